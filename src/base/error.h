@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <string>
+#include <string_view>
+
+namespace trailgate {
+
+// A place in text that a user wrote. Lines and columns count from 1; 0 means unknown.
+struct Location {
+  std::string file;
+  int line = 0;
+  int column = 0;
+};
+
+enum class ErrorCode : std::uint8_t {
+  kInvalidInput,      // a parameter, command or argument is wrong
+  kNotSupported,      // well formed, but Trailgate cannot do it
+  kNotFound,          // a group, file, table or column does not exist
+  kInUse,             // it exists already, or another process holds it
+  kPermissionDenied,  // the remedy names the missing grant
+  kLoginRefused,      // the server answered, and said no
+  kUnavailable,       // a lost connection, a deadlock, a busy server: trying again can help
+  kDatabase,          // any other refusal by a database
+  kRowRefused,        // the target cannot take a row
+  kFenced,            // another process has moved our checkpoint
+  kGap,               // changes are missing between our position and what is on offer
+  kDamaged,           // stored or received bytes are not what was written
+  kIo,                // a system call failed
+  kStopped,           // a wait was cut short because the process was asked to stop
+};
+
+// Every failure that is shown to a user. Its reader is an operator without the source code.
+class Error : public std::exception {
+ public:
+  Error(ErrorCode code, std::string cause, std::string remedy = {}, Location where = {});
+
+  [[nodiscard]] ErrorCode Code() const { return code_; }
+  [[nodiscard]] const std::string& Cause() const { return cause_; }
+  [[nodiscard]] const std::string& Remedy() const { return remedy_; }
+  [[nodiscard]] const Location& Where() const { return where_; }
+
+  // "file:line:column: error: cause", then "  remedy: ..." on a line of its own.
+  [[nodiscard]] const char* what() const noexcept override { return text_.c_str(); }
+
+ private:
+  ErrorCode code_;
+  std::string cause_;
+  std::string remedy_;
+  Location where_;
+  std::string text_;
+};
+
+// "file:line:column", without the parts that are unknown.
+[[nodiscard]] std::string ToString(const Location& where);
+
+// Describes `errno` as "cannot <action> <object>: <reason>".
+[[nodiscard]] Error SystemError(std::string_view action, std::string_view object);
+
+}  // namespace trailgate

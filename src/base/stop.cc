@@ -1,0 +1,74 @@
+#include "base/stop.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+
+#include "base/error.h"
+
+namespace trailgate {
+namespace {
+
+std::atomic<bool> stop_requested = false;
+
+// Never read, so that it stays ready for every later poll.
+std::atomic<int> stop_event = -1;
+
+void OnStopSignal(int /*signal*/) {
+  const int saved_errno = errno;
+  stop_requested = true;
+  eventfd_write(stop_event, 1);
+  errno = saved_errno;
+}
+
+}  // namespace
+
+void StopOnSignals() {
+  stop_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  if (stop_event < 0) {
+    throw SystemError("create", "an event for signals");
+  }
+  struct sigaction action = {};
+  action.sa_handler = OnStopSignal;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGTERM, &action, nullptr);
+  sigaction(SIGINT, &action, nullptr);
+
+  // A closed pipe or a file size limit should be an error that we report, not a sudden death.
+  action.sa_handler = SIG_IGN;
+  sigaction(SIGPIPE, &action, nullptr);
+  sigaction(SIGXFSZ, &action, nullptr);
+}
+
+bool StopRequested() {
+  return stop_requested;
+}
+
+void ThrowIfStopRequested() {
+  if (StopRequested()) {
+    throw Error(ErrorCode::kStopped, "stopped on request");
+  }
+}
+
+bool WaitUntilReady(int fd, WaitFor what, Milliseconds timeout) {
+  std::array<pollfd, 2> watched = {{{fd, POLLIN, 0}, {stop_event, POLLIN, 0}}};
+  if (what == WaitFor::kInputOrRoom) {
+    watched[0].events |= POLLOUT;
+  }
+  if (poll(watched.data(), watched.size(), static_cast<int>(timeout.count())) < 0 &&
+      errno != EINTR) {
+    throw SystemError("wait for", "input");
+  }
+  ThrowIfStopRequested();
+  return watched[0].revents != 0;
+}
+
+void Sleep(Milliseconds duration) {
+  WaitUntilReady(-1, WaitFor::kInput, duration);
+}
+
+}  // namespace trailgate

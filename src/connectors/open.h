@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/log.h"
+#include "db/address.h"
+#include "db/capture_setup.h"
+#include "db/source.h"
+#include "db/target.h"
+
+// The only door to the database drivers: the URL's scheme picks one. Each call connects at once,
+// and throws kUnavailable or kLoginRefused if it cannot. `log` must outlive the result.
+namespace trailgate {
+
+// Connects, and disconnects again.
+void CheckLogin(const DatabaseAddress& address);
+
+[[nodiscard]] std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address,
+                                                             Log& log);
+
+struct SourceOptions {
+  // The name that was given to CaptureSetup::Register(), and the CSN that it returned.
+  std::string registration;
+  Csn registered_at = 0;
+  TableSelection tables;
+};
+
+[[nodiscard]] std::unique_ptr<Source> OpenSource(const DatabaseAddress& address,
+                                                 SourceOptions options, Log& log);
+
+[[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
+
+}  // namespace trailgate

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "base/error.h"
+
+namespace trailgate {
+
+// Which database to open, and as whom. It holds secrets: show only Describe().
+struct DatabaseAddress {
+  // postgresql://..., or sqlite:PATH. Parts that are left out come from the client library.
+  std::string url;
+  // USERID and PASSWORD; if set, they override the URL's.
+  std::string user;
+  std::string password;
+  Location where;
+};
+
+// The URL without its user, password and options.
+[[nodiscard]] std::string Describe(const DatabaseAddress& address);
+
+}  // namespace trailgate

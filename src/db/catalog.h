@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/column_type.h"
+#include "model/table_name.h"
+
+namespace trailgate {
+
+struct TargetColumn {
+  std::string name;
+  // kOther with no limits where the engine takes any value in any column.
+  ColumnType type;
+  bool nullable = true;
+  // The target computes it, and refuses a value.
+  bool generated = false;
+  // Values whose canonical texts differ are never equal, as they may be under a case-blind
+  // collation or in an unconstrained decimal.
+  bool compares_exactly = false;
+};
+
+// What Replicat must know about a target table to choose how to write to it. A connector derives
+// from this to keep what its SQL needs. "Live" means that it acts on Replicat's own writes.
+struct TargetTable {
+  virtual ~TargetTable() = default;
+
+  TableName name;
+  std::vector<TargetColumn> columns;
+  // Column sets that are unique at every moment and in all rows; the primary key comes first.
+  std::vector<std::vector<std::size_t>> unique_keys;
+  // Partial, computed and deferrable unique indexes, and exclusion constraints.
+  bool has_other_unique_rules = false;
+  // From this table or to it.
+  bool has_live_foreign_keys = false;
+  // Triggers or rules, which may read and write anything.
+  bool has_live_triggers = false;
+};
+
+class Catalog {
+ public:
+  virtual ~Catalog() = default;
+
+  // An engine without schemas lists its tables with an empty one.
+  [[nodiscard]] virtual std::vector<ListedTable> ListTables() = 0;
+
+  // Throws kPermissionDenied if writing to it would repeat the work of the source's triggers or
+  // cascades, and the login may not turn them off.
+  [[nodiscard]] virtual std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) = 0;
+};
+
+}  // namespace trailgate

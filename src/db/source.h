@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/clock.h"
+#include "model/position.h"
+#include "model/record.h"
+
+namespace trailgate {
+
+enum class ReadState : std::uint8_t { kMoreWaiting, kDrained };
+
+// The committed changes of a selection of tables, in commit order. Belongs to one thread.
+// After any failure, open a new one and start it from the last durable position.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // Throws kGap unless every transaction after `position` can still be read.
+  virtual void Start(const SourcePosition& position) = 0;
+
+  // Replaces the contents of `batch`, waiting up to `patience` if nothing is there yet.
+  // A transaction that touches no selected table shows only as a heartbeat.
+  virtual ReadState Read(RecordBatch& batch, Milliseconds patience) = 0;
+
+  // Lets the source discard its log up to `position`, which must be durable elsewhere.
+  virtual void Acknowledge(const SourcePosition& position) = 0;
+
+  // A CSN at or past every transaction committed so far. Read() reaches it even if all is idle.
+  [[nodiscard]] virtual Csn CurrentEnd() = 0;
+
+  // Every table that exists now and could be selected.
+  [[nodiscard]] virtual std::vector<ListedTable> ListTables() = 0;
+
+  // Ends reading, once the last acknowledgement has reached the source.
+  virtual void Close() = 0;
+};
+
+}  // namespace trailgate

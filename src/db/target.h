@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/clock.h"
+#include "db/catalog.h"
+#include "db/write_plan.h"
+#include "model/pattern.h"
+#include "model/position.h"
+
+namespace trailgate {
+
+// How far a Replicat has applied its trail.
+struct Checkpoint {
+  // Empty until something has been read.
+  std::string trail_id;
+  TrailPosition position;
+  // Of the last transaction before `position`.
+  Csn csn = 0;
+  Timestamp commit_time;
+};
+
+// Where one Replicat's checkpoint is stored.
+struct CheckpointKey {
+  TableName table;
+  std::string group_name;
+  std::string group_id;
+};
+
+// A database that Replicat writes to. Used by one thread at a time. Failures are thrown as Error;
+// after kUnavailable, open a new one. Its triggers and cascades stay off for these writes.
+class Target : public Catalog {
+ public:
+  // Creates the checkpoint table unless it exists, and returns its stored name.
+  // Without `name`, the connector chooses a place where the login may write.
+  virtual TableName CreateCheckpointTable(const std::optional<TablePattern>& name) = 0;
+
+  // Throws kInUse while the table holds a checkpoint.
+  virtual void DropCheckpointTable(const TablePattern& name) = 0;
+
+  // Stores a checkpoint at the start of the trail, unless `key` has one.
+  virtual void CreateCheckpoint(const CheckpointKey& key) = 0;
+
+  virtual void DeleteCheckpoint(const CheckpointKey& key) = 0;
+
+  // Waits for a commit that a dead process left under way. Empty if the row or table is gone.
+  [[nodiscard]] virtual std::optional<Checkpoint> LoadCheckpoint(const CheckpointKey& key) = 0;
+
+  // Writes into the open transaction, beginning one if need be. `plan` is borrowed only for the
+  // call. After a refusal, only Rollback() may follow.
+  [[nodiscard]] virtual std::optional<Refusal> Write(const WritePlan& plan) = 0;
+
+  // Durably commits the writes and `next` together, or neither; throws kFenced if the stored
+  // checkpoint is no longer `expected`. A lost connection hides which happened, so call
+  // LoadCheckpoint() before trying again.
+  virtual void Commit(const CheckpointKey& key, const Checkpoint& expected,
+                      const Checkpoint& next) = 0;
+
+  // Undoes the open transaction, if any, and forgets every statement prepared so far.
+  virtual void Rollback() = 0;
+};
+
+}  // namespace trailgate

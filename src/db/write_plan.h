@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/storage.h"
+#include "db/catalog.h"
+#include "model/record.h"
+
+namespace trailgate {
+
+// A target column, and how to read the text that is supplied for it.
+struct WrittenColumn {
+  // Index into TargetTable::columns.
+  std::size_t index = 0;
+  LogicalType supplied_as = LogicalType::kOther;
+
+  bool operator==(const WrittenColumn&) const = default;
+};
+
+// One kind of statement. Shapes are shared and never change, so a target may key its prepared
+// statements by their address for as long as it keeps a share.
+struct WriteShape {
+  std::shared_ptr<const TargetTable> table;
+  Operation operation = Operation::kInsert;
+  // Finds the row to update or delete. NULL matches NULL.
+  std::vector<WrittenColumn> match;
+  // `match` is a whole old row: compare values exactly, and touch just one of several equal rows.
+  bool match_whole_row = false;
+  // What to insert or set. An update that sets nothing still counts the rows that it matches.
+  std::vector<WrittenColumn> assign;
+
+  [[nodiscard]] std::size_t Width() const { return match.size() + assign.size(); }
+};
+
+// Writes `row_count` rows, each of which must touch exactly one row of the table. Updates and
+// deletes of one step have distinct keys without NULLs, and may run in any order.
+struct RowStep {
+  std::shared_ptr<const WriteShape> shape;
+  // Where its rows start in WritePlan::values: for each, the values to match, then to assign.
+  std::size_t first_value = 0;
+  std::size_t row_count = 0;
+};
+
+// Empties the tables together, and no others.
+struct TruncateStep {
+  struct Part {
+    std::shared_ptr<const TargetTable> table;
+    // As in TruncatedTable.
+    std::string partition;
+    std::string partition_bounds;
+  };
+  std::vector<Part> parts;
+};
+
+using WriteStep = std::variant<RowStep, TruncateStep>;
+
+// Steps to run in order. No value is absent.
+struct WritePlan {
+  std::vector<WriteStep> steps;
+  std::vector<Value> values;
+  Storage storage;
+
+  [[nodiscard]] std::span<const Value> Row(const RowStep& step, std::size_t row) const {
+    const std::size_t width = step.shape->Width();
+    return std::span(values).subspan(step.first_value + (row * width), width);
+  }
+};
+
+// Why a target did not carry out a step.
+struct Refusal {
+  enum class Kind : std::uint8_t { kDuplicate, kRowMissing, kSeveralRows, kOther };
+
+  // Index into WritePlan::steps.
+  std::size_t step = 0;
+  Kind kind = Kind::kOther;
+  // The database's own words, if it had any.
+  std::string message;
+  // Empty unless the connector knows a specific one, such as a missing grant.
+  std::string remedy;
+};
+
+}  // namespace trailgate

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/group_kind.h"
+#include "model/pattern.h"
+#include "model/position.h"
+#include "model/table_name.h"
+
+// The groups of the home, which is the current folder. Names are taken in any letter case.
+namespace trailgate {
+
+// What ADD recorded about a group, and what its first start settled. Progress is not here: an
+// Extract's is in its trail, and a Replicat's in its target.
+struct Group {
+  GroupKind kind = GroupKind::kExtract;
+  // In upper case.
+  std::string name;
+  // Tells it from an earlier or later group of the same name.
+  std::string id;
+  std::filesystem::path parameter_file;
+  // The trail that it writes or reads. Empty for an Extract until ADD EXTTRAIL.
+  std::filesystem::path trail;
+
+  // Extract only.
+  std::uint32_t trail_megabytes = 500;
+  SourcePosition begin;
+  // Tables that its TABLE statements left out when it last started.
+  std::vector<TableName> passed_over;
+
+  // Replicat only: the table that ADD named, if it did.
+  std::optional<TablePattern> requested_checkpoint_table;
+  // Set once the checkpoint exists in that table. From then on, its absence is an error.
+  std::optional<TableName> checkpoint_table;
+};
+
+// Returns the name in upper case, or throws kInvalidInput, placed at `where`.
+[[nodiscard]] std::string CheckedGroupName(std::string_view name, const Location& where = {});
+
+// dirprm/<name in lower case>.prm, or an existing file whose name differs from that only in case.
+[[nodiscard]] std::filesystem::path DefaultParameterFile(std::string_view group_name);
+
+// The name under which the source keeps its log for this Extract of this home.
+[[nodiscard]] std::string RegistrationName(std::string_view group_name);
+
+// Whether two spellings, such as ./dirdat/aa and dirdat/aa, name one trail.
+[[nodiscard]] bool SameTrail(const std::filesystem::path& left, const std::filesystem::path& right);
+
+// Throws kDamaged for a file that is torn or altered.
+[[nodiscard]] std::optional<Group> FindGroup(std::string_view name);
+
+// Sorted by name.
+[[nodiscard]] std::vector<Group> ListGroups();
+
+// The caller of these two holds the group's lock.
+void SaveGroup(const Group& group);
+void RemoveGroup(const Group& group);
+
+}  // namespace trailgate

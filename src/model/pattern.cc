@@ -1,0 +1,107 @@
+#include "model/pattern.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+
+namespace trailgate {
+namespace {
+
+std::size_t NextCharacter(std::string_view text, std::size_t at) {
+  ++at;
+  while (at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U) {
+    ++at;
+  }
+  return at;
+}
+
+bool PartMatches(const Name& pattern, std::string_view stored, bool shadowed) {
+  if (shadowed && !pattern.quoted && !HasWildcard(pattern)) {
+    return absl::AsciiStrToLower(pattern.text) == stored;
+  }
+  return Matches(pattern, stored);
+}
+
+}  // namespace
+
+bool HasWildcard(const Name& name) {
+  return name.text.find_first_of("*?") != std::string::npos;
+}
+
+bool HasWildcard(const TablePattern& pattern) {
+  return HasWildcard(pattern.schema) || HasWildcard(pattern.table);
+}
+
+// Only the latest * ever takes back characters, so no pattern costs more than quadratic time.
+bool Matches(const Name& pattern, std::string_view stored) {
+  const std::string_view wanted = pattern.text;
+  const auto same = [&](char left, char right) {
+    return pattern.quoted ? left == right : absl::ascii_tolower(left) == absl::ascii_tolower(right);
+  };
+  std::size_t in_wanted = 0;
+  std::size_t in_stored = 0;
+  std::optional<std::size_t> after_star;
+  std::size_t star_end = 0;
+  while (in_stored < stored.size()) {
+    const bool more = in_wanted < wanted.size();
+    if (more && wanted[in_wanted] == '*') {
+      after_star = ++in_wanted;
+      star_end = in_stored;
+    } else if (more && wanted[in_wanted] == '?') {
+      ++in_wanted;
+      in_stored = NextCharacter(stored, in_stored);
+    } else if (more && same(wanted[in_wanted], stored[in_stored])) {
+      ++in_wanted;
+      ++in_stored;
+    } else if (after_star) {
+      in_wanted = *after_star;
+      star_end = NextCharacter(stored, star_end);
+      in_stored = star_end;
+    } else {
+      return false;
+    }
+  }
+  return wanted.find_first_not_of('*', in_wanted) == std::string_view::npos;
+}
+
+bool Matches(const TablePattern& pattern, const ListedTable& table) {
+  if (!PartMatches(pattern.table, table.name.name, table.shadowed)) {
+    return false;
+  }
+  if (pattern.schema.text.empty()) {
+    return table.in_default_schema;
+  }
+  return PartMatches(pattern.schema, table.name.schema, table.shadowed);
+}
+
+std::optional<std::size_t> FindName(const Name& name, std::span<const std::string_view> stored) {
+  const std::string lower_case = absl::AsciiStrToLower(name.text);
+  for (const std::string& spelling : {name.quoted ? name.text : lower_case, name.text}) {
+    const auto exact = std::ranges::find(stored, spelling);
+    if (exact != stored.end()) {
+      return exact - stored.begin();
+    }
+  }
+  const auto differs_in_case = [&](std::string_view other) {
+    return absl::EqualsIgnoreCase(std::string(other), name.text);
+  };
+  if (std::ranges::count_if(stored, differs_in_case) != 1) {
+    return std::nullopt;
+  }
+  return std::ranges::find_if(stored, differs_in_case) - stored.begin();
+}
+
+std::string ToString(const Name& name) {
+  return name.quoted ? '"' + absl::StrReplaceAll(name.text, {{"\"", "\"\""}}) + '"' : name.text;
+}
+
+std::string ToString(const TablePattern& pattern) {
+  if (pattern.schema.text.empty()) {
+    return ToString(pattern.table);
+  }
+  return ToString(pattern.schema) + '.' + ToString(pattern.table);
+}
+
+}  // namespace trailgate

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+#include "model/table_name.h"
+
+namespace trailgate {
+
+// A schema, table or column name as a user wrote it, without its quotes.
+struct Name {
+  std::string text;
+  bool quoted = false;
+
+  bool operator==(const Name&) const = default;
+};
+
+// [schema.]table, where * is any run of characters and ? is any one. Unquoted parts ignore case.
+struct TablePattern {
+  // Empty if it was left out, which means the database's default schema.
+  Name schema;
+  Name table;
+  Location where;
+};
+
+[[nodiscard]] bool HasWildcard(const Name& name);
+[[nodiscard]] bool HasWildcard(const TablePattern& pattern);
+[[nodiscard]] bool Matches(const Name& pattern, std::string_view stored);
+[[nodiscard]] bool Matches(const TablePattern& pattern, const ListedTable& table);
+
+// Which of the `stored` names is meant: a quoted name's exact spelling or an unquoted one's lower
+// case, else the spelling as written, else the only one that differs just in case.
+[[nodiscard]] std::optional<std::size_t> FindName(const Name& name,
+                                                  std::span<const std::string_view> stored);
+
+// As it would be written in a parameter file.
+[[nodiscard]] std::string ToString(const Name& name);
+[[nodiscard]] std::string ToString(const TablePattern& pattern);
+
+}  // namespace trailgate

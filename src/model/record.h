@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/storage.h"
+#include "model/position.h"
+#include "model/schema.h"
+#include "model/value.h"
+
+namespace trailgate {
+
+// Trails store these numbers.
+enum class Operation : std::uint8_t { kInsert = 1, kUpdate = 2, kDelete = 3 };
+
+struct BeginRecord {
+  Csn csn = 0;
+  Timestamp commit_time;
+  std::uint64_t transaction_id = 0;
+};
+
+// An image has one value for each column of `schema`, or is empty.
+struct RowRecord {
+  Operation operation = Operation::kInsert;
+  const TableSchema* schema = nullptr;
+  // Empty for an insert, and for an update that logs only the key and leaves it as it was.
+  std::span<const Value> before;
+  // Empty for a delete.
+  std::span<const Value> after;
+};
+
+struct TruncatedTable {
+  const TableSchema* schema = nullptr;
+  // Both are empty unless only one partition of the table was emptied.
+  std::string_view partition;
+  // Which rows that partition holds, in the source's words. Compared, never executed.
+  std::string_view partition_bounds;
+};
+
+// Tables that one statement emptied together.
+struct TruncateRecord {
+  std::span<const TruncatedTable> tables;
+};
+
+// Ends a transaction, and says where reading resumes after it.
+struct CommitRecord {
+  Csn csn = 0;
+  std::string_view resume_token;
+  // Set by a trail reader.
+  TrailPosition trail_end;
+};
+
+// Between transactions: the source has reached this point, with nothing to capture on the way.
+struct HeartbeatRecord {
+  Csn csn = 0;
+  std::string_view resume_token;
+  Timestamp time;
+  // Set by a trail reader.
+  TrailPosition trail_end;
+};
+
+using Record = std::variant<BeginRecord, RowRecord, TruncateRecord, CommitRecord, HeartbeatRecord>;
+
+// A run of records in commit order. It is bounded in bytes, so it may start and end inside a
+// transaction. Its views point into `storage`; its schemas live as long as whatever produced it.
+struct RecordBatch {
+  std::vector<Record> records;
+  Storage storage;
+
+  void Clear() {
+    records.clear();
+    storage = {};
+  }
+};
+
+}  // namespace trailgate

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/clock.h"
+#include "model/position.h"
+#include "model/record.h"
+
+namespace trailgate {
+
+// Where a trail ended when its writer took it over.
+struct TrailEnd {
+  // The group that wrote the last file.
+  std::string writer_id;
+  // After the last commit or heartbeat. The trail is its Extract's only checkpoint.
+  SourcePosition source_position;
+};
+
+// The one writer of a trail. After any failure, only Recover() may follow.
+class TrailWriter {
+ public:
+  virtual ~TrailWriter() = default;
+
+  // Cuts off an unfinished transaction and makes all before it durable; empty for a new trail.
+  // Call it before the first Append(), and again to abandon an open transaction.
+  virtual std::optional<TrailEnd> Recover() = 0;
+
+  // `record` is borrowed only for the call. Describes each table before its first row.
+  virtual void Append(const Record& record) = 0;
+
+  // Makes every appended commit and heartbeat durable, and then visible to readers.
+  // May be called inside a transaction, which stays hidden.
+  virtual void Sync() = 0;
+};
+
+// One of any number of readers. It sees only whole, durable transactions. Damage, a missing file
+// or a record that it does not know is thrown, after all that precedes it has been returned.
+class TrailReader {
+ public:
+  virtual ~TrailReader() = default;
+
+  // Tells this trail from any other of the same name. Empty while it has no files.
+  [[nodiscard]] virtual std::string TrailId() = 0;
+
+  // `position` is the default one, or the `trail_end` of a record.
+  virtual void Seek(const TrailPosition& position) = 0;
+
+  // Replaces the contents of `batch`; returns false, without waiting, at the durable end.
+  virtual bool Read(RecordBatch& batch) = 0;
+
+  // Returns early when there may be more to read. Throws kStopped.
+  virtual void WaitForMore(Milliseconds timeout) = 0;
+};
+
+}  // namespace trailgate
