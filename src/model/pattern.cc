@@ -1,10 +1,10 @@
 #include "model/pattern.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
-#include <absl/strings/str_replace.h>
 
 #include <algorithm>
+
+#include "base/text.h"
 
 namespace trailgate {
 namespace {
@@ -19,7 +19,7 @@ std::size_t NextCharacter(std::string_view text, std::size_t at) {
 
 bool PartMatches(const Name& pattern, std::string_view stored, bool shadowed) {
   if (shadowed && !pattern.quoted && !HasWildcard(pattern)) {
-    return absl::AsciiStrToLower(pattern.text) == stored;
+    return LowerCase(pattern.text) == stored;
   }
   return Matches(pattern, stored);
 }
@@ -77,7 +77,7 @@ bool Matches(const TablePattern& pattern, const ListedTable& table) {
 }
 
 std::optional<std::size_t> FindName(const Name& name, std::span<const std::string_view> stored) {
-  const std::string lower_case = absl::AsciiStrToLower(name.text);
+  const std::string lower_case = LowerCase(name.text);
   for (const std::string& spelling : {name.quoted ? name.text : lower_case, name.text}) {
     const auto exact = std::ranges::find(stored, spelling);
     if (exact != stored.end()) {
@@ -85,7 +85,7 @@ std::optional<std::size_t> FindName(const Name& name, std::span<const std::strin
     }
   }
   const auto differs_in_case = [&](std::string_view other) {
-    return absl::EqualsIgnoreCase(std::string(other), name.text);
+    return EqualsIgnoreCase(other, name.text);
   };
   if (std::ranges::count_if(stored, differs_in_case) != 1) {
     return std::nullopt;
@@ -94,7 +94,7 @@ std::optional<std::size_t> FindName(const Name& name, std::span<const std::strin
 }
 
 std::string ToString(const Name& name) {
-  return name.quoted ? '"' + absl::StrReplaceAll(name.text, {{"\"", "\"\""}}) + '"' : name.text;
+  return name.quoted ? Quoted(name.text, '"') : name.text;
 }
 
 std::string ToString(const TablePattern& pattern) {

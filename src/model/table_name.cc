@@ -1,6 +1,6 @@
 #include "model/table_name.h"
 
-#include <absl/strings/str_replace.h>
+#include "base/text.h"
 
 namespace trailgate {
 namespace {
@@ -9,7 +9,7 @@ std::string QuotedIfNeeded(const std::string& part) {
   if (part.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos) {
     return part;
   }
-  return '"' + absl::StrReplaceAll(part, {{"\"", "\"\""}}) + '"';
+  return Quoted(part, '"');
 }
 
 }  // namespace

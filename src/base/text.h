@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Debian's Abseil has a string_view of its own, so these put std::string_view in front of it.
+// Letter case is ASCII's, as it is for keywords and unquoted SQL names.
+namespace trailgate {
+
+[[nodiscard]] std::string LowerCase(std::string_view text);
+[[nodiscard]] std::string UpperCase(std::string_view text);
+[[nodiscard]] bool EqualsIgnoreCase(std::string_view left, std::string_view right);
+
+// Encloses `text` in `quote`, doubling each one inside, as SQL and parameter files do.
+[[nodiscard]] std::string Quoted(std::string_view text, char quote);
+
+[[nodiscard]] std::string ToHex(std::string_view bytes);
+[[nodiscard]] std::string FromHex(std::string_view digits);
+
+}  // namespace trailgate
