@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <ranges>
@@ -93,6 +94,31 @@ bool File::TryLock() const {
     throw SystemError("lock", path_.native());
   }
   return false;
+}
+
+bool PathExists(const std::filesystem::path& path) {
+  if (access(path.c_str(), F_OK) == 0) {
+    return true;
+  }
+  if (errno != ENOENT) {
+    throw SystemError("examine", path.native());
+  }
+  return false;
+}
+
+std::vector<std::string> ListFolder(const std::filesystem::path& path) {
+  std::vector<std::string> names;
+  std::error_code failure;
+  for (std::filesystem::directory_iterator entry(path.empty() ? "." : path, failure);
+       !failure && entry != std::filesystem::directory_iterator(); entry.increment(failure)) {
+    names.push_back(entry->path().filename());
+  }
+  if (failure && failure != std::errc::no_such_file_or_directory) {
+    errno = failure.value();
+    throw SystemError("list", path.native());
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 std::string ReadWholeFile(const std::filesystem::path& path, std::size_t max_bytes) {

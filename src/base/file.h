@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace trailgate {
 
@@ -54,6 +55,12 @@ class File {
   std::filesystem::path path_;
   Descriptor descriptor_;
 };
+
+// Throws if that cannot be told, as in a folder that may not be searched.
+[[nodiscard]] bool PathExists(const std::filesystem::path& path);
+
+// The names of the folder's entries, sorted; none if it does not exist.
+[[nodiscard]] std::vector<std::string> ListFolder(const std::filesystem::path& path);
 
 // Refuses a file longer than `max_bytes` with kInvalidInput.
 [[nodiscard]] std::string ReadWholeFile(const std::filesystem::path& path, std::size_t max_bytes);

@@ -39,6 +39,8 @@ struct Group {
   std::optional<TableName> checkpoint_table;
 };
 
+[[nodiscard]] bool IsGroupName(std::string_view name);
+
 // Returns the name in upper case, or throws kInvalidInput, placed at `where`.
 [[nodiscard]] std::string CheckedGroupName(std::string_view name, const Location& where = {});
 

@@ -27,6 +27,10 @@ class Report : public Log {
   void Abend(const Error& error);
 
  private:
+  // Returns the lines as they were written.
+  std::string WriteToFiles(std::string_view severity, std::string_view code,
+                           std::string_view message);
+
   std::string speaker_;
   File report_;
   File event_log_;

@@ -1,0 +1,157 @@
+#include "home/group.h"
+
+#include <absl/strings/escaping.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <utility>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "home/layout.h"
+#include "home/state_file.h"
+
+namespace trailgate {
+namespace {
+
+using Json = nlohmann::json;
+
+// JSON holds only valid UTF-8, and names and paths may be any bytes.
+Json Escaped(const std::string& text) {
+  return absl::CEscape(text);
+}
+
+std::string Unescaped(const Json& json) {
+  std::string text;
+  absl::CUnescape(json.get<std::string>(), &text);
+  return text;
+}
+
+Json ToJson(const TableName& table) {
+  return {{"schema", Escaped(table.schema)}, {"name", Escaped(table.name)}};
+}
+
+TableName TableNameFrom(const Json& json) {
+  return {Unescaped(json.at("schema")), Unescaped(json.at("name"))};
+}
+
+Json ToJson(const Name& name) {
+  return {{"text", Escaped(name.text)}, {"quoted", name.quoted}};
+}
+
+Name NameFrom(const Json& json) {
+  return {Unescaped(json.at("text")), json.at("quoted").get<bool>()};
+}
+
+Json ToJson(const Group& group) {
+  Json json = {{"kind", ToString(group.kind)},
+               {"name", group.name},
+               {"id", group.id},
+               {"parameter_file", Escaped(group.parameter_file)},
+               {"trail", Escaped(group.trail)},
+               {"trail_megabytes", group.trail_megabytes},
+               {"begin_csn", group.begin.csn},
+               {"begin_token", ToHex(group.begin.token)},
+               {"passed_over", Json::array()}};
+  for (const TableName& table : group.passed_over) {
+    json["passed_over"].push_back(ToJson(table));
+  }
+  if (const std::optional<TablePattern>& requested = group.requested_checkpoint_table) {
+    json["requested_checkpoint_table"] = {{"schema", ToJson(requested->schema)},
+                                          {"table", ToJson(requested->table)}};
+  }
+  if (group.checkpoint_table) {
+    json["checkpoint_table"] = ToJson(*group.checkpoint_table);
+  }
+  return json;
+}
+
+Group GroupFrom(const Json& json, GroupKind kind) {
+  Group group{.kind = kind,
+              .name = json.at("name").get<std::string>(),
+              .id = json.at("id").get<std::string>(),
+              .parameter_file = Unescaped(json.at("parameter_file")),
+              .trail = Unescaped(json.at("trail")),
+              .trail_megabytes = json.at("trail_megabytes").get<std::uint32_t>(),
+              .begin = {json.at("begin_csn").get<Csn>(),
+                        FromHex(json.at("begin_token").get<std::string>())}};
+  for (const Json& table : json.at("passed_over")) {
+    group.passed_over.push_back(TableNameFrom(table));
+  }
+  if (const auto requested = json.find("requested_checkpoint_table"); requested != json.end()) {
+    group.requested_checkpoint_table = {NameFrom(requested->at("schema")),
+                                        NameFrom(requested->at("table"))};
+  }
+  if (const auto table = json.find("checkpoint_table"); table != json.end()) {
+    group.checkpoint_table = TableNameFrom(*table);
+  }
+  return group;
+}
+
+Group ReadGroup(const std::filesystem::path& path, GroupKind kind) {
+  const std::string remedy = "restore it from a backup, or remove it and add the group again";
+  const Json json = ReadStateFile(path, remedy);
+  // A copy under another name would share its original's checkpoint.
+  if (json.value("name", "") != path.stem() || json.value("kind", "") != ToString(kind)) {
+    throw Error(ErrorCode::kDamaged, fmt::format("{} belongs to another group", path.native()),
+                remedy);
+  }
+  return GroupFrom(json, kind);
+}
+
+std::filesystem::path Resolved(const std::filesystem::path& path) {
+  const std::filesystem::path absolute = std::filesystem::current_path() / path;
+  std::error_code failure;
+  const std::filesystem::path resolved = std::filesystem::weakly_canonical(absolute, failure);
+  return failure ? absolute.lexically_normal() : resolved;
+}
+
+}  // namespace
+
+bool SameTrail(const std::filesystem::path& left, const std::filesystem::path& right) {
+  return Resolved(left) == Resolved(right);
+}
+
+std::optional<Group> FindGroup(std::string_view name) {
+  for (const GroupKind kind : {GroupKind::kExtract, GroupKind::kReplicat}) {
+    const std::filesystem::path path = GroupFilePath(kind, name);
+    if (PathExists(path)) {
+      return ReadGroup(path, kind);
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Group> ListGroups() {
+  std::set<std::string> names;
+  for (const std::filesystem::path entry : ListFolder(kGroupFolder)) {
+    if ((entry.extension() == ".cpe" || entry.extension() == ".cpr") &&
+        IsGroupName(entry.stem().native())) {
+      names.insert(UpperCase(entry.stem().native()));
+    }
+  }
+  std::vector<Group> groups;
+  for (const std::string& name : names) {
+    if (std::optional<Group> group = FindGroup(name)) {
+      groups.push_back(std::move(*group));
+    }
+  }
+  return groups;
+}
+
+void SaveGroup(const Group& group) {
+  WriteStateFile(GroupFilePath(group.kind, group.name), ToJson(group));
+}
+
+void RemoveGroup(const Group& group) {
+  const std::filesystem::path path = GroupFilePath(group.kind, group.name);
+  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
+    throw SystemError("remove", path.native());
+  }
+  SyncFolder(kGroupFolder);
+}
+
+}  // namespace trailgate

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "model/group_kind.h"
+
+// Where a home keeps its own files. Paths are relative, so a socket's fits in any home.
+namespace trailgate {
+
+inline constexpr std::string_view kParameterFolder = "dirprm";
+inline constexpr std::string_view kGroupFolder = "dirchk";
+inline constexpr std::string_view kProcessFolder = "dirpcs";
+inline constexpr std::string_view kReportFolder = "dirrpt";
+
+// <folder>/<NAME><extension>. Throws kInvalidInput for a name that no group can have.
+[[nodiscard]] std::filesystem::path GroupPath(std::string_view folder, std::string_view group_name,
+                                              std::string_view extension);
+
+[[nodiscard]] std::filesystem::path GroupFilePath(GroupKind kind, std::string_view group_name);
+
+// Creates the folder that `path` lies in, and returns `path`.
+[[nodiscard]] std::filesystem::path WithFolder(std::filesystem::path path);
+
+}  // namespace trailgate
