@@ -31,6 +31,8 @@ struct GlobalSettings {
   std::optional<DatabaseAddress> source_database;
   std::optional<DatabaseAddress> target_database;
   bool exclude_wildcard_objects_only = false;
+  // For the report: parameters that have no effect here.
+  std::vector<std::string> notes;
 };
 
 // One Extract's or Replicat's parameter file, with GLOBALS filled in.
@@ -63,5 +65,8 @@ struct GroupSettings {
   // For the report: parameters that have no effect here, and what GETENV found.
   std::vector<std::string> notes;
 };
+
+// The tables that the rules name, with KEYCOLS as the columns that the source must log.
+[[nodiscard]] TableSelection SelectionOf(const GroupSettings& settings);
 
 }  // namespace trailgate

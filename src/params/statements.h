@@ -1,0 +1,29 @@
+#pragma once
+
+#include "params/draft.h"
+#include "params/parameter.h"
+#include "syntax/cursor.h"
+
+// One reader for each built parameter. It starts at the keyword, and may leave what it does not
+// know for its caller to refuse.
+namespace trailgate {
+
+void ReadGroup(Cursor& statement, Draft& draft);
+void ReadDatabase(Cursor& statement, Draft& draft);
+void ReadLogin(Cursor& statement, Draft& draft);
+void ReadSetEnv(Cursor& statement, Draft& draft);
+void ReadGetEnv(Cursor& statement, Draft& draft);
+void ReadExtTrail(Cursor& statement, Draft& draft);
+void ReadTableExclusion(Cursor& statement, Draft& draft);
+void ReadSchemaExclusion(Cursor& statement, Draft& draft);
+void ReadWildcardsOnly(Cursor& statement, Draft& draft);
+void ReadTruncates(Cursor& statement, Draft& draft);
+void ReadGroupTransOps(Cursor& statement, Draft& draft);
+void ReadBatchSql(Cursor& statement, Draft& draft);
+void ReadNoBatchSql(Cursor& statement, Draft& draft);
+void ReadCheckParams(Cursor& statement, Draft& draft);
+void ReadCheckpointTable(Cursor& statement, Draft& draft);
+
+void ReadWithoutEffect(const Parameter& parameter, Cursor& statement, Draft& draft);
+
+}  // namespace trailgate

@@ -1,0 +1,104 @@
+#include "syntax/names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/text.h"
+#include "syntax/escapes.h"
+
+namespace trailgate {
+namespace {
+
+bool IsPieceOfName(const Token& token) {
+  // A URL is one word, and has no place in a name.
+  return (token.kind == TokenKind::kWord && token.text.find("://") == std::string::npos) ||
+         IsSymbol(token, '*') || IsSymbol(token, '?');
+}
+
+std::vector<Name> SplitAtDots(std::string_view text) {
+  std::vector<Name> parts(1);
+  for (const char character : text) {
+    if (character == '.') {
+      parts.emplace_back();
+    } else {
+      parts.back().text += character;
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+Name ParseName(Cursor& cursor, std::string_view what) {
+  if (cursor.Peek().kind == TokenKind::kDoubleQuoted) {
+    return {Unescaped(cursor.TakeValue(what)), true};
+  }
+  if (!IsPieceOfName(cursor.Peek())) {
+    throw cursor.Unexpected(what, "write the name as it is, or in double quotes");
+  }
+  Name name{Unescaped(cursor.Take())};
+  while (cursor.Peek().joined && (IsPieceOfName(cursor.Peek()) || IsSymbol(cursor.Peek(), '-'))) {
+    name.text += Unescaped(cursor.Take());
+  }
+  return name;
+}
+
+TablePattern ParseTablePattern(Cursor& cursor) {
+  cursor.SkipCommas();
+  const Location where = cursor.Peek().where;
+  std::vector<Name> parts = {ParseName(cursor, "a table name")};
+  while (cursor.AcceptSymbol('.')) {
+    parts.push_back(ParseName(cursor, "a table name"));
+  }
+  if (parts.size() == 1 && parts.front().quoted) {
+    const std::vector<Name> split = SplitAtDots(parts.front().text);
+    if (split.size() > 1 && std::ranges::count(split, Name{}) == 0) {
+      parts = split;
+    }
+  }
+  if (parts.size() > 2) {
+    throw Error(ErrorCode::kNotSupported, "a table name with a catalog is not supported",
+                "write schema.table; the login chooses the database", where);
+  }
+  return {parts.size() == 2 ? parts.front() : Name{}, parts.back(), where};
+}
+
+TablePattern ParseSingleTable(Cursor& cursor) {
+  TablePattern table = ParseTablePattern(cursor);
+  if (HasWildcard(table)) {
+    throw Error(ErrorCode::kInvalidInput, "a wildcard is not allowed here",
+                "name one table in full", table.where);
+  }
+  return table;
+}
+
+TablePattern ParseSchemaPattern(Cursor& cursor) {
+  cursor.SkipCommas();
+  const Location where = cursor.Peek().where;
+  return {ParseName(cursor, "a schema name"), Name{"*"}, where};
+}
+
+std::vector<Name> ParseColumnList(Cursor& cursor) {
+  cursor.ExpectSymbol('(', "put the columns in brackets: (a, b)");
+  std::vector<Name> columns;
+  std::unordered_set<std::string> seen;
+  do {
+    const Location where = cursor.Peek().where;
+    const Name& column = columns.emplace_back(ParseName(cursor, "a column name"));
+    if (!column.quoted && HasWildcard(column)) {
+      throw Error(ErrorCode::kInvalidInput, "a wildcard is not allowed in a column list",
+                  "name each column in full", where);
+    }
+    if (!seen.insert(column.quoted ? column.text : LowerCase(column.text)).second) {
+      throw Error(ErrorCode::kInvalidInput,
+                  fmt::format("column {} is listed twice", ToString(column)), "remove one of them",
+                  where);
+    }
+  } while (cursor.AcceptSymbol(','));
+  cursor.ExpectSymbol(')', "separate the columns with commas: (a, b)");
+  return columns;
+}
+
+}  // namespace trailgate

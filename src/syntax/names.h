@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "model/pattern.h"
+#include "syntax/cursor.h"
+
+namespace trailgate {
+
+// One name, which may hold wildcards. `what` is for the error, such as "a schema name".
+[[nodiscard]] Name ParseName(Cursor& cursor, std::string_view what);
+
+// [schema.]table, or "schema.table" quoted whole, which counts as two unquoted parts.
+[[nodiscard]] TablePattern ParseTablePattern(Cursor& cursor);
+
+// The same, without wildcards.
+[[nodiscard]] TablePattern ParseSingleTable(Cursor& cursor);
+
+// A schema's name, as the pattern for all its tables.
+[[nodiscard]] TablePattern ParseSchemaPattern(Cursor& cursor);
+
+// (column, ...)
+[[nodiscard]] std::vector<Name> ParseColumnList(Cursor& cursor);
+
+}  // namespace trailgate

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "syntax/cursor.h"
+#include "syntax/lexer.h"
+
+namespace trailgate {
+
+// In a parameter file, TABLE, MAP and SEQUENCE run over any number of lines to their semicolon.
+// Every other statement, and every command, ends at a semicolon or with its line.
+enum class Language : std::uint8_t { kParameters, kCommands };
+
+// The next statement that is not empty, with its brackets checked; nothing at the end of the text.
+[[nodiscard]] std::optional<Cursor> ReadStatement(Lexer& lexer, Language language);
+
+// `keyword` is the first token of the statement.
+[[nodiscard]] Error MissingSemicolon(const Token& keyword);
+
+}  // namespace trailgate

@@ -1,0 +1,81 @@
+#include "syntax/word_context.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
+
+#include "base/text.h"
+
+namespace trailgate {
+namespace {
+
+constexpr auto kBeforeLogin = std::to_array<std::string_view>({"SOURCEDB", "TARGETDB", "USERID"});
+constexpr auto kBeforePath = std::to_array<std::string_view>(
+    {"DISCARDFILE", "EXTFILE", "EXTTRAIL", "EXTTRAILSOURCE", "INCLUDE", "OBEY", "PARAMS", "RMTFILE",
+     "RMTTRAIL", "SOURCEDEFS", "TARGETDEFS"});
+constexpr auto kBeforeName =
+    std::to_array<std::string_view>({"EXTRACT", "MAP", "REPLICAT", "TABLE", "TARGET", "TRANDATA"});
+
+bool IsAmong(std::string_view word, std::span<const std::string_view> keywords) {
+  return std::ranges::find(keywords, word) != keywords.end();
+}
+
+}  // namespace
+
+void WordContext::Pass(const Token& token, bool raw) {
+  const bool is_name = std::exchange(name_follows_, false) || after_dot_;
+  after_dot_ = IsSymbol(token, '.');
+  after_separator_ = IsSymbol(token, '(') || IsSymbol(token, ',') || IsSymbol(token, '=');
+  secret_ = secret_ || token.secret;
+  if (!IsSymbol(token, ',')) {
+    expected_ = RawWord::kNone;
+  }
+  if (token.kind == TokenKind::kEndOfLine) {
+    secret_ = after_password_ = in_setenv_ = false;
+  } else if (token.kind == TokenKind::kSymbol) {
+    PassSymbol(token.text.front());
+  } else if (token.kind == TokenKind::kWord && !raw && !is_name && !InBrackets()) {
+    PassKeyword(token);
+  }
+}
+
+void WordContext::PassSymbol(char symbol) {
+  if (symbol == '(') {
+    ++depth_;
+  } else if (symbol == ')' && InBrackets()) {
+    --depth_;
+  } else if (symbol == ';') {
+    depth_ = 0;
+  } else if (symbol == '=' && in_setenv_) {
+    expected_ = RawWord::kSetting;
+  }
+}
+
+void WordContext::PassKeyword(const Token& word) {
+  const std::string keyword = UpperCase(word.text);
+  if (keyword.ends_with("PASSWORD")) {
+    expected_ = RawWord::kPassword;
+    secret_ = after_password_ = true;
+  } else if (IsAmong(keyword, kBeforeLogin)) {
+    expected_ = RawWord::kLogin;
+    secret_ = true;
+  } else if (IsAmong(keyword, kBeforePath)) {
+    expected_ = RawWord::kPath;
+  } else if (keyword == "SETENV") {
+    secret_ = in_setenv_ = true;
+  } else if (keyword == "DBLOGIN") {
+    secret_ = true;
+  } else {
+    name_follows_ = IsAmong(keyword, kBeforeName);
+  }
+}
+
+bool WordContext::Masks(const Token& token) const {
+  if (IsQuoted(token)) {
+    return after_password_ || in_setenv_;
+  }
+  return token.kind == TokenKind::kWord && (after_password_ || expected_ == RawWord::kSetting);
+}
+
+}  // namespace trailgate

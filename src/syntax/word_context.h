@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+
+#include "syntax/token.h"
+
+namespace trailgate {
+
+// A raw word runs to the next blank, and --, & and quotes mean nothing inside it.
+enum class RawWord : std::uint8_t { kNone, kPath, kLogin, kPassword, kSetting };
+
+// What the tokens so far say about the next one. Keeping this in the lexer, and not in the
+// parsers, lets a whole statement be cut into tokens before anyone knows what it means.
+class WordContext {
+ public:
+  // `raw` says that the token was read as a raw word.
+  void Pass(const Token& token, bool raw);
+
+  [[nodiscard]] RawWord Expected() const { return expected_; }
+
+  // A mistyped login or SETENV can leave a password anywhere in the rest of its line.
+  [[nodiscard]] bool Secret() const { return secret_; }
+
+  // Whether a listing shows a mask in place of the token that has just been read.
+  [[nodiscard]] bool Masks(const Token& token) const;
+
+  [[nodiscard]] bool AfterDot() const { return after_dot_; }
+  [[nodiscard]] bool AfterSeparator() const { return after_separator_; }
+  [[nodiscard]] bool InBrackets() const { return depth_ > 0; }
+
+ private:
+  void PassSymbol(char symbol);
+  void PassKeyword(const Token& word);
+
+  RawWord expected_ = RawWord::kNone;
+  int depth_ = 0;
+  bool secret_ = false;
+  bool after_password_ = false;
+  bool in_setenv_ = false;
+  bool after_dot_ = false;
+  bool after_separator_ = false;
+  // The next word names a table or a group, even if it is spelt like a keyword.
+  bool name_follows_ = false;
+};
+
+}  // namespace trailgate
