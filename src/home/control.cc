@@ -31,7 +31,7 @@ Descriptor NewSocket() {
 }
 
 // `call` is bind or connect.
-bool Attach(decltype(&bind) call, const Descriptor& socket, const std::filesystem::path& path) {
+bool Attach(decltype(&connect) call, const Descriptor& socket, const std::filesystem::path& path) {
   sockaddr_un address = {.sun_family = AF_UNIX};
   path.native().copy(address.sun_path, sizeof(address.sun_path) - 1);
   return call(socket.Get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0;
