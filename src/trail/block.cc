@@ -1,0 +1,122 @@
+#include "trail/block.h"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include "trail/encoding.h"
+
+namespace trailgate::trail {
+namespace {
+
+constexpr std::uint32_t kKnownFlags = kEndsAtBoundary | kHasSchemas;
+constexpr std::uint64_t kMaxPayloadBytes = std::uint64_t{1} << 48U;
+
+// A quiet source leaves a small block for each transaction; this spares a read for each.
+constexpr std::size_t kReadAheadBytes = std::size_t{16} << 10;
+
+std::uint32_t HeaderChecksum(const char* header, std::uint64_t seed) {
+  return static_cast<std::uint32_t>(
+      XXH3_64bits_withSeed(header, kBlockHeaderBytes - sizeof(std::uint32_t), seed));
+}
+
+Error WrongChecksum(const TrailFile& file, std::uint64_t offset) {
+  return DamagedFile(file.Path(), fmt::format("the block at byte {} fails its checksum", offset));
+}
+
+}  // namespace
+
+void SealBlock(const TrailFile& file, std::uint64_t offset, std::uint32_t flags,
+               std::span<char> block) {
+  const std::uint64_t seed = file.SeedAt(offset);
+  const std::span<char> payload = block.subspan(kBlockHeaderBytes);
+  ByteWriter out(block.data());
+  out.Fixed(std::uint64_t{payload.size()});
+  out.Fixed(XXH3_64bits_withSeed(payload.data(), payload.size(), seed));
+  out.Fixed(flags);
+  out.Fixed(HeaderChecksum(block.data(), seed));
+}
+
+Block ParseBlock(const TrailFile& file, std::uint64_t offset, std::string_view bytes) {
+  ByteReader in(bytes);
+  const auto payload_bytes = in.Fixed<std::uint64_t>();
+  const Block block{.offset = offset,
+                    .size = kBlockHeaderBytes + payload_bytes,
+                    .payload_checksum = in.Fixed<std::uint64_t>(),
+                    .flags = in.Fixed<std::uint32_t>()};
+  if (in.Fixed<std::uint32_t>() != HeaderChecksum(bytes.data(), file.SeedAt(offset)) ||
+      payload_bytes > kMaxPayloadBytes) {
+    throw WrongChecksum(file, offset);
+  }
+  if (block.Has(~kKnownFlags)) {
+    throw file.Placed(UnknownFeature("block flag", block.flags & ~kKnownFlags), offset);
+  }
+  return block;
+}
+
+std::string_view VerifiedPayload(const TrailFile& file, const Block& block,
+                                 std::string_view bytes) {
+  const std::string_view payload = bytes.substr(0, block.size).substr(kBlockHeaderBytes);
+  if (XXH3_64bits_withSeed(payload.data(), payload.size(), file.SeedAt(block.offset)) !=
+      block.payload_checksum) {
+    throw WrongChecksum(file, block.offset);
+  }
+  return payload;
+}
+
+BlockWalker::BlockWalker(const TrailFile& file, std::uint64_t offset)
+    : file_(file), file_bytes_(file.Size()), next_(offset) {}
+
+std::optional<Block> BlockWalker::Next() {
+  const std::string_view header = Fetch(next_, kBlockHeaderBytes);
+  if (header.size() < kBlockHeaderBytes) {
+    return std::nullopt;
+  }
+  const Block block = ParseBlock(file_, next_, header);
+  if (block.End() > file_bytes_) {
+    return std::nullopt;
+  }
+  next_ = block.End();
+  return block;
+}
+
+std::string_view BlockWalker::Read(const Block& block) {
+  const std::string_view bytes = Fetch(block.offset, block.size);
+  if (bytes.size() < block.size) {
+    throw file_.CutShort(block.End());
+  }
+  static_cast<void>(VerifiedPayload(file_, block, bytes));
+  return bytes;
+}
+
+std::string_view BlockWalker::Fetch(std::uint64_t offset, std::size_t size) {
+  if (offset < window_offset_ || offset + size > window_offset_ + window_.size()) {
+    window_offset_ = offset;
+    window_.assign(std::max(size, kReadAheadBytes), '\0');
+    window_.resize(file_.ReadAt(offset, window_));
+  }
+  return std::string_view(window_).substr(offset - window_offset_, size);
+}
+
+ScanResult ScanFile(const TrailFile& file, std::uint64_t boundary) {
+  ScanResult result{.boundary = boundary};
+  BlockWalker walker(file, boundary);
+  try {
+    while (const std::optional<Block> block = walker.Next()) {
+      static_cast<void>(walker.Read(*block));
+      if (block->Has(kEndsAtBoundary)) {
+        result.boundary = block->End();
+        result.last_block = block;
+      }
+    }
+  } catch (const Error& error) {
+    if (error.Code() != ErrorCode::kDamaged) {
+      throw;
+    }
+    result.damage = error;
+  }
+  return result;
+}
+
+}  // namespace trailgate::trail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "trail/trail_file.h"
+
+namespace trailgate::trail {
+
+inline constexpr std::size_t kBlockHeaderBytes = 24;
+// With its header. A block is larger only if it holds a single record.
+inline constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
+
+// Its last record is a commit or heartbeat. A block without this flag holds neither.
+inline constexpr std::uint32_t kEndsAtBoundary = 1;
+inline constexpr std::uint32_t kHasSchemas = 2;
+
+// A verified block header, and its place in the file.
+struct Block {
+  std::uint64_t offset = 0;
+  // With the header.
+  std::uint64_t size = 0;
+  std::uint64_t payload_checksum = 0;
+  std::uint32_t flags = 0;
+
+  [[nodiscard]] std::uint64_t End() const { return offset + size; }
+  [[nodiscard]] bool Has(std::uint32_t flag) const { return (flags & flag) != 0; }
+};
+
+// Fills in the header at the start of `block`, which will be written at `offset`.
+void SealBlock(const TrailFile& file, std::uint64_t offset, std::uint32_t flags,
+               std::span<char> block);
+
+// `bytes` were read at `offset`, and hold at least a header. Throws kDamaged or kNotSupported.
+[[nodiscard]] Block ParseBlock(const TrailFile& file, std::uint64_t offset, std::string_view bytes);
+
+// `bytes` start with the whole of `block`. Throws kDamaged.
+[[nodiscard]] std::string_view VerifiedPayload(const TrailFile& file, const Block& block,
+                                               std::string_view bytes);
+
+// Steps from block to block, reading only the payloads that are asked for.
+class BlockWalker {
+ public:
+  BlockWalker(const TrailFile& file, std::uint64_t offset);
+
+  // Empty once the file holds no further whole block.
+  [[nodiscard]] std::optional<Block> Next();
+
+  // The verified bytes, with the header. They last until the next call.
+  [[nodiscard]] std::string_view Read(const Block& block);
+
+ private:
+  // Shorter than `size` only at the end of the file.
+  [[nodiscard]] std::string_view Fetch(std::uint64_t offset, std::size_t size);
+
+  const TrailFile& file_;
+  std::uint64_t file_bytes_;
+  std::uint64_t next_;
+  std::uint64_t window_offset_ = 0;
+  std::string window_;
+};
+
+// How far a file holds whole, intact transactions.
+struct ScanResult {
+  std::uint64_t boundary = 0;
+  // The block that ends there, if the scan passed it.
+  std::optional<Block> last_block;
+  // Set if the scan met wrong bytes, and not just the end of the file.
+  std::optional<Error> damage;
+};
+
+// Verifies every block from `boundary` on.
+[[nodiscard]] ScanResult ScanFile(const TrailFile& file, std::uint64_t boundary);
+
+}  // namespace trailgate::trail

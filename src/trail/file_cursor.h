@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "model/record.h"
+#include "trail/block.h"
+#include "trail/record_decoder.h"
+
+namespace trailgate::trail {
+
+// Reads the records of one trail file. After a failure, only Seek() may follow.
+class FileCursor {
+ public:
+  FileCursor(TrailFile file, SchemaPool& pool);
+
+  [[nodiscard]] const TrailFile& Source() const { return file_; }
+
+  // After the last record that was read.
+  [[nodiscard]] std::uint64_t Offset() const { return offset_; }
+
+  // `offset` is 0, the start of the first block, or the end of a commit or heartbeat.
+  void Seek(std::uint64_t offset);
+
+  // Adds the next records to `batch`. `limit` is the end of a block, and lies past Offset().
+  void Read(std::uint64_t limit, RecordBatch& batch);
+
+ private:
+  // Calls `visit` with each frame of the block, and the offset of its end.
+  void ForEachFrame(const Block& block, std::string_view payload, const auto& visit) const;
+
+  // Learns the block's schemas, and returns whether a transaction ends at `offset`.
+  bool Skim(const Block& block, std::string_view payload, std::uint64_t offset);
+
+  void Pass(const Block& block);
+
+  TrailFile file_;
+  RecordDecoder decoder_;
+  std::uint64_t offset_;
+  // The block that holds the next record.
+  std::uint64_t block_offset_;
+  // Some starts of blocks, rising. The decoder knows every schema before each of them.
+  std::vector<std::uint64_t> landmarks_;
+};
+
+}  // namespace trailgate::trail

@@ -1,0 +1,157 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/stop.h"
+#include "trail/change_watch.h"
+#include "trail/durable_end.h"
+#include "trail/file_cursor.h"
+#include "trail/file_trail.h"
+
+namespace trailgate::trail {
+namespace {
+
+class FileTrailReader final : public TrailReader {
+ public:
+  explicit FileTrailReader(std::filesystem::path prefix)
+      : prefix_(std::move(prefix)), end_finder_(prefix_) {}
+
+  std::string TrailId() override {
+    if (!Exists()) {
+      FindEnd();
+    }
+    return durable_.trail_id;
+  }
+
+  void Seek(const TrailPosition& position) override {
+    position_ = position;
+    positioned_ = false;
+    failure_.reset();
+  }
+
+  bool Read(RecordBatch& batch) override {
+    batch.Clear();
+    if (!failure_) {
+      try {
+        Fill(batch);
+      } catch (const Error& error) {
+        failure_ = error;
+      }
+    }
+    if (failure_ && batch.records.empty()) {
+      throw Error(*failure_);
+    }
+    return !batch.records.empty();
+  }
+
+  void WaitForMore(Milliseconds timeout) override {
+    ThrowIfStopRequested();
+    if (!watch_) {
+      watch_.emplace(HeadPath(prefix_));
+    }
+    watch_->Arm();
+    if (!failure_ && !HasMore()) {
+      watch_->Wait(timeout);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool Exists() const { return !durable_.trail_id.empty(); }
+
+  void FindEnd() {
+    std::optional<DurableEnd> found = end_finder_.Find();
+    if (Exists() && !found) {
+      throw MissingFile(prefix_, position_.sequence);
+    }
+    if (Exists() && found && found->trail_id != durable_.trail_id) {
+      throw Error(ErrorCode::kGap,
+                  fmt::format("trail {} was replaced while it was being read", prefix_.native()),
+                  "restore its files; or add the group again and reload the target");
+    }
+    if (found) {
+      durable_ = std::move(*found);
+    }
+  }
+
+  [[nodiscard]] bool HasMore() {
+    if (position_ >= durable_.end) {
+      FindEnd();
+    }
+    return position_ < durable_.end;
+  }
+
+  void Fill(RecordBatch& batch) {
+    if (!positioned_ && !FindPosition()) {
+      return;
+    }
+    while (batch.records.empty() && HasMore()) {
+      const bool finished = position_.sequence < durable_.end.sequence;
+      const std::uint64_t limit = finished ? cursor_->Source().Size() : durable_.end.offset;
+      if (position_.offset < limit) {
+        cursor_->Read(limit, batch);
+      } else {
+        OpenNextFile();
+      }
+      position_ = {cursor_->Source().Header().sequence, cursor_->Offset()};
+    }
+    if (batch.records.empty() && durable_.damage) {
+      throw Error(*durable_.damage);
+    }
+  }
+
+  // Looks in the files and not at the head, which may lag behind a checkpoint after a power cut.
+  [[nodiscard]] bool FindPosition() {
+    if (TrailId().empty()) {
+      if (position_ != TrailPosition()) {
+        throw MissingFile(prefix_, position_.sequence);
+      }
+      return false;
+    }
+    if (!cursor_ || cursor_->Source().Header().sequence != position_.sequence) {
+      cursor_ = Open(position_.sequence);
+    }
+    cursor_->Seek(position_.offset);
+    position_.offset = cursor_->Offset();
+    positioned_ = true;
+    return true;
+  }
+
+  void OpenNextFile() {
+    std::unique_ptr<FileCursor> next = Open(position_.sequence + 1);
+    const std::uint64_t expected_bytes = next->Source().Header().previous_file_bytes;
+    if (expected_bytes != position_.offset) {
+      throw cursor_->Source().CutShort(expected_bytes);
+    }
+    cursor_ = std::move(next);
+  }
+
+  [[nodiscard]] std::unique_ptr<FileCursor> Open(std::uint32_t sequence) {
+    TrailFile file(prefix_, sequence, O_RDONLY);
+    file.ExpectTrail(durable_.trail_id);
+    return std::make_unique<FileCursor>(std::move(file), schemas_);
+  }
+
+  std::filesystem::path prefix_;
+  EndFinder end_finder_;
+  DurableEnd durable_;
+  std::optional<ChangeWatch> watch_;
+  SchemaPool schemas_;
+  TrailPosition position_;
+  // Whether `cursor_` stands at `position_`.
+  bool positioned_ = false;
+  std::unique_ptr<FileCursor> cursor_;
+  // Held back until the records before it have been returned.
+  std::optional<Error> failure_;
+};
+
+}  // namespace
+}  // namespace trailgate::trail
+
+namespace trailgate {
+
+std::unique_ptr<TrailReader> OpenFileTrailReader(std::filesystem::path prefix) {
+  return std::make_unique<trail::FileTrailReader>(std::move(prefix));
+}
+
+}  // namespace trailgate

@@ -1,0 +1,112 @@
+#include "trail/record_decoder.h"
+
+namespace trailgate::trail {
+namespace {
+
+Timestamp ReadTime(ByteReader& in) {
+  return Timestamp(std::chrono::microseconds(static_cast<std::int64_t>(in.Varint())));
+}
+
+std::span<const Value> ReadImage(ByteReader& in, const TableSchema& schema, Storage& storage) {
+  const std::size_t count = in.Count();
+  if (count == 0) {
+    return {};
+  }
+  if (count != schema.columns.size()) {
+    ThrowMalformed();
+  }
+  const std::span<Value> image = storage.AllocateArray<Value>(count);
+  for (Value& value : image) {
+    const std::uint64_t mark = in.Varint();
+    if (mark >= kFirstTextMark) {
+      value = Value(in.Bytes(mark - kFirstTextMark));
+    } else if (mark == kNullMark) {
+      value = Value::Null();
+    }
+  }
+  return image;
+}
+
+}  // namespace
+
+SourcePosition PositionAfter(const Frame& boundary) {
+  if (!IsBoundary(boundary.type)) {
+    throw UnknownFeature("record type", static_cast<std::uint8_t>(boundary.type));
+  }
+  ByteReader in(boundary.body);
+  return {.csn = in.Varint(), .token = std::string(in.String())};
+}
+
+void RecordDecoder::Learn(std::string_view body) {
+  ByteReader in(body);
+  const std::uint64_t id = in.Varint();
+  const TableSchema* const schema = pool_.Intern(in.Rest());
+  if (id == schemas_.size()) {
+    schemas_.push_back(schema);
+  } else if (id > schemas_.size() || schemas_[id] != schema) {
+    ThrowMalformed();
+  }
+}
+
+void RecordDecoder::Decode(const Frame& frame, const TrailPosition& end, RecordBatch& batch) {
+  ByteReader in(frame.body);
+  const auto add = [&](const auto& record) {
+    in.SkipTaggedFields();
+    batch.records.emplace_back(record);
+  };
+  switch (frame.type) {
+    case RecordType::kRow:
+      add(ReadRow(in, batch.storage));
+      return;
+    case RecordType::kBegin:
+      add(BeginRecord{
+          .csn = in.Varint(), .commit_time = ReadTime(in), .transaction_id = in.Varint()});
+      return;
+    case RecordType::kCommit:
+      add(CommitRecord{.csn = in.Varint(), .resume_token = in.String(), .trail_end = end});
+      return;
+    case RecordType::kHeartbeat:
+      add(HeartbeatRecord{
+          .csn = in.Varint(), .resume_token = in.String(), .time = ReadTime(in), .trail_end = end});
+      return;
+    case RecordType::kTruncate:
+      add(ReadTruncate(in, batch.storage));
+      return;
+    case RecordType::kSchema:
+      Learn(frame.body);
+      return;
+  }
+  throw UnknownFeature("record type", static_cast<std::uint8_t>(frame.type));
+}
+
+const TableSchema* RecordDecoder::ReadSchemaId(ByteReader& in) const {
+  const std::uint64_t id = in.Varint();
+  if (id >= schemas_.size()) {
+    ThrowMalformed();
+  }
+  return schemas_[id];
+}
+
+RowRecord RecordDecoder::ReadRow(ByteReader& in, Storage& storage) const {
+  const std::uint64_t operation = in.Varint();
+  if (operation < static_cast<std::uint8_t>(Operation::kInsert) ||
+      operation > static_cast<std::uint8_t>(Operation::kDelete)) {
+    throw UnknownFeature("row operation", operation);
+  }
+  RowRecord row{.operation = static_cast<Operation>(operation), .schema = ReadSchemaId(in)};
+  row.before = ReadImage(in, *row.schema, storage);
+  row.after = ReadImage(in, *row.schema, storage);
+  return row;
+}
+
+TruncateRecord RecordDecoder::ReadTruncate(ByteReader& in, Storage& storage) const {
+  const std::span<TruncatedTable> tables = storage.AllocateArray<TruncatedTable>(in.Count());
+  for (TruncatedTable& table : tables) {
+    table.schema = ReadSchemaId(in);
+    table.partition = in.String();
+    table.partition_bounds = in.String();
+  }
+  return {tables};
+}
+
+}  // namespace trailgate::trail

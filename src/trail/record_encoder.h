@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "model/record.h"
+#include "trail/block_writer.h"
+
+namespace trailgate::trail {
+
+// Encodes the records of one file, and describes each table before its first use there.
+class RecordEncoder {
+ public:
+  explicit RecordEncoder(BlockWriter& blocks) : blocks_(blocks) {}
+
+  void Add(const BeginRecord& begin);
+  void Add(const RowRecord& row);
+  void Add(const TruncateRecord& truncate);
+  void Add(const CommitRecord& commit);
+  void Add(const HeartbeatRecord& heartbeat);
+
+ private:
+  void Put(RecordType type, const auto& put_body);
+  [[nodiscard]] std::uint64_t SchemaId(const TableSchema* schema);
+
+  BlockWriter& blocks_;
+  // By id. Holding them keeps their addresses from being reused.
+  std::vector<std::shared_ptr<const TableSchema>> schemas_;
+  std::unordered_map<const TableSchema*, std::uint64_t> schema_ids_;
+};
+
+}  // namespace trailgate::trail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "trail/encoding.h"
+
+namespace trailgate::trail {
+
+// 7 is reserved for DDL.
+enum class RecordType : std::uint8_t {
+  kBegin = 1,
+  kRow = 2,
+  kTruncate = 3,
+  kCommit = 4,
+  kHeartbeat = 5,
+  kSchema = 6,
+};
+
+[[nodiscard]] constexpr bool IsBoundary(RecordType type) {
+  return type == RecordType::kCommit || type == RecordType::kHeartbeat;
+}
+
+// A value starts with one of these, or with kFirstTextMark plus the length of its text.
+inline constexpr std::uint64_t kAbsentMark = 0;
+inline constexpr std::uint64_t kNullMark = 1;
+inline constexpr std::uint64_t kFirstTextMark = 2;
+
+// A record whose body has not been decoded.
+struct Frame {
+  RecordType type;
+  std::string_view body;
+};
+
+[[nodiscard]] inline Frame ReadFrame(ByteReader& payload) {
+  const auto type = static_cast<RecordType>(payload.Fixed<std::uint8_t>());
+  return {type, payload.String()};
+}
+
+}  // namespace trailgate::trail

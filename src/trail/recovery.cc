@@ -1,0 +1,85 @@
+#include "trail/recovery.h"
+
+#include <fcntl.h>
+
+#include "trail/block.h"
+#include "trail/head_file.h"
+#include "trail/record_decoder.h"
+
+namespace trailgate::trail {
+namespace {
+
+std::optional<Head> ReadHeadUnlessDamaged(const std::filesystem::path& prefix) {
+  try {
+    return ReadHead(prefix);
+  } catch (const Error& error) {
+    if (error.Code() != ErrorCode::kDamaged) {
+      throw;
+    }
+    return std::nullopt;
+  }
+}
+
+// After a failed sync, even an earlier process's, the kernel may serve pages that are not on disk
+// and that no later sync will write. Writing them again makes the next sync mean what it says.
+void WriteAgain(const TrailFile& file, std::uint64_t from) {
+  BlockWalker walker(file, from);
+  while (const std::optional<Block> block = walker.Next()) {
+    file.WriteAt(block->offset, walker.Read(*block));
+  }
+}
+
+SourcePosition PositionAtEndOf(const TrailFile& file, const Block& block) {
+  BlockWalker walker(file, block.offset);
+  ByteReader payload(walker.Read(block).substr(kBlockHeaderBytes));
+  try {
+    Frame last = ReadFrame(payload);
+    while (!payload.Rest().empty()) {
+      last = ReadFrame(payload);
+    }
+    return PositionAfter(last);
+  } catch (const Error& error) {
+    throw file.Placed(error, block.offset);
+  }
+}
+
+}  // namespace
+
+std::optional<LastFile> RecoverLastFile(const std::filesystem::path& prefix) {
+  const std::optional<Head> head = ReadHeadUnlessDamaged(prefix);
+  const std::optional<std::uint32_t> sequence = LastSequence(prefix);
+  if (head && (!sequence || *sequence < head->end.sequence)) {
+    throw MissingFile(prefix, head->end.sequence);
+  }
+  if (!sequence) {
+    return std::nullopt;
+  }
+  const TrailFile file(prefix, *sequence, O_RDWR);
+  if (head) {
+    file.ExpectTrail(head->trail_id);
+  }
+  const std::uint64_t published =
+      head && head->end.sequence == *sequence ? head->end.offset : file.FirstBlock();
+
+  // A power cut can leave any bytes past the published end. Without a head, nothing says that
+  // wrong bytes lie there, so only a short last block counts as torn.
+  const ScanResult scan = ScanFile(file, file.FirstBlock());
+  if (scan.damage && (!head || scan.boundary < published)) {
+    throw Error(*scan.damage);
+  }
+  if (scan.boundary < published) {
+    throw file.CutShort(published);
+  }
+
+  file.Truncate(scan.boundary);
+  WriteAgain(file, published);
+  file.Sync();
+  SyncFolder(prefix.parent_path());
+  return LastFile{.header = file.Header(),
+                  .bytes = scan.boundary,
+                  .has_blocks = scan.last_block.has_value(),
+                  .end_position = scan.last_block ? PositionAtEndOf(file, *scan.last_block)
+                                                  : file.Header().source_position};
+}
+
+}  // namespace trailgate::trail
