@@ -121,7 +121,7 @@ DatabaseAddress ChooseDatabase(const Draft& draft, const GlobalSettings& globals
 GlobalSettings LoadGlobals() {
   const std::filesystem::path file = "GLOBALS";
   Draft draft{.is_globals = true};
-  if (std::filesystem::exists(file)) {
+  if (PathExists(file)) {
     ReadFile(file, draft);
   }
   draft.globals.exclude_wildcard_objects_only = draft.group.exclusions.spare_named_tables;

@@ -1,0 +1,128 @@
+#include "admin/database_commands.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "params/load.h"
+#include "params/login.h"
+#include "syntax/names.h"
+
+namespace trailgate {
+namespace {
+
+std::unique_ptr<CaptureSetup> OpenLoginForCapture(const Request& request) {
+  return request.session.connectors.open_capture_setup(RequireLogin(request), request.reply);
+}
+
+void EnableLogging(const Request& request, const TableSelection::Entry& entry) {
+  const std::vector<TableLogging> tables =
+      OpenLoginForCapture(request)->EnableLogging({.entries = {entry}});
+  for (const TableLogging& logging : tables) {
+    request.reply.Info(
+        fmt::format("Logging of supplemental log data is enabled for table {} with {}",
+                    ToString(logging.table), logging.level));
+  }
+  if (tables.empty()) {
+    request.reply.Warning(fmt::format("no table matches {} yet", ToString(entry.pattern)));
+  }
+}
+
+void DisableLogging(const Request& request, const TablePattern& pattern) {
+  request.arguments.ExpectEnd();
+  const std::vector<TableName> tables = OpenLoginForCapture(request)->DisableLogging(pattern);
+  for (const TableName& table : tables) {
+    request.reply.Info(
+        fmt::format("Logging of supplemental log data is disabled for table {}", ToString(table)));
+  }
+  if (tables.empty()) {
+    request.reply.Warning(fmt::format("no logged table matches {}", ToString(pattern)));
+  }
+}
+
+// Empty leaves the choice to the connector.
+std::optional<TablePattern> ParseCheckpointTable(Cursor& arguments) {
+  if (arguments.AtEnd() || IsSymbol(arguments.Peek(), '!')) {
+    return LoadGlobals().checkpoint_table;
+  }
+  return ParseSingleTable(arguments);
+}
+
+}  // namespace
+
+void DbLogin(const Request& request) {
+  // Whatever goes wrong below, later commands must not reach the earlier database.
+  request.session.login.reset();
+  Login login;
+  ParseLogin(request.arguments, login);
+  std::optional<DatabaseAddress> fallback;
+  if (!login.database) {
+    const GlobalSettings globals = LoadGlobals();
+    fallback = globals.source_database ? globals.source_database : globals.target_database;
+  }
+  const std::optional<DatabaseAddress> address = ResolveLogin(login, Variables(), fallback);
+  if (!address) {
+    throw Error(ErrorCode::kInvalidInput, "this login names no database",
+                "add SOURCEDB postgresql://user@host:port/database, here or in GLOBALS");
+  }
+  request.session.connectors.check_login(*address);
+  request.session.login = address;
+  request.reply.Info("Successfully logged into database.");
+}
+
+void AddTranData(const Request& request) {
+  constexpr auto kOptions = std::to_array<std::string_view>({"ALLCOLS", "COLS", "NOKEY"});
+  Cursor& arguments = request.arguments;
+  TableSelection::Entry entry{.pattern = ParseTablePattern(arguments)};
+  while (!arguments.AtEnd()) {
+    if (entry.columns.empty() && arguments.Accept("COLS")) {
+      entry.columns = ParseColumnList(arguments);
+    } else if (!arguments.Accept("ALLCOLS") && !arguments.Accept("NOKEY")) {
+      throw arguments.UnknownOption(kOptions);
+    }
+    entry.whole_rows = true;
+  }
+  EnableLogging(request, entry);
+}
+
+void AddSchemaTranData(const Request& request) {
+  const TableSelection::Entry entry{.pattern = ParseSchemaPattern(request.arguments),
+                                    .whole_rows = request.arguments.Accept("ALLCOLS")};
+  request.arguments.ExpectEnd();
+  EnableLogging(request, entry);
+}
+
+void DeleteTranData(const Request& request) {
+  DisableLogging(request, ParseTablePattern(request.arguments));
+}
+
+void DeleteSchemaTranData(const Request& request) {
+  DisableLogging(request, ParseSchemaPattern(request.arguments));
+}
+
+void AddCheckpointTable(const Request& request) {
+  const std::optional<TablePattern> name = ParseCheckpointTable(request.arguments);
+  request.arguments.ExpectEnd();
+  const TableName table =
+      request.session.connectors.open_target(RequireLogin(request))->CreateCheckpointTable(name);
+  request.reply.Info(fmt::format("Successfully created checkpoint table {}.", ToString(table)));
+}
+
+void DeleteCheckpointTable(const Request& request) {
+  std::optional<TablePattern> name = ParseCheckpointTable(request.arguments);
+  // GoldenGate asks for confirmation without it; here a table in use is refused instead.
+  request.arguments.AcceptSymbol('!');
+  request.arguments.ExpectEnd();
+  const std::unique_ptr<Target> target =
+      request.session.connectors.open_target(RequireLogin(request));
+  if (!name) {
+    // Only the connector knows its default, and this is how it tells.
+    const TableName table = target->CreateCheckpointTable(std::nullopt);
+    name = TablePattern{{table.schema, true}, {table.name, true}};
+  }
+  target->DropCheckpointTable(*name);
+  request.reply.Info(fmt::format("Successfully deleted checkpoint table {}.",
+                                 ToString(TableName{name->schema.text, name->table.text})));
+}
+
+}  // namespace trailgate

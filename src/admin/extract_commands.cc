@@ -1,0 +1,152 @@
+#include "admin/extract_commands.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "admin/group_arguments.h"
+#include "admin/group_database.h"
+#include "home/group_lock.h"
+
+namespace trailgate {
+namespace {
+
+constexpr std::uint64_t kMostMegabytes = 1'000'000;
+constexpr std::string_view kNoEarlierLog =
+    "the source keeps no log from before an Extract is registered";
+
+// An Extract may be registered before it is added.
+Group ParseRegisteredExtract(Cursor& arguments) {
+  const Group unsaved = ParseNewGroup(arguments, GroupKind::kExtract);
+  arguments.Accept("DATABASE");
+  arguments.ExpectEnd();
+  return FindGroupOfKind(unsaved.name, GroupKind::kExtract).value_or(unsaved);
+}
+
+[[noreturn]] void RefuseExtractOption(const Cursor& arguments) {
+  constexpr auto kOptions =
+      std::to_array<std::string_view>({"TRANLOG", "BEGIN", "INTEGRATED", "PARAMS", "DESC"});
+  for (const char* const position : {"EOF", "LSN", "SCN", "EXTSEQNO", "LOGNUM", "GTIDSET"}) {
+    RefuseOption(arguments, position, kNoEarlierLog, "write BEGIN NOW");
+  }
+  for (const char* const source : {"EXTTRAILSOURCE", "SOURCEISTABLE"}) {
+    RefuseOption(arguments, source, "an Extract can only read a database's log yet",
+                 "write TRANLOG, BEGIN NOW");
+  }
+  throw arguments.UnknownOption(kOptions);
+}
+
+Group ParseNewExtract(Cursor& arguments) {
+  Group group = ParseNewGroup(arguments, GroupKind::kExtract);
+  bool reads_log = false;
+  bool begins_now = false;
+  while (!arguments.AtEnd()) {
+    if (arguments.Accept("TRANLOG")) {
+      reads_log = true;
+    } else if (arguments.Accept("BEGIN")) {
+      begins_now = arguments.Accept("NOW");
+      if (!begins_now) {
+        throw Error(ErrorCode::kNotSupported,
+                    fmt::format("an Extract can only BEGIN NOW: {}", kNoEarlierLog),
+                    "write BEGIN NOW, and copy the earlier rows", arguments.Peek().where);
+      }
+    } else if (!arguments.Accept("INTEGRATED") && !AcceptCommonOption(arguments, group)) {
+      RefuseExtractOption(arguments);
+    }
+  }
+  if (!reads_log || !begins_now) {
+    throw arguments.Unexpected(reads_log ? "BEGIN NOW" : "TRANLOG",
+                               fmt::format("write ADD EXTRACT {}, TRANLOG, BEGIN NOW", group.name));
+  }
+  return group;
+}
+
+void RequireTrailIsFree(const std::filesystem::path& trail, const Group& extract) {
+  if (!extract.trail.empty() && !SameTrail(extract.trail, trail)) {
+    throw Error(ErrorCode::kNotSupported,
+                fmt::format("EXTRACT {} writes {} already, and a second trail is not supported yet",
+                            extract.name, extract.trail.native()),
+                "let several Replicats read that trail, or add another Extract");
+  }
+  for (const Group& other : ListGroups()) {
+    if (other.kind == GroupKind::kExtract && other.name != extract.name && !other.trail.empty() &&
+        SameTrail(other.trail, trail)) {
+      throw Error(ErrorCode::kInUse,
+                  fmt::format("EXTRACT {} writes {} already", other.name, trail.native()),
+                  "give each Extract a trail of its own");
+    }
+  }
+}
+
+}  // namespace
+
+void RegisterExtract(const Request& request) {
+  const Group group = ParseRegisteredExtract(request.arguments);
+  const GroupDatabase database(request, group);
+  database.OpenCaptureSetup()->Register(RegistrationName(group.name));
+  request.reply.Info(fmt::format("EXTRACT {} successfully registered with database {}.", group.name,
+                                 Describe(database.Address())));
+}
+
+void UnregisterExtract(const Request& request) {
+  const Group group = ParseRegisteredExtract(request.arguments);
+  const GroupLock lock(group.name);
+  const GroupDatabase database(request, group);
+  const bool was_registered = database.OpenCaptureSetup()->Unregister(RegistrationName(group.name));
+  request.reply.Info(
+      fmt::format("EXTRACT {} {} database {}.", group.name,
+                  was_registered ? "successfully unregistered from" : "is not registered with",
+                  Describe(database.Address())));
+}
+
+void AddExtract(const Request& request) {
+  Group group = ParseNewExtract(request.arguments);
+  const GroupLock lock(group.name);
+  RequireNameIsFree(group.name);
+  const GroupDatabase database(request, group);
+  const std::unique_ptr<CaptureSetup> setup = database.OpenCaptureSetup();
+  // Logging comes first, so that every change after the starting position is in the log.
+  if (const std::optional<GroupSettings>& settings = database.Settings()) {
+    try {
+      setup->EnableLogging(SelectionOf(*settings));
+    } catch (const Error& error) {
+      WarnOf(error, "not all tables of the parameter file are logged yet", request.reply);
+    }
+  }
+  group.begin = setup->Register(RegistrationName(group.name));
+  SaveGroup(group);
+  request.reply.Info("EXTRACT added.");
+}
+
+void AddExtTrail(const Request& request) {
+  Cursor& arguments = request.arguments;
+  const std::filesystem::path trail = ParseTrailPath(arguments);
+  std::string name;
+  std::optional<std::uint64_t> megabytes;
+  while (!arguments.AtEnd()) {
+    if (arguments.Accept("EXTRACT") || arguments.Accept("EXT")) {
+      name = ParseGroupName(arguments);
+    } else if (arguments.Accept("MEGABYTES")) {
+      megabytes = arguments.TakeNumber("the size of a trail file", 1, kMostMegabytes);
+    } else {
+      throw arguments.UnknownOption(std::to_array<std::string_view>({"EXTRACT", "MEGABYTES"}));
+    }
+  }
+  if (name.empty()) {
+    throw arguments.Unexpected("EXTRACT", "write ADD EXTTRAIL path, EXTRACT group");
+  }
+
+  const GroupLock lock(name);
+  std::optional<Group> group = FindGroupOfKind(name, GroupKind::kExtract);
+  if (!group) {
+    throw Error(ErrorCode::kNotFound, fmt::format("EXTRACT {} does not exist", name),
+                fmt::format("first run ADD EXTRACT {}, TRANLOG, BEGIN NOW", name));
+  }
+  RequireTrailIsFree(trail, *group);
+  group->trail = trail;
+  group->trail_megabytes = static_cast<std::uint32_t>(megabytes.value_or(group->trail_megabytes));
+  SaveGroup(*group);
+  request.reply.Info("EXTTRAIL added.");
+}
+
+}  // namespace trailgate

@@ -1,0 +1,61 @@
+#include "admin/replicat_commands.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "admin/group_arguments.h"
+#include "home/group_lock.h"
+#include "params/load.h"
+#include "syntax/names.h"
+
+namespace trailgate {
+namespace {
+
+[[noreturn]] void RefuseReplicatOption(const Cursor& arguments) {
+  constexpr auto kOptions =
+      std::to_array<std::string_view>({"EXTTRAIL", "CHECKPOINTTABLE", "PARAMS", "DESC"});
+  RefuseOption(arguments, "NODBCHECKPOINT",
+               "only a checkpoint that commits with the rows applies each exactly once",
+               "remove it; Replicat creates the table when it first starts");
+  for (const char* const option : {"BEGIN", "EXTSEQNO", "EXTRBA", "SPECIALRUN", "COORDINATED"}) {
+    RefuseOption(arguments, option, "a Replicat applies its whole trail, in order", "remove it");
+  }
+  throw arguments.UnknownOption(kOptions);
+}
+
+Group ParseNewReplicat(const Request& request) {
+  Cursor& arguments = request.arguments;
+  Group group = ParseNewGroup(arguments, GroupKind::kReplicat);
+  while (!arguments.AtEnd()) {
+    if (arguments.Accept("EXTTRAIL")) {
+      group.trail = ParseTrailPath(arguments);
+    } else if (arguments.Accept("CHECKPOINTTABLE")) {
+      group.requested_checkpoint_table = ParseSingleTable(arguments);
+    } else if (arguments.Accept("INTEGRATED") || arguments.Accept("PARALLEL")) {
+      request.reply.Info("There is one kind of Replicat; INTEGRATED and PARALLEL have no effect.");
+    } else if (!AcceptCommonOption(arguments, group)) {
+      RefuseReplicatOption(arguments);
+    }
+  }
+  if (group.trail.empty()) {
+    throw arguments.Unexpected(
+        "EXTTRAIL", fmt::format("write ADD REPLICAT {}, EXTTRAIL ./dirdat/aa", group.name));
+  }
+  return group;
+}
+
+}  // namespace
+
+void AddReplicat(const Request& request) {
+  Group group = ParseNewReplicat(request);
+  if (!group.requested_checkpoint_table) {
+    group.requested_checkpoint_table = LoadGlobals().checkpoint_table;
+  }
+  const GroupLock lock(group.name);
+  RequireNameIsFree(group.name);
+  SaveGroup(group);
+  request.reply.Info("REPLICAT added.");
+}
+
+}  // namespace trailgate

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "admin/connectors.h"
+#include "admin/request.h"
+#include "admin/result.h"
+
+namespace trailgate {
+
+// One user's series of commands, run against the home, which is the current folder.
+class Session {
+ public:
+  explicit Session(Connectors connectors);
+
+  // Runs each command in `text`, whose first character is at `start`. A failure is returned, not
+  // thrown, and the next command still runs, unless the text itself cannot be read any further.
+  [[nodiscard]] std::vector<CommandResult> Execute(std::string_view text, const Location& start);
+
+  // Whether EXIT has been given.
+  [[nodiscard]] bool Ended() const { return state_.ended; }
+
+ private:
+  [[nodiscard]] CommandResult Run(Cursor& statement);
+
+  SessionState state_;
+};
+
+}  // namespace trailgate

@@ -1,0 +1,111 @@
+#include "cli/arguments.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "base/spelling.h"
+#include "syntax/secrets.h"
+
+namespace trailgate {
+namespace {
+
+using Words = std::span<const std::string>;
+
+constexpr std::string_view kUsage =
+    R"(Usage: trailgate [--home DIR] [-c COMMAND]...
+       trailgate [--home DIR] run GROUP [--until-caught-up]
+
+Without run, reads commands from -c or from standard input; the command HELP lists them.
+
+  run GROUP          run an Extract or a Replicat in the foreground, until SIGTERM or Ctrl-C
+  --until-caught-up  end once all that was committed before the start has been delivered
+  -c COMMAND         run this command; may be repeated
+  --home DIR         the home folder (default: $TRAILGATE_HOME, else the current folder)
+  --help, --version
+
+Exit status: 0 success, 1 a command or the group failed, 2 wrong usage.
+)";
+
+Error UsageError(const std::string& cause) {
+  return {ErrorCode::kInvalidInput, cause, "see trailgate --help"};
+}
+
+Error UnexpectedWord(const std::string& word) {
+  constexpr auto kKnown = std::to_array<std::string_view>(
+      {"run", "--home", "--help", "--version", "--until-caught-up"});
+  const std::string cause = fmt::format("unexpected argument \"{}\"", MaskSecrets(word));
+  const std::optional<std::string> nearest = NearestSpelling(word, kKnown);
+  if (!nearest || *nearest == word) {
+    return UsageError(cause);
+  }
+  return {ErrorCode::kInvalidInput, cause,
+          fmt::format("write {}, if that is what you meant", *nearest)};
+}
+
+const std::string& TakeWord(Words& words) {
+  const std::string& word = words.front();
+  words = words.subspan(1);
+  return word;
+}
+
+const std::string& TakeValue(Words& words, const std::string& option) {
+  if (words.empty() || words.front().empty()) {
+    throw UsageError(option + " needs a value");
+  }
+  return TakeWord(words);
+}
+
+void ParseRun(Words words, Arguments& arguments) {
+  arguments.action = Action::kRun;
+  for (const std::string& word : words) {
+    if (word == "--until-caught-up") {
+      arguments.run_options.until_caught_up = true;
+    } else if (arguments.group.empty() && !word.starts_with('-')) {
+      arguments.group = word;
+    } else {
+      throw UnexpectedWord(word);
+    }
+  }
+  if (arguments.group.empty()) {
+    throw UsageError("run needs the name of a group");
+  }
+}
+
+}  // namespace
+
+Arguments ParseArguments(Words words) {
+  if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") > 0) {
+    return {.action = Action::kHelp};
+  }
+  constexpr std::string_view kHomeWithValue = "--home=";
+  Arguments arguments;
+  while (!words.empty()) {
+    const std::string& word = TakeWord(words);
+    if (word == "--version") {
+      return {.action = Action::kVersion};
+    }
+    if (word == "run" && !arguments.commands) {
+      ParseRun(words, arguments);
+      break;
+    }
+    if (word == "--home") {
+      arguments.home = TakeValue(words, word);
+    } else if (word.starts_with(kHomeWithValue) && word != kHomeWithValue) {
+      arguments.home = word.substr(kHomeWithValue.size());
+    } else if (word == "-c") {
+      arguments.commands = arguments.commands.value_or("") + TakeValue(words, word) + '\n';
+    } else {
+      throw UnexpectedWord(word);
+    }
+  }
+  return arguments;
+}
+
+std::string_view Usage() {
+  return kUsage;
+}
+
+}  // namespace trailgate
