@@ -1,0 +1,146 @@
+#include "connectors/sqlite/checkpoint_store.h"
+
+#include <absl/time/time.h>
+#include <fmt/core.h>
+
+#include "connectors/sql/checkpoint_table.h"
+
+namespace trailgate::sqlite {
+namespace {
+
+constexpr std::string_view kDefaultTable = "trailgate_checkpoint";
+
+// In UTC, as SQLite's date functions read it.
+constexpr const char* kTimeFormat = "%Y-%m-%d %H:%M:%E6S";
+
+std::string TimeToText(Timestamp time) {
+  return absl::FormatTime(kTimeFormat, absl::FromUnixMicros(time.time_since_epoch().count()),
+                          absl::UTCTimeZone());
+}
+
+Timestamp TimeFromText(const std::string& text) {
+  absl::Time time;
+  if (!absl::ParseTime(kTimeFormat, text, &time, nullptr)) {
+    return {};
+  }
+  return Timestamp(std::chrono::microseconds(absl::ToUnixMicros(time)));
+}
+
+std::int64_t Signed(std::uint64_t number) {
+  return static_cast<std::int64_t>(number);
+}
+
+}  // namespace
+
+TableName CheckpointStore::CreateTable(const std::optional<TablePattern>& name) const {
+  const std::string wanted = name ? name->table.text : std::string(kDefaultTable);
+  if (std::optional<TableName> existing = FindTable(wanted)) {
+    return *existing;
+  }
+  database_.Execute(fmt::format(R"(CREATE TABLE IF NOT EXISTS {} (
+  group_name TEXT NOT NULL,
+  group_key TEXT NOT NULL,
+  trail_id TEXT NOT NULL,
+  seqno INTEGER NOT NULL,
+  rba INTEGER NOT NULL,
+  log_csn INTEGER NOT NULL,
+  audit_ts TEXT,
+  last_update_ts TEXT NOT NULL,
+  version INTEGER NOT NULL,
+  PRIMARY KEY (group_name, group_key)))",
+                                QuotedName(wanted)));
+  return {.name = wanted};
+}
+
+void CheckpointStore::DropTable(const TablePattern& name) const {
+  // One transaction, so that no checkpoint arrives between the look and the drop.
+  database_.Begin();
+  try {
+    const std::optional<TableName> table = FindTable(name.table.text);
+    if (!table) {
+      throw Error(
+          ErrorCode::kNotFound,
+          fmt::format("SQLite database {} has no table {}", database_.Path(), ToString(name.table)),
+          "check the name", name.where);
+    }
+    if (database_.Execute(fmt::format("SELECT 1 FROM {} LIMIT 1", QuotedName(table->name))) != 0) {
+      throw sql::CheckpointTableInUse(*table);
+    }
+    database_.Execute("DROP TABLE " + QuotedName(table->name));
+    database_.Execute("COMMIT");
+  } catch (const Error&) {
+    database_.Rollback();
+    throw;
+  }
+}
+
+void CheckpointStore::Create(const CheckpointKey& key) const {
+  database_.Execute(
+      fmt::format("INSERT INTO {} (group_name, group_key, trail_id, seqno, rba, log_csn, "
+                  "last_update_ts, version) VALUES (?1, ?2, '', 0, 0, 0, ?3, ?4) "
+                  "ON CONFLICT DO NOTHING",
+                  QuotedName(key.table.name)),
+      {key.group_name, key.group_id, TimeToText(Now()), sql::kCheckpointVersion});
+}
+
+void CheckpointStore::Delete(const CheckpointKey& key) const {
+  if (FindTable(key.table.name)) {
+    database_.Execute(fmt::format("DELETE FROM {} WHERE group_name = ?1 AND group_key = ?2",
+                                  QuotedName(key.table.name)),
+                      {key.group_name, key.group_id});
+  }
+}
+
+std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) const {
+  if (!FindTable(key.table.name)) {
+    return std::nullopt;
+  }
+  Statement query(database_,
+                  fmt::format("SELECT version, trail_id, seqno, rba, log_csn, audit_ts FROM {} "
+                              "WHERE group_name = ?1 AND group_key = ?2",
+                              QuotedName(key.table.name)),
+                  {key.group_name, key.group_id});
+  if (!query.Next()) {
+    return std::nullopt;
+  }
+  sql::CheckCheckpointVersion(key, query.Integer(0));
+  return Checkpoint{.trail_id = query.Text(1),
+                    .position = {static_cast<std::uint32_t>(query.Integer(2)),
+                                 static_cast<std::uint64_t>(query.Integer(3))},
+                    .csn = static_cast<Csn>(query.Integer(4)),
+                    .commit_time = TimeFromText(query.Text(5))};
+}
+
+void CheckpointStore::Advance(const CheckpointKey& key, const Checkpoint& expected,
+                              const Checkpoint& next) const {
+  const std::int64_t changed = database_.Execute(
+      fmt::format("UPDATE {} SET trail_id = ?, seqno = ?, rba = ?, log_csn = ?, audit_ts = ?, "
+                  "last_update_ts = ? WHERE group_name = ? AND group_key = ? AND seqno = ? "
+                  "AND rba = ?",
+                  QuotedName(key.table.name)),
+      {next.trail_id, Signed(next.position.sequence), Signed(next.position.offset),
+       Signed(next.csn), TimeToText(next.commit_time), TimeToText(Now()), key.group_name,
+       key.group_id, Signed(expected.position.sequence), Signed(expected.position.offset)});
+  if (changed != 1) {
+    throw sql::CheckpointMoved(key);
+  }
+}
+
+std::optional<TableName> CheckpointStore::FindTable(const std::string& name) const {
+  Statement query(database_,
+                  "SELECT stored.name, (SELECT count(*) = 4 FROM pragma_table_info(stored.name) "
+                  "WHERE name IN ('group_name', 'group_key', 'trail_id', 'version')) "
+                  "FROM sqlite_schema stored "
+                  "WHERE stored.type IN ('table', 'view') AND stored.name = ?1 COLLATE NOCASE",
+                  {name});
+  if (!query.Next()) {
+    return std::nullopt;
+  }
+  const TableName table{.name = query.Text(0)};
+  if (query.Integer(1) == 0) {
+    throw sql::NotACheckpointTable(table);
+  }
+  return table;
+}
+
+}  // namespace trailgate::sqlite

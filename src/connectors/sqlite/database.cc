@@ -1,0 +1,186 @@
+#include "connectors/sqlite/database.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "base/stop.h"
+#include "base/text.h"
+
+namespace trailgate::sqlite {
+namespace {
+
+constexpr int kBusyPauseMs = 10;
+constexpr int kBusyPauses = 500;
+
+int WaitWhileBusy(void* /*context*/, int pauses_so_far) {
+  if (pauses_so_far >= kBusyPauses || StopRequested()) {
+    return 0;
+  }
+  sqlite3_sleep(kBusyPauseMs);
+  return 1;
+}
+
+std::shared_ptr<sqlite3> OpenExisting(const std::string& path, const Location& where) {
+  std::error_code failure;
+  if (!std::filesystem::is_regular_file(path, failure)) {
+    throw Error(ErrorCode::kNotFound,
+                fmt::format("cannot open SQLite database \"{}\": {}", path,
+                            failure ? failure.message() : "it is not a file"),
+                "create it with its tables, or correct the path; a relative one starts at the "
+                "home folder",
+                where);
+  }
+  // With ./ in front, no name is taken for a URI or for :memory:.
+  const std::filesystem::path literal = std::filesystem::path(".") / path;
+  sqlite3* handle = nullptr;
+  sqlite3_open_v2(literal.c_str(), &handle,
+                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE, nullptr);
+  return {handle, sqlite3_close_v2};
+}
+
+struct Binder {
+  sqlite3_stmt* statement;
+  int index;
+  sqlite3_destructor_type lifetime;
+
+  int operator()(std::monostate /*null*/) const { return sqlite3_bind_null(statement, index); }
+  int operator()(std::int64_t number) const { return sqlite3_bind_int64(statement, index, number); }
+  int operator()(double number) const { return sqlite3_bind_double(statement, index, number); }
+
+  int operator()(std::string_view text) const {
+    return sqlite3_bind_text64(statement, index, text.empty() ? "" : text.data(), text.size(),
+                               lifetime, SQLITE_UTF8);
+  }
+
+  int operator()(const Blob& blob) const {
+    return sqlite3_bind_blob64(statement, index, blob.bytes.data(), blob.bytes.size(), lifetime);
+  }
+};
+
+}  // namespace
+
+Database::Database(std::string path, const Location& where)
+    : path_(std::move(path)), handle_(OpenExisting(path_, where)) {
+  try {
+    ThrowOnFailure(sqlite3_extended_errcode(Handle()));
+    sqlite3_busy_handler(Handle(), WaitWhileBusy, nullptr);
+    // With DQS on, the name of a dropped column would be read as a string.
+    for (const int option :
+         {SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_FKEY, SQLITE_DBCONFIG_DQS_DML}) {
+      ThrowOnFailure(sqlite3_db_config(Handle(), option, 0, nullptr));
+    }
+    Execute("SELECT count(*) FROM sqlite_schema");
+    Execute("PRAGMA synchronous = FULL");
+    Execute("PRAGMA cache_size = -32768");
+  } catch (const Error& error) {
+    throw Error(error.Code(), error.Cause(), error.Remedy(), where);
+  }
+}
+
+// Taking the write lock now is a wait; taking it after a read could be a deadlock.
+void Database::Begin() const {
+  if (sqlite3_get_autocommit(Handle()) != 0) {
+    Execute("BEGIN IMMEDIATE");
+  }
+}
+
+void Database::Rollback() const {
+  if (sqlite3_get_autocommit(Handle()) == 0) {
+    Execute("ROLLBACK");
+  }
+}
+
+std::int64_t Database::Execute(const std::string& sql,
+                               std::initializer_list<SqlValue> values) const {
+  return Statement(*this, sql).Run(values);
+}
+
+void Database::ThrowOnFailure(int result) const {
+  if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) {
+    return;
+  }
+  const std::string message = sqlite3_errmsg(Handle());
+  if (result == SQLITE_CONSTRAINT_PRIMARYKEY || result == SQLITE_CONSTRAINT_UNIQUE ||
+      result == SQLITE_CONSTRAINT_ROWID) {
+    throw DuplicateKey(ErrorCode::kDatabase, message);
+  }
+  const std::string cause = fmt::format("SQLite database {}: {}", path_, message);
+  switch (result & 0xFF) {
+    case SQLITE_ERROR:
+    case SQLITE_CONSTRAINT:
+    case SQLITE_MISMATCH:
+    case SQLITE_TOOBIG:
+      throw Error(ErrorCode::kDatabase, message);
+    case SQLITE_BUSY:
+    case SQLITE_PROTOCOL:
+      ThrowIfStopRequested();
+      throw Error(ErrorCode::kUnavailable, cause,
+                  "end the other program's transaction; with PRAGMA journal_mode = WAL, readers "
+                  "do not block writes");
+    case SQLITE_NOTADB:
+      throw Error(ErrorCode::kInvalidInput, cause, "check that the path names a SQLite database");
+    case SQLITE_CORRUPT:
+      throw Error(ErrorCode::kDamaged, cause, "run PRAGMA integrity_check, and restore the file");
+    case SQLITE_READONLY:
+    case SQLITE_PERM:
+    case SQLITE_CANTOPEN:
+      throw Error(ErrorCode::kPermissionDenied, cause,
+                  "let this user write to the file and to its folder");
+    default:
+      throw Error(ErrorCode::kIo, cause, "check the disk and its free space, then try again");
+  }
+}
+
+Statement::Statement(const Database& database, const std::string& sql,
+                     std::initializer_list<SqlValue> values)
+    : database_(database) {
+  sqlite3_stmt* handle = nullptr;
+  database_.ThrowOnFailure(
+      sqlite3_prepare_v2(database_.Handle(), sql.c_str(), -1, &handle, nullptr));
+  handle_ = {handle, sqlite3_finalize};
+  Bind(values, Binding::kCopy);
+}
+
+void Statement::Bind(std::span<const SqlValue> values, Binding binding) {
+  sqlite3_reset(handle_.get());
+  Binder binder{handle_.get(), 0, binding == Binding::kCopy ? SQLITE_TRANSIENT : SQLITE_STATIC};
+  for (const SqlValue& value : values) {
+    ++binder.index;
+    database_.ThrowOnFailure(std::visit(binder, value));
+  }
+}
+
+std::int64_t Statement::Run(std::span<const SqlValue> values) {
+  Bind(values, Binding::kBorrow);
+  std::int64_t rows = 0;
+  while (Next()) {
+    ++rows;
+  }
+  return sqlite3_stmt_readonly(handle_.get()) != 0 ? rows : sqlite3_changes64(database_.Handle());
+}
+
+bool Statement::Next() {
+  const int result = sqlite3_step(handle_.get());
+  database_.ThrowOnFailure(result);
+  return result == SQLITE_ROW;
+}
+
+std::int64_t Statement::Integer(int column) const {
+  return sqlite3_column_int64(handle_.get(), column);
+}
+
+std::string Statement::Text(int column) const {
+  const auto* const text =
+      reinterpret_cast<const char*>(sqlite3_column_text(handle_.get(), column));
+  const auto size = static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column));
+  return text == nullptr ? std::string() : std::string(text, size);
+}
+
+std::string QuotedName(std::string_view name) {
+  return Quoted(name, '"');
+}
+
+}  // namespace trailgate::sqlite

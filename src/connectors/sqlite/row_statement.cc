@@ -1,0 +1,129 @@
+#include "connectors/sqlite/row_statement.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+namespace trailgate::sqlite {
+namespace {
+
+// "a", "b"
+std::string ColumnList(const SqliteTable& table, const std::vector<WrittenColumn>& columns) {
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const WrittenColumn& column : columns) {
+    names.push_back(QuotedName(table.columns[column.index].name));
+  }
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+// ?1, ?2
+std::string ParameterList(std::size_t skipped, std::size_t count, std::string_view suffix = "") {
+  std::vector<std::string> parameters;
+  for (std::size_t i = 1; i <= count; ++i) {
+    parameters.push_back(fmt::format("?{}{}", skipped + i, suffix));
+  }
+  return fmt::to_string(fmt::join(parameters, ", "));
+}
+
+// What tells one row from others that are equal to it.
+std::string RowLocator(const SqliteTable& table) {
+  if (!table.rowid_name.empty()) {
+    return table.rowid_name;
+  }
+  if (table.primary_key.empty()) {
+    throw Error(ErrorCode::kRowRefused,
+                "columns named rowid, _rowid_ and oid leave no way to tell equal rows apart",
+                "rename one of them, or give the table a primary key");
+  }
+  std::vector<WrittenColumn> key;
+  key.reserve(table.primary_key.size());
+  for (const std::size_t index : table.primary_key) {
+    key.push_back({index});
+  }
+  return ColumnList(table, key);
+}
+
+// Row values, because a chain of ANDs would be too deep an expression for a wide table.
+std::string Condition(const SqliteTable& table, const WriteShape& shape) {
+  const auto compare = [&](std::string_view collation) {
+    return shape.match.empty() ? "true"
+                               : fmt::format("({}) IS ({})", ColumnList(table, shape.match),
+                                             ParameterList(0, shape.match.size(), collation));
+  };
+  if (!shape.match_whole_row) {
+    return compare("");
+  }
+  // The first comparison can use an index in the column's own collation.
+  return fmt::format("({0}) = (SELECT {0} FROM {1} WHERE {2} AND {3} LIMIT 1)", RowLocator(table),
+                     QuotedName(table.name.name), compare(""), compare(" COLLATE BINARY"));
+}
+
+// OR ABORT overrides a table's ON CONFLICT clauses, which would drop or replace rows in silence.
+std::string Sql(const SqliteTable& table, const WriteShape& shape) {
+  const std::string name = QuotedName(table.name.name);
+  const std::string columns = ColumnList(table, shape.assign);
+  const std::string values = ParameterList(shape.match.size(), shape.assign.size());
+  if (shape.operation == Operation::kInsert) {
+    return shape.assign.empty()
+               ? fmt::format("INSERT OR ABORT INTO {} DEFAULT VALUES", name)
+               : fmt::format("INSERT OR ABORT INTO {} ({}) VALUES ({})", name, columns, values);
+  }
+  const std::string condition = Condition(table, shape);
+  if (shape.operation == Operation::kDelete) {
+    return fmt::format("DELETE FROM {} WHERE {}", name, condition);
+  }
+  if (shape.assign.empty()) {
+    return fmt::format("SELECT 1 FROM {} WHERE {}", name, condition);
+  }
+  return fmt::format("UPDATE OR ABORT {} SET ({}) = ({}) WHERE {}", name, columns, values,
+                     condition);
+}
+
+}  // namespace
+
+RowStatement::RowStatement(const Database& database, std::shared_ptr<const WriteShape> shape)
+    : shape_(std::move(shape)),
+      table_(dynamic_cast<const SqliteTable&>(*shape_->table)),
+      statement_(database, Sql(table_, *shape_)) {}
+
+std::int64_t RowStatement::Run(std::span<const Value> row) {
+  values_.clear();
+  for (const WrittenColumn& column : shape_->match) {
+    values_.push_back(Convert(column, row[values_.size()]));
+  }
+  for (const WrittenColumn& column : shape_->assign) {
+    const Value& value = row[values_.size()];
+    // An INTEGER PRIMARY KEY would be given a number in its place.
+    if (value.IsNull() && std::ranges::count(table_.primary_key, column.index) != 0) {
+      throw Error(ErrorCode::kRowRefused,
+                  fmt::format("primary key column {} cannot be NULL",
+                              QuotedName(table_.columns[column.index].name)),
+                  "give the target table the same key as the source");
+    }
+    values_.push_back(Convert(column, value));
+  }
+  const std::int64_t touched = statement_.Run(values_);
+  values_.clear();
+  return touched;
+}
+
+SqlValue RowStatement::Convert(const WrittenColumn& column, const Value& value) const {
+  if (!value.HasText()) {
+    return {};
+  }
+  std::optional<SqlValue> stored =
+      StoredValue(value.Text(), column.supplied_as, table_.affinities[column.index]);
+  if (!stored) {
+    const TargetColumn& target = table_.columns[column.index];
+    throw Error(ErrorCode::kRowRefused,
+                fmt::format("column {}, declared {}, would alter the value",
+                            QuotedName(target.name), target.type.native),
+                fmt::format("declare column {} as TEXT", QuotedName(target.name)));
+  }
+  return std::move(*stored);
+}
+
+}  // namespace trailgate::sqlite

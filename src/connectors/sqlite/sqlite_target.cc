@@ -1,0 +1,117 @@
+#include "connectors/sqlite/sqlite_target.h"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "connectors/sqlite/checkpoint_store.h"
+#include "connectors/sqlite/row_statement.h"
+
+namespace trailgate::sqlite {
+namespace {
+
+class SqliteTarget final : public Target {
+ public:
+  explicit SqliteTarget(const DatabaseAddress& address)
+      : database_(address.url.substr(address.url.find(':') + 1), address.where) {}
+
+  std::vector<ListedTable> ListTables() override { return ListOrdinaryTables(database_); }
+
+  std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override {
+    return ReadTable(database_, name.name);
+  }
+
+  TableName CreateCheckpointTable(const std::optional<TablePattern>& name) override {
+    return checkpoints_.CreateTable(name);
+  }
+
+  void DropCheckpointTable(const TablePattern& name) override { checkpoints_.DropTable(name); }
+  void CreateCheckpoint(const CheckpointKey& key) override { checkpoints_.Create(key); }
+  void DeleteCheckpoint(const CheckpointKey& key) override { checkpoints_.Delete(key); }
+
+  std::optional<Checkpoint> LoadCheckpoint(const CheckpointKey& key) override {
+    return checkpoints_.Load(key);
+  }
+
+  std::optional<Refusal> Write(const WritePlan& plan) override {
+    database_.Begin();
+    for (std::size_t index = 0; index < plan.steps.size(); ++index) {
+      if (std::optional<Refusal> refusal = TryStep(plan, plan.steps[index])) {
+        refusal->step = index;
+        return refusal;
+      }
+    }
+    return std::nullopt;
+  }
+
+  void Commit(const CheckpointKey& key, const Checkpoint& expected,
+              const Checkpoint& next) override {
+    try {
+      database_.Begin();
+      checkpoints_.Advance(key, expected, next);
+      database_.Execute("COMMIT");
+    } catch (const Error&) {
+      Rollback();
+      throw;
+    }
+  }
+
+  void Rollback() override {
+    statements_.clear();
+    database_.Rollback();
+  }
+
+ private:
+  std::optional<Refusal> TryStep(const WritePlan& plan, const WriteStep& step) {
+    try {
+      const auto* const rows = std::get_if<RowStep>(&step);
+      return rows ? WriteRows(plan, *rows) : Truncate(std::get<TruncateStep>(step));
+    } catch (const DuplicateKey& error) {
+      return Refusal{.kind = Refusal::Kind::kDuplicate, .message = error.Cause()};
+    } catch (const Error& error) {
+      if (error.Code() != ErrorCode::kRowRefused && error.Code() != ErrorCode::kDatabase) {
+        throw;
+      }
+      return Refusal{.message = error.Cause(), .remedy = error.Remedy()};
+    }
+  }
+
+  std::optional<Refusal> WriteRows(const WritePlan& plan, const RowStep& step) {
+    RowStatement& statement =
+        statements_.try_emplace(step.shape.get(), database_, step.shape).first->second;
+    for (std::size_t row = 0; row < step.row_count; ++row) {
+      const std::int64_t touched = statement.Run(plan.Row(step, row));
+      if (touched != 1) {
+        return Refusal{.kind =
+                           touched == 0 ? Refusal::Kind::kRowMissing : Refusal::Kind::kSeveralRows};
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Refusal> Truncate(const TruncateStep& step) {
+    for (const TruncateStep::Part& part : step.parts) {
+      if (!part.partition.empty()) {
+        return Refusal{
+            .message = fmt::format("the source emptied only partition {} ({}), and a SQLite table "
+                                   "has no partitions",
+                                   part.partition, part.partition_bounds),
+            .remedy = "delete those rows by hand, then run past this with IGNORETRUNCATES"};
+      }
+      database_.Execute("DELETE FROM " + QuotedName(part.table->name.name));
+    }
+    return std::nullopt;
+  }
+
+  Database database_;
+  CheckpointStore checkpoints_{database_};
+  std::unordered_map<const WriteShape*, RowStatement> statements_;
+};
+
+}  // namespace
+
+std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address) {
+  return std::make_unique<SqliteTarget>(address);
+}
+
+}  // namespace trailgate::sqlite

@@ -1,0 +1,135 @@
+#include "connectors/sqlite/tables.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "base/text.h"
+
+namespace trailgate::sqlite {
+namespace {
+
+bool HasBinaryCollation(const Database& database, const std::string& table,
+                        const std::string& column) {
+  const char* collation = nullptr;
+  database.ThrowOnFailure(sqlite3_table_column_metadata(database.Handle(), "main", table.c_str(),
+                                                        column.c_str(), nullptr, &collation,
+                                                        nullptr, nullptr, nullptr));
+  return EqualsIgnoreCase(collation, "BINARY");
+}
+
+void ReadColumns(const Database& database, bool strict, SqliteTable& table) {
+  Statement query(database,
+                  R"(SELECT name, type, "notnull", pk, hidden FROM pragma_table_xinfo(?1))",
+                  {table.name.name});
+  std::map<std::int64_t, std::size_t> key_by_rank;
+  while (query.Next()) {
+    TargetColumn column{.name = query.Text(0), .type = {.native = query.Text(1)}};
+    const Affinity affinity = AffinityOf(column.type.native, strict);
+    const std::int64_t key_rank = query.Integer(3);
+    if (key_rank > 0) {
+      key_by_rank[key_rank] = table.columns.size();
+    }
+    // SQLite lets NULL into most primary keys; RowStatement does not.
+    column.nullable = query.Integer(2) == 0 && key_rank == 0;
+    column.generated = query.Integer(4) != 0;
+    column.compares_exactly = affinity != Affinity::kNumeric && affinity != Affinity::kReal &&
+                              HasBinaryCollation(database, table.name.name, column.name);
+    table.columns.push_back(std::move(column));
+    table.affinities.push_back(affinity);
+  }
+  for (const auto& [rank, column] : key_by_rank) {
+    table.primary_key.push_back(column);
+  }
+}
+
+// Empty if the index is on an expression.
+std::vector<std::size_t> ReadIndexKey(const Database& database, const std::string& index,
+                                      SqliteTable& table) {
+  Statement query(database, "SELECT cid, coll FROM pragma_index_xinfo(?1) WHERE key", {index});
+  std::vector<std::size_t> key;
+  while (query.Next()) {
+    if (query.Integer(0) < 0) {
+      return {};
+    }
+    key.push_back(static_cast<std::size_t>(query.Integer(0)));
+    if (!EqualsIgnoreCase(query.Text(1), "BINARY")) {
+      table.columns.at(key.back()).compares_exactly = false;
+    }
+  }
+  return key;
+}
+
+void ReadUniqueKeys(const Database& database, SqliteTable& table) {
+  if (!table.primary_key.empty()) {
+    table.unique_keys.push_back(table.primary_key);
+  }
+  Statement query(database,
+                  R"(SELECT name, partial FROM pragma_index_list(?1) WHERE "unique" ORDER BY name)",
+                  {table.name.name});
+  while (query.Next()) {
+    std::vector<std::size_t> key = ReadIndexKey(database, query.Text(0), table);
+    const bool computed = key.empty() || std::ranges::any_of(key, [&](std::size_t column) {
+                            return table.columns[column].generated;
+                          });
+    if (computed || query.Integer(1) != 0) {
+      table.has_other_unique_rules = true;
+    } else if (std::ranges::count(table.unique_keys, key) == 0) {
+      table.unique_keys.push_back(std::move(key));
+    }
+  }
+}
+
+std::string UnhiddenRowidName(const SqliteTable& table) {
+  for (const std::string_view name : {"rowid", "_rowid_", "oid"}) {
+    if (std::ranges::none_of(table.columns, [&](const TargetColumn& column) {
+          return EqualsIgnoreCase(column.name, name);
+        })) {
+      return std::string(name);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<ListedTable> ListOrdinaryTables(const Database& database) {
+  // The pragma answers from what this connection last saw, and a real query brings that up to date.
+  Statement query(database,
+                  "SELECT name FROM sqlite_schema WHERE type = 'table' AND name IN "
+                  "(SELECT name FROM pragma_table_list WHERE type = 'table') "
+                  "AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY name");
+  std::vector<ListedTable> tables;
+  while (query.Next()) {
+    tables.push_back({.name = {.name = query.Text(0)}, .in_default_schema = true});
+  }
+  return tables;
+}
+
+std::shared_ptr<const SqliteTable> ReadTable(const Database& database, const std::string& name) {
+  // While this stands on its row, the queries below all see one state of the file.
+  Statement query(database,
+                  "SELECT listed.wr, listed.strict FROM sqlite_schema stored, "
+                  "pragma_table_list(?1) listed WHERE stored.name = listed.name "
+                  "AND listed.type = 'table'",
+                  {name});
+  if (!query.Next()) {
+    throw Error(ErrorCode::kNotFound,
+                fmt::format("SQLite database {} has no table {}", database.Path(),
+                            ToString(TableName{.name = name})),
+                "create the table, or correct the MAP statement");
+  }
+  auto table = std::make_shared<SqliteTable>();
+  table->name.name = name;
+  ReadColumns(database, query.Integer(1) != 0, *table);
+  ReadUniqueKeys(database, *table);
+  if (query.Integer(0) == 0) {
+    table->rowid_name = UnhiddenRowidName(*table);
+  }
+  return table;
+}
+
+}  // namespace trailgate::sqlite
