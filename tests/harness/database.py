@@ -1,0 +1,156 @@
+"""Sessions on a private server's database, and on a SQLite file."""
+
+import contextlib
+import os
+import sqlite3
+import subprocess
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import psycopg2
+import psycopg2.extensions
+
+SUPERUSER = "gg"
+
+# Equal values must print alike, whatever settings a test gives its databases.
+SESSION_OPTIONS = (
+    "-c DateStyle=ISO,YMD -c IntervalStyle=postgres -c TimeZone=GMT -c extra_float_digits=3"
+    " -c bytea_output=hex -c standard_conforming_strings=on -c array_nulls=on"
+    " -c xmloption=content -c search_path=public"
+)
+
+Row = tuple[Any, ...]
+
+
+def clean_environment() -> dict[str, str]:
+    """The caller's environment, without what could lead a client to a real server or home."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("PG", "TRAILGATE_", "ODBC", "ORACLE_"))
+    }
+
+
+class Database:
+    """One autocommit session, opened on first use and again after close()."""
+
+    def __init__(self, port: int, name: str, user: str = SUPERUSER) -> None:
+        self.port = port
+        self.name = name
+        self.user = user
+        self.url = f"postgresql://{user}@127.0.0.1:{port}/{name}"
+        self._connection: psycopg2.extensions.connection | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def session(self, user: str | None = None) -> "Database":
+        return Database(self.port, self.name, user or self.user)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def execute(self, sql: str, *parameters: object) -> None:
+        """Several statements in one call are one transaction."""
+        self._run(sql, parameters)
+
+    def query(self, sql: str, *parameters: object) -> list[Row]:
+        return self._run(sql, parameters).fetchall()
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [value for (value,) in self.query(sql, *parameters)]
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        (value,) = self.column(sql, *parameters)
+        return value
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.execute("BEGIN")
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
+        self.execute("COMMIT")
+
+    def major_version(self) -> int:
+        return int(self.value("SHOW server_version_num")) // 10000
+
+    def tables(self) -> list[str]:
+        """The tables of the schema `public`; a partitioned one stands for its partitions."""
+        return self.column(
+            "SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'public'::regnamespace"
+            " AND relkind IN ('r', 'p') AND NOT relispartition ORDER BY 1"
+        )
+
+    def count(self, table: str) -> int:
+        return int(self.value(f"SELECT count(*) FROM {table}"))
+
+    def rows(self, table: str) -> Counter[Row]:
+        """Python's values, which can be compared with another engine's."""
+        return Counter(
+            tuple(bytes(value) if isinstance(value, memoryview) else value for value in row)
+            for row in self.query(f"SELECT * FROM {table}")
+        )
+
+    def texts(self, table: str) -> Counter[str]:
+        """Each row's exact text, which tells 1.0 from 1.00."""
+        return Counter(self.column(f"SELECT {self._row_text(table)} FROM {table}"))
+
+    def digest(self, table: str) -> Row:
+        """Stands for texts() where a table is too large to fetch."""
+        row_hash = f"('x' || left(md5({self._row_text(table)}), 16))::bit(64)::bigint"
+        return self.query(f"SELECT count(*), sum({row_hash}) FROM {table}")[0]
+
+    def _row_text(self, table: str) -> str:
+        # In order of name, as source and target need not agree on position.
+        columns = self.value(
+            "SELECT string_agg(quote_ident(attname), ', ' ORDER BY attname) FROM pg_attribute"
+            " WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped",
+            table,
+        )
+        return f"ROW({columns})::text"
+
+    def _run(self, sql: str, parameters: Row) -> psycopg2.extensions.cursor:
+        if not self._connection:
+            self._connection = psycopg2.connect(
+                self.url, hostaddr="127.0.0.1", client_encoding="UTF8", options=SESSION_OPTIONS
+            )
+            self._connection.autocommit = True
+        cursor: psycopg2.extensions.cursor = self._connection.cursor()
+        cursor.execute(sql, parameters or None)
+        return cursor
+
+
+class SqliteDatabase:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.url = f"sqlite:{path}"
+
+    def execute(self, script: str) -> None:
+        with contextlib.closing(sqlite3.connect(self.path)) as connection:
+            connection.executescript(script)
+
+    def query(self, sql: str) -> list[Row]:
+        with contextlib.closing(sqlite3.connect(self.path, timeout=30)) as connection:
+            return connection.execute(sql).fetchall()
+
+    def rows(self, table: str) -> Counter[Row]:
+        return Counter(self.query(f"SELECT * FROM {table}"))
+
+
+def run_client(*command: str | Path, stdin: bytes = b"") -> bytes:
+    """Runs a program such as pgbench, and shows what it said only if it fails."""
+    result = subprocess.run(command, input=stdin, capture_output=True, env=clean_environment())
+    if result.returncode != 0:
+        said = (result.stdout[-2000:] + result.stderr).decode(errors="replace")
+        raise RuntimeError(f"{command[0]} failed:\n{said}")
+    return result.stdout
