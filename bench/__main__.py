@@ -1,0 +1,96 @@
+"""Runs the chosen workloads, and prints each run and then the medians."""
+
+import argparse
+import os
+import statistics
+import sys
+
+from bench.contenders import Result, Subscriber, Trailgate, Usage
+from bench.race import race
+from bench.workloads import WORKLOADS, Workload
+from harness.database import run_client
+from harness.lifetime import unwind_on_signals
+from harness.server import postgres_program
+
+Run = dict[str, Result]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench",
+        description="Gives one backlog to Trailgate and to PostgreSQL's own subscriber.",
+        epilog="\n".join(f"  {workload.name:17} {workload.summary}" for workload in WORKLOADS),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("names", nargs="*", metavar="NAME", help="from the list below (all)")
+    parser.add_argument("--runs", type=int, default=3, metavar="N", help="runs of each (3)")
+    parser.add_argument("--scale", type=float, default=1, metavar="F", help="size factor (1)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - {workload.name for workload in WORKLOADS}:
+        parser.error(f"no benchmark is called {min(unknown)}; --help lists them")
+    if arguments.runs < 1 or not 0 < arguments.scale <= 1000:
+        parser.error("--runs must be at least 1, and --scale above 0 and at most 1000")
+    return arguments
+
+
+def worst_memory_median_cpu(runs: list[Run]) -> dict[str, Usage]:
+    usages = [run[Trailgate.name].usage_by_process for run in runs]
+    return {
+        process: Usage(
+            statistics.median(usage[process].cpu_seconds for usage in usages),
+            max(usage[process].peak_memory_bytes for usage in usages),
+        )
+        for process in usages[0]
+    }
+
+
+def describe(runs: list[Run]) -> str:
+    parts = [
+        f"{name} {statistics.median(run[name].seconds for run in runs):.2f} s"
+        for name in sorted(runs[0])
+    ]
+    if Subscriber.name in runs[0]:
+        ratios = [run[Subscriber.name].seconds / run[Trailgate.name].seconds for run in runs]
+        parts.append(f"ratio {statistics.median(ratios):.2f}x")
+    parts += [
+        f"{process} {usage.cpu_seconds:.2f} s CPU, {usage.peak_memory_bytes / 1e6:.0f} MB"
+        for process, usage in worst_memory_median_cpu(runs).items()
+    ]
+    return " | ".join(parts)
+
+
+def measure(workload: Workload, count: int, scale: float) -> list[Run]:
+    print(f"\n{workload.name}: {workload.summary}", flush=True)
+    runs = []
+    for number in range(1, count + 1):
+        runs.append(race(workload, scale, trailgate_first=number % 2 == 1))
+        print(f"  run {number}: {describe(runs[-1:])}", flush=True)
+    return runs
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    unwind_on_signals()
+    version = run_client(postgres_program("postgres"), "--version").decode().strip()
+    print(f"{version}, {len(os.sched_getaffinity(0))} cores, sizes x {arguments.scale:g}")
+    measured = {
+        workload: measure(workload, arguments.runs, arguments.scale)
+        for workload in WORKLOADS
+        if workload.name in arguments.names or not arguments.names
+    }
+
+    print("\nEvery target equals its source. Medians, and the highest peak of memory:")
+    for workload, runs in measured.items():
+        print(f"  {workload.name:16} {describe(runs)}")
+    overruns = [
+        f"{workload.name}: {process} went above {workload.memory_limit_bytes / 1e6:.0f} MB"
+        for workload, runs in measured.items()
+        for process, usage in worst_memory_median_cpu(runs).items()
+        if usage.peak_memory_bytes > workload.memory_limit_bytes
+    ]
+    if overruns:
+        sys.exit("\n".join(overruns))
+
+
+if __name__ == "__main__":
+    main()

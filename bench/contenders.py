@@ -1,0 +1,83 @@
+"""The replicators. Each marks its start on the source when made, and waits until catch_up()."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from harness.database import Database
+from harness.home import Home
+from harness.lifetime import wait_until
+from harness.pipeline import Pipeline
+
+# A backlog ends with the one row of this table.
+FINISH_LINE = "finish_line"
+TIMEOUT_SECONDS = 1800
+
+
+@dataclass(frozen=True)
+class Usage:
+    cpu_seconds: float
+    peak_memory_bytes: int
+
+
+@dataclass(frozen=True)
+class Result:
+    seconds: float
+    usage_by_process: dict[str, Usage] = field(default_factory=dict)
+
+
+class Contender(Protocol):
+    name: str
+    target: Database
+
+    def catch_up(self) -> Result:
+        """Runs until the last row is visible on the target, and leaves nothing running."""
+
+
+class Trailgate:
+    name = "Trailgate"
+
+    def __init__(self, source: Database, target: Database, home: Home) -> None:
+        self.target = target
+        self._pipeline = Pipeline(home, source, target)
+        self._pipeline.add_groups()
+
+    def catch_up(self) -> Result:
+        started = time.monotonic()
+        extract, replicat = self._pipeline.start()
+        self._pipeline.home.wait_until(
+            lambda: self.target.count(FINISH_LINE), "Trailgate", TIMEOUT_SECONDS
+        )
+        seconds = time.monotonic() - started
+        usage = {}
+        for name, process in {"Extract": extract, "Replicat": replicat}.items():
+            usage[name] = Usage(process.cpu_seconds(), process.peak_memory_bytes())
+            process.stop()
+        return Result(seconds, usage)
+
+
+class Subscriber:
+    name = "subscriber"
+
+    def __init__(self, source: Database, target: Database) -> None:
+        self.target = target
+        source.execute(f"CREATE PUBLICATION peer FOR TABLE {', '.join(source.tables())}")
+        target.execute(
+            "CREATE SUBSCRIPTION peer CONNECTION %s PUBLICATION peer"
+            " WITH (binary = true, copy_data = false, enabled = false)",
+            source.url,
+        )
+
+    def catch_up(self) -> Result:
+        self.target.execute("ALTER SUBSCRIPTION peer ENABLE")
+        # The launcher may sleep before it starts the worker, which is not the subscriber's work.
+        wait_until(self._has_worker, "the subscriber to start", interval=0.001)
+        started = time.monotonic()
+        wait_until(lambda: self.target.count(FINISH_LINE), "the subscriber", TIMEOUT_SECONDS)
+        seconds = time.monotonic() - started
+        self.target.execute("ALTER SUBSCRIPTION peer DISABLE")
+        wait_until(lambda: not self._has_worker(), "the subscriber to stop")
+        return Result(seconds)
+
+    def _has_worker(self) -> bool:
+        return bool(self.target.value("SELECT count(pid) FROM pg_stat_subscription"))

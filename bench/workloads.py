@@ -1,0 +1,125 @@
+"""The backlogs. To add one, write its two steps and list it in WORKLOADS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from harness.database import Database, run_client
+from harness.server import postgres_program
+
+# Takes the source database, and the factor by which to multiply its sizes.
+Step = Callable[[Database, float], None]
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    summary: str
+    # Creates the tables, and the rows that source and targets all start with.
+    prepare: Step
+    # Commits the changes that are to be replicated.
+    write_backlog: Step
+    with_subscriber: bool = True
+    memory_limit_bytes: int = 256_000_000
+
+
+def scaled(size: int, scale: float) -> int:
+    return max(1, round(size * scale))
+
+
+def prepare_pgbench(source: Database, scale: float) -> None:
+    size = f"--scale={scaled(10, scale)}"
+    run_client(postgres_program("pgbench"), "--initialize", size, source.url)
+
+
+def run_pgbench(source: Database, scale: float) -> None:
+    options = ["--no-vacuum", "--protocol=prepared", "--client=2", "--random-seed=1"]
+    each_client = f"--transactions={scaled(100_000, scale)}"
+    run_client(postgres_program("pgbench"), *options, each_client, source.url)
+
+
+def sysbench(command: str) -> Step:
+    def step(source: Database, scale: float) -> None:
+        run_client(
+            "sysbench",
+            "oltp_write_only",
+            "--db-driver=pgsql",
+            "--pgsql-host=127.0.0.1",
+            f"--pgsql-port={source.port}",
+            f"--pgsql-user={source.user}",
+            f"--pgsql-db={source.name}",
+            "--tables=4",
+            f"--table-size={scaled(250_000, scale)}",
+            "--rand-type=uniform",
+            "--rand-seed=1",
+            f"--events={scaled(100_000, scale)}",
+            "--time=0",
+            "--threads=2",
+            command,
+        )
+
+    return step
+
+
+def create_orders(source: Database, _scale: float) -> None:
+    source.execute(
+        "CREATE TABLE orders (id bigint PRIMARY KEY, customer integer, amount numeric(12, 2),"
+        " placed timestamptz, note text)"
+    )
+
+
+def insert_orders(source: Database, first: int, count: int, note_bytes: int = 32) -> None:
+    source.execute(
+        "INSERT INTO orders SELECT n, mod(n, 10007), mod(n, 100000) / 100.0, clock_timestamp(),"
+        " rpad('', %s, md5(n::text)) FROM generate_series(%s, %s) AS n",
+        note_bytes,
+        first,
+        first + count - 1,
+    )
+
+
+def insert_in_bulk(source: Database, scale: float) -> None:
+    for transaction in range(scaled(1000, scale)):
+        insert_orders(source, first=transaction * 1000, count=1000)
+
+
+def prepare_full_orders(source: Database, scale: float) -> None:
+    create_orders(source, scale)
+    insert_in_bulk(source, scale)
+
+
+def update_every_order(source: Database, _scale: float) -> None:
+    source.execute("UPDATE orders SET amount = amount + 1")
+
+
+def insert_two_gigabytes(source: Database, scale: float) -> None:
+    insert_orders(source, first=0, count=scaled(4_000_000, scale), note_bytes=500)
+
+
+WORKLOADS = [
+    Workload("pgbench", "scale 10, 200,000 transactions", prepare_pgbench, run_pgbench),
+    Workload(
+        "sysbench",
+        "oltp_write_only on 4 x 250,000 rows, 100,000 transactions",
+        sysbench("prepare"),
+        sysbench("run"),
+    ),
+    Workload(
+        "bulk-insert",
+        "1,000,000 five-column rows in 1,000 transactions",
+        create_orders,
+        insert_in_bulk,
+    ),
+    Workload(
+        "one-update",
+        "one transaction that updates 1,000,000 rows",
+        prepare_full_orders,
+        update_every_order,
+    ),
+    Workload(
+        "big-transaction",
+        "one 2 GB transaction of 4,000,000 rows",
+        create_orders,
+        insert_two_gigabytes,
+        with_subscriber=False,
+    ),
+]
