@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Sourced by every script: moves to the top of the checkout, and installs and builds on request.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+# Root's servers run as another user, who cannot reach root's home.
+if ((EUID == 0)); then
+  : "${TRAILGATE_CACHE:=/var/cache/trailgate}"
+else
+  : "${TRAILGATE_CACHE:=${XDG_CACHE_HOME:-$HOME/.cache}/trailgate}"
+fi
+
+# Lets clones in different folders share compiled objects.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+export PYTHONPATH=$PWD/tests
+
+die() {
+  printf '%s\n' "$@" >&2
+  exit 1
+}
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+install_packages() {
+  local package missing=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  if ((${#missing[@]} == 0)); then
+    return
+  fi
+  echo "Installing ${missing[*]}"
+  if ((EUID == 0)); then
+    scripts/lib/install.sh "${missing[@]}"
+  elif ! { command -v sudo >/dev/null && sudo scripts/lib/install.sh "${missing[@]}"; }; then
+    die "Some Debian packages are missing. Run this as root, then try again:" \
+      "  $PWD/scripts/lib/install.sh ${missing[*]}"
+  fi
+}
+
+configure() {
+  install_packages g++ cmake ninja-build ccache pkg-config libpq-dev libsqlite3-dev libfmt-dev \
+    libabsl-dev libxxhash-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+  cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release >/dev/null
+}
+
+build_targets() {
+  configure
+  cmake --build build --target "$@"
+}
