@@ -73,7 +73,5 @@ trailgate_layer(process trailgate_apply trailgate_connectors trailgate_home)
 trailgate_layer(admin trailgate_process)
 trailgate_layer(cli trailgate_admin)
 
-if(EXISTS ${CMAKE_SOURCE_DIR}/src/cli/main.cc)
 add_executable(trailgate src/cli/main.cc)
 target_link_libraries(trailgate PRIVATE trailgate_cli)
-endif()
