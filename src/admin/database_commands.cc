@@ -67,6 +67,8 @@ void DbLogin(const Request& request) {
   }
   request.session.connectors.check_login(*address);
   request.session.login = address;
+  // A later failure belongs to the command that meets it, not to this line.
+  request.session.login->where = {};
   request.reply.Info("Successfully logged into database.");
 }
 
