@@ -1,9 +1,11 @@
 #include "model/pattern.h"
 
 #include <absl/strings/ascii.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
+#include "base/spelling.h"
 #include "base/text.h"
 
 namespace trailgate {
@@ -91,6 +93,19 @@ std::optional<std::size_t> FindName(const Name& name, std::span<const std::strin
     return std::nullopt;
   }
   return std::ranges::find_if(stored, differs_in_case) - stored.begin();
+}
+
+std::size_t RequireColumn(const Name& name, const std::vector<std::string_view>& columns,
+                          const TableName& table, const Location& where) {
+  if (const std::optional<std::size_t> index = FindName(name, columns)) {
+    return *index;
+  }
+  const std::optional<std::string> similar = NearestSpelling(name.text, columns);
+  throw Error(ErrorCode::kNotFound,
+              fmt::format("table {} has no column {}", ToString(table), ToString(name)),
+              similar ? fmt::format("did you mean {}?", *similar)
+                      : "correct the name, or add the column to the table",
+              where);
 }
 
 std::string ToString(const Name& name) {

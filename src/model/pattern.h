@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "model/table_name.h"
@@ -36,6 +37,21 @@ struct TablePattern {
 // case, else the spelling as written, else the only one that differs just in case.
 [[nodiscard]] std::optional<std::size_t> FindName(const Name& name,
                                                   std::span<const std::string_view> stored);
+
+template <typename Named>
+[[nodiscard]] std::vector<std::string_view> NamesOf(const std::vector<Named>& items) {
+  std::vector<std::string_view> names;
+  names.reserve(items.size());
+  for (const Named& item : items) {
+    names.emplace_back(item.name);
+  }
+  return names;
+}
+
+// Like FindName() for a table's columns, but throws kNotFound, placed at `where`.
+[[nodiscard]] std::size_t RequireColumn(const Name& name,
+                                        const std::vector<std::string_view>& columns,
+                                        const TableName& table, const Location& where);
 
 // As it would be written in a parameter file.
 [[nodiscard]] std::string ToString(const Name& name);

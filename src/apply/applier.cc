@@ -1,0 +1,226 @@
+#include "apply/applier.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "apply/refused_write.h"
+
+namespace trailgate {
+namespace {
+
+Checkpoint LoadCheckpoint(Target& target, const CheckpointKey& key) {
+  std::optional<Checkpoint> stored = target.LoadCheckpoint(key);
+  if (!stored) {
+    throw Error(
+        ErrorCode::kGap,
+        fmt::format("the checkpoint of {} is gone from {}", key.group_name, ToString(key.table)),
+        "check that TARGETDB names the right database; to apply the whole trail again, "
+        "run DELETE REPLICAT and ADD REPLICAT");
+  }
+  return *stored;
+}
+
+// Reading the same records again cannot mend these.
+bool EndsAtOnce(ErrorCode code) {
+  return code == ErrorCode::kUnavailable || code == ErrorCode::kStopped ||
+         code == ErrorCode::kFenced;
+}
+
+}  // namespace
+
+Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& log)
+    : trail_(trail),
+      setup_(setup),
+      log_(log),
+      read_(LoadCheckpoint(target, setup.key)),
+      writer_(target, setup.key, read_),
+      mapper_(*setup.settings, setup.rivals, writer_, log),
+      planner_(setup.settings->fold, log) {
+  CheckTrailIdentity();
+  mapper_.CheckNamedTargets();
+  trail_.Seek(read_.position);
+  log_.Info(fmt::format("Applying from file {}, RBA {}, after CSN {}.", read_.position.sequence,
+                        read_.position.offset, read_.csn));
+}
+
+bool Applier::Advance() {
+  return Guarded([&] { return ReadAndPlan() || CommitWhenTargetIsFree(); }, true);
+}
+
+bool Applier::FinishAt(const TrailPosition& goal) {
+  if (open_ || read_.position < goal) {
+    return false;
+  }
+  const auto finish = [&] {
+    if (transactions_ > 0 || commit_due_) {
+      Send(true);
+    }
+    writer_.Wait();
+    return true;
+  };
+  return Guarded(finish, false);
+}
+
+template <typename Work>
+bool Applier::Guarded(const Work& work, bool after_retry) {
+  try {
+    try {
+      return work();
+    } catch (const Error&) {
+      // A failure of the write under way lies earlier in the trail, so it takes precedence.
+      writer_.Wait();
+      throw;
+    }
+  } catch (const RefusedWrite& refused) {
+    Retry(refused, refused.SuspectFold());
+  } catch (const Error& error) {
+    if (EndsAtOnce(error.Code())) {
+      throw;
+    }
+    Retry(error, std::nullopt);
+  }
+  return after_retry;
+}
+
+bool Applier::ReadAndPlan() {
+  if (!trail_.Read(batch_)) {
+    return false;
+  }
+  CheckTrailIdentity();
+  for (const Record& record : batch_.records) {
+    std::visit([&](const auto& kind) { Take(kind); }, record);
+  }
+  plan_keeps_batch_ = false;
+  // A batch of huge rows is written before the next is read, to hold only one at a time.
+  const bool oversized = batch_.storage.Bytes() > setup_.plan_bytes / 4;
+  batch_.Clear();
+  if (oversized || planner_.Bytes() >= setup_.plan_bytes) {
+    Send(!open_);
+  }
+  if (oversized) {
+    writer_.Wait();
+  }
+  return true;
+}
+
+// While the target is busy, whatever arrives can still join this batch at no cost in delay.
+bool Applier::CommitWhenTargetIsFree() {
+  if (!writer_.WaitFor(Milliseconds(1))) {
+    return true;
+  }
+  if (open_ || (transactions_ == 0 && !commit_due_)) {
+    return false;
+  }
+  Send(true);
+  return true;
+}
+
+void Applier::Take(const BeginRecord& begin) {
+  open_ = begin;
+  ++transactions_;
+}
+
+void Applier::Take(const RowRecord& row) {
+  ++operations_;
+  for (TableMap& map : mapper_.MapsFor(*row.schema)) {
+    if (!std::exchange(plan_keeps_batch_, true)) {
+      planner_.PlanStorage().KeepAll(batch_.storage);
+    }
+    planner_.Add(map.Map(row, planner_.PlanStorage()));
+  }
+}
+
+void Applier::Take(const TruncateRecord& truncate) {
+  ++operations_;
+  planner_.Add(mapper_.MapTruncate(truncate));
+}
+
+void Applier::Take(const CommitRecord& commit) {
+  read_.position = commit.trail_end;
+  read_.csn = commit.csn;
+  read_.commit_time = std::exchange(open_, std::nullopt).value_or(BeginRecord()).commit_time;
+  const bool enough_operations =
+      operations_ >= setup_.settings->group_operations.value_or(UINT64_MAX);
+  const bool enough_transactions =
+      caution_ && transactions_ >= std::min(caution_->per_commit, caution_->transactions_left);
+  // Short of the limit, so that a transaction of ordinary size is seldom split between plans.
+  const bool enough_bytes = planner_.Bytes() >= setup_.plan_bytes / 8 * 7;
+  if (commit_due_ || enough_operations || enough_transactions || enough_bytes) {
+    Send(true);
+  }
+}
+
+// An idle target is left alone, except to let go of a finished trail file.
+void Applier::Take(const HeartbeatRecord& heartbeat) {
+  commit_due_ = commit_due_ || heartbeat.trail_end.sequence != read_.position.sequence;
+  read_.position = heartbeat.trail_end;
+}
+
+void Applier::Send(bool commit) {
+  WritePlan plan = planner_.TakePlan();
+  plan_keeps_batch_ = false;
+  writer_.Write(std::move(plan), commit ? std::optional(read_) : std::nullopt);
+  // A target transaction that has been written to should not stay open longer than it must.
+  commit_due_ = !commit;
+  if (!commit) {
+    return;
+  }
+  operations_ = 0;
+  sent_transactions_ = std::exchange(transactions_, 0);
+  sent_position_ = read_.position;
+  if (caution_) {
+    writer_.Wait();
+    caution_->transactions_left -= std::min(caution_->transactions_left, sent_transactions_);
+    if (caution_->transactions_left == 0) {
+      caution_.reset();
+      planner_.Reset(false);
+    }
+  }
+  planner_.ResumeFoldingIfDue();
+}
+
+void Applier::CheckTrailIdentity() {
+  const std::string id = trail_.TrailId();
+  if (!read_.trail_id.empty() && !id.empty() && id != read_.trail_id) {
+    throw Error(ErrorCode::kGap,
+                "the trail has been made anew since this Replicat's checkpoint was taken",
+                "restore the old trail; or reload the target, and DELETE and ADD this Replicat");
+  }
+  if (!id.empty()) {
+    read_.trail_id = id;
+  }
+}
+
+void Applier::Retry(const Error& error, const std::optional<TableName>& suspect_fold) {
+  read_ = writer_.Rollback();
+  const bool commit_failed = read_.position < sent_position_;
+  const std::uint64_t failed = commit_failed ? sent_transactions_ : transactions_;
+  if (failed == 0 || (caution_ && caution_->in_order)) {
+    const std::string kept =
+        fmt::format(". All is applied up to CSN {}, and nothing after it", read_.csn);
+    throw Error(error.Code(), error.Cause() + (failed == 0 ? "" : kept), error.Remedy(),
+                error.Where());
+  }
+  if (suspect_fold && planner_.SuspendFolding(*suspect_fold)) {
+    log_.Info(
+        fmt::format("Table {}: a unique value may have passed between rows, so its changes "
+                    "are kept in order for the next minute.",
+                    ToString(*suspect_fold)));
+  } else {
+    caution_ = {
+        .transactions_left = failed, .per_commit = (failed + 1) / 2, .in_order = failed == 1};
+  }
+  planner_.Reset(caution_ && caution_->in_order);
+  mapper_.Forget();
+  open_.reset();
+  transactions_ = 0;
+  operations_ = 0;
+  sent_position_ = {};
+  commit_due_ = false;
+  plan_keeps_batch_ = false;
+  trail_.Seek(read_.position);
+}
+
+}  // namespace trailgate

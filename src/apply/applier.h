@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "apply/background_writer.h"
+#include "apply/planner.h"
+#include "mapping/mapper.h"
+#include "trail/trail.h"
+
+namespace trailgate {
+
+// Applies a trail to a target, exactly once and in whole transactions.
+//
+// Source transactions are merged for as long as more are waiting. When a merged batch fails, it is
+// read again in ever smaller pieces, down to one source transaction written one row at a time. So
+// all before a bad row is committed, and the error names that row.
+class Applier {
+ public:
+  struct Setup {
+    const GroupSettings* settings = nullptr;
+    // Other Replicats that write to the same database.
+    std::span<const GroupSettings> rivals;
+    CheckpointKey key;
+    // Memory for one plan. One is built while another is written.
+    std::size_t plan_bytes = std::size_t{64} << 20;
+  };
+
+  // Resumes from the target's checkpoint, which must exist.
+  Applier(TrailReader& trail, Target& target, const Setup& setup, Log& log);
+
+  // Does some work. Returns false when all that the trail holds has been committed.
+  bool Advance();
+
+  // Commits what has been read, if that ends between transactions and at or past `goal`.
+  bool FinishAt(const TrailPosition& goal);
+
+ private:
+  // How the transactions of a failed batch are being tried again.
+  struct Caution {
+    std::uint64_t transactions_left = 0;
+    std::uint64_t per_commit = 0;
+    bool in_order = false;
+  };
+
+  // Returns what `work` does, or `after_retry` if it failed and will be tried again.
+  template <typename Work>
+  bool Guarded(const Work& work, bool after_retry);
+  bool ReadAndPlan();
+  bool CommitWhenTargetIsFree();
+  void Take(const BeginRecord& begin);
+  void Take(const RowRecord& row);
+  void Take(const TruncateRecord& truncate);
+  void Take(const CommitRecord& commit);
+  void Take(const HeartbeatRecord& heartbeat);
+  void Send(bool commit);
+  void CheckTrailIdentity();
+  void Retry(const Error& error, const std::optional<TableName>& suspect_fold);
+
+  TrailReader& trail_;
+  Setup setup_;
+  Log& log_;
+  // Where the records read so far end, as of the last transaction boundary.
+  Checkpoint read_;
+  BackgroundWriter writer_;
+  Mapper mapper_;
+  Planner planner_;
+  RecordBatch batch_;
+  std::optional<BeginRecord> open_;
+  // Since the last commit that was sent; both count an open transaction's share.
+  std::uint64_t transactions_ = 0;
+  std::uint64_t operations_ = 0;
+  // The last commit that was sent, which may yet fail.
+  std::uint64_t sent_transactions_ = 0;
+  TrailPosition sent_position_;
+  bool plan_keeps_batch_ = false;
+  bool commit_due_ = false;
+  std::optional<Caution> caution_;
+};
+
+}  // namespace trailgate

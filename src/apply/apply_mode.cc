@@ -1,0 +1,27 @@
+#include "apply/apply_mode.h"
+
+namespace trailgate {
+
+// A second unique index does not rule folding out. The target checks it at once, so a fold that
+// passes a value from one row to another too early fails, and is then written again in order.
+ModeChoice ChooseMode(const RowLayout& layout) {
+  if (layout.table->has_live_triggers) {
+    return {ApplyMode::kStrictOrder, "a trigger or rule acts on replicated rows"};
+  }
+  if (layout.table->has_live_foreign_keys) {
+    return {ApplyMode::kLinkedOrder, "its foreign keys are checked"};
+  }
+  switch (layout.key_kind) {
+    case RowLayout::KeyKind::kUnique:
+      if (!layout.key_is_exact) {
+        return {ApplyMode::kTableOrder, "different spellings of its key can be equal"};
+      }
+      return {ApplyMode::kFolded, "it has a unique key"};
+    case RowLayout::KeyKind::kDeclared:
+      return {ApplyMode::kTableOrder, "no unique index on the target backs its key"};
+    default:
+      return {ApplyMode::kTableOrder, "it has no key"};
+  }
+}
+
+}  // namespace trailgate

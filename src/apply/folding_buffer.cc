@@ -1,0 +1,243 @@
+// What is held for a key, and what the next change makes of it:
+//
+//   held               + insert         + update   + delete
+//   (nothing)          insert           update     delete
+//   insert             *                insert     (nothing)
+//   update             *                update     delete
+//   delete             delete, insert   *          *
+//   delete, insert     *                the same   delete
+//
+// A * cannot happen in a true mirror. What is held is written first, so that the target refuses the
+// second change just as it would in order. A delete and an insert stay two writes: an update would
+// keep the target's extra columns, which the source's order resets.
+//
+// An update of the key is never folded. It is written at once, after what is held for its old and
+// new keys, and so keeps any large value that it does not carry.
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "apply/table_buffer.h"
+
+namespace trailgate {
+namespace {
+
+class FoldingBuffer : public TableBuffer {
+ public:
+  FoldingBuffer(const RowLayout& layout, StepBuilder& steps)
+      : layout_(layout), steps_(steps), width_(layout.columns.size()) {}
+
+  void Add(const MappedRow& row, WritePlan& plan) override {
+    const bool is_insert = row.operation == Operation::kInsert;
+    const std::span<const Value> keyed = is_insert ? row.after : row.before;
+    if (!HasWholeKey(keyed)) {
+      steps_.AddInOrder(row, false, plan);
+    } else if (row.operation == Operation::kUpdate && ChangesKey(row)) {
+      AddKeyChange(row, plan);
+    } else {
+      Fold(row, FindOrAdd(keyed, plan.storage), plan);
+    }
+  }
+
+  // Deletes go first and inserts last, which frees unique values before others take them.
+  void Flush(WritePlan& plan) override {
+    const std::vector<std::uint32_t> order = InKeyOrder();
+    for (const Operation operation : {Operation::kDelete, Operation::kUpdate, Operation::kInsert}) {
+      WriteAll(operation, order, plan);
+    }
+    index_.clear();
+    held_.clear();
+    values_.clear();
+  }
+
+ private:
+  struct Held {
+    bool deleted = false;
+    // After the delete, if there is one.
+    std::optional<Operation> write;
+
+    [[nodiscard]] bool Has(Operation operation) const {
+      return operation == Operation::kDelete ? deleted : write == operation;
+    }
+  };
+
+  [[nodiscard]] std::span<Value> Image(std::uint32_t slot) {
+    return std::span(values_).subspan(slot * width_, width_);
+  }
+
+  [[nodiscard]] MappedRow RowAt(std::uint32_t slot, Operation operation) {
+    return {&layout_, operation, Image(slot), Image(slot)};
+  }
+
+  [[nodiscard]] bool HasWholeKey(std::span<const Value> image) const {
+    return std::ranges::all_of(layout_.key, [&](std::size_t i) { return image[i].HasText(); });
+  }
+
+  [[nodiscard]] bool ChangesKey(const MappedRow& row) const {
+    return row.before.data() != row.after.data() &&
+           std::ranges::any_of(layout_.key, [&](std::size_t i) {
+             return !row.after[i].IsAbsent() && row.after[i] != row.before[i];
+           });
+  }
+
+  [[nodiscard]] std::string_view KeyText(std::span<const Value> image) {
+    if (layout_.key.size() == 1) {
+      return image[layout_.key.front()].Text();
+    }
+    joined_key_.clear();
+    for (const std::size_t index : layout_.key) {
+      const auto length = static_cast<std::uint32_t>(image[index].Text().size());
+      joined_key_.append(reinterpret_cast<const char*>(&length), sizeof(length));
+      joined_key_ += image[index].Text();
+    }
+    return joined_key_;
+  }
+
+  [[nodiscard]] std::uint32_t FindOrAdd(std::span<const Value> image, Storage& storage) {
+    const std::string_view key = KeyText(image);
+    const auto add = [&](const auto& construct) {
+      construct(layout_.key.size() == 1 ? key : storage.Copy(key),
+                static_cast<std::uint32_t>(held_.size()));
+      held_.emplace_back();
+      values_.insert(values_.end(), image.begin(), image.end());
+    };
+    return index_.lazy_emplace(key, add)->second;
+  }
+
+  void Fold(const MappedRow& row, std::uint32_t slot, WritePlan& plan) {
+    Held& held = held_[slot];
+    const bool exists = held.write.has_value();
+    if (row.operation == Operation::kInsert ? exists : !exists && held.deleted) {
+      WriteEarly(slot, plan);
+    }
+    if (row.operation == Operation::kDelete) {
+      held.deleted = held.deleted || held.write != Operation::kInsert;
+      held.write.reset();
+      return;
+    }
+    const std::span<Value> image = Image(slot);
+    if (!held.write) {
+      held.write = row.operation;
+      std::ranges::copy(row.after, image.begin());
+      for (const std::size_t index : layout_.key) {
+        image[index] = row.before.empty() ? row.after[index] : row.before[index];
+      }
+      return;
+    }
+    for (std::size_t index = 0; index < width_; ++index) {
+      if (!row.after[index].IsAbsent()) {
+        image[index] = row.after[index];
+      }
+    }
+  }
+
+  void AddKeyChange(const MappedRow& row, WritePlan& plan) {
+    std::vector<Value> new_key(row.before.begin(), row.before.end());
+    for (const std::size_t index : layout_.key) {
+      if (!row.after[index].IsAbsent()) {
+        new_key[index] = row.after[index];
+      }
+    }
+    for (const std::span<const Value> image : {row.before, std::span<const Value>(new_key)}) {
+      if (const auto found = index_.find(KeyText(image)); found != index_.end()) {
+        WriteEarly(found->second, plan);
+      }
+    }
+    steps_.AddInOrder(row, false, plan);
+  }
+
+  void WriteEarly(std::uint32_t slot, WritePlan& plan) {
+    const Held held = std::exchange(held_[slot], {});
+    if (held.deleted) {
+      steps_.AddInOrder(RowAt(slot, Operation::kDelete), false, plan);
+    }
+    if (held.write) {
+      steps_.AddInOrder(RowAt(slot, *held.write), false, plan);
+    }
+  }
+
+  // Neighbouring keys share index pages. The order need not be the target's exactly.
+  [[nodiscard]] std::vector<std::uint32_t> InKeyOrder() {
+    std::vector<std::pair<std::uint64_t, std::uint32_t>> ranked;
+    ranked.reserve(held_.size());
+    for (std::uint32_t slot = 0; slot < held_.size(); ++slot) {
+      ranked.emplace_back(Rank(Image(slot)), slot);
+    }
+    if (!std::ranges::is_sorted(ranked)) {
+      std::ranges::sort(ranked);
+    }
+    std::vector<std::uint32_t> order;
+    order.reserve(ranked.size());
+    for (const auto& [rank, slot] : ranked) {
+      order.push_back(slot);
+    }
+    return order;
+  }
+
+  // Packs the start of the key into a number: integers by value, and other types by their bytes.
+  [[nodiscard]] std::uint64_t Rank(std::span<const Value> image) const {
+    const std::size_t parts = std::min<std::size_t>(layout_.key.size(), 4);
+    const std::size_t bytes = sizeof(std::uint64_t) / parts;
+    std::uint64_t rank = 0;
+    for (const std::size_t index : std::span(layout_.key).first(parts)) {
+      const std::string_view text = image[index].Text();
+      std::uint64_t part = 0;
+      if (layout_.columns[index].supplied_as == LogicalType::kInteger) {
+        std::from_chars(text.begin(), text.end(), part);
+      } else {
+        for (std::size_t at = 0; at < bytes; ++at) {
+          part = (part << 8U) | (at < text.size() ? static_cast<unsigned char>(text[at]) : 0U);
+        }
+      }
+      rank = parts == 1 ? part : (rank << (8 * bytes)) + part;
+    }
+    return rank;
+  }
+
+  // One step for each set of columns that the rows carry.
+  void WriteAll(Operation operation, const std::vector<std::uint32_t>& order, WritePlan& plan) {
+    std::vector<std::pair<const StepBuilder::Shape*, std::vector<std::uint32_t>>> groups;
+    absl::flat_hash_map<const StepBuilder::Shape*, std::size_t> group_of;
+    for (const std::uint32_t slot : order) {
+      if (held_[slot].Has(operation)) {
+        const StepBuilder::Shape* const shape = &steps_.ShapeOf(RowAt(slot, operation));
+        const auto [group, is_new] = group_of.try_emplace(shape, groups.size());
+        if (is_new) {
+          groups.push_back({shape, {}});
+        }
+        groups[group->second].second.push_back(slot);
+      }
+    }
+    for (const auto& [shape, slots] : groups) {
+      StepBuilder::StartStep(*shape, plan);
+      for (const std::uint32_t slot : slots) {
+        steps_.AddRow(*shape, RowAt(slot, operation), plan);
+      }
+    }
+  }
+
+  const RowLayout& layout_;
+  StepBuilder& steps_;
+  std::size_t width_;
+  // A slot for each key: its place in `held_`, and in `values_`, where its image always has the
+  // key.
+  absl::flat_hash_map<std::string_view, std::uint32_t> index_;
+  std::vector<Held> held_;
+  std::vector<Value> values_;
+  std::string joined_key_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableBuffer> MakeFoldingBuffer(const RowLayout& layout, StepBuilder& steps) {
+  return std::make_unique<FoldingBuffer>(layout, steps);
+}
+
+}  // namespace trailgate

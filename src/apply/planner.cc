@@ -1,0 +1,142 @@
+#include "apply/planner.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace trailgate {
+namespace {
+
+// A value is held, and then planned for a match and an assignment, in vectors with room to spare.
+constexpr std::size_t kBytesPerValue = 3 * sizeof(Value);
+constexpr std::size_t kBytesPerRow = 64;
+constexpr std::size_t kMostShapes = 2000;
+constexpr std::chrono::seconds kSuspension{60};
+
+std::string DescribeKey(const RowLayout& layout) {
+  if (layout.key_kind == RowLayout::KeyKind::kWholeRow) {
+    return "all columns";
+  }
+  std::vector<std::string_view> names;
+  names.reserve(layout.key.size());
+  for (const std::size_t index : layout.key) {
+    names.emplace_back(layout.ColumnAt(index).name);
+  }
+  return fmt::format("({})", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+void Planner::Add(const MappedRow& row) {
+  row_bytes_ += kBytesPerRow + (row.layout->columns.size() * kBytesPerValue);
+  Lane& lane = LaneFor(*row.layout);
+  if (lane.mode == ApplyMode::kStrictOrder) {
+    FlushAll();
+    lane.steps.AddInOrder(row, false, plan_);
+  } else if (lane.mode == ApplyMode::kLinkedOrder) {
+    lane.steps.AddInOrder(row, true, plan_);
+  } else {
+    if (lane.buffer == nullptr) {
+      Activate(*row.layout, lane);
+    }
+    lane.buffer->Add(row, plan_);
+  }
+  lane_has_many_shapes_ = lane_has_many_shapes_ || lane.steps.ShapeCount() > kMostShapes;
+}
+
+void Planner::Add(TruncateStep truncate) {
+  if (!truncate.parts.empty()) {
+    FlushAll();
+    row_bytes_ += truncate.parts.size() * (kBytesPerRow + sizeof(TruncateStep::Part));
+    plan_.steps.emplace_back(std::move(truncate));
+  }
+}
+
+WritePlan Planner::TakePlan() {
+  FlushAll();
+  row_bytes_ = 0;
+  // A table with dozens of large columns has no end of shapes.
+  if (lane_has_many_shapes_) {
+    lanes_.clear();
+    lane_has_many_shapes_ = false;
+  }
+  return std::exchange(plan_, {});
+}
+
+void Planner::Reset(bool in_order) {
+  in_order_ = in_order;
+  active_.clear();
+  latest_.clear();
+  lanes_.clear();
+  plan_ = {};
+  row_bytes_ = 0;
+}
+
+bool Planner::SuspendFolding(const TableName& table) {
+  const auto mode = modes_.find(table);
+  if (in_order_ || mode == modes_.end() || mode->second != ApplyMode::kFolded) {
+    return false;
+  }
+  return suspended_.try_emplace(table, kSuspension).second;
+}
+
+void Planner::ResumeFoldingIfDue() {
+  if (std::erase_if(suspended_, [](const auto& entry) { return entry.second.Passed(); }) > 0) {
+    lanes_.clear();
+  }
+}
+
+Planner::Lane& Planner::LaneFor(const RowLayout& layout) {
+  const auto [entry, is_new] = lanes_.try_emplace(&layout, layout);
+  Lane& lane = entry->second;
+  if (!is_new) {
+    return lane;
+  }
+  const TableName& table = layout.table->name;
+  const ModeChoice choice =
+      fold_ ? ChooseMode(layout) : ModeChoice{ApplyMode::kStrictOrder, "NOBATCHSQL is set"};
+  const auto [reported, first_met] = modes_.try_emplace(table, choice.mode);
+  if (first_met || std::exchange(reported->second, choice.mode) != choice.mode) {
+    log_.Info(fmt::format("Table {}: {} apply, as {}. Rows are found by {}.", ToString(table),
+                          choice.mode == ApplyMode::kFolded ? "folded" : "ordered", choice.reason,
+                          DescribeKey(layout)));
+  }
+  lane.mode = choice.mode;
+  if (in_order_) {
+    lane.mode = ApplyMode::kStrictOrder;
+  } else if (choice.mode == ApplyMode::kFolded && suspended_.contains(table)) {
+    lane.mode = ApplyMode::kTableOrder;
+  }
+  return lane;
+}
+
+void Planner::Activate(const RowLayout& layout, Lane& lane) {
+  Lane*& latest = latest_[layout.table.get()];
+  if (latest != nullptr) {
+    Flush(*latest);
+  }
+  latest = &lane;
+  active_.push_back(&lane);
+  lane.buffer = lane.mode == ApplyMode::kFolded ? MakeFoldingBuffer(layout, lane.steps)
+                                                : MakeInsertBuffer(layout, lane.steps);
+}
+
+void Planner::Flush(Lane& lane) {
+  if (lane.buffer != nullptr) {
+    lane.buffer->Flush(plan_);
+    lane.buffer.reset();
+  }
+}
+
+void Planner::FlushAll() {
+  if (active_.empty()) {
+    return;
+  }
+  for (Lane* const lane : active_) {
+    Flush(*lane);
+  }
+  active_.clear();
+  latest_.clear();
+}
+
+}  // namespace trailgate

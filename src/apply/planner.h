@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "apply/apply_mode.h"
+#include "apply/table_buffer.h"
+#include "base/clock.h"
+#include "base/log.h"
+
+namespace trailgate {
+
+// Builds write plans from changes in source order. A plan leaves the target as those changes would,
+// though by fewer and larger writes.
+class Planner {
+ public:
+  // Without `fold`, every table is written one row at a time. Reports each table's mode to `log`.
+  Planner(bool fold, Log& log) : fold_(fold), log_(log) {}
+
+  // Text that rows refer to must be kept here.
+  [[nodiscard]] Storage& PlanStorage() { return plan_.storage; }
+
+  void Add(const MappedRow& row);
+  void Add(TruncateStep truncate);
+
+  // About how much memory the plan takes, held changes included.
+  [[nodiscard]] std::size_t Bytes() const { return plan_.storage.Bytes() + row_bytes_; }
+
+  [[nodiscard]] WritePlan TakePlan();
+
+  // Drops the plan, and all that refers to layouts. While `in_order`, nothing is rearranged.
+  void Reset(bool in_order);
+
+  // Stops folding a table for a while. Returns false if it was not being folded.
+  bool SuspendFolding(const TableName& table);
+
+  // Call between target transactions.
+  void ResumeFoldingIfDue();
+
+ private:
+  struct Lane {
+    explicit Lane(const RowLayout& layout) : steps(layout) {}
+
+    StepBuilder steps;
+    ApplyMode mode = ApplyMode::kStrictOrder;
+    // Exists while it holds something, so that idle tables take no memory.
+    std::unique_ptr<TableBuffer> buffer;
+  };
+
+  [[nodiscard]] Lane& LaneFor(const RowLayout& layout);
+  void Activate(const RowLayout& layout, Lane& lane);
+  void Flush(Lane& lane);
+  void FlushAll();
+
+  bool fold_;
+  bool in_order_ = false;
+  Log& log_;
+  WritePlan plan_;
+  std::size_t row_bytes_ = 0;
+  bool lane_has_many_shapes_ = false;
+  std::unordered_map<const RowLayout*, Lane> lanes_;
+  // Lanes that have held changes for this plan, in the order that they were met.
+  std::vector<Lane*> active_;
+  // Of a table's lanes, only the latest holds any.
+  std::unordered_map<const TargetTable*, Lane*> latest_;
+  std::map<TableName, ApplyMode> modes_;
+  std::map<TableName, Deadline> suspended_;
+};
+
+}  // namespace trailgate

@@ -1,0 +1,82 @@
+#include "apply/refused_write.h"
+
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "mapping/mapped_row.h"
+
+namespace trailgate {
+namespace {
+
+std::string_view NameOf(Operation operation) {
+  switch (operation) {
+    case Operation::kInsert:
+      return "insert";
+    case Operation::kUpdate:
+      return "update";
+    default:
+      return "delete";
+  }
+}
+
+std::string DescribeStep(const WritePlan& plan, const WriteStep& step) {
+  if (const auto* const truncate = std::get_if<TruncateStep>(&step)) {
+    std::vector<std::string> names;
+    names.reserve(truncate->parts.size());
+    for (const TruncateStep::Part& part : truncate->parts) {
+      names.push_back(ToString(part.table->name));
+    }
+    return fmt::format("the target refused to truncate {}", fmt::join(names, ", "));
+  }
+  const auto& rows = std::get<RowStep>(step);
+  const WriteShape& shape = *rows.shape;
+  const std::vector<WrittenColumn>& shown = shape.match.empty() ? shape.assign : shape.match;
+  const std::string which =
+      rows.row_count == 1 ? "the row with " + DescribeRow(*shape.table, shown, plan.Row(rows, 0))
+                          : fmt::format("{} rows", rows.row_count);
+  return fmt::format("table {} refused the {} of {}", ToString(shape.table->name),
+                     NameOf(shape.operation), which);
+}
+
+std::string CauseOf(const Refusal& refusal) {
+  if (!refusal.message.empty()) {
+    return refusal.message;
+  }
+  return refusal.kind == Refusal::Kind::kSeveralRows ? "several rows have that key"
+                                                     : "no such row was found";
+}
+
+std::string RemedyFor(const Refusal& refusal) {
+  if (!refusal.remedy.empty()) {
+    return refusal.remedy;
+  }
+  switch (refusal.kind) {
+    case Refusal::Kind::kDuplicate:
+      return "remove the conflicting row from the target, then start again";
+    case Refusal::Kind::kRowMissing:
+      return "restore the row on the target as it was before this change, then start again";
+    case Refusal::Kind::kSeveralRows:
+      return "remove the extra rows, or name a key that is unique with KEYCOLS";
+    default:
+      return "change the target table so that it takes this row, then start again";
+  }
+}
+
+}  // namespace
+
+RefusedWrite::RefusedWrite(const WritePlan& plan, const Refusal& refusal)
+    : Error(
+          ErrorCode::kRowRefused,
+          fmt::format("{}: {}", DescribeStep(plan, plan.steps.at(refusal.step)), CauseOf(refusal)),
+          RemedyFor(refusal)) {
+  const auto* const rows = std::get_if<RowStep>(&plan.steps[refusal.step]);
+  if (rows != nullptr && refusal.kind == Refusal::Kind::kDuplicate) {
+    const TargetTable& table = *rows->shape->table;
+    if (table.has_other_unique_rules || table.unique_keys.size() > 1) {
+      suspect_fold_ = table.name;
+    }
+  }
+}
+
+}  // namespace trailgate

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "base/error.h"
+#include "db/write_plan.h"
+
+namespace trailgate {
+
+// A target's refusal of a step, with its table and row named.
+class RefusedWrite : public Error {
+ public:
+  RefusedWrite(const WritePlan& plan, const Refusal& refusal);
+
+  // Set if the step broke a unique index other than its table's only one, as a fold can by passing
+  // a value from one row to another too early.
+  [[nodiscard]] const std::optional<TableName>& SuspectFold() const { return suspect_fold_; }
+
+ private:
+  std::optional<TableName> suspect_fold_;
+};
+
+}  // namespace trailgate

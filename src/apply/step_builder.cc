@@ -1,0 +1,83 @@
+#include "apply/step_builder.h"
+
+namespace trailgate {
+
+StepBuilder::StepBuilder(const RowLayout& layout)
+    : layout_(layout), roles_(layout.columns.size()), signature_(layout.columns.size() + 1, 0) {
+  if (layout.key_kind != RowLayout::KeyKind::kWholeRow) {
+    for (const std::size_t index : layout.key) {
+      roles_[index] = Role::kKey;
+    }
+  }
+  for (std::size_t index = 0; index < roles_.size(); ++index) {
+    if (layout.ColumnAt(index).generated) {
+      roles_[index] = Role::kGenerated;
+    }
+  }
+}
+
+const StepBuilder::Shape& StepBuilder::ShapeOf(const MappedRow& row) {
+  signature_[0] = static_cast<char>(row.operation);
+  for (std::size_t index = 0; index < roles_.size(); ++index) {
+    bool written = row.operation != Operation::kDelete && roles_[index] != Role::kGenerated &&
+                   !row.after[index].IsAbsent();
+    if (written && roles_[index] == Role::kKey && row.operation == Operation::kUpdate) {
+      written = row.after[index] != row.before[index];
+    }
+    signature_[index + 1] = static_cast<char>(written);
+  }
+  if (last_shape_ != nullptr && signature_ == last_signature_) {
+    return *last_shape_;
+  }
+
+  const auto [entry, is_new] = shapes_.try_emplace(signature_);
+  Shape& shape = entry->second;
+  if (is_new) {
+    WriteShape written{.table = layout_.table, .operation = row.operation};
+    if (row.operation != Operation::kInsert) {
+      written.match_whole_row = layout_.key_kind == RowLayout::KeyKind::kWholeRow;
+      for (const std::size_t index : layout_.key) {
+        written.match.push_back(layout_.columns[index]);
+      }
+    }
+    for (std::size_t index = 0; index < roles_.size(); ++index) {
+      if (signature_[index + 1] != 0) {
+        written.assign.push_back(layout_.columns[index]);
+        shape.assigned.push_back(index);
+      }
+    }
+    shape.written = std::make_shared<const WriteShape>(std::move(written));
+  }
+  last_signature_ = signature_;
+  last_shape_ = &shape;
+  return shape;
+}
+
+void StepBuilder::StartStep(const Shape& shape, WritePlan& plan) {
+  plan.steps.emplace_back(RowStep{.shape = shape.written, .first_value = plan.values.size()});
+}
+
+void StepBuilder::AddRow(const Shape& shape, const MappedRow& row, WritePlan& plan) const {
+  if (row.operation != Operation::kInsert) {
+    for (const std::size_t index : layout_.key) {
+      plan.values.push_back(row.before[index]);
+    }
+  }
+  for (const std::size_t index : shape.assigned) {
+    plan.values.push_back(row.after[index]);
+  }
+  ++std::get<RowStep>(plan.steps.back()).row_count;
+}
+
+void StepBuilder::AddInOrder(const MappedRow& row, bool join_inserts, WritePlan& plan) {
+  const Shape& shape = ShapeOf(row);
+  const RowStep* const last =
+      plan.steps.empty() ? nullptr : std::get_if<RowStep>(&plan.steps.back());
+  if (!join_inserts || row.operation != Operation::kInsert || last == nullptr ||
+      last->shape != shape.written) {
+    StartStep(shape, plan);
+  }
+  AddRow(shape, row, plan);
+}
+
+}  // namespace trailgate

@@ -1,0 +1,162 @@
+#include "db/capture_setup.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "connectors/postgres/event_trigger.h"
+#include "connectors/postgres/postgres.h"
+#include "connectors/postgres/publications.h"
+#include "connectors/postgres/publisher.h"
+#include "connectors/postgres/slot.h"
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr std::chrono::seconds kLockPatience{30};
+
+std::string LevelOf(const SourceTable& table, bool whole_rows) {
+  std::string_view level = table.identity == 'i' ? "USING INDEX" : "DEFAULT";
+  if (whole_rows || !table.has_key_identity) {
+    level = "FULL";
+  }
+  return fmt::format("REPLICA IDENTITY set to {}", level);
+}
+
+class PostgresCaptureSetup : public CaptureSetup {
+ public:
+  PostgresCaptureSetup(DatabaseAddress address, Log& log)
+      : address_(std::move(address)),
+        connection_(address_, Connection::Purpose::kReading),
+        log_(log) {}
+
+  std::vector<TableLogging> EnableLogging(const TableSelection& tables) override {
+    CheckSourceServer(connection_);
+    CreatePublications(connection_);
+    // First, so that a table created meanwhile is met by the trigger or by the directory.
+    if (connection_.IsSuperuser()) {
+      CaptureFutureTables(connection_, tables);
+    }
+    const TableDirectory directory(connection_);
+    std::vector<Error> failures;
+    for (const TableSelection::Entry& entry : tables.entries) {
+      if (!HasWildcard(entry.pattern) && !directory.Has(entry.pattern)) {
+        failures.push_back(directory.NoSuchTable(entry.pattern));
+        if (connection_.IsSuperuser()) {
+          RemoveCaptureRule(connection_, entry.pattern);
+        }
+      }
+    }
+    std::vector<TableLogging> logged = PublishAll(directory, tables, failures);
+    AcknowledgeNamedTables(directory, tables);
+    ThrowFirst(failures);
+    return logged;
+  }
+
+  std::vector<TableName> DisableLogging(const TablePattern& tables) override {
+    if (connection_.IsSuperuser()) {
+      RemoveCaptureRule(connection_, tables);
+    }
+    const TableDirectory directory(connection_);
+    if (!HasWildcard(tables) && !directory.Has(tables)) {
+      throw directory.NoSuchTable(tables);
+    }
+    const TableSelection selection{.entries = {{.pattern = tables}}};
+    Publisher publisher(connection_, directory, {});
+    std::vector<TableName> names;
+    for (const auto& [id, table] : directory.Tables()) {
+      if (table.published && directory.Place(table, selection).Selected()) {
+        publisher.Unpublish(table);
+        names.push_back(table.listed.name);
+      }
+    }
+    return names;
+  }
+
+  SourcePosition Register(const std::string& registration) override {
+    CheckSourceServer(connection_);
+    CreatePublications(connection_);
+    Connection replication(address_, Connection::Purpose::kReplication);
+    Slot(connection_, registration).CreateIfMissing();
+    LogPosition position = IdentifyLog(replication);
+    position.lsn = MarkLogEnd(connection_);
+    return ToSourcePosition(position);
+  }
+
+  bool Unregister(const std::string& registration) override {
+    return Slot(connection_, registration).Drop();
+  }
+
+ private:
+  // One table's failure does not hold back the others.
+  std::vector<TableLogging> PublishAll(const TableDirectory& directory,
+                                       const TableSelection& tables, std::vector<Error>& failures) {
+    Publisher publisher(connection_, directory, {.acknowledged = true, .patience = kLockPatience});
+    std::vector<TableLogging> logged;
+    // Partitions go before their parents, which would publish them whatever their identity.
+    for (const bool parents : {false, true}) {
+      for (const auto& [id, table] : directory.Tables()) {
+        const Placement placement = directory.Place(table, tables);
+        if (table.partitioned != parents || !placement.Selected() ||
+            (parents && !failures.empty())) {
+          continue;
+        }
+        try {
+          const bool whole_rows = publisher.NeedsWholeRows(table, *placement.entry);
+          publisher.Publish(table, whole_rows);
+          if (placement.root == &table) {
+            logged.push_back({table.listed.name, LevelOf(table, whole_rows)});
+          }
+        } catch (const Error& error) {
+          if (error.Code() == ErrorCode::kUnavailable) {
+            throw;
+          }
+          if (error.Code() == ErrorCode::kNotSupported && HasWildcard(placement.entry->pattern)) {
+            Warn(error);
+          } else {
+            failures.push_back(error);
+          }
+        }
+      }
+    }
+    return logged;
+  }
+
+  // Ends the warning that Extract repeats for a table which it published late.
+  void AcknowledgeNamedTables(const TableDirectory& directory, const TableSelection& tables) {
+    for (auto [id, start] : LoadCaptureStarts(connection_)) {
+      const SourceTable* const table = directory.Find(id);
+      if (table == nullptr || !start.had_rows || start.acknowledged) {
+        continue;
+      }
+      const Placement placement = directory.Place(*table, tables);
+      if (placement.Selected() && !HasWildcard(placement.entry->pattern)) {
+        start.acknowledged = true;
+        CreateBookkeeping(connection_);
+        SaveCaptureStart(connection_, id, start);
+      }
+    }
+  }
+
+  void ThrowFirst(const std::vector<Error>& failures) {
+    if (failures.empty()) {
+      return;
+    }
+    std::for_each(failures.begin() + 1, failures.end(), [&](const Error& error) { Warn(error); });
+    throw Error(failures.front());
+  }
+
+  void Warn(const Error& error) { log_.Warning(error.Cause() + "; " + error.Remedy()); }
+
+  DatabaseAddress address_;
+  Connection connection_;
+  Log& log_;
+};
+
+}  // namespace
+
+std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address, Log& log) {
+  return std::make_unique<PostgresCaptureSetup>(address, log);
+}
+
+}  // namespace trailgate::postgres

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "connectors/postgres/decoder.h"
+#include "connectors/postgres/table_watch.h"
+
+namespace trailgate::postgres {
+
+// Completes pgoutput's descriptions from the catalog: type names, keys, generated columns, and the
+// table that a partition belongs to. Columns and their types are always the log's own.
+class CatalogResolver : public RelationResolver {
+ public:
+  CatalogResolver(Connection& connection, TableWatch& watch);
+
+  std::shared_ptr<const TableSchema> Resolve(const Relation& relation,
+                                             std::uint32_t transaction_id) override;
+  std::vector<TruncatedTable> ResolveTruncate(std::span<const std::uint32_t> relation_ids,
+                                              Lsn commit, Storage& storage) override;
+
+ private:
+  struct Known {
+    Relation relation;
+    std::shared_ptr<const TableSchema> schema;
+  };
+
+  void WaitUntilVisible(std::uint32_t transaction_id);
+  [[nodiscard]] std::optional<ListedTable> SelectedAs(const Relation& relation);
+  [[nodiscard]] std::vector<Column> DescribeColumns(const Relation& relation);
+  void AddCatalogFacts(const Relation& relation, std::vector<Column>& columns);
+  [[nodiscard]] bool EmptiesWholeTable(const TableName& root,
+                                       std::span<const std::uint32_t> relation_ids,
+                                       Lsn commit) const;
+
+  Connection& connection_;
+  TableWatch& watch_;
+  std::map<Oid, Known> known_;
+};
+
+}  // namespace trailgate::postgres

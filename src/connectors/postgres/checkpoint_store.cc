@@ -1,0 +1,184 @@
+#include "connectors/postgres/checkpoint_store.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "connectors/postgres/names.h"
+#include "connectors/sql/checkpoint_table.h"
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr std::string_view kOwnRow = "group_name = $1 AND group_key = $2";
+
+std::string Folded(const Name& name) {
+  return name.quoted ? name.text : LowerCase(name.text);
+}
+
+}  // namespace
+
+TableName CheckpointStore::CreateTable(const std::optional<TablePattern>& name) {
+  connection_.Execute(fmt::format("BEGIN; {}", kTakeTurnsSql));
+  TableName table = name ? StoredName(*name) : DefaultName();
+  if (Exists(table)) {
+    connection_.Execute("COMMIT");
+    return table;
+  }
+  const bool has_schema =
+      !connection_.Execute("SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1", {table.schema})
+           .Empty();
+  const Result result = connection_.Try(fmt::format(
+      R"({}
+         CREATE TABLE {} (
+           group_name text NOT NULL,
+           group_key text NOT NULL,
+           trail_id text NOT NULL DEFAULT '',
+           seqno bigint NOT NULL DEFAULT 0,
+           rba bigint NOT NULL DEFAULT 0,
+           log_csn numeric(20) NOT NULL DEFAULT 0,
+           audit_ts timestamptz NOT NULL DEFAULT 'epoch',
+           last_update_ts timestamptz NOT NULL DEFAULT now(),
+           version integer NOT NULL,
+           PRIMARY KEY (group_name, group_key));
+         COMMENT ON TABLE {} IS {})",
+      has_schema ? "" : fmt::format("CREATE SCHEMA {};", Identifier(table.schema)),
+      Identifier(table), Identifier(table), Literal(kCheckpointComment)));
+  connection_.Execute("COMMIT");
+  if (result.SqlState() == sql_state::kInsufficientPrivilege) {
+    const std::string place = has_schema ? "SCHEMA " + Identifier(table.schema)
+                                         : "DATABASE " + Identifier(connection_.Database());
+    throw Error(ErrorCode::kPermissionDenied,
+                fmt::format("role {} may not create the checkpoint table {}", connection_.User(),
+                            ToString(table)),
+                fmt::format("GRANT CREATE ON {} TO {}; or name another with CHECKPOINTTABLE", place,
+                            Identifier(connection_.User())));
+  }
+  if (result.Failed()) {
+    throw result.ToError();
+  }
+  return table;
+}
+
+void CheckpointStore::DropTable(const TablePattern& name) {
+  const TableName table = StoredName(name);
+  if (!Exists(table)) {
+    throw Error(ErrorCode::kNotFound, fmt::format("there is no table {}", ToString(table)),
+                "check the name, and the database of the last DBLOGIN", name.where);
+  }
+  if (!Run(table, "SELECT FROM {} LIMIT 1", {}).Empty()) {
+    throw sql::CheckpointTableInUse(table);
+  }
+  Run(table, "DROP TABLE {}", {});
+}
+
+void CheckpointStore::Create(const CheckpointKey& key) {
+  Run(key.table,
+      "INSERT INTO {} (group_name, group_key, version) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+      {key.group_name, key.group_id, std::to_string(sql::kCheckpointVersion)});
+}
+
+void CheckpointStore::Delete(const CheckpointKey& key) {
+  if (Exists(key.table)) {
+    Run(key.table, fmt::format("DELETE FROM {{}} WHERE {}", kOwnRow),
+        {key.group_name, key.group_id});
+  }
+}
+
+std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) {
+  if (!Exists(key.table)) {
+    return std::nullopt;
+  }
+  // COMMIT is sent only after Move() has locked the row, so this waits for any that is under way.
+  const Result result =
+      Run(key.table,
+          fmt::format(R"(SELECT *, (EXTRACT(epoch FROM audit_ts) * 1000000)::bigint AS microseconds
+                     FROM {{}} WHERE {} FOR UPDATE)",
+                      kOwnRow),
+          {key.group_name, key.group_id});
+  if (result.Empty()) {
+    return std::nullopt;
+  }
+  const ResultRow row = result.First();
+  sql::CheckCheckpointVersion(key, row.Integer("version"));
+  return Checkpoint{
+      .trail_id = row.Text("trail_id"),
+      .position = {static_cast<std::uint32_t>(row.Integer("seqno")),
+                   static_cast<std::uint64_t>(row.Integer("rba"))},
+      .csn = std::stoull(row.Text("log_csn")),
+      .commit_time = Timestamp(std::chrono::microseconds(row.Integer("microseconds")))};
+}
+
+void CheckpointStore::Move(const CheckpointKey& key, const Checkpoint& expected,
+                           const Checkpoint& next) {
+  const Result result =
+      Run(key.table,
+          fmt::format(R"(UPDATE {{}} SET trail_id = $5, seqno = $6, rba = $7, log_csn = $8,
+                       audit_ts = timestamptz 'epoch' + $9::interval, last_update_ts = now()
+                     WHERE {} AND seqno = $3 AND rba = $4)",
+                      kOwnRow),
+          {key.group_name, key.group_id, std::to_string(expected.position.sequence),
+           std::to_string(expected.position.offset), next.trail_id,
+           std::to_string(next.position.sequence), std::to_string(next.position.offset),
+           std::to_string(next.csn),
+           fmt::format("{} microseconds", next.commit_time.time_since_epoch().count())});
+  if (result.RowsAffected() != 1) {
+    throw sql::CheckpointMoved(key);
+  }
+}
+
+TableName CheckpointStore::StoredName(const TablePattern& name) {
+  return {name.schema.text.empty() ? "public" : Folded(name.schema), Folded(name.table)};
+}
+
+// Our own schema keeps it out of the application's sight; failing that, the role's usual one.
+TableName CheckpointStore::DefaultName() {
+  const Result result = connection_.Execute(
+      R"(SELECT coalesce(
+           (SELECT pg_catalog.pg_has_role(nspowner, 'USAGE')
+                   OR pg_catalog.has_schema_privilege(oid, 'CREATE')
+            FROM pg_catalog.pg_namespace WHERE nspname = $1),
+           pg_catalog.has_database_privilege(pg_catalog.current_database(), 'CREATE')) AS ours,
+         CASE WHEN pg_catalog.has_schema_privilege(current_schema, 'CREATE')
+              THEN current_schema END AS usual)",
+      {std::string(kSchema)});
+  const ResultRow row = result.First();
+  TableName ours{std::string(kSchema), "checkpoint"};
+  if (row.Flag("ours") || row.Text("usual").empty()) {
+    return ours;
+  }
+  return {row.Text("usual"), "trailgate_checkpoint"};
+}
+
+bool CheckpointStore::Exists(const TableName& table) {
+  const Result result = connection_.Execute(
+      R"(SELECT count(a.attname) = 3 AS is_ours
+         FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+         LEFT JOIN pg_catalog.pg_attribute a
+           ON a.attrelid = c.oid AND a.attname IN ('group_key', 'trail_id', 'rba')
+         WHERE n.nspname = $1 AND c.relname = $2 GROUP BY c.oid)",
+      {table.schema, table.name});
+  if (!result.Empty() && !result.First().Flag("is_ours")) {
+    throw sql::NotACheckpointTable(table);
+  }
+  return !result.Empty();
+}
+
+// `sql` has {} in place of the table.
+Result CheckpointStore::Run(const TableName& table, const std::string& sql,
+                            const std::vector<std::string>& parameters) {
+  Result result = connection_.Try(fmt::format(fmt::runtime(sql), Identifier(table)), parameters);
+  if (result.SqlState() == sql_state::kInsufficientPrivilege) {
+    throw Error(
+        ErrorCode::kPermissionDenied,
+        fmt::format("cannot use the checkpoint table: {}", result.Message()),
+        fmt::format("GRANT USAGE ON SCHEMA {0} TO {2}; "
+                    "GRANT SELECT, INSERT, UPDATE, DELETE ON {1} TO {2}",
+                    Identifier(table.schema), Identifier(table), Identifier(connection_.User())));
+  }
+  if (result.Failed()) {
+    throw result.ToError();
+  }
+  return result;
+}
+
+}  // namespace trailgate::postgres

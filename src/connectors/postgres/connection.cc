@@ -1,0 +1,279 @@
+#include "connectors/postgres/connection.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "base/stop.h"
+#include "base/text.h"
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr int kOldestVersion = 110000;
+constexpr Milliseconds kLongWait{60'000};
+constexpr std::size_t kLargeMessageBytes = std::size_t{64} << 10;
+
+// A role or a database may set any of these, and so change how values read or end our work early.
+constexpr std::string_view kPinnedSettings = R"(
+  SET standard_conforming_strings = on;
+  SET DateStyle = 'ISO, YMD';
+  SET IntervalStyle = postgres;
+  SET TimeZone = 'UTC';
+  SET extra_float_digits = 3;
+  SET bytea_output = hex;
+  SET lc_monetary = 'C';
+  SET xmloption = content;
+  SET array_nulls = on;
+  SET quote_all_identifiers = off;
+  SET row_security = off;
+  SET client_min_messages = warning;
+  SET default_transaction_isolation = 'read committed';
+  SET default_transaction_read_only = off;
+  SET statement_timeout = 0;
+  SET lock_timeout = 0;
+  SET idle_in_transaction_session_timeout = 0;
+  SET jit = off;
+)";
+
+// libpq's own complaint about a URL would repeat it, password and all.
+void CheckUrl(const DatabaseAddress& address) {
+  PQconninfoOption* const options = PQconninfoParse(address.url.c_str(), nullptr);
+  bool valid = options != nullptr;
+  for (const PQconninfoOption* option = options; valid && option->keyword != nullptr; ++option) {
+    const std::string_view keyword = option->keyword;
+    const std::string_view value = option->val == nullptr ? "" : option->val;
+    // A stray @ or / in a password pushes the rest of it into these parts.
+    const bool has_stray_part =
+        (keyword == "host" && value.find('@', 1) != std::string::npos) ||
+        (keyword == "dbname" && value.find('@') != std::string::npos &&
+         address.url.find(value) != std::string::npos) ||
+        (keyword == "port" && value.find_first_not_of("0123456789,") != std::string::npos);
+    valid = !has_stray_part;
+  }
+  PQconninfoFree(options);
+  if (!valid) {
+    throw Error(ErrorCode::kInvalidInput, "this is not a valid PostgreSQL URL",
+                "write postgresql://user@host:port/database, with libpq's options after a ?; "
+                "percent-encode @ / ? and % in a password",
+                address.where);
+  }
+}
+
+PGconn* Connect(const DatabaseAddress& address, Connection::Purpose purpose) {
+  CheckUrl(address);
+  const bool replication = purpose == Connection::Purpose::kReplication;
+  // Later entries win and empty ones are ignored, so the URL overrides the defaults before it.
+  const std::vector<std::pair<const char*, const char*>> settings = {
+      {"fallback_application_name", "trailgate"},
+      {"connect_timeout", "10"},
+      {"keepalives_idle", "15"},
+      {"keepalives_interval", "5"},
+      {"keepalives_count", "6"},
+      {"dbname", address.url.c_str()},
+      {"user", address.user.c_str()},
+      {"password", address.password.c_str()},
+      {"client_encoding", "UTF8"},
+      {"replication", replication ? "database" : "false"},
+      {nullptr, nullptr},
+  };
+  std::vector<const char*> keywords;
+  std::vector<const char*> values;
+  for (const auto& [keyword, value] : settings) {
+    keywords.push_back(keyword);
+    values.push_back(value);
+  }
+
+  // libpq gives no code for a failed login. A server that is up before and after one has refused.
+  std::string reason;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    PGconn* const connection = PQconnectdbParams(keywords.data(), values.data(), 1);
+    if (PQstatus(connection) == CONNECTION_OK) {
+      return connection;
+    }
+    reason = OneLine(PQerrorMessage(connection));
+    PQfinish(connection);
+    ThrowIfStopRequested();
+    if (PQpingParams(keywords.data(), values.data(), 1) != PQPING_OK) {
+      throw Error(ErrorCode::kUnavailable,
+                  fmt::format("cannot reach {}: {}", Describe(address), reason),
+                  "check the host and port, and that the server is running", address.where);
+    }
+  }
+  const std::string remedy =
+      replication ? "the role needs ALTER ROLE ... REPLICATION, and the server a free slot in "
+                    "max_wal_senders"
+                  : "check the user, the password, the database's name and pg_hba.conf";
+  throw Error(ErrorCode::kLoginRefused,
+              fmt::format("cannot log in to {}: {}", Describe(address), reason), remedy,
+              address.where);
+}
+
+}  // namespace
+
+Connection::Connection(const DatabaseAddress& address, Purpose purpose)
+    : connection_(Connect(address, purpose)) {
+  if (Version() < kOldestVersion) {
+    throw Error(ErrorCode::kNotSupported,
+                fmt::format("{} is older than PostgreSQL 11", Describe(address)),
+                "upgrade the server", address.where);
+  }
+  PQsetNoticeReceiver(Raw(), OnNotice, this);
+  PQsetnonblocking(Raw(), 1);
+  PinSettings(purpose);
+}
+
+// A server does not notice a closed link while it works or waits, and keeps its locks and slot.
+Connection::~Connection() {
+  if (PQtransactionStatus(Raw()) == PQTRANS_ACTIVE) {
+    Cancel();
+  }
+}
+
+void Connection::PinSettings(Purpose purpose) {
+  std::string sql(kPinnedSettings);
+  if (purpose != Purpose::kWriting) {
+    sql += "SET search_path = pg_catalog, pg_temp;";
+  }
+  if (Version() >= 140000) {
+    sql += "SET idle_session_timeout = 0;";
+  }
+  if (Version() >= 170000) {
+    sql += "SET transaction_timeout = 0;";
+  }
+  // Such a database holds bytes of no known encoding, which can only be passed on as they are.
+  if (std::string_view(PQparameterStatus(Raw(), "server_encoding")) == "SQL_ASCII") {
+    sql += "SET client_encoding = SQL_ASCII;";
+  }
+  Execute(sql);
+}
+
+bool Connection::IsSuperuser() const {
+  const char* const setting = PQparameterStatus(Raw(), "is_superuser");
+  return setting != nullptr && std::string_view(setting) == "on";
+}
+
+Result Connection::Execute(const std::string& sql, const std::vector<std::string>& parameters) {
+  Result result = Try(sql, parameters);
+  if (result.Failed()) {
+    throw result.ToError();
+  }
+  return result;
+}
+
+Result Connection::Try(const std::string& sql, const std::vector<std::string>& parameters) {
+  if (parameters.empty()) {
+    Check(PQsendQuery(Raw(), sql.c_str()));
+    return FinishCommand();
+  }
+  std::vector<const char*> values;
+  values.reserve(parameters.size());
+  for (const std::string& parameter : parameters) {
+    values.push_back(parameter.c_str());
+  }
+  Check(PQsendQueryParams(Raw(), sql.c_str(), static_cast<int>(values.size()), nullptr,
+                          values.data(), nullptr, nullptr, 0));
+  return FinishCommand();
+}
+
+void Connection::Check(int status) const {
+  if (status <= 0) {
+    throw Error(ErrorCode::kUnavailable,
+                "lost the connection to PostgreSQL: " + OneLine(PQerrorMessage(Raw())),
+                "check the server and the network");
+  }
+}
+
+void Connection::Flush() {
+  // The server may be unable to read until we have taken its answers.
+  int unsent = PQflush(Raw());
+  while (unsent == 1) {
+    WaitUntilReady(PQsocket(Raw()), WaitFor::kInputOrRoom, kLongWait);
+    Check(PQconsumeInput(Raw()));
+    unsent = PQflush(Raw());
+  }
+  Check(unsent == 0 ? 1 : 0);
+}
+
+Result Connection::NextResult() {
+  while (!WaitForResult(kLongWait)) {
+  }
+  return Result(PQgetResult(Raw()));
+}
+
+Result Connection::FinishCommand() {
+  Flush();
+  Result last;
+  for (Result result = NextResult(); result.Exists(); result = NextResult()) {
+    const ExecStatusType status = result.Status();
+    if (status == PGRES_COPY_IN || status == PGRES_COPY_OUT || status == PGRES_COPY_BOTH) {
+      return result;
+    }
+    if (!last.Exists() || !last.Failed()) {
+      last = std::move(result);
+    }
+  }
+  return last;
+}
+
+bool Connection::WaitForResult(Milliseconds timeout) {
+  if (PQisBusy(Raw()) != 0) {
+    WaitForInput(timeout);
+  }
+  return PQisBusy(Raw()) == 0;
+}
+
+void Connection::WaitForInput(Milliseconds timeout) const {
+  if (WaitUntilReady(PQsocket(Raw()), WaitFor::kInput, timeout)) {
+    Check(PQconsumeInput(Raw()));
+  }
+}
+
+void Connection::Cancel() const {
+  PGcancel* const cancel = PQgetCancel(Raw());
+  if (cancel != nullptr) {
+    std::array<char, 256> ignored_error{};
+    PQcancel(cancel, ignored_error.data(), ignored_error.size());
+    PQfreeCancel(cancel);
+  }
+}
+
+Connection::CopyData Connection::TakeCopyData(Storage& storage) const {
+  char* buffer = nullptr;
+  const int length = PQgetCopyData(Raw(), &buffer, 1);
+  if (length <= 0) {
+    Check(length == -2 ? 0 : 1);
+    return {.ended = length == -1};
+  }
+  const std::string_view message(buffer, static_cast<std::size_t>(length));
+  if (message.size() >= kLargeMessageBytes) {
+    storage.Keep(std::shared_ptr<void>(buffer, PQfreemem), message.size());
+    return {.message = message};
+  }
+  const std::unique_ptr<void, void (*)(void*)> owner(buffer, PQfreemem);
+  return {.message = storage.Copy(message)};
+}
+
+void Connection::OnNotice(void* self, const PGresult* notice) {
+  const char* const state = PQresultErrorField(notice, PG_DIAG_SQLSTATE);
+  const char* const function = PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION);
+  if (state != nullptr && state == sql_state::kNotInPrerequisiteState && function != nullptr &&
+      std::string_view(function) == "LoadPublications") {
+    static_cast<Connection*>(self)->warning_ = OneLine(PQresultErrorMessage(notice));
+  }
+}
+
+std::string Identifier(std::string_view name) {
+  return Quoted(name, '"');
+}
+
+std::string Identifier(const TableName& table) {
+  return Identifier(table.schema) + '.' + Identifier(table.name);
+}
+
+std::string Literal(std::string_view text) {
+  return Quoted(text, '\'');
+}
+
+}  // namespace trailgate::postgres

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/storage.h"
+#include "connectors/postgres/result.h"
+#include "db/address.h"
+#include "model/table_name.h"
+
+namespace trailgate::postgres {
+
+// A session whose settings give every value its canonical text. Each wait in it ends with
+// kStopped when a stop is requested, and with kUnavailable when the link is lost.
+class Connection {
+ public:
+  enum class Purpose : std::uint8_t {
+    kReading,      // only pg_catalog is on the search path
+    kReplication,  // the same, for the replication protocol
+    kWriting,      // keeps the role's search path, which its triggers may rely on
+  };
+
+  Connection(const DatabaseAddress& address, Purpose purpose);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  [[nodiscard]] PGconn* Raw() const { return connection_.get(); }
+  // Such as 150018.
+  [[nodiscard]] int Version() const { return PQserverVersion(Raw()); }
+  [[nodiscard]] std::string User() const { return PQuser(Raw()); }
+  [[nodiscard]] std::string Database() const { return PQdb(Raw()); }
+  [[nodiscard]] bool IsSuperuser() const;
+  [[nodiscard]] bool InTransaction() const { return PQtransactionStatus(Raw()) != PQTRANS_IDLE; }
+
+  // Returns the last result, or throws the failure. Without parameters, `sql` may hold several
+  // statements.
+  Result Execute(const std::string& sql, const std::vector<std::string>& parameters = {});
+
+  // Like Execute(), but returns a failure.
+  [[nodiscard]] Result Try(const std::string& sql, const std::vector<std::string>& parameters = {});
+
+  // Takes the return value of a libpq call that gives 0 or less for a broken link.
+  void Check(int status) const;
+
+  // Sends all that is queued.
+  void Flush();
+
+  // The next result, which does not exist at the end of a command.
+  [[nodiscard]] Result NextResult();
+
+  // Reads to the end of the command or the start of a COPY; returns a failure or the last result.
+  [[nodiscard]] Result FinishCommand();
+
+  // Returns whether a result is ready.
+  bool WaitForResult(Milliseconds timeout);
+  void WaitForInput(Milliseconds timeout) const;
+
+  // Asks the server to give up the running command.
+  void Cancel() const;
+
+  struct CopyData {
+    // Empty if no whole message has been received.
+    std::string_view message;
+    bool ended = false;
+  };
+
+  // Takes the next message of a COPY out of what has been received, without waiting.
+  [[nodiscard]] CopyData TakeCopyData(Storage& storage) const;
+
+  // Set once the server has warned that a publication is missing, which it then treats as empty.
+  [[nodiscard]] const std::optional<std::string>& PublicationWarning() const { return warning_; }
+
+ private:
+  struct Finish {
+    void operator()(PGconn* connection) const { PQfinish(connection); }
+  };
+
+  static void OnNotice(void* self, const PGresult* notice);
+  void PinSettings(Purpose purpose);
+
+  std::unique_ptr<PGconn, Finish> connection_;
+  std::optional<std::string> warning_;
+};
+
+[[nodiscard]] std::string Identifier(std::string_view name);
+[[nodiscard]] std::string Identifier(const TableName& table);
+[[nodiscard]] std::string Literal(std::string_view text);
+
+}  // namespace trailgate::postgres

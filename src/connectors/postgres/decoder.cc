@@ -1,0 +1,231 @@
+#include "connectors/postgres/decoder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace trailgate::postgres {
+namespace {
+
+Error Unexpected(const std::string& what) {
+  return {ErrorCode::kDamaged, "PostgreSQL sent " + what,
+          "nothing was skipped; check that the source is PostgreSQL 11 to 18"};
+}
+
+std::span<Value> DecodeImage(MessageReader& reader, const TableSchema& schema, Storage& storage) {
+  const std::size_t count = reader.Integer<std::uint16_t>();
+  const std::vector<Column>& columns = schema.columns;
+  if (count > columns.size() || (count < columns.size() && !columns[count].never_logged)) {
+    throw Unexpected(
+        fmt::format("a row of {} with {} columns", ToString(schema.table.name), count));
+  }
+  const std::span<Value> image = storage.AllocateArray<Value>(columns.size());
+  for (Value& value : image.first(count)) {
+    const char kind = reader.Tag();
+    if (kind == 't') {
+      value = Value(reader.Bytes(reader.Integer<std::uint32_t>()));
+    } else if (kind == 'n') {
+      value = Value::Null();
+    } else if (kind != 'u') {
+      throw Unexpected(fmt::format("a value of unknown kind {:#x}", kind));
+    }
+  }
+  return image;
+}
+
+// In an old row that holds only the key, the other columns arrive as NULLs.
+void KeepOnlyKey(std::span<Value> image, const TableSchema& schema) {
+  for (std::size_t i = 0; i < image.size(); ++i) {
+    if (!schema.columns[i].logs_old_value) {
+      image[i] = Value();
+    }
+  }
+}
+
+// A large value that an update left alone is not repeated in the new row, even in the key.
+void FillUnchanged(std::span<Value> after, std::span<const Value> before) {
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (after[i].IsAbsent()) {
+      after[i] = before[i];
+    }
+  }
+}
+
+}  // namespace
+
+Decoder::Decoder(RelationResolver& resolver, const LogPosition& position)
+    : resolver_(resolver), position_(position), reported_(position.lsn) {}
+
+void Decoder::Decode(std::string_view message, RecordBatch& batch) {
+  MessageReader reader(message);
+  const char kind = reader.Tag();
+  switch (kind) {
+    case 'B':
+      DecodeBegin(reader);
+      break;
+    case 'C':
+      DecodeCommit(reader, batch);
+      break;
+    case 'R':
+      DecodeRelation(reader, batch);
+      break;
+    case 'I':
+      DecodeRow(Operation::kInsert, reader, batch);
+      break;
+    case 'U':
+      DecodeRow(Operation::kUpdate, reader, batch);
+      break;
+    case 'D':
+      DecodeRow(Operation::kDelete, reader, batch);
+      break;
+    case 'T':
+      DecodeTruncate(reader, batch);
+      break;
+    case 'O':  // the transaction's origin
+    case 'Y':  // the name of a type, which the catalog also gives
+    case 'A':  // some servers abort a streamed transaction that they never streamed
+      break;
+    default:
+      throw Unexpected(fmt::format("a message of unknown kind {:#x}", kind));
+  }
+}
+
+void Decoder::Reached(Lsn lsn) {
+  if (!InTransaction()) {
+    position_.lsn = std::max(position_.lsn, lsn);
+  }
+}
+
+void Decoder::AddHeartbeat(RecordBatch& batch) {
+  if (!InTransaction() && position_.lsn > reported_) {
+    batch.records.emplace_back(HeartbeatRecord{
+        .csn = position_.lsn - 1, .resume_token = ReportPosition(batch), .time = Now()});
+  }
+}
+
+void Decoder::DecodeBegin(MessageReader& reader) {
+  if (InTransaction()) {
+    throw Unexpected("a transaction inside another");
+  }
+  const auto commit_lsn = reader.Integer<Lsn>();
+  const std::chrono::microseconds since_epoch(reader.Integer<std::uint64_t>());
+  transaction_ = Transaction{.begin = {.csn = commit_lsn,
+                                       .commit_time = kEpoch + since_epoch,
+                                       .transaction_id = reader.Integer<std::uint32_t>()},
+                             .repeated = commit_lsn < position_.lsn};
+}
+
+void Decoder::DecodeCommit(MessageReader& reader, RecordBatch& batch) {
+  const Transaction transaction = Open();
+  reader.Tag();  // flags
+  if (reader.Integer<Lsn>() != transaction.begin.csn) {
+    throw Unexpected("the commit of another transaction");
+  }
+  transaction_.reset();
+  Reached(reader.Integer<Lsn>());
+  if (transaction.announced) {
+    batch.records.emplace_back(
+        CommitRecord{.csn = transaction.begin.csn, .resume_token = ReportPosition(batch)});
+  }
+}
+
+void Decoder::DecodeRelation(MessageReader& reader, RecordBatch& batch) {
+  Relation relation;
+  relation.id = reader.Integer<std::uint32_t>();
+  relation.name.schema = reader.String();
+  relation.name.name = reader.String();
+  relation.logs_whole_rows = reader.Tag() == 'f';
+  relation.attributes.resize(reader.Integer<std::uint16_t>());
+  for (Relation::Attribute& attribute : relation.attributes) {
+    attribute.in_identity = (reader.Integer<std::uint8_t>() & 1U) != 0;
+    attribute.name = reader.String();
+    attribute.type_id = reader.Integer<std::uint32_t>();
+    attribute.type_modifier = static_cast<std::int32_t>(reader.Integer<std::uint32_t>());
+  }
+  std::shared_ptr<const TableSchema>& schema = schemas_[relation.id];
+  // Earlier rows of this batch may still point at the version that is being replaced.
+  batch.storage.Keep(schema, 0);
+  schema = resolver_.Resolve(relation, static_cast<std::uint32_t>(Open().begin.transaction_id));
+}
+
+void Decoder::DecodeRow(Operation operation, MessageReader& reader, RecordBatch& batch) {
+  const TableSchema* const schema = SchemaOf(reader.Integer<std::uint32_t>());
+  if (Open().repeated || schema == nullptr) {
+    return;
+  }
+  RowRecord row{.operation = operation, .schema = schema};
+  char image_kind = reader.Tag();
+  if (operation != Operation::kInsert && (image_kind == 'K' || image_kind == 'O')) {
+    const std::span<Value> before = DecodeImage(reader, *schema, batch.storage);
+    if (image_kind == 'K') {
+      KeepOnlyKey(before, *schema);
+    }
+    row.before = before;
+    if (operation == Operation::kDelete) {
+      AddChange(row, batch);
+      return;
+    }
+    image_kind = reader.Tag();
+  }
+  if (operation == Operation::kDelete || image_kind != 'N') {
+    throw Unexpected(fmt::format("a row image of unknown kind {:#x}", image_kind));
+  }
+  const std::span<Value> after = DecodeImage(reader, *schema, batch.storage);
+  FillUnchanged(after, row.before);
+  row.after = after;
+  AddChange(row, batch);
+}
+
+void Decoder::DecodeTruncate(MessageReader& reader, RecordBatch& batch) {
+  auto count = reader.Integer<std::uint32_t>();
+  reader.Tag();  // CASCADE is spelt out in the list, and sequences are not captured
+  std::vector<std::uint32_t> selected;
+  for (; count > 0; --count) {
+    const auto relation_id = reader.Integer<std::uint32_t>();
+    if (SchemaOf(relation_id) != nullptr) {
+      selected.push_back(relation_id);
+    }
+  }
+  if (Open().repeated || selected.empty()) {
+    return;
+  }
+  const std::vector<TruncatedTable> tables =
+      resolver_.ResolveTruncate(selected, Open().begin.csn, batch.storage);
+  const std::span<TruncatedTable> stored =
+      batch.storage.AllocateArray<TruncatedTable>(tables.size());
+  std::ranges::copy(tables, stored.begin());
+  AddChange(TruncateRecord{stored}, batch);
+}
+
+Decoder::Transaction& Decoder::Open() {
+  if (!transaction_) {
+    throw Unexpected("a change outside a transaction");
+  }
+  return *transaction_;
+}
+
+const TableSchema* Decoder::SchemaOf(std::uint32_t relation_id) const {
+  const auto found = schemas_.find(relation_id);
+  if (found == schemas_.end()) {
+    throw Unexpected(fmt::format("a change to table {}, which it had not described", relation_id));
+  }
+  return found->second.get();
+}
+
+void Decoder::AddChange(const Record& change, RecordBatch& batch) {
+  Transaction& transaction = Open();
+  if (!transaction.announced) {
+    transaction.announced = true;
+    batch.records.emplace_back(transaction.begin);
+  }
+  batch.records.push_back(change);
+}
+
+std::string_view Decoder::ReportPosition(RecordBatch& batch) {
+  reported_ = position_.lsn;
+  token_.clear();
+  AppendToken(token_, position_);
+  return batch.storage.Copy(token_);
+}
+
+}  // namespace trailgate::postgres

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "connectors/postgres/log_position.h"
+#include "connectors/postgres/wire.h"
+#include "model/record.h"
+
+namespace trailgate::postgres {
+
+// A table as pgoutput describes it, at the log position of the rows that follow.
+struct Relation {
+  struct Attribute {
+    std::string name;
+    std::uint32_t type_id = 0;
+    std::int32_t type_modifier = -1;
+    bool in_identity = false;
+
+    bool operator==(const Attribute&) const = default;
+  };
+
+  std::uint32_t id = 0;
+  TableName name;
+  bool logs_whole_rows = false;
+  std::vector<Attribute> attributes;
+
+  bool operator==(const Relation&) const = default;
+};
+
+// What the decoder needs to know beyond the messages themselves.
+class RelationResolver {
+ public:
+  virtual ~RelationResolver() = default;
+
+  // Null for a table that is not selected. The schema starts with the relation's attributes.
+  [[nodiscard]] virtual std::shared_ptr<const TableSchema> Resolve(
+      const Relation& relation, std::uint32_t transaction_id) = 0;
+
+  // What emptying these resolved relations together means for the tables that they belong to.
+  [[nodiscard]] virtual std::vector<TruncatedTable> ResolveTruncate(
+      std::span<const std::uint32_t> relation_ids, Lsn commit, Storage& storage) = 0;
+};
+
+// Turns pgoutput messages, protocol 1, into records. Transactions before its position are dropped,
+// so the server may repeat them.
+class Decoder {
+ public:
+  Decoder(RelationResolver& resolver, const LogPosition& position);
+
+  // The records view `message`, which must lie in the batch's storage.
+  void Decode(std::string_view message, RecordBatch& batch);
+
+  // The server has sent every transaction whose commit starts before `lsn`.
+  void Reached(Lsn lsn);
+
+  // Adds a heartbeat if the position has moved on since the last commit or heartbeat.
+  void AddHeartbeat(RecordBatch& batch);
+
+  [[nodiscard]] bool InTransaction() const { return transaction_.has_value(); }
+  [[nodiscard]] Lsn Position() const { return position_.lsn; }
+
+ private:
+  struct Transaction {
+    BeginRecord begin;
+    // It lies before our position.
+    bool repeated = false;
+    // Its begin record has been added, which waits for its first selected change.
+    bool announced = false;
+  };
+
+  void DecodeBegin(MessageReader& reader);
+  void DecodeCommit(MessageReader& reader, RecordBatch& batch);
+  void DecodeRelation(MessageReader& reader, RecordBatch& batch);
+  void DecodeRow(Operation operation, MessageReader& reader, RecordBatch& batch);
+  void DecodeTruncate(MessageReader& reader, RecordBatch& batch);
+  [[nodiscard]] Transaction& Open();
+  [[nodiscard]] const TableSchema* SchemaOf(std::uint32_t relation_id) const;
+  void AddChange(const Record& change, RecordBatch& batch);
+  [[nodiscard]] std::string_view ReportPosition(RecordBatch& batch);
+
+  RelationResolver& resolver_;
+  LogPosition position_;
+  Lsn reported_;
+  std::optional<Transaction> transaction_;
+  std::unordered_map<std::uint32_t, std::shared_ptr<const TableSchema>> schemas_;
+  std::string token_;
+};
+
+}  // namespace trailgate::postgres

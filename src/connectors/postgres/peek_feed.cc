@@ -1,0 +1,185 @@
+#include "connectors/postgres/peek_feed.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "connectors/postgres/wire.h"
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr std::uint64_t kMegabyte = std::uint64_t{1} << 20;
+constexpr std::uint64_t kSmallestBacklog = 8 * kMegabyte;
+// The first stretch is short, so that Replicat has work early. Each peek decodes again from the
+// slot's restart point, so later ones are long.
+constexpr std::uint64_t kFirstStretch = 16 * kMegabyte;
+constexpr std::uint64_t kLongestStretch = 128 * kMegabyte;
+// The server holds a whole peek before it sends any. No transaction in it is older than the
+// restart point, so this bounds its temporary files as well as the repeated decoding.
+constexpr std::uint64_t kLongestRepeat = 1024 * kMegabyte;
+constexpr std::chrono::seconds kDecodingPatience{15};
+constexpr std::chrono::seconds kShortRest{1};
+constexpr std::chrono::seconds kLongRest{60};
+
+constexpr std::string_view kCopySignature("PGCOPY\n\377\r\n\0", 11);
+
+// Before these releases, advancing a slot could let vacuum remove catalog rows that an open
+// transaction still needed for decoding.
+bool AdvancesSafely(int server_version) {
+  constexpr std::array<int, 5> kFixedIn = {130021, 140018, 150013, 160009, 170005};
+  return server_version >= 180000 || std::ranges::any_of(kFixedIn, [&](int fixed) {
+           return server_version / 10000 == fixed / 10000 && server_version >= fixed;
+         });
+}
+
+std::uint64_t Distance(Lsn from, Lsn to) {
+  return to > from ? to - from : 0;
+}
+
+}  // namespace
+
+bool PeekFeed::Suits(int server_version, const SlotState& slot, Lsn position) {
+  const std::uint64_t repeat = Distance(slot.restart, position);
+  return AdvancesSafely(server_version) && repeat <= kLongestRepeat &&
+         Distance(position, slot.log_end) >= std::max(kSmallestBacklog, repeat / 4);
+}
+
+PeekFeed::PeekFeed(const DatabaseAddress& address, Slot& slot, Lsn position, Lsn confirmed)
+    : connection_(address, Connection::Purpose::kReading),
+      slot_(slot),
+      position_(position),
+      confirmed_(confirmed),
+      stretch_bytes_(kFirstStretch) {
+  connection_.Execute("SET work_mem = '64MB'");
+}
+
+Feed::Item PeekFeed::Next(Storage& storage) {
+  if (state_ == State::kIdle) {
+    StartPeek();
+  }
+  switch (state_) {
+    case State::kDecoding:
+    case State::kReceiving:
+      return Receive(storage);
+    case State::kEnded:
+      return {.kind = Item::Kind::kEnd, .reached = position_};
+    default:
+      return {};
+  }
+}
+
+void PeekFeed::Wait(Milliseconds timeout) {
+  if (state_ == State::kPausing) {
+    state_ = State::kIdle;
+    return;
+  }
+  if (state_ == State::kEnded) {
+    return;
+  }
+  connection_.WaitForInput(timeout);
+  if (state_ == State::kDecoding && decoding_deadline_.Passed()) {
+    GiveUp(kLongRest);
+  }
+}
+
+void PeekFeed::GiveUp(std::chrono::seconds rest) {
+  rest_ = rest;
+  state_ = State::kEnded;
+}
+
+void PeekFeed::Confirm(Lsn lsn) {
+  confirmed_ = lsn;
+}
+
+void PeekFeed::StartPeek() {
+  slot_.Advance(confirmed_);
+  const SlotState slot = slot_.CheckReaches(position_);
+  const std::uint64_t repeat = Distance(slot.restart, position_);
+  if (repeat > kLongestRepeat) {
+    GiveUp(kShortRest);
+    return;
+  }
+  const std::uint64_t length = std::max(stretch_bytes_, repeat / 2);
+  // A short remainder joins this stretch, and saves a peek.
+  is_last_stretch_ = Distance(position_, slot.log_end) <= length + (length / 2);
+  stretch_end_ = is_last_stretch_ ? slot.log_end : position_ + length;
+  stretch_bytes_ = std::min(2 * stretch_bytes_, kLongestStretch);
+
+  const std::string sql = fmt::format(
+      R"(COPY (SELECT data FROM pg_logical_slot_peek_binary_changes(
+           {}, '{}', NULL, 'proto_version', '1', 'publication_names', {}))
+         TO STDOUT (FORMAT binary))",
+      Literal(slot_.Name()), FormatLsn(stretch_end_), Literal(PublicationNames()));
+  connection_.Check(PQsendQuery(connection_.Raw(), sql.c_str()));
+  connection_.Flush();
+  state_ = State::kDecoding;
+  copy_began_ = false;
+  messages_ = 0;
+  decoding_deadline_ = Deadline(kDecodingPatience);
+}
+
+Feed::Item PeekFeed::Receive(Storage& storage) {
+  if (state_ == State::kDecoding && !copy_began_) {
+    if (PQisBusy(connection_.Raw()) != 0) {
+      return {};
+    }
+    copy_began_ = connection_.NextResult().Status() == PGRES_COPY_OUT;
+    if (!copy_began_) {
+      return FinishPeek();
+    }
+  }
+  Connection::CopyData data = connection_.TakeCopyData(storage);
+  while (data.message.empty() && !data.ended) {
+    if (state_ == State::kDecoding) {
+      return {};
+    }
+    connection_.WaitForInput(kDecodingPatience);
+    data = connection_.TakeCopyData(storage);
+  }
+  if (data.ended) {
+    return FinishPeek();
+  }
+
+  MessageReader reader(data.message);
+  if (state_ == State::kDecoding) {
+    // Somebody else could have moved the slot until the server took it.
+    slot_.CheckReaches(position_);
+    CheckNoPublicationSkipped(connection_);
+    state_ = State::kReceiving;
+    reader.Bytes(kCopySignature.size() + sizeof(std::uint32_t));
+    reader.Bytes(reader.Integer<std::uint32_t>());
+  }
+  const bool is_trailer = reader.Integer<std::uint16_t>() != 1;
+  if (is_trailer) {
+    return {.kind = Item::Kind::kProgress, .reached = stretch_end_};
+  }
+  ++messages_;
+  return {.kind = Item::Kind::kMessage, .message = reader.Bytes(reader.Integer<std::uint32_t>())};
+}
+
+Feed::Item PeekFeed::FinishPeek() {
+  const Result result = connection_.FinishCommand();
+  if (state_ == State::kDecoding) {
+    // It may have hit a limit on temporary files. The stream has none, and reports a real fault.
+    GiveUp(kLongRest);
+    return {};
+  }
+  if (result.Failed()) {
+    throw DecodingError(result);
+  }
+  position_ = stretch_end_;
+  if (is_last_stretch_) {
+    state_ = State::kEnded;
+  } else if (messages_ == 0) {
+    // This may be the inside of a huge transaction, which every further peek would decode again.
+    GiveUp(kShortRest);
+  } else {
+    // The pause lets the reader make this stretch durable, so that the slot can move past it.
+    state_ = State::kPausing;
+  }
+  return {};
+}
+
+}  // namespace trailgate::postgres

@@ -1,0 +1,76 @@
+#include "connectors/postgres/pipeline.h"
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr std::size_t kMostStatements = 4096;
+constexpr std::size_t kMostBytes = std::size_t{4} << 20;
+constexpr int kBinaryFormat = 1;
+
+}  // namespace
+
+void Pipeline::Send(const std::string& sql, std::size_t step) {
+  Enter();
+  connection_.Check(
+      PQsendQueryParams(connection_.Raw(), sql.c_str(), 0, nullptr, nullptr, nullptr, nullptr, 0));
+  expected_.push_back({.step = step});
+}
+
+void Pipeline::Prepare(const std::string& name, const std::string& sql, std::size_t step) {
+  Enter();
+  connection_.Check(PQsendPrepare(connection_.Raw(), name.c_str(), sql.c_str(), 0, nullptr));
+  expected_.push_back({.step = step});
+}
+
+void Pipeline::Execute(const std::string& name, std::span<const Value> parameters,
+                       Expectation expected) {
+  Enter();
+  values_.clear();
+  lengths_.clear();
+  formats_.resize(parameters.size(), kBinaryFormat);
+  for (const Value& value : parameters) {
+    values_.push_back(value.HasText() ? value.Text().data() : nullptr);
+    lengths_.push_back(static_cast<int>(value.Text().size()));
+    queued_bytes_ += value.Text().size();
+  }
+  connection_.Check(PQsendQueryPrepared(connection_.Raw(), name.c_str(),
+                                        static_cast<int>(parameters.size()), values_.data(),
+                                        lengths_.data(), formats_.data(), 0));
+  expected_.push_back(expected);
+}
+
+bool Pipeline::IsFull() const {
+  return expected_.size() >= kMostStatements || queued_bytes_ >= kMostBytes;
+}
+
+std::optional<Pipeline::Surprise> Pipeline::Collect() {
+  std::optional<Surprise> surprise;
+  if (expected_.empty()) {
+    return surprise;
+  }
+  connection_.Check(PQpipelineSync(connection_.Raw()));
+  connection_.Flush();
+  for (const Expectation& expected : expected_) {
+    Result result = connection_.NextResult();
+    if (result.Failed() && result.IsTransient()) {
+      throw result.ToError();
+    }
+    if (!surprise && (result.Failed() || result.RowsAffected() != expected.rows)) {
+      surprise = {expected, std::move(result)};
+    }
+    connection_.Check(connection_.NextResult().Exists() ? 0 : 1);
+  }
+  connection_.Check(connection_.NextResult().Status() == PGRES_PIPELINE_SYNC ? 1 : 0);
+  connection_.Check(PQexitPipelineMode(connection_.Raw()));
+  expected_.clear();
+  queued_bytes_ = 0;
+  return surprise;
+}
+
+void Pipeline::Enter() {
+  if (expected_.empty()) {
+    connection_.Check(PQenterPipelineMode(connection_.Raw()));
+  }
+}
+
+}  // namespace trailgate::postgres

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "connectors/postgres/connection.h"
+#include "model/value.h"
+
+namespace trailgate::postgres {
+
+// Sends statements without waiting for each one's answer, inside an open transaction.
+class Pipeline {
+ public:
+  // What a statement was for, and how many rows it must touch.
+  struct Expectation {
+    std::size_t step = 0;
+    std::size_t rows = 0;
+  };
+
+  // The first statement that failed, or touched another number of rows.
+  struct Surprise {
+    Expectation expected;
+    Result result;
+  };
+
+  explicit Pipeline(Connection& connection) : connection_(connection) {}
+
+  void Send(const std::string& sql, std::size_t step);
+  void Prepare(const std::string& name, const std::string& sql, std::size_t step);
+
+  // Each parameter is in the binary format of its type, which for text is the text itself.
+  void Execute(const std::string& name, std::span<const Value> parameters, Expectation expected);
+
+  // Enough is queued that it is time to collect the answers.
+  [[nodiscard]] bool IsFull() const;
+
+  // Waits for every answer, which frees the connection for other uses.
+  [[nodiscard]] std::optional<Surprise> Collect();
+
+ private:
+  void Enter();
+
+  Connection& connection_;
+  std::vector<Expectation> expected_;
+  std::size_t queued_bytes_ = 0;
+  std::vector<const char*> values_;
+  std::vector<int> lengths_;
+  std::vector<int> formats_;
+};
+
+}  // namespace trailgate::postgres

@@ -1,0 +1,203 @@
+#include "connectors/postgres/plan_writer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "connectors/postgres/row_encoding.h"
+#include "connectors/postgres/statements.h"
+#include "connectors/postgres/target_catalog.h"
+#include "connectors/sql/refusals.h"
+
+namespace trailgate::postgres {
+namespace {
+
+// COPY costs two round trips, which a few rows do not repay.
+constexpr std::size_t kFewestCopyRows = 200;
+constexpr std::size_t kMostStatementBytes = std::size_t{1} << 20;
+constexpr std::size_t kMostPreparedStatements = 20'000;
+
+// As many of the step's rows, from `first` on, as suit one statement. A huge row goes alone.
+RowStep NextSlice(const WritePlan& plan, const RowStep& step, std::size_t first) {
+  std::size_t end = first;
+  std::size_t bytes = 0;
+  while (end < step.row_count) {
+    for (const Value& value : plan.Row(step, end)) {
+      bytes += sizeof(std::uint32_t) + value.Text().size();
+    }
+    if (end > first && (bytes > kMostStatementBytes || bytes == 0)) {
+      break;
+    }
+    ++end;
+  }
+  return {step.shape, step.first_value + (first * step.shape->Width()), end - first};
+}
+
+const PostgresTable& TableOf(const WriteStep& step) {
+  const RowStep* const rows = std::get_if<RowStep>(&step);
+  return dynamic_cast<const PostgresTable&>(
+      rows != nullptr ? *rows->shape->table : *std::get<TruncateStep>(step).parts.front().table);
+}
+
+bool SetsAlwaysIdentity(const WriteStep& step) {
+  const RowStep* const rows = std::get_if<RowStep>(&step);
+  return rows != nullptr && std::ranges::any_of(rows->shape->assign, [&](const auto& column) {
+           return TableOf(step).column_sql[column.index].always_identity;
+         });
+}
+
+}  // namespace
+
+std::optional<Refusal> PlanWriter::Write(const WritePlan& plan) {
+  if (statements_.size() > kMostPreparedStatements) {
+    ForgetStatements();
+  }
+  if (!connection_.InTransaction()) {
+    pipeline_.Send("BEGIN", 0);
+    // The source may have relied on a deferred check, and all hold again at its commits.
+    pipeline_.Send("SET CONSTRAINTS ALL DEFERRED", 0);
+  }
+  for (std::size_t index = 0; index < plan.steps.size(); ++index) {
+    const RowStep* const rows = std::get_if<RowStep>(&plan.steps[index]);
+    if (const Surprise surprise =
+            rows != nullptr ? WriteRows(plan, *rows, index) : pipeline_.Collect()) {
+      return Explain(plan, *surprise);
+    }
+    if (rows == nullptr) {
+      if (auto refusal = Truncate(std::get<TruncateStep>(plan.steps[index]), index)) {
+        return refusal;
+      }
+    }
+  }
+  const Surprise surprise = pipeline_.Collect();
+  return surprise ? std::optional(Explain(plan, *surprise)) : std::nullopt;
+}
+
+void PlanWriter::ForgetStatements() {
+  connection_.Execute("DEALLOCATE ALL");
+  statements_.clear();
+}
+
+PlanWriter::Surprise PlanWriter::WriteRows(const WritePlan& plan, const RowStep& step,
+                                           std::size_t index) {
+  if (step.shape->operation == Operation::kInsert && step.row_count >= kFewestCopyRows &&
+      step.shape->Width() > 0) {
+    return Copy(plan, step, index);
+  }
+  for (std::size_t sent = 0; sent < step.row_count;) {
+    const RowStep slice = NextSlice(plan, step, sent);
+    SendRows(plan, slice, index);
+    sent += slice.row_count;
+    if (pipeline_.IsFull()) {
+      if (Surprise surprise = pipeline_.Collect()) {
+        return surprise;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+PlanWriter::Surprise PlanWriter::Copy(const WritePlan& plan, const RowStep& step,
+                                      std::size_t index) {
+  if (Surprise earlier = pipeline_.Collect()) {
+    return earlier;
+  }
+  Result result = connection_.Try(CopySql(*step.shape));
+  if (!result.Failed()) {
+    SendCopyRows(connection_, plan, step);
+    result = connection_.FinishCommand();
+  }
+  if (result.Failed() && result.IsTransient()) {
+    throw result.ToError();
+  }
+  if (result.Failed() || result.RowsAffected() != step.row_count) {
+    return Pipeline::Surprise{{index, step.row_count}, std::move(result)};
+  }
+  return std::nullopt;
+}
+
+void PlanWriter::SendRows(const WritePlan& plan, const RowStep& rows, std::size_t index) {
+  const std::string& statement = Prepared(rows, index);
+  if (rows.row_count == 1) {
+    pipeline_.Execute(statement, plan.Row(rows, 0), {index, 1});
+    return;
+  }
+  std::vector<std::string> arrays(rows.shape->Width());
+  std::vector<Value> parameters;
+  for (std::string& array : arrays) {
+    EncodeTextArray(plan, rows, parameters.size(), array);
+    parameters.emplace_back(array);
+  }
+  pipeline_.Execute(statement, parameters, {index, rows.row_count});
+}
+
+std::optional<Refusal> PlanWriter::Truncate(const TruncateStep& step, std::size_t index) {
+  std::vector<std::string> tables;
+  std::vector<std::string> grants;
+  for (const TruncateStep::Part& part : step.parts) {
+    const auto& table = dynamic_cast<const PostgresTable&>(*part.table);
+    if (!table.missing_grants.empty()) {
+      grants.push_back(table.missing_grants);
+    }
+    if (part.partition.empty()) {
+      tables.push_back(table.OnlySql());
+    } else if (const std::optional<TableName> partition =
+                   FindPartition(connection_, table.name, part.partition, part.partition_bounds)) {
+      tables.push_back(Identifier(*partition));
+    } else {
+      return sql::NoSuchPartition(index, part);
+    }
+  }
+  const Result result = connection_.Try(fmt::format("TRUNCATE {}", fmt::join(tables, ", ")));
+  if (!result.Failed()) {
+    return std::nullopt;
+  }
+  if (result.IsTransient()) {
+    throw result.ToError();
+  }
+  const bool denied = result.SqlState() == sql_state::kInsufficientPrivilege;
+  return Refusal{.step = index,
+                 .message = result.Message(),
+                 .remedy = denied ? fmt::format("{}", fmt::join(grants, "; ")) : ""};
+}
+
+const std::string& PlanWriter::Prepared(const RowStep& rows, std::size_t index) {
+  const bool many_rows = rows.row_count > 1;
+  const auto [entry, is_new] = statements_.try_emplace({rows.shape, many_rows});
+  if (is_new) {
+    entry->second = fmt::format("s{}", statements_.size());
+    pipeline_.Prepare(entry->second, many_rows ? ManyRowsSql(*rows.shape) : OneRowSql(*rows.shape),
+                      index);
+  }
+  return entry->second;
+}
+
+Refusal PlanWriter::Explain(const WritePlan& plan, const Pipeline::Surprise& surprise) const {
+  const Result& result = surprise.result;
+  Refusal refusal{.step = surprise.expected.step};
+  const WriteStep& step = plan.steps.at(refusal.step);
+  if (!result.Failed()) {
+    const bool too_few = result.RowsAffected() < surprise.expected.rows;
+    refusal.kind = too_few ? Refusal::Kind::kRowMissing : Refusal::Kind::kSeveralRows;
+    if (too_few && SetsAlwaysIdentity(step)) {
+      refusal.remedy =
+          "restore the row on the target; or, if the source changed its identity column, alter "
+          "that column on the target with SET GENERATED BY DEFAULT";
+    }
+    return refusal;
+  }
+  refusal.message = result.Message();
+  const std::string_view state = result.SqlState();
+  if (state == sql_state::kUniqueViolation || state == sql_state::kExclusionViolation) {
+    refusal.kind = Refusal::Kind::kDuplicate;
+  } else if (state == sql_state::kInsufficientPrivilege) {
+    refusal.remedy = TableOf(step).missing_grants;
+  } else if (state == sql_state::kForeignKeyViolation) {
+    refusal.remedy = "correct the related table, or leave foreign keys to the source with " +
+                     ReplicaRoleGrant(connection_);
+  }
+  return refusal;
+}
+
+}  // namespace trailgate::postgres

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "connectors/postgres/pipeline.h"
+#include "db/write_plan.h"
+
+namespace trailgate::postgres {
+
+// Carries out write plans: many inserts by COPY, other sets by one statement over arrays, and
+// single rows by prepared statements, all but COPY without waiting for answers.
+class PlanWriter {
+ public:
+  explicit PlanWriter(Connection& connection) : connection_(connection), pipeline_(connection) {}
+
+  // Begins a transaction unless one is open.
+  [[nodiscard]] std::optional<Refusal> Write(const WritePlan& plan);
+
+  void ForgetStatements();
+
+ private:
+  using Surprise = std::optional<Pipeline::Surprise>;
+
+  [[nodiscard]] Surprise WriteRows(const WritePlan& plan, const RowStep& step, std::size_t index);
+  [[nodiscard]] Surprise Copy(const WritePlan& plan, const RowStep& step, std::size_t index);
+  void SendRows(const WritePlan& plan, const RowStep& rows, std::size_t index);
+  [[nodiscard]] std::optional<Refusal> Truncate(const TruncateStep& step, std::size_t index);
+  [[nodiscard]] const std::string& Prepared(const RowStep& rows, std::size_t index);
+  [[nodiscard]] Refusal Explain(const WritePlan& plan, const Pipeline::Surprise& surprise) const;
+
+  Connection& connection_;
+  Pipeline pipeline_;
+  // By shape, and by whether the statement takes many rows.
+  std::map<std::pair<std::shared_ptr<const WriteShape>, bool>, std::string> statements_;
+};
+
+}  // namespace trailgate::postgres

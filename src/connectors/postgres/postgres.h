@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "connectors/open.h"
+
+// PostgreSQL's side of connectors/open.h.
+namespace trailgate::postgres {
+
+[[nodiscard]] std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address,
+                                                             Log& log);
+
+[[nodiscard]] std::unique_ptr<Source> OpenSource(const DatabaseAddress& address,
+                                                 SourceOptions options, Log& log);
+
+[[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
+
+}  // namespace trailgate::postgres

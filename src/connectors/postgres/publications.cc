@@ -1,0 +1,115 @@
+#include "connectors/postgres/publications.h"
+
+#include <fmt/core.h>
+
+#include "connectors/postgres/capture_starts.h"
+#include "connectors/postgres/event_trigger.h"
+#include "connectors/postgres/names.h"
+
+namespace trailgate::postgres {
+namespace {
+
+std::string CreatePublicationSql(const Connection& connection, std::string_view name,
+                                 std::string_view tables) {
+  const std::string_view operations =
+      name == kPublication ? "insert, update, delete, truncate" : "insert, truncate";
+  // Version 18 refuses updates of a table whose identity holds an unpublished generated column.
+  const std::string_view generated =
+      connection.Version() >= 180000 ? ", publish_generated_columns = stored" : "";
+  return fmt::format("CREATE PUBLICATION {} {} WITH (publish = '{}'{});", name, tables, operations,
+                     generated);
+}
+
+// Runs `statements` unless the query `exists` finds a row.
+void CreateUnless(Connection& connection, const std::string& exists,
+                  const std::string& statements) {
+  if (!connection.Execute(exists).Empty()) {
+    return;
+  }
+  Result result = connection.Execute(fmt::format("BEGIN; {} {}", kTakeTurnsSql, exists));
+  if (result.Empty()) {
+    result = connection.Try(statements);
+  }
+  connection.Execute("COMMIT");
+  if (result.SqlState() == sql_state::kInsufficientPrivilege) {
+    throw Error(
+        ErrorCode::kPermissionDenied,
+        fmt::format("role {} may not set up capture: {}", connection.User(), result.Message()),
+        fmt::format("GRANT CREATE ON DATABASE {} TO {}; or run ADD TRANDATA as the role "
+                    "that owns publication {}",
+                    Identifier(connection.Database()), Identifier(connection.User()),
+                    kPublication));
+  }
+  if (result.Failed()) {
+    throw result.ToError();
+  }
+}
+
+}  // namespace
+
+void CheckSourceServer(Connection& connection) {
+  const Result result = connection.Execute(
+      "SELECT current_setting('wal_level') AS level, pg_is_in_recovery() AS standby");
+  if (result.First().Flag("standby")) {
+    throw Error(ErrorCode::kUnavailable, "the source is a standby", "connect to its primary");
+  }
+  if (result.First().Text("level") != "logical") {
+    throw Error(ErrorCode::kDatabase,
+                fmt::format("the source has wal_level = {}", result.First().Text("level")),
+                "run ALTER SYSTEM SET wal_level = logical, and restart the server");
+  }
+}
+
+void CreatePublications(Connection& connection) {
+  for (const std::string_view name : {kPublication, kInsertPublication}) {
+    CreateUnless(connection, fmt::format("SELECT FROM pg_publication WHERE pubname = '{}'", name),
+                 CreatePublicationSql(connection, name, ""));
+  }
+}
+
+void CreateBookkeeping(Connection& connection) {
+  if (connection.IsSuperuser()) {
+    CheckAdminSchemaOwner(connection);
+    CreateUnless(connection, EventTriggerExistsSql(), CreateEventTriggerSql(connection.Version()));
+    return;
+  }
+  CreateUnless(connection, fmt::format("SELECT FROM pg_namespace WHERE nspname = '{}'", kSchema),
+               fmt::format("CREATE SCHEMA {}", kSchema));
+  CreateUnless(connection,
+               fmt::format("SELECT FROM pg_tables WHERE schemaname = '{}' AND tablename = "
+                           "'capture_start'",
+                           kSchema),
+               CreateCaptureStartsSql(kSchema));
+}
+
+void PublishInserts(Connection& connection, const Name& schema) {
+  const std::string has_all_tables = fmt::format(
+      "SELECT FROM pg_publication WHERE pubname = '{}' AND puballtables", kInsertPublication);
+  std::vector<std::string> schemas;
+  if (connection.Version() >= 150000 && !HasWildcard(schema)) {
+    const Result result = connection.Execute("SELECT nspname FROM pg_namespace WHERE nspname ~ $1",
+                                             {ToRegularExpression(schema)});
+    for (const ResultRow& row : result.Rows()) {
+      schemas.push_back(row.Text("nspname"));
+    }
+  }
+  for (const std::string& name : schemas) {
+    CreateUnless(connection,
+                 fmt::format(R"({} UNION ALL
+                   SELECT FROM pg_publication_namespace s
+                   JOIN pg_publication p ON p.oid = s.pnpubid AND p.pubname = '{}'
+                   JOIN pg_namespace n ON n.oid = s.pnnspid AND n.nspname = {})",
+                             has_all_tables, kInsertPublication, Literal(name)),
+                 fmt::format("ALTER PUBLICATION {} ADD TABLES IN SCHEMA {}", kInsertPublication,
+                             Identifier(name)));
+  }
+  if (schemas.empty()) {
+    // Slots find a publication by name, so replacing it in one transaction leaves no gap.
+    CreateUnless(
+        connection, has_all_tables,
+        fmt::format("DROP PUBLICATION {}; {}", kInsertPublication,
+                    CreatePublicationSql(connection, kInsertPublication, "FOR ALL TABLES")));
+  }
+}
+
+}  // namespace trailgate::postgres

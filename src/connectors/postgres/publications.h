@@ -1,0 +1,22 @@
+#pragma once
+
+#include "connectors/postgres/connection.h"
+#include "model/pattern.h"
+
+// The objects on a source that all its Extracts share.
+namespace trailgate::postgres {
+
+// Throws unless the server is a primary with wal_level = logical.
+void CheckSourceServer(Connection& connection);
+
+// Creates both publications, empty, if they are missing. They must exist before a slot does.
+void CreatePublications(Connection& connection);
+
+// Creates the table in which this login records capture starts. A superuser also gets the event
+// trigger.
+void CreateBookkeeping(Connection& connection);
+
+// Superuser only. Publishes the inserts of every schema that `schema` matches, now or later.
+void PublishInserts(Connection& connection, const Name& schema);
+
+}  // namespace trailgate::postgres

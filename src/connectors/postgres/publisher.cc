@@ -1,0 +1,202 @@
+#include "connectors/postgres/publisher.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/stop.h"
+#include "connectors/postgres/event_trigger.h"
+#include "connectors/postgres/names.h"
+#include "connectors/postgres/publications.h"
+#include "connectors/postgres/table_sql.h"
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr Milliseconds kPauseBetweenTries{200};
+
+// The weaker lock holds up no query or write, and waiting for it makes autovacuum yield. The
+// application queues behind a request for the stronger one, so that request is given up at once.
+std::string LockSql(const TableName& table, std::string_view mode) {
+  return fmt::format(R"(SET LOCAL lock_timeout = '2s';
+                        LOCK TABLE ONLY {0} IN SHARE UPDATE EXCLUSIVE MODE;
+                        SET LOCAL lock_timeout = '30ms';
+                        LOCK TABLE ONLY {0} IN {1} MODE)",
+                     Identifier(table), mode);
+}
+
+void CheckPublishable(const SourceTable& table, bool whole_rows) {
+  const std::string name = ToString(table.listed.name);
+  if (table.unlogged) {
+    throw Error(ErrorCode::kNotSupported,
+                fmt::format("table {} is unlogged, so its changes cannot be captured", name),
+                fmt::format("run ALTER TABLE {} SET LOGGED, or leave it out with TABLEEXCLUDE",
+                            Identifier(table.listed.name)));
+  }
+  if (table.forbids_whole_rows && (whole_rows || !table.has_key_identity)) {
+    throw Error(ErrorCode::kNotSupported,
+                fmt::format("table {} has a virtual generated column, and logging its whole rows "
+                            "would make PostgreSQL refuse its updates",
+                            name),
+                "give it a primary key and log only that, or make the column STORED");
+  }
+}
+
+}  // namespace
+
+Publisher::Publisher(Connection& connection, const TableDirectory& directory, Options options)
+    : connection_(connection), directory_(directory), options_(options) {}
+
+bool Publisher::HasPublishedAncestor(const SourceTable& table) const {
+  const std::vector<const SourceTable*> lineage = directory_.Lineage(table);
+  return std::any_of(lineage.begin() + 1, lineage.end(),
+                     [](const SourceTable* ancestor) { return ancestor->published; });
+}
+
+bool Publisher::IsCaptured(const SourceTable& table) const {
+  return (table.published || (table.born_as_partition && HasPublishedAncestor(table))) &&
+         (table.has_key_identity || table.LogsWholeRows());
+}
+
+bool Publisher::NeedsWholeRows(const SourceTable& table, const TableSelection::Entry& entry) {
+  bool needed = entry.whole_rows ||
+                std::ranges::any_of(directory_.Lineage(table), &SourceTable::LogsWholeRows);
+  if (entry.columns.empty()) {
+    return needed;
+  }
+  const Result result = connection_.Execute(
+      R"(SELECT a.attname, EXISTS (
+           SELECT FROM pg_index i
+           WHERE i.indrelid = c.oid AND a.attnum = ANY (i.indkey[0:i.indnkeyatts - 1])
+             AND CASE c.relreplident WHEN 'd' THEN i.indisprimary ELSE i.indisreplident END
+         ) AS logged
+         FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
+         WHERE c.oid = $1 AND a.attnum > 0 AND NOT a.attisdropped)",
+      {std::to_string(table.id)});
+  const std::vector<ResultRow> rows = result.Rows();
+  std::vector<std::string> names;
+  names.reserve(rows.size());
+  for (const ResultRow& row : rows) {
+    names.push_back(row.Text("attname"));
+  }
+  for (const Name& column : entry.columns) {
+    const std::size_t index =
+        RequireColumn(column, {names.begin(), names.end()}, table.listed.name, entry.pattern.where);
+    needed = needed || !rows[index].Flag("logged");
+  }
+  return needed;
+}
+
+void Publisher::Publish(const SourceTable& table, bool whole_rows) {
+  bool set_whole_rows = whole_rows && !table.LogsWholeRows();
+  bool add = !table.published;
+  if (table.partitioned) {
+    // A published parent takes in new partitions at once, so it needs a key for them to inherit.
+    add = add && table.has_key_identity && connection_.Version() >= 130000;
+  } else {
+    CheckPublishable(table, whole_rows);
+    set_whole_rows = (whole_rows || !table.has_key_identity) && !table.LogsWholeRows();
+  }
+  if (!set_whole_rows && !add) {
+    return;
+  }
+
+  const Deadline deadline(options_.patience);
+  while (true) {
+    try {
+      Change(table, set_whole_rows, add);
+      return;
+    } catch (const Error& error) {
+      connection_.Execute("ROLLBACK");
+      if (error.Code() == ErrorCode::kPermissionDenied) {
+        throw NotAllowed(table, error);
+      }
+      if (error.Code() != ErrorCode::kUnavailable) {
+        throw;
+      }
+    }
+    if (deadline.Passed()) {
+      throw Busy(table);
+    }
+    Sleep(kPauseBetweenTries);
+  }
+}
+
+void Publisher::Change(const SourceTable& table, bool set_whole_rows, bool add) {
+  CreateBookkeeping(connection_);
+  const Result slots = connection_.Execute(
+      "BEGIN; SELECT FROM pg_replication_slots WHERE database = current_database()");
+  if (set_whole_rows) {
+    connection_.Execute(LockSql(table.listed.name, "ACCESS EXCLUSIVE"));
+    connection_.Execute(
+        fmt::format("ALTER TABLE {} REPLICA IDENTITY FULL", Identifier(table.listed.name)));
+  } else {
+    // An open writer's earlier rows would be missed. A slot made later waits for it anyway.
+    const bool wait_for_writers = !slots.Empty() && !table.partitioned;
+    connection_.Execute(
+        LockSql(table.listed.name, wait_for_writers ? "SHARE" : "SHARE UPDATE EXCLUSIVE"));
+  }
+  if (add) {
+    Add(table);
+  }
+  connection_.Execute("COMMIT");
+}
+
+void Publisher::Add(const SourceTable& table) {
+  const Result state = connection_.Execute(
+      fmt::format(R"(SELECT {} AS published, pg_relation_size(c.oid) > 0 AS has_rows,
+                            pg_current_wal_insert_lsn() AS lsn
+                     FROM pg_class c WHERE c.oid = $1)",
+                  IsPublishedSql()),
+      {std::to_string(table.id)});
+  // The event trigger, or another Extract, may have been quicker.
+  if (!state.First().Flag("published")) {
+    connection_.Execute(fmt::format("ALTER PUBLICATION {} ADD TABLE ONLY {}", kPublication,
+                                    Identifier(table.listed.name)));
+  }
+  const bool captured_from_birth = table.born_as_partition && HasPublishedAncestor(table);
+  const bool has_rows = state.First().Flag("has_rows");
+  SaveCaptureStart(
+      connection_, table.id,
+      {.root = directory_.Lineage(table).back()->listed.name,
+       .lsn = captured_from_birth && has_rows ? 0 : ParseLsn(state.First().Text("lsn")),
+       .had_rows = has_rows && !captured_from_birth,
+       .acknowledged = options_.acknowledged});
+}
+
+void Publisher::Unpublish(const SourceTable& table) {
+  connection_.Execute(fmt::format("ALTER PUBLICATION {} DROP TABLE ONLY {}", kPublication,
+                                  Identifier(table.listed.name)));
+}
+
+Error Publisher::Busy(const SourceTable& table) {
+  const Result holders = connection_.Execute(
+      "SELECT string_agg(DISTINCT pid::text, ', ') AS pids FROM pg_locks WHERE relation = $1",
+      {std::to_string(table.id)});
+  return {ErrorCode::kInUse,
+          fmt::format("table {} is in constant use, by PostgreSQL process {}",
+                      ToString(table.listed.name), holders.First().Text("pids")),
+          "try again once its open transactions have ended"};
+}
+
+Error Publisher::NotAllowed(const SourceTable& table, const Error& cause) {
+  const std::string name = ToString(table.listed.name);
+  return {
+      ErrorCode::kPermissionDenied,
+      fmt::format("role {} may not publish table {}: {}", connection_.User(), name, cause.Cause()),
+      fmt::format("run ADD TRANDATA {} as a superuser, or as a role that owns both the table "
+                  "and publication {} and has CREATE on the database",
+                  name, kPublication)};
+}
+
+void CaptureFutureTables(Connection& connection, const TableSelection& selection) {
+  CreateBookkeeping(connection);
+  for (const TableSelection::Entry& entry : selection.entries) {
+    if (HasWildcard(entry.pattern)) {
+      PublishInserts(connection, entry.pattern.schema);
+    }
+    AddCaptureRule(connection, entry);
+  }
+}
+
+}  // namespace trailgate::postgres

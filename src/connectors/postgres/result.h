@@ -1,0 +1,79 @@
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace trailgate::postgres {
+
+// One row of a Result, which must outlive it. Columns go by name; NULL reads as "", 0 or false.
+class ResultRow {
+ public:
+  ResultRow(const PGresult* result, int row) : result_(result), row_(row) {}
+
+  [[nodiscard]] std::string Text(const char* column) const;
+  [[nodiscard]] std::int64_t Integer(const char* column) const;
+  [[nodiscard]] Oid Id(const char* column) const { return static_cast<Oid>(Integer(column)); }
+  [[nodiscard]] bool Flag(const char* column) const { return Text(column) == "t"; }
+
+ private:
+  const PGresult* result_;
+  int row_;
+};
+
+// The server's answer to one statement.
+class Result {
+ public:
+  Result() = default;
+  explicit Result(PGresult* result) : result_(result) {}
+
+  [[nodiscard]] bool Exists() const { return result_ != nullptr; }
+  [[nodiscard]] ExecStatusType Status() const { return PQresultStatus(result_.get()); }
+  [[nodiscard]] bool Failed() const { return Status() == PGRES_FATAL_ERROR; }
+
+  [[nodiscard]] std::vector<ResultRow> Rows() const;
+  [[nodiscard]] bool Empty() const { return PQntuples(result_.get()) == 0; }
+  [[nodiscard]] ResultRow First() const { return {result_.get(), 0}; }
+  [[nodiscard]] std::size_t RowsAffected() const;
+
+  // These describe a failure.
+  [[nodiscard]] std::string_view SqlState() const { return Field(PG_DIAG_SQLSTATE); }
+  [[nodiscard]] std::string Message() const;
+  [[nodiscard]] bool IsTransient() const;
+  [[nodiscard]] Error ToError() const;
+
+ private:
+  struct Clear {
+    void operator()(PGresult* result) const { PQclear(result); }
+  };
+
+  [[nodiscard]] std::string_view Field(int code) const;
+
+  std::unique_ptr<PGresult, Clear> result_;
+};
+
+namespace sql_state {
+
+inline constexpr std::string_view kForeignKeyViolation = "23503";
+inline constexpr std::string_view kUniqueViolation = "23505";
+inline constexpr std::string_view kExclusionViolation = "23P01";
+inline constexpr std::string_view kInsufficientPrivilege = "42501";
+inline constexpr std::string_view kUndefinedObject = "42704";
+inline constexpr std::string_view kUndefinedTable = "42P01";
+inline constexpr std::string_view kInvalidSchemaName = "3F000";
+inline constexpr std::string_view kNotInPrerequisiteState = "55000";
+inline constexpr std::string_view kLockNotAvailable = "55P03";
+inline constexpr std::string_view kQueryCanceled = "57014";
+
+}  // namespace sql_state
+
+// libpq's messages span lines; a report wants one.
+[[nodiscard]] std::string OneLine(const char* message);
+
+}  // namespace trailgate::postgres

@@ -1,0 +1,88 @@
+#include "connectors/postgres/row_encoding.h"
+
+#include <algorithm>
+
+#include "connectors/postgres/wire.h"
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr std::size_t kCopyPieceBytes = std::size_t{64} << 10;
+constexpr std::uint32_t kTextTypeId = 25;
+
+bool NeedsEscape(char byte) {
+  return static_cast<unsigned char>(byte) <= '\r' || byte == '\\';
+}
+
+void AppendEscaped(std::string& out, std::string_view text) {
+  if (std::ranges::none_of(text, NeedsEscape)) {
+    out += text;
+    return;
+  }
+  for (const char byte : text) {
+    switch (byte) {
+      case '\\':
+        out += "\\\\";
+        break;
+      case '\n':
+        out += "\\n";
+        break;
+      case '\r':
+        out += "\\r";
+        break;
+      case '\t':
+        out += "\\t";
+        break;
+      default:
+        out += byte;
+    }
+  }
+}
+
+void SendPiece(Connection& connection, std::string& piece) {
+  connection.Check(PQputCopyData(connection.Raw(), piece.data(), static_cast<int>(piece.size())));
+  connection.Flush();
+  piece.clear();
+}
+
+}  // namespace
+
+void SendCopyRows(Connection& connection, const WritePlan& plan, const RowStep& step) {
+  std::string piece;
+  for (std::size_t row = 0; row < step.row_count; ++row) {
+    for (const Value& value : plan.Row(step, row)) {
+      if (value.IsNull()) {
+        piece += "\\N";
+      }
+      // In slices, so that a huge value is never copied whole.
+      for (std::size_t at = 0; at < value.Text().size(); at += kCopyPieceBytes) {
+        if (piece.size() >= kCopyPieceBytes) {
+          SendPiece(connection, piece);
+        }
+        AppendEscaped(piece, value.Text().substr(at, kCopyPieceBytes));
+      }
+      piece += '\t';
+    }
+    piece.back() = '\n';
+  }
+  SendPiece(connection, piece);
+  connection.Check(PQputCopyEnd(connection.Raw(), nullptr));
+}
+
+void EncodeTextArray(const WritePlan& plan, const RowStep& rows, std::size_t column,
+                     std::string& array) {
+  array.clear();
+  AppendInteger<std::uint32_t>(array, 1);  // dimensions
+  AppendInteger<std::uint32_t>(array, 1);  // may hold NULLs
+  AppendInteger(array, kTextTypeId);
+  AppendInteger(array, static_cast<std::uint32_t>(rows.row_count));
+  AppendInteger<std::uint32_t>(array, 1);  // lower bound
+  for (std::size_t row = 0; row < rows.row_count; ++row) {
+    const Value& value = plan.Row(rows, row)[column];
+    AppendInteger(array,
+                  value.IsNull() ? UINT32_MAX : static_cast<std::uint32_t>(value.Text().size()));
+    array += value.Text();
+  }
+}
+
+}  // namespace trailgate::postgres

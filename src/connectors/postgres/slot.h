@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "connectors/postgres/connection.h"
+#include "connectors/postgres/log_position.h"
+
+namespace trailgate::postgres {
+
+struct SlotState {
+  // Decoding always starts here, however far the slot has been confirmed.
+  Lsn restart = 0;
+  Lsn confirmed = 0;
+  // How far the server's log is on disk.
+  Lsn log_end = 0;
+  bool in_use = false;
+};
+
+// One logical replication slot, seen through an ordinary connection.
+class Slot {
+ public:
+  Slot(Connection& connection, std::string name);
+
+  [[nodiscard]] const std::string& Name() const { return name_; }
+
+  void CreateIfMissing();
+
+  // Returns false if it did not exist.
+  bool Drop();
+
+  // Throws kGap unless the slot can still deliver every commit from `position` on. The server
+  // itself would start later than asked, and say nothing.
+  SlotState CheckReaches(Lsn position);
+
+  // Confirms `position` while nobody is reading the slot.
+  void Advance(Lsn position);
+
+  // Gives the server a moment to notice that our reader has gone.
+  void WaitUntilReleased();
+
+ private:
+  [[nodiscard]] std::optional<SlotState> Find();
+  Result Call(const std::string& sql);
+
+  Connection& connection_;
+  std::string name_;
+};
+
+// Commits a marker and returns its place in the log. Every earlier commit, asynchronous ones
+// too, lies before it and is now on disk, where decoding can see it.
+[[nodiscard]] Lsn MarkLogEnd(Connection& connection);
+
+// Which cluster and timeline the server is, and where its log ends.
+[[nodiscard]] LogPosition IdentifyLog(Connection& replication);
+
+// Throws kGap unless the server's log is the one that `position` was taken from.
+void CheckSameHistory(Connection& replication, const LogPosition& current,
+                      const LogPosition& position);
+
+// Says that changes are lost, and how to start afresh.
+[[nodiscard]] Error Gap(const std::string& cause);
+
+}  // namespace trailgate::postgres

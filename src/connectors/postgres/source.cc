@@ -1,0 +1,164 @@
+#include "db/source.h"
+
+#include <utility>
+
+#include "connectors/postgres/catalog_resolver.h"
+#include "connectors/postgres/peek_feed.h"
+#include "connectors/postgres/postgres.h"
+#include "connectors/postgres/publications.h"
+#include "connectors/postgres/stream_feed.h"
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr std::size_t kBatchBytes = std::size_t{1} << 20;
+constexpr std::chrono::seconds kBacklogCheckInterval{1};
+constexpr std::size_t kBusyStreamMessages = 20'000;
+
+// Feeds one decoder from whichever route suits the backlog.
+class PostgresSource : public Source {
+ public:
+  PostgresSource(DatabaseAddress address, SourceOptions options, Log& log)
+      : address_(std::move(address)),
+        options_(std::move(options)),
+        connection_(address_, Connection::Purpose::kReading),
+        slot_(connection_, options_.registration),
+        watch_(connection_, options_, log),
+        resolver_(connection_, watch_) {}
+
+  void Start(const SourcePosition& position) override {
+    CheckSourceServer(connection_);
+    const LogPosition resume = ParseToken(position.token);
+    Connection replication(address_, Connection::Purpose::kReplication);
+    LogPosition current = IdentifyLog(replication);
+    CheckSameHistory(replication, current, resume);
+    slot_.CheckReaches(resume.lsn);
+    watch_.Start(resume.lsn);
+
+    current.lsn = resume.lsn;
+    confirmed_ = resume.lsn;
+    decoder_ = std::make_unique<Decoder>(resolver_, current);
+  }
+
+  ReadState Read(RecordBatch& batch, Milliseconds patience) override {
+    batch.Clear();
+    watch_.ReviewIfDue();
+    ChooseFeed();
+    if (std::exchange(drained_, false)) {
+      feed_->Wait(patience);
+    }
+    const ReadState state = Fill(batch);
+    decoder_->AddHeartbeat(batch);
+    return state;
+  }
+
+  void Acknowledge(const SourcePosition& position) override {
+    confirmed_ = ParseToken(position.token).lsn;
+    if (feed_ != nullptr) {
+      feed_->Confirm(confirmed_);
+    }
+  }
+
+  Csn CurrentEnd() override {
+    watch_.Review();
+    return MarkLogEnd(connection_) - 1;
+  }
+
+  std::vector<ListedTable> ListTables() override { return watch_.Directory().Listed(); }
+
+  void Close() override {
+    const bool stream_confirms = feed_ != nullptr && peek_ == nullptr;
+    CloseFeed();
+    if (!stream_confirms) {
+      slot_.Advance(confirmed_);
+    }
+  }
+
+ private:
+  void ChooseFeed() {
+    // A stream that sends little is no bottleneck, and may be deep in a huge transaction.
+    const bool may_switch = peek_ == nullptr && next_backlog_check_.Passed() &&
+                            (feed_ == nullptr || messages_since_check_ >= kBusyStreamMessages);
+    if (decoder_->InTransaction() || (feed_ != nullptr && !may_switch)) {
+      return;
+    }
+    const Lsn position = decoder_->Position();
+    const bool peek = may_switch && PeekFeed::Suits(connection_.Version(),
+                                                    slot_.CheckReaches(position), position);
+    if (may_switch) {
+      next_backlog_check_ = Deadline(kBacklogCheckInterval);
+      messages_since_check_ = 0;
+    }
+    if (peek) {
+      CloseFeed();
+      auto feed = std::make_unique<PeekFeed>(address_, slot_, position, confirmed_);
+      peek_ = feed.get();
+      feed_ = std::move(feed);
+    } else if (feed_ == nullptr) {
+      slot_.WaitUntilReleased();
+      feed_ = std::make_unique<StreamFeed>(address_, slot_, position, confirmed_);
+    }
+  }
+
+  ReadState Fill(RecordBatch& batch) {
+    while (batch.storage.Bytes() < kBatchBytes) {
+      const Feed::Item item = feed_->Next(batch.storage);
+      switch (item.kind) {
+        case Feed::Item::Kind::kMessage:
+          decoder_->Decode(item.message, batch);
+          ++messages_since_check_;
+          break;
+        case Feed::Item::Kind::kProgress:
+          decoder_->Reached(item.reached);
+          break;
+        case Feed::Item::Kind::kNothingYet:
+          drained_ = true;
+          return ReadState::kDrained;
+        case Feed::Item::Kind::kEnd:
+          next_backlog_check_ = Deadline(peek_->RestAfterwards());
+          messages_since_check_ = 0;
+          CloseFeed();
+          return ReadState::kDrained;
+      }
+      // Under load a batch seldom ends between transactions, where alone the route can change.
+      if (!decoder_->InTransaction() && batch.storage.Bytes() >= kBatchBytes / 2) {
+        break;
+      }
+    }
+    return ReadState::kMoreWaiting;
+  }
+
+  void CloseFeed() {
+    if (feed_ != nullptr) {
+      feed_->Close();
+    }
+    feed_.reset();
+    peek_ = nullptr;
+    drained_ = false;
+    slot_.WaitUntilReleased();
+  }
+
+  DatabaseAddress address_;
+  SourceOptions options_;
+  Connection connection_;
+  Slot slot_;
+  TableWatch watch_;
+  CatalogResolver resolver_;
+  std::unique_ptr<Decoder> decoder_;
+  std::unique_ptr<Feed> feed_;
+  // The feed, while it is of this kind.
+  const PeekFeed* peek_ = nullptr;
+  bool drained_ = false;
+  Lsn confirmed_ = 0;
+  Deadline next_backlog_check_;
+  std::size_t messages_since_check_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> OpenSource(const DatabaseAddress& address, SourceOptions options,
+                                   Log& log) {
+  return std::make_unique<PostgresSource>(address, std::move(options), log);
+}
+
+}  // namespace trailgate::postgres

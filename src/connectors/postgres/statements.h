@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "db/write_plan.h"
+
+// The SQL for a shape. Values never appear in it: they are parameters, in the shape's order.
+namespace trailgate::postgres {
+
+// Each parameter is one text.
+[[nodiscard]] std::string OneRowSql(const WriteShape& shape);
+
+// Each parameter is an array of text, with an element for each row. Sending arrays of the columns'
+// own types would flatten those that are arrays themselves.
+[[nodiscard]] std::string ManyRowsSql(const WriteShape& shape);
+
+[[nodiscard]] std::string CopySql(const WriteShape& shape);
+
+}  // namespace trailgate::postgres

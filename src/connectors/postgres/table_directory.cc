@@ -1,0 +1,109 @@
+#include "connectors/postgres/table_directory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/spelling.h"
+#include "base/text.h"
+#include "connectors/postgres/table_sql.h"
+
+namespace trailgate::postgres {
+
+TableDirectory::TableDirectory(Connection& connection) {
+  const Result result = connection.Execute(fmt::format(
+      R"(SELECT c.oid AS id, n.nspname, c.relname, h.inhparent, c.relkind = 'p' AS partitioned,
+                h.xmin = t.xmin AS born_as_partition, c.relpersistence = 'u' AS unlogged,
+                c.relreplident, {} AS published, {} AS has_key, {} AS forbids_whole_rows
+         FROM pg_class c
+         JOIN pg_namespace n ON n.oid = c.relnamespace
+         JOIN pg_type t ON t.oid = c.reltype
+         LEFT JOIN pg_inherits h ON c.relispartition AND h.inhrelid = c.oid
+         WHERE {})",
+      IsPublishedSql(), HasKeyIdentitySql(connection.Version()),
+      ForbidsWholeRowsSql(connection.Version()), IsUserTableSql()));
+
+  std::set<TableName> names;
+  for (const ResultRow& row : result.Rows()) {
+    const TableName name{row.Text("nspname"), row.Text("relname")};
+    names.insert(name);
+    tables_[row.Id("id")] = {.id = row.Id("id"),
+                             .listed = ListedAs(name),
+                             .parent = row.Id("inhparent"),
+                             .partitioned = row.Flag("partitioned"),
+                             .born_as_partition = row.Flag("born_as_partition"),
+                             .unlogged = row.Flag("unlogged"),
+                             .published = row.Flag("published"),
+                             .identity = row.Text("relreplident").front(),
+                             .has_key_identity = row.Flag("has_key"),
+                             .forbids_whole_rows = row.Flag("forbids_whole_rows")};
+  }
+  for (auto& [id, table] : tables_) {
+    const TableName& name = table.listed.name;
+    const TableName lower_case{LowerCase(name.schema), LowerCase(name.name)};
+    table.listed.shadowed = lower_case != name && names.contains(lower_case);
+  }
+}
+
+std::vector<ListedTable> TableDirectory::Listed() const {
+  std::vector<ListedTable> listed;
+  for (const auto& [id, table] : tables_) {
+    if (table.parent == 0) {
+      listed.push_back(table.listed);
+    }
+  }
+  return listed;
+}
+
+const SourceTable* TableDirectory::Find(Oid id) const {
+  const auto found = tables_.find(id);
+  return found == tables_.end() ? nullptr : &found->second;
+}
+
+std::vector<const SourceTable*> TableDirectory::Lineage(const SourceTable& table) const {
+  std::vector<const SourceTable*> lineage;
+  for (const SourceTable* member = &table; member != nullptr; member = Find(member->parent)) {
+    lineage.push_back(member);
+  }
+  return lineage;
+}
+
+Placement TableDirectory::Place(const SourceTable& table, const TableSelection& selection) const {
+  Placement placement;
+  for (const SourceTable* member : Lineage(table)) {
+    if (selection.Excludes(member->listed)) {
+      return {};
+    }
+    if (const TableSelection::Entry* entry = selection.Find(member->listed)) {
+      placement = {member, entry};
+    }
+  }
+  return placement;
+}
+
+bool TableDirectory::Has(const TablePattern& pattern) const {
+  return std::ranges::any_of(
+      tables_, [&](const auto& entry) { return Matches(pattern, entry.second.listed); });
+}
+
+Error TableDirectory::NoSuchTable(const TablePattern& pattern) const {
+  std::vector<std::string> names;
+  names.reserve(tables_.size());
+  for (const auto& [id, table] : tables_) {
+    names.push_back(ToString(table.listed.name));
+  }
+  const std::vector<std::string_view> candidates(names.begin(), names.end());
+  const std::optional<std::string> similar = NearestSpelling(ToString(pattern), candidates);
+  return {ErrorCode::kNotFound, fmt::format("the source has no table {}", ToString(pattern)),
+          similar ? fmt::format("did you mean {}?", *similar)
+                  : "correct the name, or create the table; a view cannot be captured",
+          pattern.where};
+}
+
+ListedTable ListedAs(TableName name) {
+  const bool in_public = name.schema == "public";
+  return {.name = std::move(name), .in_default_schema = in_public};
+}
+
+}  // namespace trailgate::postgres

@@ -1,0 +1,51 @@
+#include "connectors/postgres/table_sql.h"
+
+#include <fmt/core.h>
+
+#include "connectors/postgres/names.h"
+#include "connectors/postgres/types.h"
+
+namespace trailgate::postgres {
+
+std::string IsUserTableSql() {
+  return fmt::format(R"((
+    c.relkind IN ('r', 'p') AND c.relpersistence <> 't'
+    AND c.relnamespace NOT IN (
+      SELECT oid FROM pg_namespace
+      WHERE nspname IN ('pg_catalog', 'information_schema', '{}', '{}'))
+    AND NOT EXISTS (
+      SELECT FROM pg_description d
+      WHERE d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
+        AND d.description = '{}')))",
+                     kSchema, kAdminSchema, kCheckpointComment);
+}
+
+std::string HasKeyIdentitySql(int server_version) {
+  return fmt::format(R"(EXISTS (
+    SELECT FROM pg_index i
+    WHERE i.indrelid = c.oid AND i.indisvalid AND i.indimmediate
+      AND CASE c.relreplident WHEN 'd' THEN i.indisprimary
+                              WHEN 'i' THEN i.indisreplident ELSE false END
+      AND NOT EXISTS (
+        SELECT FROM pg_attribute a
+        WHERE a.attrelid = c.oid AND a.attnum = ANY (i.indkey) AND {})))",
+                     IsGeneratedSql(server_version));
+}
+
+std::string ForbidsWholeRowsSql(int server_version) {
+  if (server_version < 180000) {
+    return "false";
+  }
+  return R"(EXISTS (
+    SELECT FROM pg_attribute a
+    WHERE a.attrelid = c.oid AND a.attgenerated = 'v' AND NOT a.attisdropped))";
+}
+
+std::string IsPublishedSql() {
+  return fmt::format(R"(EXISTS (
+    SELECT FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid
+    WHERE r.prrelid = c.oid AND p.pubname = '{}'))",
+                     kPublication);
+}
+
+}  // namespace trailgate::postgres

@@ -1,0 +1,176 @@
+#include "connectors/postgres/table_watch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "connectors/postgres/event_trigger.h"
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr std::chrono::seconds kReviewInterval{2};
+// With very many tables, reviews are spaced out to take only this share of the time.
+constexpr int kReviewTimeShare = 200;
+constexpr std::chrono::seconds kLongestReviewInterval{30};
+
+}  // namespace
+
+TableWatch::TableWatch(Connection& connection, const SourceOptions& options, Log& log)
+    : connection_(connection), options_(options), log_(log) {}
+
+void TableWatch::Start(Lsn position) {
+  started_at_ = position;
+  Reload();
+  CheckNamedTablesExist();
+  if (connection_.IsSuperuser()) {
+    CaptureFutureTables(connection_, Selection());
+  }
+  for (const TableSelection::Entry& entry : Selection().entries) {
+    if (HasWildcard(entry.pattern) && !HasCaptureRule(connection_, entry.pattern)) {
+      log_.Info(fmt::format(
+          "New tables in {0} are captured from when Extract notices them. To capture them from "
+          "their first row, have a superuser run ADD TRANDATA {0} once.",
+          ToString(entry.pattern)));
+    }
+  }
+  Review(true);
+}
+
+void TableWatch::ReviewIfDue() {
+  if (next_review_.Passed()) {
+    Review(false);
+  }
+}
+
+void TableWatch::Reload() {
+  const TableDirectory earlier = std::exchange(directory_, TableDirectory(connection_));
+  starts_ = LoadCaptureStarts(connection_);
+  ReportMovedPartitions(earlier);
+}
+
+const TableName* TableWatch::RecordedRoot(Oid table) const {
+  const auto found = starts_.find(table);
+  return found == starts_.end() ? nullptr : &found->second.root;
+}
+
+bool TableWatch::BeganEmptyAfter(Oid table, Lsn lsn) const {
+  const auto found = starts_.find(table);
+  return found != starts_.end() && found->second.lsn > lsn && !found->second.had_rows;
+}
+
+void TableWatch::Warn(const std::string& message) {
+  if (warnings_.insert(message).second) {
+    log_.Warning(message);
+  }
+}
+
+// A table that has been dropped since it was published may still have changes waiting.
+void TableWatch::CheckNamedTablesExist() const {
+  for (const TableSelection::Entry& entry : Selection().entries) {
+    const auto was_named = [&](const auto& start) {
+      return Matches(entry.pattern, ListedAs(start.second.root));
+    };
+    if (!HasWildcard(entry.pattern) && !directory_.Has(entry.pattern) &&
+        std::ranges::none_of(starts_, was_named)) {
+      throw directory_.NoSuchTable(entry.pattern);
+    }
+  }
+}
+
+void TableWatch::Review(bool starting) {
+  const SteadyClock::time_point began = SteadyClock::now();
+  Reload();
+  const SteadyClock::duration spacing = (SteadyClock::now() - began) * kReviewTimeShare;
+
+  Publisher publisher(connection_, directory_,
+                      {.patience = std::chrono::seconds(starting ? 5 : 0)});
+  bool changed = false;
+  bool failed = false;
+  // Partitions go before their parents, which would publish them whatever their identity.
+  for (const bool parents : {false, true}) {
+    for (const auto& [id, table] : directory_.Tables()) {
+      const bool settled = table.published && (parents || publisher.IsCaptured(table));
+      if (table.partitioned == parents && !(parents && failed) && (starting || !settled)) {
+        failed = !Capture(publisher, table, starting) || failed;
+        changed = changed || !settled;
+      }
+    }
+  }
+  if (changed) {
+    starts_ = LoadCaptureStarts(connection_);
+  }
+  ReportLateStarts();
+  next_review_ =
+      Deadline(std::clamp<SteadyClock::duration>(spacing, kReviewInterval, kLongestReviewInterval));
+}
+
+// Returns false if the table is selected and could not be published.
+bool TableWatch::Capture(Publisher& publisher, const SourceTable& table, bool starting) {
+  const Placement placement = directory_.Place(table, Selection());
+  if (!placement.Selected()) {
+    return true;
+  }
+  const std::string name = ToString(table.listed.name);
+  const bool was_captured = table.partitioned || publisher.IsCaptured(table);
+  try {
+    publisher.Publish(table, publisher.NeedsWholeRows(table, *placement.entry));
+    if (!was_captured) {
+      log_.Info(fmt::format("Table {} was not being captured, and has been published.", name));
+    }
+    return true;
+  } catch (const Error& error) {
+    const bool named = !HasWildcard(placement.entry->pattern);
+    const bool needed = !was_captured || !placement.entry->columns.empty();
+    if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+      throw;
+    }
+    if (starting && named && needed) {
+      throw Error(error.Code(), error.Cause(), error.Remedy(), placement.entry->pattern.where);
+    }
+    if (needed) {
+      Warn(fmt::format("Table {} is not captured: {}. Remedy: {}.", name, error.Cause(),
+                       error.Remedy()));
+    }
+    return false;
+  }
+}
+
+void TableWatch::ReportLateStarts() {
+  for (const auto& [id, start] : starts_) {
+    const bool missed_rows = start.had_rows && start.lsn > options_.registered_at + 1;
+    const bool settled = start.acknowledged && start.lsn <= started_at_;
+    const SourceTable* const table = directory_.Find(id);
+    if (!missed_rows || settled || table == nullptr ||
+        !directory_.Place(*table, Selection()).Selected()) {
+      continue;
+    }
+    const std::string name = ToString(table->listed.name);
+    const std::string ending =
+        start.acknowledged ? ""
+                           : fmt::format(", then run ADD TRANDATA {} to end this warning", name);
+    Warn(
+        fmt::format("Table {} is captured only from CSN {} ({}). The rows that it held before "
+                    "then are not captured: copy them to the target{}.",
+                    name, start.lsn, FormatLsn(start.lsn), ending));
+  }
+}
+
+void TableWatch::ReportMovedPartitions(const TableDirectory& earlier) {
+  for (const auto& [id, before] : earlier.Tables()) {
+    const SourceTable* const now = directory_.Find(id);
+    const Oid parent = now == nullptr ? 0 : now->parent;
+    const SourceTable* const changed = directory_.Find(parent == 0 ? before.parent : parent);
+    if (parent != before.parent && changed != nullptr &&
+        directory_.Place(*changed, Selection()).Selected()) {
+      Warn(
+          fmt::format("Partition {} has {} table {}. PostgreSQL logs no rows for that, so make "
+                      "the same change on the target.",
+                      ToString(before.listed.name), parent == 0 ? "left" : "joined",
+                      ToString(changed->listed.name)));
+    }
+  }
+}
+
+}  // namespace trailgate::postgres

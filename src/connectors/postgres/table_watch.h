@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "connectors/open.h"
+#include "connectors/postgres/capture_starts.h"
+#include "connectors/postgres/publisher.h"
+#include "connectors/postgres/table_directory.h"
+
+namespace trailgate::postgres {
+
+// Keeps a running Extract's view of the source's tables. Publishes selected ones that are not yet
+// captured, and reports each whose rows are not all in the trail.
+class TableWatch {
+ public:
+  TableWatch(Connection& connection, const SourceOptions& options, Log& log);
+
+  // Throws if a table that is named in full cannot be captured.
+  void Start(Lsn position);
+
+  void Review() { Review(false); }
+  void ReviewIfDue();
+  void Reload();
+
+  [[nodiscard]] const TableDirectory& Directory() const { return directory_; }
+  [[nodiscard]] const TableSelection& Selection() const { return options_.tables; }
+
+  // The table that a dropped table was, or was a partition of; null if it was never recorded.
+  [[nodiscard]] const TableName* RecordedRoot(Oid table) const;
+
+  // Whether the table's capture began after `lsn`, and before its first row.
+  [[nodiscard]] bool BeganEmptyAfter(Oid table, Lsn lsn) const;
+
+  // Says each thing once.
+  void Warn(const std::string& message);
+
+ private:
+  void CheckNamedTablesExist() const;
+  void Review(bool starting);
+  bool Capture(Publisher& publisher, const SourceTable& table, bool starting);
+  void ReportLateStarts();
+  void ReportMovedPartitions(const TableDirectory& earlier);
+
+  Connection& connection_;
+  const SourceOptions& options_;
+  Log& log_;
+  Lsn started_at_ = 0;
+  TableDirectory directory_;
+  std::map<Oid, CaptureStart> starts_;
+  std::set<std::string> warnings_;
+  Deadline next_review_;
+};
+
+}  // namespace trailgate::postgres

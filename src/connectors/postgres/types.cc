@@ -1,0 +1,89 @@
+#include "connectors/postgres/types.h"
+
+#include <algorithm>
+#include <array>
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr Oid kName = 19;
+constexpr Oid kPaddedText = 1042;
+// Lengths in a type modifier include the four-byte header of a value.
+constexpr std::int32_t kHeaderBytes = 4;
+constexpr std::int32_t kSecondsScale = 6;
+
+struct BuiltInType {
+  Oid id;
+  LogicalType logical;
+};
+
+constexpr std::array<BuiltInType, 20> kBuiltInTypes = {{
+    {16, LogicalType::kBoolean},       {17, LogicalType::kBinary},
+    {kName, LogicalType::kText},       {20, LogicalType::kInteger},
+    {21, LogicalType::kInteger},       {23, LogicalType::kInteger},
+    {25, LogicalType::kText},          {26, LogicalType::kInteger},
+    {114, LogicalType::kJson},         {700, LogicalType::kFloat32},
+    {701, LogicalType::kFloat64},      {kPaddedText, LogicalType::kText},
+    {1043, LogicalType::kText},        {1082, LogicalType::kDate},
+    {1083, LogicalType::kTime},        {1114, LogicalType::kTimestamp},
+    {1184, LogicalType::kTimestampTz}, {1700, LogicalType::kDecimal},
+    {2950, LogicalType::kUuid},        {3802, LogicalType::kJson},
+}};
+
+}  // namespace
+
+ColumnType ReadColumnType(const ResultRow& row) {
+  ColumnType type{.native = row.Text("native_type")};
+  const auto* const known = std::ranges::find(kBuiltInTypes, row.Id("base_id"), &BuiltInType::id);
+  if (known != kBuiltInTypes.end()) {
+    type.logical = known->logical;
+  }
+  const auto modifier = static_cast<std::int32_t>(row.Integer("base_modifier"));
+  switch (type.logical) {
+    case LogicalType::kText:
+      if (row.Id("base_id") == kName) {
+        type.length = 63;
+      } else if (modifier >= kHeaderBytes) {
+        type.length = modifier - kHeaderBytes;
+      }
+      break;
+    case LogicalType::kDecimal:
+      if (modifier >= kHeaderBytes) {
+        // The precision is in the high half, and the scale a signed number in the low 11 bits.
+        type.length = (modifier - kHeaderBytes) >> 16;
+        type.scale = (((modifier - kHeaderBytes) & 0x7FF) ^ 0x400) - 0x400;
+      }
+      break;
+    case LogicalType::kTime:
+    case LogicalType::kTimestamp:
+    case LogicalType::kTimestampTz:
+      type.scale = modifier >= 0 ? modifier : kSecondsScale;
+      break;
+    default:
+      break;
+  }
+  return type;
+}
+
+bool HasOneTextPerValue(const ResultRow& row) {
+  const ColumnType type = ReadColumnType(row);
+  switch (type.logical) {
+    case LogicalType::kOther:
+    case LogicalType::kFloat32:
+    case LogicalType::kFloat64:
+    case LogicalType::kJson:
+      return false;
+    case LogicalType::kDecimal:
+      return type.scale != ColumnType::kUnlimited;
+    case LogicalType::kText:
+      return row.Id("base_id") != kPaddedText || type.length != ColumnType::kUnlimited;
+    default:
+      return true;
+  }
+}
+
+std::string_view IsGeneratedSql(int server_version) {
+  return server_version >= 120000 ? "a.attgenerated <> ''" : "false";
+}
+
+}  // namespace trailgate::postgres

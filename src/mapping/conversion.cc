@@ -1,0 +1,179 @@
+#include "mapping/conversion.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/text.h"
+#include "model/number_text.h"
+
+namespace trailgate {
+namespace {
+
+bool IsTimestamp(LogicalType type) {
+  return type == LogicalType::kTimestamp || type == LogicalType::kTimestampTz;
+}
+
+bool IsFloat(LogicalType type) {
+  return type == LogicalType::kFloat32 || type == LogicalType::kFloat64;
+}
+
+std::string_view Trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+bool FitsLength(std::string_view text, std::int32_t length) {
+  const auto starts_character = [](char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
+  };
+  return std::ssize(text) <= length || std::ranges::count_if(text, starts_character) <= length;
+}
+
+bool FitsScale(std::string_view text, std::int32_t scale) {
+  const std::optional<NumberText> number = ParseNumber(Trimmed(text));
+  return !number || number->digits.empty() || -number->exponent <= scale;
+}
+
+// A value survives if the target prints the same number again, or holds the very same bits.
+template <typename Float>
+bool FitsFloat(std::string_view text, bool from_float) {
+  text = Trimmed(text);
+  const std::optional<NumberText> number = ParseNumber(text);
+  Float stored = 0;
+  if (!number || std::from_chars(text.begin(), text.end(), stored).ec != std::errc()) {
+    return true;
+  }
+  const std::string printed = fmt::format("{}", stored);
+  if (!from_float) {
+    return ParseNumber(printed) == number;
+  }
+  double original = 0;
+  double reprinted = 0;
+  std::from_chars(text.begin(), text.end(), original);
+  std::from_chars(printed.data(), printed.data() + printed.size(), reprinted);
+  return original == reprinted || original == static_cast<double>(stored);
+}
+
+bool FitsSeconds(std::string_view text, std::int32_t scale) {
+  const std::size_t point = text.find('.', text.find(':'));
+  if (point == std::string_view::npos) {
+    return true;
+  }
+  std::string_view fraction = text.substr(point + 1);
+  fraction = fraction.substr(0, fraction.find_first_not_of("0123456789"));
+  return fraction.find_first_not_of('0', scale) == std::string_view::npos;
+}
+
+bool IsMidnight(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos) {
+    return true;
+  }
+  std::string_view time = text.substr(text.find_last_not_of("0123456789", colon - 1) + 1);
+  time = time.substr(0, time.find_first_not_of("0123456789:."));
+  return time.find_first_not_of("0:.") == std::string_view::npos;
+}
+
+// 12.00 and 1e+06 are whole, though an integer column would not read them.
+std::string_view AsWholeNumber(std::string_view text, Storage& storage) {
+  constexpr std::int64_t kMostZeros = 20;
+  const std::optional<NumberText> number = ParseNumber(text);
+  if (!number || number->exponent < 0 || number->exponent > kMostZeros) {
+    return text;
+  }
+  if (number->digits.empty()) {
+    return "0";
+  }
+  return storage.Copy((number->negative ? "-" : "") + number->digits +
+                      std::string(number->exponent, '0'));
+}
+
+}  // namespace
+
+Conversion::Conversion(const ColumnType& from, const ColumnType& to)
+    : method_(Choose(from, to)),
+      from_(from.logical),
+      supplied_as_(to.logical == LogicalType::kOther ? from.logical : to.logical),
+      limit_(to.logical == LogicalType::kText ? to.length : to.scale) {}
+
+Conversion::Method Conversion::Choose(const ColumnType& from, const ColumnType& to) {
+  const bool same = from.logical == to.logical;
+  const auto unless = [](bool safe, Method check) { return safe ? Method::kPlain : check; };
+  const bool to_number = to.logical == LogicalType::kInteger ||
+                         to.logical == LogicalType::kDecimal || IsFloat(to.logical);
+  if (from.logical == LogicalType::kBoolean && to_number) {
+    return Method::kBooleanToNumber;
+  }
+  switch (to.logical) {
+    case LogicalType::kText:
+      if (from.logical == LogicalType::kBinary) {
+        return Method::kBinaryToText;
+      }
+      return unless(to.length == ColumnType::kUnlimited || (same && from.length <= to.length),
+                    Method::kCheckLength);
+    case LogicalType::kBinary:
+      return unless(same, Method::kTextToBinary);
+    case LogicalType::kInteger:
+      return unless(from.logical != LogicalType::kDecimal && !IsFloat(from.logical),
+                    Method::kWholeNumber);
+    case LogicalType::kDecimal:
+      return unless(to.scale == ColumnType::kUnlimited || (same && from.scale <= to.scale),
+                    Method::kCheckScale);
+    case LogicalType::kFloat32:
+    case LogicalType::kFloat64:
+      return unless(same || from.logical == LogicalType::kFloat32, Method::kCheckFloat);
+    case LogicalType::kDate:
+      return unless(same, Method::kCheckMidnight);
+    case LogicalType::kTime:
+      if (IsTimestamp(from.logical)) {
+        return Method::kImpossible;
+      }
+      [[fallthrough]];
+    case LogicalType::kTimestamp:
+    case LogicalType::kTimestampTz:
+      return unless(from.scale <= to.scale, Method::kCheckSeconds);
+    default:
+      return Method::kPlain;
+  }
+}
+
+std::optional<std::string_view> Conversion::Apply(std::string_view text, Storage& storage) const {
+  bool fits = true;
+  switch (method_) {
+    case Method::kPlain:
+      break;
+    case Method::kTextToBinary:
+      return storage.Copy("\\x" + ToHex(text));
+    case Method::kBooleanToNumber:
+      return text == "t" ? "1" : "0";
+    case Method::kWholeNumber:
+      return AsWholeNumber(text, storage);
+    case Method::kBinaryToText:
+      text = storage.Copy(FromHex(text.substr(std::min<std::size_t>(2, text.size()))));
+      [[fallthrough]];
+    case Method::kCheckLength:
+      fits = FitsLength(text, limit_);
+      break;
+    case Method::kCheckScale:
+      fits = FitsScale(text, limit_);
+      break;
+    case Method::kCheckFloat:
+      fits = supplied_as_ == LogicalType::kFloat32 ? FitsFloat<float>(text, IsFloat(from_))
+                                                   : FitsFloat<double>(text, IsFloat(from_));
+      break;
+    case Method::kCheckSeconds:
+      fits = FitsSeconds(text, limit_);
+      break;
+    case Method::kCheckMidnight:
+      fits = IsMidnight(text);
+      break;
+    case Method::kImpossible:
+      fits = false;
+      break;
+  }
+  return fits ? std::optional(text) : std::nullopt;
+}
+
+}  // namespace trailgate

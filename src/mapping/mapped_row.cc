@@ -1,0 +1,61 @@
+#include "mapping/mapped_row.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace trailgate {
+namespace {
+
+constexpr std::size_t kMostColumnsShown = 6;
+constexpr std::size_t kMostBytesShown = 80;
+
+std::string Show(const Value& value, LogicalType type) {
+  if (value.IsNull()) {
+    return "NULL";
+  }
+  std::size_t length = std::min(value.Text().size(), kMostBytesShown);
+  while (length < value.Text().size() &&
+         (static_cast<unsigned char>(value.Text()[length]) & 0xC0U) == 0x80U) {
+    ++length;
+  }
+  std::string shown(value.Text().substr(0, length));
+  // A value must not be able to start a line of its own in a log.
+  std::ranges::replace_if(
+      shown, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
+  shown += length < value.Text().size() ? "..." : "";
+  const bool is_number = type == LogicalType::kInteger || type == LogicalType::kDecimal;
+  return is_number ? shown : Quoted(shown, '\'');
+}
+
+}  // namespace
+
+std::string DescribeRow(const TargetTable& table, std::span<const WrittenColumn> columns,
+                        std::span<const Value> values) {
+  const std::vector<std::size_t> key =
+      table.unique_keys.empty() ? std::vector<std::size_t>() : table.unique_keys.front();
+  std::vector<std::string> key_parts;
+  std::vector<std::string> all_parts;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (values[i].IsAbsent()) {
+      continue;
+    }
+    all_parts.push_back(fmt::format("{} = {}", table.columns[columns[i].index].name,
+                                    Show(values[i], columns[i].supplied_as)));
+    if (std::ranges::find(key, columns[i].index) != key.end()) {
+      key_parts.push_back(all_parts.back());
+    }
+  }
+  if (!key.empty() && key_parts.size() == key.size()) {
+    return fmt::format("{}", fmt::join(key_parts, ", "));
+  }
+  if (all_parts.size() > kMostColumnsShown) {
+    all_parts.resize(kMostColumnsShown);
+    all_parts.emplace_back("...");
+  }
+  return fmt::format("{}", fmt::join(all_parts, ", "));
+}
+
+}  // namespace trailgate

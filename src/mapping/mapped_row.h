@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "db/write_plan.h"
+#include "model/record.h"
+
+namespace trailgate {
+
+// Which columns of a target table a mapping fills, and how it finds a row. Equal layouts are one
+// object, whichever source table or partition their rows come from.
+struct RowLayout {
+  enum class KeyKind : std::uint8_t {
+    kUnique,    // the target enforces it
+    kDeclared,  // KEYCOLS or the source's key, with nothing on the target to back it
+    kWholeRow,
+    kNone,  // the source logs nothing by which to find a row
+  };
+
+  std::shared_ptr<const TargetTable> table;
+  // In the target's order.
+  std::vector<WrittenColumn> columns;
+  // Indexes into `columns`.
+  std::vector<std::size_t> key;
+  KeyKind key_kind = KeyKind::kNone;
+  // Each row of the target has one key text, and each key text one row.
+  bool key_is_exact = false;
+
+  [[nodiscard]] const TargetColumn& ColumnAt(std::size_t index) const {
+    return table->columns[columns[index].index];
+  }
+
+  bool operator==(const RowLayout&) const = default;
+};
+
+// A change in a target's terms. An image has one value for each column of the layout.
+struct MappedRow {
+  const RowLayout* layout = nullptr;
+  Operation operation = Operation::kInsert;
+  // Holds at least the old key. Empty for an insert.
+  std::span<const Value> before;
+  // Empty for a delete.
+  std::span<const Value> after;
+};
+
+// For messages: "id = 7". Gives the primary key if `columns` has it, and otherwise the first few.
+[[nodiscard]] std::string DescribeRow(const TargetTable& table,
+                                      std::span<const WrittenColumn> columns,
+                                      std::span<const Value> values);
+
+}  // namespace trailgate

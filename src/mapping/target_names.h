@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "model/pattern.h"
+#include "params/settings.h"
+
+// How the TARGET of a MAP leads from a source table to a target table, and back.
+namespace trailgate {
+
+// The name that `target` gives for `source`, with each * filled in.
+[[nodiscard]] TablePattern TargetNameFor(const TablePattern& target, const TableName& source);
+
+// The table that a name without wildcards means. Where tables have no schema, it is ignored.
+[[nodiscard]] std::optional<TableName> FindTable(const TablePattern& name,
+                                                 std::span<const ListedTable> tables);
+
+// Whether the rule could bring rows to `target` from any table other than `source`.
+[[nodiscard]] bool MayFeedFromElsewhere(const TableRule& rule, const Exclusions& exclusions,
+                                        const TableName& target,
+                                        const std::optional<ListedTable>& source);
+
+}  // namespace trailgate

@@ -1,0 +1,90 @@
+#include "process/run_group.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "home/group_lock.h"
+#include "home/report.h"
+#include "params/load.h"
+#include "process/running_group.h"
+
+namespace trailgate {
+namespace {
+
+Group RequireGroup(const std::string& name) {
+  if (std::optional<Group> group = FindGroup(name)) {
+    return *group;
+  }
+  // A mistake in the file is the first thing to mend, so it is the one to report.
+  const std::filesystem::path file = DefaultParameterFile(name);
+  std::string command = "ADD EXTRACT or ADD REPLICAT";
+  if (std::filesystem::exists(file)) {
+    command = fmt::format("ADD {}", ToString(LoadGroupSettings(file, LoadGlobals()).kind));
+  }
+  throw Error(
+      ErrorCode::kNotFound, fmt::format("this home has no group {}", name),
+      fmt::format("add it with {} in the shell, or name another home with --home", command));
+}
+
+GroupSettings LoadSettings(const Group& group) {
+  GroupSettings settings = LoadGroupSettings(group.parameter_file, LoadGlobals());
+  if (settings.kind != group.kind || settings.name != group.name) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("this file is for {} {}", ToString(settings.kind), settings.name),
+                fmt::format("begin it with {} {}", ToString(group.kind), group.name),
+                settings.name_where);
+  }
+  return settings;
+}
+
+void Run(Group group, const RunOptions& options, Report& report) {
+  std::optional<ControlServer> control;
+  if (group.kind == GroupKind::kExtract) {
+    control.emplace(group.name);
+  }
+  RunningGroup running{.settings = LoadSettings(group), .options = options};
+  running.group = std::move(group);
+  report.ListParameters(running.settings.listing);
+  for (const std::string& note : running.settings.notes) {
+    report.Info(note);
+  }
+  if (running.settings.check_only) {
+    report.Info("The parameters are well formed. Remove CHECKPARAMS to run.");
+    return;
+  }
+  for (const auto& [name, value] : running.settings.environment) {
+    setenv(name.c_str(), value.c_str(), 1);
+  }
+  if (control) {
+    RunExtract(running, *control, report);
+  } else {
+    RunReplicat(running, report);
+  }
+  report.Info("Caught up.");
+}
+
+}  // namespace
+
+void RunGroup(std::string_view name, const RunOptions& options) {
+  const std::string group_name = RequireGroup(CheckedGroupName(name)).name;
+  const GroupLock lock(group_name);
+  // It may have changed before the lock was ours.
+  Group group = RequireGroup(group_name);
+  Report report(group.kind, group.name);
+  try {
+    Run(std::move(group), options, report);
+  } catch (const Error& error) {
+    if (error.Code() != ErrorCode::kStopped) {
+      report.Abend(error);
+      throw;
+    }
+    report.Info("Stopped on request.");
+    if (options.until_caught_up) {
+      throw Error(ErrorCode::kStopped, "stopped before it had caught up", "run it again");
+    }
+  }
+}
+
+}  // namespace trailgate
