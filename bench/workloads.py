@@ -91,6 +91,17 @@ def update_every_order(source: Database, _scale: float) -> None:
     source.execute("UPDATE orders SET amount = amount + 1")
 
 
+def prepare_keyless_orders(source: Database, scale: float) -> None:
+    create_orders(source, scale)
+    source.execute("ALTER TABLE orders DROP CONSTRAINT orders_pkey, REPLICA IDENTITY FULL")
+    insert_orders(source, first=0, count=scaled(50_000, scale))
+
+
+def change_some_orders(source: Database, _scale: float) -> None:
+    source.execute("UPDATE orders SET amount = amount + 1 WHERE mod(id, 20) = 0")
+    source.execute("DELETE FROM orders WHERE mod(id, 20) = 1")
+
+
 def insert_two_gigabytes(source: Database, scale: float) -> None:
     insert_orders(source, first=0, count=scaled(4_000_000, scale), note_bytes=500)
 
@@ -114,6 +125,12 @@ WORKLOADS = [
         "one transaction that updates 1,000,000 rows",
         prepare_full_orders,
         update_every_order,
+    ),
+    Workload(
+        "keyless",
+        "2,500 updates and 2,500 deletes among 50,000 rows with no key",
+        prepare_keyless_orders,
+        change_some_orders,
     ),
     Workload(
         "big-transaction",

@@ -19,8 +19,10 @@ ModeChoice ChooseMode(const RowLayout& layout) {
       return {ApplyMode::kFolded, "it has a unique key"};
     case RowLayout::KeyKind::kDeclared:
       return {ApplyMode::kTableOrder, "no unique index on the target backs its key"};
+    case RowLayout::KeyKind::kWholeRow:
+      return {ApplyMode::kFolded, "it has no key, so equal rows are interchangeable"};
     default:
-      return {ApplyMode::kTableOrder, "it has no key"};
+      return {ApplyMode::kTableOrder, "the source logs no key for it"};
   }
 }
 

@@ -50,11 +50,14 @@ class FoldingBuffer : public TableBuffer {
   void Flush(WritePlan& plan) override {
     const std::vector<std::uint32_t> order = InKeyOrder();
     for (const Operation operation : {Operation::kDelete, Operation::kUpdate, Operation::kInsert}) {
-      WriteAll(operation, order, plan);
+      std::vector<MappedRow> rows;
+      for (const std::uint32_t slot : order) {
+        if (held_[slot].Has(operation)) {
+          rows.push_back(RowAt(slot, operation));
+        }
+      }
+      steps_.AddAsSets(rows, plan);
     }
-    index_.clear();
-    held_.clear();
-    values_.clear();
   }
 
  private:
@@ -199,28 +202,6 @@ class FoldingBuffer : public TableBuffer {
       rank = parts == 1 ? part : (rank << (8 * bytes)) + part;
     }
     return rank;
-  }
-
-  // One step for each set of columns that the rows carry.
-  void WriteAll(Operation operation, const std::vector<std::uint32_t>& order, WritePlan& plan) {
-    std::vector<std::pair<const StepBuilder::Shape*, std::vector<std::uint32_t>>> groups;
-    absl::flat_hash_map<const StepBuilder::Shape*, std::size_t> group_of;
-    for (const std::uint32_t slot : order) {
-      if (held_[slot].Has(operation)) {
-        const StepBuilder::Shape* const shape = &steps_.ShapeOf(RowAt(slot, operation));
-        const auto [group, is_new] = group_of.try_emplace(shape, groups.size());
-        if (is_new) {
-          groups.push_back({shape, {}});
-        }
-        groups[group->second].second.push_back(slot);
-      }
-    }
-    for (const auto& [shape, slots] : groups) {
-      StepBuilder::StartStep(*shape, plan);
-      for (const std::uint32_t slot : slots) {
-        steps_.AddRow(*shape, RowAt(slot, operation), plan);
-      }
-    }
   }
 
   const RowLayout& layout_;

@@ -117,8 +117,13 @@ void Planner::Activate(const RowLayout& layout, Lane& lane) {
   }
   latest = &lane;
   active_.push_back(&lane);
-  lane.buffer = lane.mode == ApplyMode::kFolded ? MakeFoldingBuffer(layout, lane.steps)
-                                                : MakeInsertBuffer(layout, lane.steps);
+  if (lane.mode != ApplyMode::kFolded) {
+    lane.buffer = MakeInsertBuffer(layout, lane.steps);
+  } else if (layout.key_kind == RowLayout::KeyKind::kWholeRow) {
+    lane.buffer = MakeKeylessBuffer(layout, lane.steps);
+  } else {
+    lane.buffer = MakeFoldingBuffer(layout, lane.steps);
+  }
 }
 
 void Planner::Flush(Lane& lane) {

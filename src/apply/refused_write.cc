@@ -73,7 +73,8 @@ RefusedWrite::RefusedWrite(const WritePlan& plan, const Refusal& refusal)
   const auto* const rows = std::get_if<RowStep>(&plan.steps[refusal.step]);
   if (rows != nullptr && refusal.kind == Refusal::Kind::kDuplicate) {
     const TargetTable& table = *rows->shape->table;
-    if (table.has_other_unique_rules || table.unique_keys.size() > 1) {
+    if (table.has_other_unique_rules || table.unique_keys.size() > 1 ||
+        rows->shape->match_whole_row) {
       suspect_fold_ = table.name;
     }
   }

@@ -80,4 +80,23 @@ void StepBuilder::AddInOrder(const MappedRow& row, bool join_inserts, WritePlan&
   AddRow(shape, row, plan);
 }
 
+void StepBuilder::AddAsSets(std::span<const MappedRow> rows, WritePlan& plan) {
+  std::vector<const Shape*> shapes;
+  std::unordered_map<const Shape*, std::vector<const MappedRow*>> rows_by_shape;
+  for (const MappedRow& row : rows) {
+    const Shape* const shape = &ShapeOf(row);
+    std::vector<const MappedRow*>& alike = rows_by_shape[shape];
+    if (alike.empty()) {
+      shapes.push_back(shape);
+    }
+    alike.push_back(&row);
+  }
+  for (const Shape* const shape : shapes) {
+    StartStep(*shape, plan);
+    for (const MappedRow* const row : rows_by_shape[shape]) {
+      AddRow(*shape, *row, plan);
+    }
+  }
+}
+
 }  // namespace trailgate

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -14,29 +15,29 @@ namespace trailgate {
 // Turns the rows of one layout into the steps of a plan.
 class StepBuilder {
  public:
+  explicit StepBuilder(const RowLayout& layout);
+
+  // Adds a step for the row. An insert joins the last step, if allowed and of the same shape.
+  void AddInOrder(const MappedRow& row, bool join_inserts, WritePlan& plan);
+
+  // Adds a step for each shape among rows that may be written in any order.
+  void AddAsSets(std::span<const MappedRow> rows, WritePlan& plan);
+
+  [[nodiscard]] std::size_t ShapeCount() const { return shapes_.size(); }
+
+ private:
+  enum class Role : std::uint8_t { kPlain, kKey, kGenerated };
+
+  // Rows share a shape if they have the same operation and the same columns to write.
   struct Shape {
     std::shared_ptr<const WriteShape> written;
     // Indexes into the layout's columns, for `written->assign`.
     std::vector<std::size_t> assigned;
   };
 
-  explicit StepBuilder(const RowLayout& layout);
-
-  // Rows share a shape if they have the same operation and the same columns to write.
   [[nodiscard]] const Shape& ShapeOf(const MappedRow& row);
-
-  [[nodiscard]] std::size_t ShapeCount() const { return shapes_.size(); }
-
   static void StartStep(const Shape& shape, WritePlan& plan);
-
-  // Adds a row of that shape to the plan's last step.
   void AddRow(const Shape& shape, const MappedRow& row, WritePlan& plan) const;
-
-  // Adds a step for the row. An insert joins the last step, if allowed and of the same shape.
-  void AddInOrder(const MappedRow& row, bool join_inserts, WritePlan& plan);
-
- private:
-  enum class Role : std::uint8_t { kPlain, kKey, kGenerated };
 
   const RowLayout& layout_;
   std::vector<Role> roles_;

@@ -15,7 +15,7 @@ class TableBuffer {
   // The row's text must stay alive in the plan's storage.
   virtual void Add(const MappedRow& row, WritePlan& plan) = 0;
 
-  // Moves all that is held into the plan.
+  // Moves all that is held into the plan. This is the last call on the buffer.
   virtual void Flush(WritePlan& plan) = 0;
 };
 
@@ -25,6 +25,10 @@ class TableBuffer {
 
 // Folds each row's changes into its net effect. The layout's key must be unique and exact.
 [[nodiscard]] std::unique_ptr<TableBuffer> MakeFoldingBuffer(const RowLayout& layout,
+                                                             StepBuilder& steps);
+
+// The same for a layout that matches whole rows.
+[[nodiscard]] std::unique_ptr<TableBuffer> MakeKeylessBuffer(const RowLayout& layout,
                                                              StepBuilder& steps);
 
 }  // namespace trailgate

@@ -39,7 +39,8 @@ struct WriteShape {
 };
 
 // Writes `row_count` rows, each of which must touch exactly one row of the table. Updates and
-// deletes of one step have distinct keys without NULLs, and may run in any order.
+// deletes of one step may run in any order. Their keys are distinct and have no NULLs, unless they
+// match whole rows.
 struct RowStep {
   std::shared_ptr<const WriteShape> shape;
   // Where its rows start in WritePlan::values: for each, the values to match, then to assign.

@@ -112,7 +112,7 @@ def test_our_objects_on_the_source_stay_out_of_the_application_s_schemas(pipelin
 
     schemas = source.column("SELECT nspname FROM pg_namespace WHERE nspname !~ '^(pg_|inform)'")
     publications = source.column("SELECT pubname FROM pg_publication")
-    assert set(schemas) == {"public", "trailgate", "trailgate_admin"}
+    assert set(schemas) == {"public", "trailgate_admin"}
     assert set(publications) == {"trailgate", "trailgate_inserts"}
     assert source.tables() == ["notes"]
 

@@ -15,18 +15,31 @@ namespace {
 
 // COPY costs two round trips, which a few rows do not repay.
 constexpr std::size_t kFewestCopyRows = 200;
+constexpr std::size_t kFewestScannedRows = 12;
 constexpr std::size_t kMostStatementBytes = std::size_t{1} << 20;
 constexpr std::size_t kMostPreparedStatements = 20'000;
 
+// Whole rows are found as a set by one scan, which costs several times a scan for one row.
+bool GoesRowByRow(const RowStep& step) {
+  const WriteShape& shape = *step.shape;
+  const auto& table = dynamic_cast<const PostgresTable&>(*shape.table);
+  const auto is_indexed = [&](const WrittenColumn& column) {
+    return !table.column_sql[column.index].indexed_equality.empty();
+  };
+  return shape.Width() == 0 ||
+         (shape.match_whole_row &&
+          (step.row_count < kFewestScannedRows || std::ranges::any_of(shape.match, is_indexed)));
+}
+
 // As many of the step's rows, from `first` on, as suit one statement. A huge row goes alone.
-RowStep NextSlice(const WritePlan& plan, const RowStep& step, std::size_t first) {
+RowStep NextSlice(const WritePlan& plan, const RowStep& step, std::size_t first, bool one_row) {
   std::size_t end = first;
   std::size_t bytes = 0;
   while (end < step.row_count) {
     for (const Value& value : plan.Row(step, end)) {
       bytes += sizeof(std::uint32_t) + value.Text().size();
     }
-    if (end > first && (bytes > kMostStatementBytes || bytes == 0)) {
+    if (end > first && (bytes > kMostStatementBytes || one_row)) {
       break;
     }
     ++end;
@@ -85,8 +98,9 @@ PlanWriter::Surprise PlanWriter::WriteRows(const WritePlan& plan, const RowStep&
       step.shape->Width() > 0) {
     return Copy(plan, step, index);
   }
+  const bool one_row = step.row_count == 1 || GoesRowByRow(step);
   for (std::size_t sent = 0; sent < step.row_count;) {
-    const RowStep slice = NextSlice(plan, step, sent);
+    const RowStep slice = NextSlice(plan, step, sent, one_row);
     SendRows(plan, slice, index);
     sent += slice.row_count;
     if (pipeline_.IsFull()) {
@@ -129,7 +143,16 @@ void PlanWriter::SendRows(const WritePlan& plan, const RowStep& rows, std::size_
     EncodeTextArray(plan, rows, parameters.size(), array);
     parameters.emplace_back(array);
   }
+  // With no index to use, nested loops would compare every row with every other.
+  if (rows.shape->match_whole_row) {
+    pipeline_.Send("SET LOCAL enable_hashjoin = on", index);
+    pipeline_.Send("SET LOCAL enable_nestloop = off", index);
+  }
   pipeline_.Execute(statement, parameters, {index, rows.row_count});
+  if (rows.shape->match_whole_row) {
+    pipeline_.Send("SET LOCAL enable_hashjoin = off", index);
+    pipeline_.Send("SET LOCAL enable_nestloop = on", index);
+  }
 }
 
 std::optional<Refusal> PlanWriter::Truncate(const TruncateStep& step, std::size_t index) {

@@ -9,6 +9,15 @@
 namespace trailgate::postgres {
 namespace {
 
+// Prints values as the log does. A plain cast to text would drop the trailing spaces of a char.
+std::string AsText(std::string_view values) {
+  return fmt::format(R"(ROW({})::pg_catalog.text COLLATE pg_catalog."C")", values);
+}
+
+std::string AllOf(const std::vector<std::string>& conditions) {
+  return conditions.empty() ? "true" : fmt::format("{}", fmt::join(conditions, " AND "));
+}
+
 // The table is `t`, and a set of incoming rows is `v`. Operators and functions are qualified,
 // because the role's search path may hold other people's.
 class StatementWriter {
@@ -45,6 +54,10 @@ class StatementWriter {
     return fmt::format("{}::{}", Text(place), Sql(column).unbounded_type);
   }
 
+  [[nodiscard]] std::string Bounded(std::size_t place, const WrittenColumn& column) const {
+    return fmt::format("{}::{}", Text(place), Sql(column).bounded_type);
+  }
+
   [[nodiscard]] std::string IncomingRows() const {
     std::vector<std::string> arrays;
     for (std::size_t place = 1; place <= shape_.Width(); ++place) {
@@ -73,7 +86,6 @@ class StatementWriter {
     const TargetColumn& target = table_.columns[column.index];
     const std::string stored = "t." + sql.name;
     const std::string as_base = sql.is_domain ? stored + "::" + sql.unbounded_type : stored;
-    const std::string as_text = stored + "::pg_catalog.text";
     const bool indexed = !sql.indexed_equality.empty();
 
     std::vector<std::string> tests;
@@ -83,26 +95,59 @@ class StatementWriter {
                                   Typed(place, column)));
     }
     if (!target.compares_exactly && (shape_.match_whole_row || !indexed)) {
-      tests.push_back(
-          fmt::format(R"({} COLLATE pg_catalog."C" OPERATOR(pg_catalog.=) {}::{}::pg_catalog.text)",
-                      as_text, Text(place), sql.bounded_type));
+      tests.push_back(fmt::format("{} OPERATOR(pg_catalog.=) {}", AsText(stored),
+                                  AsText(Bounded(place, column))));
     }
-    const std::string equal = fmt::format("{}", fmt::join(tests, " AND "));
+    std::string equal = AllOf(tests);
     if (many_rows_ || !target.nullable) {
       return equal;
     }
     // A composite of NULLs "IS NULL" too, but its text is not.
     const bool may_be_composite = target.type.logical == LogicalType::kOther;
     return fmt::format("({} OR {} IS NULL AND {} IS NULL)", equal,
-                       may_be_composite ? as_text : stored, Text(place));
+                       may_be_composite ? stored + "::pg_catalog.text" : stored, Text(place));
+  }
+
+  // The place of one row that meets `condition`.
+  [[nodiscard]] std::string OneEqualRow(const std::string& condition) const {
+    return fmt::format("(SELECT t.tableoid, t.ctid FROM {} AS t WHERE {} LIMIT 1) AS v",
+                       table_.OnlySql(), condition);
+  }
+
+  // Gives each incoming row the place of an equal row of its own, in one scan: equal rows are
+  // numbered on both sides, and paired by number.
+  [[nodiscard]] std::string EqualRows() const {
+    std::vector<std::string> stored;
+    std::vector<std::string> incoming;
+    for (const WrittenColumn& column : shape_.match) {
+      stored.push_back("t." + Sql(column).name);
+      incoming.push_back(Bounded(incoming.size(), column));
+    }
+    return fmt::format(
+        R"((WITH wanted AS (
+              SELECT *, pg_catalog.row_number() OVER (PARTITION BY image) AS copy
+              FROM (SELECT *, {} AS image FROM {}) AS v),
+            found AS (
+              SELECT *, pg_catalog.row_number() OVER (PARTITION BY image) AS copy
+              FROM (SELECT t.tableoid, t.ctid, {} AS image FROM {} AS t) AS t
+              WHERE image IN (SELECT image FROM wanted))
+            SELECT * FROM wanted JOIN found USING (image, copy) OFFSET 0) AS v)",
+        AsText(fmt::format("{}", fmt::join(incoming, ", "))), IncomingRows(),
+        AsText(fmt::format("{}", fmt::join(stored, ", "))), table_.OnlySql());
   }
 
   [[nodiscard]] std::string UpdateOrDelete() const {
     std::vector<std::string> conditions;
     std::vector<std::string> assignments;
+    std::string joined = many_rows_ ? IncomingRows() : "";
     std::size_t place = 0;
     for (const WrittenColumn& column : shape_.match) {
       conditions.push_back(Comparison(place++, column));
+    }
+    if (shape_.match_whole_row) {
+      joined = many_rows_ ? EqualRows() : OneEqualRow(AllOf(conditions));
+      conditions = {"t.ctid OPERATOR(pg_catalog.=) v.ctid",
+                    "t.tableoid OPERATOR(pg_catalog.=) v.tableoid"};
     }
     for (const WrittenColumn& column : shape_.assign) {
       if (Sql(column).always_identity) {
@@ -114,16 +159,7 @@ class StatementWriter {
     }
 
     const std::string table = table_.OnlySql() + " AS t";
-    std::string condition =
-        conditions.empty() ? "true" : fmt::format("{}", fmt::join(conditions, " AND "));
-    std::string joined = many_rows_ ? IncomingRows() : "";
-    if (shape_.match_whole_row) {
-      joined = fmt::format("(SELECT t.tableoid, t.ctid FROM {} WHERE {} LIMIT 1) AS v", table,
-                           condition);
-      condition =
-          "t.ctid OPERATOR(pg_catalog.=) v.ctid "
-          "AND t.tableoid OPERATOR(pg_catalog.=) v.tableoid";
-    }
+    const std::string condition = AllOf(conditions);
     const auto with_joined = [&](std::string_view keyword) {
       return joined.empty() ? "" : fmt::format("{} {}", keyword, joined);
     };
