@@ -111,10 +111,10 @@ ScanResult ScanFile(const TrailFile& file, std::uint64_t boundary) {
       }
     }
   } catch (const Error& error) {
-    if (error.Code() != ErrorCode::kDamaged) {
+    if (error.Code() != ErrorCode::kDamaged && error.Code() != ErrorCode::kNotSupported) {
       throw;
     }
-    result.damage = error;
+    result.fault = error;
   }
   return result;
 }

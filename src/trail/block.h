@@ -68,8 +68,8 @@ struct ScanResult {
   std::uint64_t boundary = 0;
   // The block that ends there, if the scan passed it.
   std::optional<Block> last_block;
-  // Set if the scan met wrong bytes, and not just the end of the file.
-  std::optional<Error> damage;
+  // Set if the scan met wrong or unknown bytes, and not just the end of the file.
+  std::optional<Error> fault;
 };
 
 // Verifies every block from `boundary` on.

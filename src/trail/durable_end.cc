@@ -28,9 +28,9 @@ std::optional<DurableEnd> EndFinder::Scan() {
   const std::string& trail_id = file.Header().trail_id;
   const std::uint64_t bytes = file.Size();
   const bool same_file = scanned_.trail_id == trail_id && scanned_.end.sequence == *sequence;
-  if (!same_file || bytes != scanned_bytes_ || scanned_.damage) {
+  if (!same_file || bytes != scanned_bytes_ || scanned_.fault) {
     const ScanResult scan = ScanFile(file, same_file ? scanned_.end.offset : file.FirstBlock());
-    scanned_ = {{trail_id, {*sequence, scan.boundary}}, scan.damage};
+    scanned_ = {{trail_id, {*sequence, scan.boundary}}, scan.fault};
     scanned_bytes_ = bytes;
   }
   return scanned_;

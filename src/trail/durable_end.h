@@ -12,8 +12,8 @@
 namespace trailgate::trail {
 
 struct DurableEnd : Head {
-  // Set if wrong bytes lie right after the end, which may hide more transactions.
-  std::optional<Error> damage;
+  // Set if wrong or unknown bytes lie right after the end, which may hide more transactions.
+  std::optional<Error> fault;
 };
 
 // Finds how far a trail may be read: by its head file, or else by scanning its last file.

@@ -95,8 +95,8 @@ class FileTrailReader final : public TrailReader {
       }
       position_ = {cursor_->Source().Header().sequence, cursor_->Offset()};
     }
-    if (batch.records.empty() && durable_.damage) {
-      throw Error(*durable_.damage);
+    if (batch.records.empty() && durable_.fault) {
+      throw Error(*durable_.fault);
     }
   }
 

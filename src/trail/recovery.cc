@@ -64,8 +64,9 @@ std::optional<LastFile> RecoverLastFile(const std::filesystem::path& prefix) {
   // A power cut can leave any bytes past the published end. Without a head, nothing says that
   // wrong bytes lie there, so only a short last block counts as torn.
   const ScanResult scan = ScanFile(file, file.FirstBlock());
-  if (scan.damage && (!head || scan.boundary < published)) {
-    throw Error(*scan.damage);
+  const bool may_be_torn = head && scan.boundary >= published;
+  if (scan.fault && (!may_be_torn || scan.fault->Code() != ErrorCode::kDamaged)) {
+    throw Error(*scan.fault);
   }
   if (scan.boundary < published) {
     throw file.CutShort(published);
