@@ -33,7 +33,7 @@ class Goal {
   // Empty until it is known.
   std::optional<TrailPosition> Position(TrailReader& trail) {
     if (!position_ && (!call_ || call_->PollReply())) {
-      position_ = TrailPosition{UINT32_MAX, 0};
+      position_ = trail.DurableEnd();
     }
     return position_;
   }

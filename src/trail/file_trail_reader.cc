@@ -45,6 +45,11 @@ class FileTrailReader final : public TrailReader {
     return !batch.records.empty();
   }
 
+  TrailPosition DurableEnd() override {
+    FindEnd();
+    return durable_.end;
+  }
+
   void WaitForMore(Milliseconds timeout) override {
     ThrowIfStopRequested();
     if (!watch_) {
@@ -60,7 +65,7 @@ class FileTrailReader final : public TrailReader {
   [[nodiscard]] bool Exists() const { return !durable_.trail_id.empty(); }
 
   void FindEnd() {
-    std::optional<DurableEnd> found = end_finder_.Find();
+    std::optional<trail::DurableEnd> found = end_finder_.Find();
     if (Exists() && !found) {
       throw MissingFile(prefix_, position_.sequence);
     }
@@ -134,7 +139,7 @@ class FileTrailReader final : public TrailReader {
 
   std::filesystem::path prefix_;
   EndFinder end_finder_;
-  DurableEnd durable_;
+  trail::DurableEnd durable_;
   std::optional<ChangeWatch> watch_;
   SchemaPool schemas_;
   TrailPosition position_;

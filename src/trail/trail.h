@@ -49,6 +49,9 @@ class TrailReader {
   // Replaces the contents of `batch`; returns false, without waiting, at the durable end.
   virtual bool Read(RecordBatch& batch) = 0;
 
+  // Where the trail ends now.
+  [[nodiscard]] virtual TrailPosition DurableEnd() = 0;
+
   // Returns early when there may be more to read. Throws kStopped.
   virtual void WaitForMore(Milliseconds timeout) = 0;
 };
