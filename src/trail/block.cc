@@ -16,9 +16,9 @@ constexpr std::uint64_t kMaxPayloadBytes = std::uint64_t{1} << 48U;
 // A quiet source leaves a small block for each transaction; this spares a read for each.
 constexpr std::size_t kReadAheadBytes = std::size_t{16} << 10;
 
-std::uint32_t HeaderChecksum(const char* header, std::uint64_t seed) {
+std::uint32_t HeaderChecksum(std::span<const char> block, std::uint64_t seed) {
   return static_cast<std::uint32_t>(
-      XXH3_64bits_withSeed(header, kBlockHeaderBytes - sizeof(std::uint32_t), seed));
+      XXH3_64bits_withSeed(block.data(), kBlockHeaderBytes - sizeof(std::uint32_t), seed));
 }
 
 Error WrongChecksum(const TrailFile& file, std::uint64_t offset) {
@@ -35,7 +35,7 @@ void SealBlock(const TrailFile& file, std::uint64_t offset, std::uint32_t flags,
   out.Fixed(std::uint64_t{payload.size()});
   out.Fixed(XXH3_64bits_withSeed(payload.data(), payload.size(), seed));
   out.Fixed(flags);
-  out.Fixed(HeaderChecksum(block.data(), seed));
+  out.Fixed(HeaderChecksum(block, seed));
 }
 
 Block ParseBlock(const TrailFile& file, std::uint64_t offset, std::string_view bytes) {
@@ -45,7 +45,7 @@ Block ParseBlock(const TrailFile& file, std::uint64_t offset, std::string_view b
                     .size = kBlockHeaderBytes + payload_bytes,
                     .payload_checksum = in.Fixed<std::uint64_t>(),
                     .flags = in.Fixed<std::uint32_t>()};
-  if (in.Fixed<std::uint32_t>() != HeaderChecksum(bytes.data(), file.SeedAt(offset)) ||
+  if (in.Fixed<std::uint32_t>() != HeaderChecksum(bytes, file.SeedAt(offset)) ||
       payload_bytes > kMaxPayloadBytes) {
     throw WrongChecksum(file, offset);
   }

@@ -97,7 +97,7 @@ class ByteReader {
     if (size > rest_.size()) {
       ThrowMalformed();
     }
-    const std::string_view bytes(rest_.data(), size);
+    const std::string_view bytes = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return bytes;
   }
@@ -107,7 +107,7 @@ class ByteReader {
   template <std::unsigned_integral Number>
   Number Fixed() {
     Number number = 0;
-    std::memcpy(&number, Bytes(sizeof(number)).data(), sizeof(number));
+    Bytes(sizeof(number)).copy(reinterpret_cast<char*>(&number), sizeof(number));
     return number;
   }
 

@@ -63,7 +63,8 @@ void CheckpointStore::DropTable(const TablePattern& name) const {
           fmt::format("SQLite database {} has no table {}", database_.Path(), ToString(name.table)),
           "check the name", name.where);
     }
-    if (database_.Execute(fmt::format("SELECT 1 FROM {} LIMIT 1", QuotedName(table->name))) != 0) {
+    if (database_.CountRows(fmt::format("SELECT 1 FROM {} LIMIT 1", QuotedName(table->name))) !=
+        0) {
       throw sql::CheckpointTableInUse(*table);
     }
     database_.Execute("DROP TABLE " + QuotedName(table->name));
@@ -113,7 +114,7 @@ std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) const 
 
 void CheckpointStore::Advance(const CheckpointKey& key, const Checkpoint& expected,
                               const Checkpoint& next) const {
-  const std::int64_t changed = database_.Execute(
+  const std::int64_t changed = database_.CountRows(
       fmt::format("UPDATE {} SET trail_id = ?, seqno = ?, rba = ?, log_csn = ?, audit_ts = ?, "
                   "last_update_ts = ? WHERE group_name = ? AND group_key = ? AND seqno = ? "
                   "AND rba = ?",
@@ -136,7 +137,7 @@ std::optional<TableName> CheckpointStore::FindTable(const std::string& name) con
   if (!query.Next()) {
     return std::nullopt;
   }
-  const TableName table{.name = query.Text(0)};
+  TableName table{.name = query.Text(0)};
   if (query.Integer(1) == 0) {
     throw sql::NotACheckpointTable(table);
   }

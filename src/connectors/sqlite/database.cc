@@ -93,8 +93,12 @@ void Database::Rollback() const {
   }
 }
 
-std::int64_t Database::Execute(const std::string& sql,
-                               std::initializer_list<SqlValue> values) const {
+void Database::Execute(const std::string& sql, std::initializer_list<SqlValue> values) const {
+  Statement(*this, sql).Run(values);
+}
+
+std::int64_t Database::CountRows(const std::string& sql,
+                                 std::initializer_list<SqlValue> values) const {
   return Statement(*this, sql).Run(values);
 }
 

@@ -41,8 +41,11 @@ class Database {
   void Begin() const;
   void Rollback() const;
 
-  // Returns the rows that an INSERT, UPDATE or DELETE changed.
-  std::int64_t Execute(const std::string& sql, std::initializer_list<SqlValue> values = {}) const;
+  void Execute(const std::string& sql, std::initializer_list<SqlValue> values = {}) const;
+
+  // Executes `sql`, and returns the rows that it gave or touched.
+  [[nodiscard]] std::int64_t CountRows(const std::string& sql,
+                                       std::initializer_list<SqlValue> values = {}) const;
 
   // Unless `result`, which the last call to SQLite returned, is a success.
   void ThrowOnFailure(int result) const;
