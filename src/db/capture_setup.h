@@ -1,9 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "db/database_facts.h"
 #include "model/position.h"
+#include "model/schema.h"
 #include "model/table_selection.h"
 
 namespace trailgate {
@@ -23,6 +26,13 @@ class CaptureSetup {
   // Has the source log the selected tables, and later ones that a wildcard matches if the login
   // has the rights. Never lowers a table's level. Throws if a table named in full is missing.
   virtual std::vector<TableLogging> EnableLogging(const TableSelection& tables) = 0;
+
+  // The selected tables as Extract would describe them now, partitions under their table's name.
+  // One that is not being logged is shown as it would be. Changes nothing.
+  [[nodiscard]] virtual std::vector<std::shared_ptr<const TableSchema>> DescribeTables(
+      const TableSelection& tables) = 0;
+
+  [[nodiscard]] virtual DatabaseFacts Facts() = 0;
 
   // Returns the tables that were being logged.
   virtual std::vector<TableName> DisableLogging(const TablePattern& tables) = 0;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "db/catalog.h"
+#include "db/database_facts.h"
 #include "db/write_plan.h"
 #include "model/pattern.h"
 #include "model/position.h"
@@ -19,6 +20,8 @@ struct Checkpoint {
   // Of the last transaction before `position`.
   Csn csn = 0;
   Timestamp commit_time;
+  // Changes of the transaction after `position` that MAXTRANSOPS has had committed already.
+  std::uint64_t changes_applied = 0;
 };
 
 // Where one Replicat's checkpoint is stored.
@@ -32,6 +35,8 @@ struct CheckpointKey {
 // after kUnavailable, open a new one. Its triggers and cascades stay off for these writes.
 class Target : public Catalog {
  public:
+  [[nodiscard]] virtual DatabaseFacts Facts() = 0;
+
   // Creates the checkpoint table unless it exists, and returns its stored name.
   // Without `name`, the connector chooses a place where the login may write.
   virtual TableName CreateCheckpointTable(const std::optional<TablePattern>& name) = 0;

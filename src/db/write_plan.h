@@ -23,6 +23,14 @@ struct WrittenColumn {
   bool operator==(const WrittenColumn&) const = default;
 };
 
+// A target column whose value is SQL from a parameter file: @DBFUNCTION.
+struct ComputedColumn {
+  std::size_t index = 0;
+  std::string sql;
+
+  bool operator==(const ComputedColumn&) const = default;
+};
+
 // One kind of statement. Shapes are shared and never change, so a target may key its prepared
 // statements by their address for as long as it keeps a share.
 struct WriteShape {
@@ -34,11 +42,16 @@ struct WriteShape {
   bool match_whole_row = false;
   // What to insert or set. An update that sets nothing still counts the rows that it matches.
   std::vector<WrittenColumn> assign;
+  // More columns to insert or set, which take no values.
+  std::vector<ComputedColumn> computed;
+  // With kInsert, an update inserts what it would have set, and the rest of what it matches.
+  IfMissing if_missing = IfMissing::kRefuse;
 
   [[nodiscard]] std::size_t Width() const { return match.size() + assign.size(); }
 };
 
-// Writes `row_count` rows, each of which must touch exactly one row of the table. Updates and
+// Writes `row_count` rows, each of which must touch exactly one row of the table, or as
+// `if_missing` says. Updates and
 // deletes of one step may run in any order. Their keys are distinct and have no NULLs, unless they
 // match whole rows.
 struct RowStep {

@@ -36,6 +36,9 @@ struct ColumnType {
   // Most digits after the point, of a decimal or of seconds. A decimal's may be negative.
   std::int32_t scale = kUnlimited;
 
+  // A text that is padded with spaces to its length: CHAR.
+  bool padded = false;
+
   bool operator==(const ColumnType&) const = default;
 };
 

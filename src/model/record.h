@@ -17,6 +17,10 @@ namespace trailgate {
 // Trails store these numbers.
 enum class Operation : std::uint8_t { kInsert = 1, kUpdate = 2, kDelete = 3 };
 
+// What to do when an update or delete finds no row. A filter that cannot see a row's old values
+// does not know whether the target has it. Trails store these numbers.
+enum class IfMissing : std::uint8_t { kRefuse = 0, kIgnore = 1, kInsert = 2 };
+
 struct BeginRecord {
   Csn csn = 0;
   Timestamp commit_time;
@@ -31,6 +35,9 @@ struct RowRecord {
   std::span<const Value> before;
   // Empty for a delete.
   std::span<const Value> after;
+  // One for each of the schema's token names.
+  std::span<const Value> tokens;
+  IfMissing if_missing = IfMissing::kRefuse;
 };
 
 struct TruncatedTable {
@@ -39,6 +46,7 @@ struct TruncatedTable {
   std::string_view partition;
   // Which rows that partition holds, in the source's words. Compared, never executed.
   std::string_view partition_bounds;
+  std::span<const Value> tokens;
 };
 
 // Tables that one statement emptied together.

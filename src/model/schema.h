@@ -22,12 +22,25 @@ struct Column {
   bool operator==(const Column&) const = default;
 };
 
+// The Extract that captured a table.
+struct CaptureOrigin {
+  std::string host;
+  std::string domain;
+  std::string os_user;
+  std::string group;
+
+  bool operator==(const CaptureOrigin&) const = default;
+};
+
 // A source table at one point in its log. Never changed once it is shared: an altered table gets
 // a new object, so its address is its version. Always owned by a shared_ptr, and whoever keys a
 // cache by that address keeps shared_from_this() in the cache.
 struct TableSchema : std::enable_shared_from_this<TableSchema> {
   ListedTable table;
   std::vector<Column> columns;
+  // From TOKENS. Each row has a value for each.
+  std::vector<std::string> token_names;
+  CaptureOrigin origin;
 };
 
 }  // namespace trailgate

@@ -24,6 +24,8 @@ struct TableSelection {
     bool whole_rows = false;
     // Log at least these columns of the old row. Each must exist.
     std::vector<Name> columns;
+    // Like `whole_rows`, but only for tables that are not being logged yet.
+    bool whole_rows_if_new = false;
   };
 
   std::vector<Entry> entries;

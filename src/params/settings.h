@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,19 +12,10 @@
 #include "model/group_kind.h"
 #include "model/pattern.h"
 #include "model/table_selection.h"
+#include "params/definitions.h"
+#include "params/rules.h"
 
 namespace trailgate {
-
-enum class TruncatePolicy : std::uint8_t { kUnstated, kGet, kIgnore };
-
-// One TABLE or MAP statement, with the toggles in force at its line.
-struct TableRule {
-  TablePattern source;
-  // Always set for a MAP. A * in either part stands for that whole part of the source's name.
-  std::optional<TablePattern> target;
-  std::vector<Name> key_columns;
-  TruncatePolicy truncates = TruncatePolicy::kUnstated;
-};
 
 // The GLOBALS file.
 struct GlobalSettings {
@@ -46,13 +38,29 @@ struct GroupSettings {
   // SETENV, in file order.
   std::vector<std::pair<std::string, std::string>> environment;
 
-  // An Extract's EXTTRAIL, as written.
-  std::string trail;
-  Location trail_where;
+  struct Trail {
+    // As written.
+    std::string path;
+    Location where;
+  };
+  // An Extract's EXTTRAIL lines. Each has the TABLE statements below it.
+  std::vector<Trail> trails;
 
   std::vector<TableRule> rules;
   Exclusions exclusions;
 
+  DoubleQuotes double_quotes = DoubleQuotes::kUnstated;
+  // NAMEMATCHEXACT: no target table or column is found by ignoring case.
+  bool match_names_exactly = false;
+  std::optional<BadCharacterRule> bad_characters;
+  // SOURCEDEFS and TARGETDEFS. A trail's own descriptions always win over the first.
+  Definitions source_definitions;
+  Definitions target_definitions;
+
+  // MAXTRANSOPS.
+  std::optional<std::uint64_t> most_operations;
+  // DEFERAPPLYINTERVAL.
+  std::chrono::seconds apply_delay{0};
   // GROUPTRANSOPS. Without it, transactions are merged for as long as more are waiting.
   std::optional<std::uint64_t> group_operations;
   // False after NOBATCHSQL: write one row at a time, in source order.

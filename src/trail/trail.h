@@ -29,6 +29,9 @@ class TrailWriter {
   // `record` is borrowed only for the call. Describes each table before its first row.
   virtual void Append(const Record& record) = 0;
 
+  // Between transactions: where the next one will start.
+  [[nodiscard]] virtual TrailPosition Position() const = 0;
+
   // Makes every appended commit and heartbeat durable, and then visible to readers.
   // May be called inside a transaction, which stays hidden.
   virtual void Sync() = 0;

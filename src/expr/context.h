@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "db/database_facts.h"
+#include "model/group_kind.h"
+#include "model/pattern.h"
+#include "model/record.h"
+
+// What an expression can see.
+namespace trailgate {
+
+enum class Statistic : std::uint8_t { kInsert, kUpdate, kDelete, kTruncate };
+
+// The running process. It outlives every expression that is compiled for it.
+struct ProcessFacts {
+  GroupKind kind = GroupKind::kReplicat;
+  std::string group_name;
+  DatabaseFacts database;
+  // Source changes met since the start, in the tables that match; in all of them for null.
+  std::function<std::uint64_t(const TablePattern* tables, Statistic statistic)> count;
+  // Records that the process has put out since its start.
+  std::function<std::uint64_t()> records_output;
+};
+
+// One change, seen from one of its images. An image has a value for each source column, or is
+// empty.
+struct ChangeContext {
+  // What a bare column name means.
+  std::span<const Value> image;
+  // Empty for an insert. Otherwise it has what the source logged, the old key at least.
+  std::span<const Value> before;
+  // Empty for a delete.
+  std::span<const Value> after;
+  // One for each of the schema's token names.
+  std::span<const Value> tokens;
+
+  // INSERT, SQL COMPUPDATE, PK UPDATE, DELETE or TRUNCATE.
+  std::string_view operation_name;
+  bool is_before_image = false;
+
+  BeginRecord transaction;
+  // Counts the transaction's changes from 1.
+  std::uint64_t ordinal = 0;
+  bool ends_transaction = false;
+  // Where the transaction starts in the trail that is being read or written.
+  TrailPosition trail_position;
+};
+
+}  // namespace trailgate
