@@ -36,6 +36,9 @@ Error::Error(ErrorCode code, std::string cause, std::string remedy, Location whe
     text_ = ToString(where_) + ": ";
   }
   text_ += "error: " + cause_;
+  if (where_.expansion) {
+    text_ += "\n  " + *where_.expansion;
+  }
   if (!remedy_.empty()) {
     text_ += "\n  remedy: " + remedy_;
   }

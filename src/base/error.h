@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,8 @@ struct Location {
   std::string file;
   int line = 0;
   int column = 0;
+  // For text that came out of a macro: "in macro #m, called at ...". Otherwise null.
+  std::shared_ptr<const std::string> expansion;
 };
 
 enum class ErrorCode : std::uint8_t {
@@ -41,7 +44,8 @@ class Error : public std::exception {
   [[nodiscard]] const std::string& Remedy() const { return remedy_; }
   [[nodiscard]] const Location& Where() const { return where_; }
 
-  // "file:line:column: error: cause", then "  remedy: ..." on a line of its own.
+  // "file:line:column: error: cause", then any macro call and "  remedy: ..." on lines of their
+  // own.
   [[nodiscard]] const char* what() const noexcept override { return text_.c_str(); }
 
  private:

@@ -15,4 +15,7 @@ namespace trailgate {
 [[nodiscard]] GroupSettings LoadGroupSettings(const std::filesystem::path& file,
                                               const GlobalSettings& globals);
 
+[[nodiscard]] DefgenSettings LoadDefgenSettings(const std::filesystem::path& file,
+                                                const GlobalSettings& globals);
+
 }  // namespace trailgate

@@ -23,6 +23,8 @@ struct GlobalSettings {
   std::optional<DatabaseAddress> source_database;
   std::optional<DatabaseAddress> target_database;
   bool exclude_wildcard_objects_only = false;
+  DoubleQuotes double_quotes = DoubleQuotes::kUnstated;
+  bool match_names_exactly = false;
   // For the report: parameters that have no effect here.
   std::vector<std::string> notes;
 };
@@ -74,7 +76,21 @@ struct GroupSettings {
   std::vector<std::string> notes;
 };
 
-// The tables that the rules name, with KEYCOLS as the columns that the source must log.
+// DEFGEN's parameter file.
+struct DefgenSettings {
+  DatabaseAddress database;
+  // SETENV, in file order.
+  std::vector<std::pair<std::string, std::string>> environment;
+  // DEFSFILE.
+  std::string output;
+  bool append = false;
+  // An entry's `columns` are its KEYCOLS.
+  TableSelection tables;
+  // Parameters that have no effect here.
+  std::vector<std::string> notes;
+};
+
+// An entry for each rule, in order, with KEYCOLS as the columns that the source must log.
 [[nodiscard]] TableSelection SelectionOf(const GroupSettings& settings);
 
 }  // namespace trailgate
