@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -52,10 +53,13 @@ Json ToJson(const Group& group) {
                {"id", group.id},
                {"parameter_file", Escaped(group.parameter_file)},
                {"trail", Escaped(group.trail)},
-               {"trail_megabytes", group.trail_megabytes},
+               {"trails", Json::array()},
                {"begin_csn", group.begin.csn},
                {"begin_token", ToHex(group.begin.token)},
                {"passed_over", Json::array()}};
+  for (const Group::Trail& trail : group.trails) {
+    json["trails"].push_back({{"path", Escaped(trail.path)}, {"megabytes", trail.megabytes}});
+  }
   for (const TableName& table : group.passed_over) {
     json["passed_over"].push_back(ToJson(table));
   }
@@ -74,10 +78,13 @@ Group GroupFrom(const Json& json, GroupKind kind) {
               .name = json.at("name").get<std::string>(),
               .id = json.at("id").get<std::string>(),
               .parameter_file = Unescaped(json.at("parameter_file")),
-              .trail = Unescaped(json.at("trail")),
-              .trail_megabytes = json.at("trail_megabytes").get<std::uint32_t>(),
               .begin = {json.at("begin_csn").get<Csn>(),
-                        FromHex(json.at("begin_token").get<std::string>())}};
+                        FromHex(json.at("begin_token").get<std::string>())},
+              .trail = Unescaped(json.at("trail"))};
+  for (const Json& trail : json.at("trails")) {
+    group.trails.push_back(
+        {Unescaped(trail.at("path")), trail.at("megabytes").get<std::uint32_t>()});
+  }
   for (const Json& table : json.at("passed_over")) {
     group.passed_over.push_back(TableNameFrom(table));
   }
@@ -140,6 +147,16 @@ std::vector<Group> ListGroups() {
     }
   }
   return groups;
+}
+
+std::optional<Group> FindWriter(const std::filesystem::path& trail) {
+  const auto is_wanted = [&](const Group::Trail& own) { return SameTrail(own.path, trail); };
+  for (const Group& group : ListGroups()) {
+    if (std::ranges::any_of(group.trails, is_wanted)) {
+      return group;
+    }
+  }
+  return std::nullopt;
 }
 
 void SaveGroup(const Group& group) {

@@ -18,22 +18,29 @@ namespace trailgate {
 // What ADD recorded about a group, and what its first start settled. Progress is not here: an
 // Extract's is in its trail, and a Replicat's in its target.
 struct Group {
+  struct Trail {
+    std::filesystem::path path;
+    std::uint32_t megabytes = 500;
+
+    bool operator==(const Trail&) const = default;
+  };
+
   GroupKind kind = GroupKind::kExtract;
   // In upper case.
   std::string name;
   // Tells it from an earlier or later group of the same name.
   std::string id;
   std::filesystem::path parameter_file;
-  // The trail that it writes or reads. Empty for an Extract until ADD EXTTRAIL.
-  std::filesystem::path trail;
 
-  // Extract only.
-  std::uint32_t trail_megabytes = 500;
+  // Extract only: the trails that it writes, one for each ADD EXTTRAIL.
+  std::vector<Trail> trails;
   SourcePosition begin;
   // Tables that its TABLE statements left out when it last started.
   std::vector<TableName> passed_over;
 
-  // Replicat only: the table that ADD named, if it did.
+  // Replicat only: the trail that it reads.
+  std::filesystem::path trail;
+  // The table that ADD named, if it did.
   std::optional<TablePattern> requested_checkpoint_table;
   // Set once the checkpoint exists in that table. From then on, its absence is an error.
   std::optional<TableName> checkpoint_table;
@@ -58,6 +65,9 @@ struct Group {
 
 // Sorted by name.
 [[nodiscard]] std::vector<Group> ListGroups();
+
+// The Extract that writes `trail`, under any spelling.
+[[nodiscard]] std::optional<Group> FindWriter(const std::filesystem::path& trail);
 
 // The caller of these two holds the group's lock.
 void SaveGroup(const Group& group);

@@ -19,10 +19,10 @@ TEST_F(GroupTest, KeepsEveryFieldWhateverItsBytes) {
                     .name = "REP$1",
                     .id = "0123456789abcdef",
                     .parameter_file = "dirprm/\xe9\\.prm",
-                    .trail = "./dirdat/aa",
-                    .trail_megabytes = 7,
+                    .trails = {{"dirdat/\xff", 7}, {"dirdat/bb"}},
                     .begin = {UINT64_MAX, std::string("\0\xff", 2)},
                     .passed_over = {{"s\xff", "t\"\n1"}},
+                    .trail = "./dirdat/aa",
                     .requested_checkpoint_table = TablePattern{{"gg"}, {"Ck", true}},
                     .checkpoint_table = TableName{"gg", "Ck"}};
   SaveGroup(saved);
@@ -33,7 +33,7 @@ TEST_F(GroupTest, KeepsEveryFieldWhateverItsBytes) {
   EXPECT_EQ(found.id, saved.id);
   EXPECT_EQ(found.parameter_file, saved.parameter_file);
   EXPECT_EQ(found.trail, saved.trail);
-  EXPECT_EQ(found.trail_megabytes, saved.trail_megabytes);
+  EXPECT_EQ(found.trails, saved.trails);
   EXPECT_EQ(found.begin, saved.begin);
   EXPECT_EQ(found.passed_over, saved.passed_over);
   EXPECT_EQ(ToString(found.requested_checkpoint_table.value_or(TablePattern())), "gg.\"Ck\"");
@@ -62,6 +62,13 @@ TEST_F(GroupTest, RefusesATornEditedOrCopiedFile) {
   }
   ReplaceFileDurably("dirchk/F.cpe", good);
   EXPECT_THAT([] { return FindGroup("f"); }, FailsWith(ErrorCode::kDamaged, "another group"));
+}
+
+TEST_F(GroupTest, FindsTheExtractThatWritesATrail) {
+  SaveGroup({.kind = GroupKind::kReplicat, .name = "A", .trail = "dirdat/cc"});
+  SaveGroup({.name = "E", .trails = {{"dirdat/aa"}, {"./dirdat/bb"}}});
+  EXPECT_EQ(FindWriter("dirdat/bb").value_or(Group()).name, "E");
+  EXPECT_FALSE(FindWriter("dirdat/cc"));
 }
 
 TEST_F(GroupTest, ChecksNames) {
