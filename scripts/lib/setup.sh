@@ -42,7 +42,8 @@ install_packages() {
 
 configure() {
   install_packages g++ cmake ninja-build ccache pkg-config libpq-dev libsqlite3-dev libfmt-dev \
-    libabsl-dev libxxhash-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+    libabsl-dev libxxhash-dev nlohmann-json3-dev libgmp-dev libssl-dev libutf8proc-dev \
+    libgtest-dev libgmock-dev
   cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release >/dev/null
 }
 
