@@ -5,7 +5,7 @@ import os
 import statistics
 import sys
 
-from bench.contenders import Result, Subscriber, Trailgate, Usage
+from bench.contenders import PLAIN_MIRROR, SUBSCRIBER, TRAILGATE, Result, Usage
 from bench.race import race
 from bench.workloads import WORKLOADS, Workload
 from harness.database import run_client
@@ -18,7 +18,7 @@ Run = dict[str, Result]
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
-        description="Gives one backlog to Trailgate and to PostgreSQL's own subscriber.",
+        description="Gives one backlog to Trailgate and to a rival, usually PostgreSQL's own.",
         epilog="\n".join(f"  {workload.name:17} {workload.summary}" for workload in WORKLOADS),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -34,7 +34,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def worst_memory_median_cpu(runs: list[Run]) -> dict[str, Usage]:
-    usages = [run[Trailgate.name].usage_by_process for run in runs]
+    usages = [run[TRAILGATE].usage_by_process for run in runs]
     return {
         process: Usage(
             statistics.median(usage[process].cpu_seconds for usage in usages),
@@ -44,14 +44,19 @@ def worst_memory_median_cpu(runs: list[Run]) -> dict[str, Usage]:
     }
 
 
+def median_ratio(runs: list[Run], name: str, base: str) -> float:
+    return statistics.median(run[name].seconds / run[base].seconds for run in runs)
+
+
 def describe(runs: list[Run]) -> str:
     parts = [
         f"{name} {statistics.median(run[name].seconds for run in runs):.2f} s"
         for name in sorted(runs[0])
     ]
-    if Subscriber.name in runs[0]:
-        ratios = [run[Subscriber.name].seconds / run[Trailgate.name].seconds for run in runs]
-        parts.append(f"ratio {statistics.median(ratios):.2f}x")
+    if SUBSCRIBER in runs[0]:
+        parts.append(f"ratio {median_ratio(runs, SUBSCRIBER, TRAILGATE):.2f}x")
+    if PLAIN_MIRROR in runs[0]:
+        parts.append(f"overhead {median_ratio(runs, TRAILGATE, PLAIN_MIRROR) - 1:+.1%}")
     parts += [
         f"{process} {usage.cpu_seconds:.2f} s CPU, {usage.peak_memory_bytes / 1e6:.0f} MB"
         for process, usage in worst_memory_median_cpu(runs).items()
@@ -79,7 +84,7 @@ def main() -> None:
         if workload.name in arguments.names or not arguments.names
     }
 
-    print("\nEvery target equals its source. Medians, and the highest peak of memory:")
+    print("\nEvery target agrees with its source. Medians, and the highest peak of memory:")
     for workload, runs in measured.items():
         print(f"  {workload.name:16} {describe(runs)}")
     overruns = [

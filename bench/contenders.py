@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from bench.jobs import Job
 from harness.database import Database
 from harness.home import Home
 from harness.lifetime import wait_until
@@ -12,6 +13,11 @@ from harness.pipeline import Pipeline
 # A backlog ends with the one row of this table.
 FINISH_LINE = "finish_line"
 TIMEOUT_SECONDS = 1800
+
+# The names under which results are reported.
+TRAILGATE = "Trailgate"
+SUBSCRIBER = "subscriber"
+PLAIN_MIRROR = "plain mirror"
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,6 @@ class Result:
 
 
 class Contender(Protocol):
-    name: str
     target: Database
 
     def catch_up(self) -> Result:
@@ -35,12 +40,10 @@ class Contender(Protocol):
 
 
 class Trailgate:
-    name = "Trailgate"
-
-    def __init__(self, source: Database, target: Database, home: Home) -> None:
+    def __init__(self, source: Database, target: Database, job: Job, home: Home) -> None:
         self.target = target
         self._pipeline = Pipeline(home, source, target)
-        self._pipeline.add_groups()
+        self._pipeline.add_groups(job.replicat_rules, job.extract_rules, job.trandata)
 
     def catch_up(self) -> Result:
         started = time.monotonic()
@@ -57,10 +60,10 @@ class Trailgate:
 
 
 class Subscriber:
-    name = "subscriber"
-
-    def __init__(self, source: Database, target: Database) -> None:
+    def __init__(self, source: Database, target: Database, job: Job) -> None:
         self.target = target
+        for statement in job.subscriber_sql:
+            target.execute(statement)
         source.execute(f"CREATE PUBLICATION peer FOR TABLE {', '.join(source.tables())}")
         target.execute(
             "CREATE SUBSCRIPTION peer CONNECTION %s PUBLICATION peer"

@@ -1,6 +1,17 @@
 """One run of one workload, on new servers."""
 
-from bench.contenders import FINISH_LINE, Contender, Result, Subscriber, Trailgate
+import contextlib
+
+from bench.contenders import (
+    FINISH_LINE,
+    SUBSCRIBER,
+    TRAILGATE,
+    Contender,
+    Result,
+    Subscriber,
+    Trailgate,
+)
+from bench.jobs import MIRROR, Check, Job
 from bench.workloads import Workload
 from harness.database import Database, run_client
 from harness.home import Home
@@ -17,10 +28,12 @@ SETTINGS = {
 }
 
 
-def restore(dump: bytes, server: Server, name: str) -> Database:
+def restore(dump: bytes, server: Server, name: str, job: Job) -> Database:
     database = server.create_database(name)
     options = ["--no-psqlrc", "--set=ON_ERROR_STOP=1"]
     run_client(postgres_program("psql"), *options, database.url, stdin=dump)
+    for statement in job.target_sql:
+        database.execute(statement)
     database.execute("VACUUM ANALYZE")
     return database
 
@@ -33,34 +46,43 @@ def write_backlog(workload: Workload, source: Database, scale: float) -> None:
     source.execute(f"INSERT INTO {FINISH_LINE} VALUES (1)")
 
 
-def check_targets(source: Database, contenders: list[Contender]) -> None:
+def check_target(name: str, job: Job, source: Database, target: Database) -> None:
     for table in source.tables():
-        wanted = source.digest(table)
-        for contender in contenders:
-            if contender.target.digest(table) != wanted:
-                raise RuntimeError(f"{contender.name} left {table} different from the source")
+        whole_table = f"SELECT * FROM {table}"
+        for check in job.checks.get(table, [Check(whole_table, whole_table)]):
+            if source.query_digest(check.on_source) != target.query_digest(check.on_target):
+                raise RuntimeError(f"{name} left wrong rows for {table}: {check.on_target}")
 
 
 def race(workload: Workload, scale: float, trailgate_first: bool) -> dict[str, Result]:
     """Returns each contender's result by its name."""
-    with Server(SETTINGS) as source_server, Server(SETTINGS) as target_server, Home() as home:
+    jobs = {TRAILGATE: workload.job}
+    if workload.rival:
+        jobs[workload.rival] = workload.job if workload.rival == SUBSCRIBER else MIRROR
+
+    with contextlib.ExitStack() as stack:
+        source_server = stack.enter_context(Server(SETTINGS))
+        target_server = stack.enter_context(Server(SETTINGS))
         source = source_server.create_database("source")
         workload.prepare(source, scale)
         source.execute(f"CREATE TABLE {FINISH_LINE} (id integer PRIMARY KEY)")
         source.execute("VACUUM ANALYZE")
         dump = run_client(postgres_program("pg_dump"), source.url)
 
-        contenders: list[Contender] = [
-            Trailgate(source, restore(dump, target_server, "ours"), home)
-        ]
-        if workload.with_subscriber:
-            contenders.append(Subscriber(source, restore(dump, target_server, "peer")))
+        contenders: dict[str, Contender] = {}
+        for name, job in jobs.items():
+            target = restore(dump, target_server, f"target{len(contenders)}", job)
+            if name == SUBSCRIBER:
+                contenders[name] = Subscriber(source, target, job)
+            else:
+                contenders[name] = Trailgate(source, target, job, stack.enter_context(Home()))
         write_backlog(workload, source, scale)
 
         results = {}
-        for contender in contenders if trailgate_first else reversed(contenders):
+        for name in contenders if trailgate_first else reversed(contenders):
             source_server.admin.execute("CHECKPOINT")
             target_server.admin.execute("CHECKPOINT")
-            results[contender.name] = contender.catch_up()
-        check_targets(source, contenders)
+            results[name] = contenders[name].catch_up()
+        for name, job in jobs.items():
+            check_target(name, job, source, contenders[name].target)
         return results

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bench.contenders import PLAIN_MIRROR, SUBSCRIBER
+from bench.jobs import MAPPED_ORDERS, MAPPED_PGBENCH, MIRROR, PGBENCH_HISTORY, Job
 from harness.database import Database, run_client
 from harness.server import postgres_program
 
@@ -18,7 +20,9 @@ class Workload:
     prepare: Step
     # Commits the changes that are to be replicated.
     write_backlog: Step
-    with_subscriber: bool = True
+    job: Job = MIRROR
+    # The subscriber does the same job. The plain mirror is Trailgate with no mapping.
+    rival: str | None = SUBSCRIBER
     memory_limit_bytes: int = 256_000_000
 
 
@@ -137,6 +141,29 @@ WORKLOADS = [
         "one 2 GB transaction of 4,000,000 rows",
         create_orders,
         insert_two_gigabytes,
-        with_subscriber=False,
+        rival=None,
+    ),
+    Workload(
+        "mapping",
+        "pgbench, with a FILTER and a five-function COLMAP on its two large tables",
+        prepare_pgbench,
+        run_pgbench,
+        MAPPED_PGBENCH,
+        rival=PLAIN_MIRROR,
+    ),
+    Workload(
+        "mapping-bulk",
+        "bulk-insert, with a FILTER and a five-function COLMAP",
+        create_orders,
+        insert_in_bulk,
+        MAPPED_ORDERS,
+        rival=PLAIN_MIRROR,
+    ),
+    Workload(
+        "history",
+        "pgbench into history tables; the subscriber needs a mirror and row triggers for it",
+        prepare_pgbench,
+        run_pgbench,
+        PGBENCH_HISTORY,
     ),
 ]

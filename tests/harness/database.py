@@ -103,21 +103,24 @@ class Database:
 
     def texts(self, table: str) -> Counter[str]:
         """Each row's exact text, which tells 1.0 from 1.00."""
-        return Counter(self.column(f"SELECT {self._row_text(table)} FROM {table}"))
+        return Counter(self.column(f"SELECT ROW({self._column_list(table)})::text FROM {table}"))
 
     def digest(self, table: str) -> Row:
         """Stands for texts() where a table is too large to fetch."""
-        row_hash = f"('x' || left(md5({self._row_text(table)}), 16))::bit(64)::bigint"
-        return self.query(f"SELECT count(*), sum({row_hash}) FROM {table}")[0]
+        return self.query_digest(f"SELECT {self._column_list(table)} FROM {table}")
 
-    def _row_text(self, table: str) -> str:
+    def query_digest(self, query: str) -> Row:
+        row_hash = "('x' || left(md5(ROW(result.*)::text), 16))::bit(64)::bigint"
+        return self.query(f"SELECT count(*), sum({row_hash}) FROM ({query}) AS result")[0]
+
+    def _column_list(self, table: str) -> str:
         # In order of name, as source and target need not agree on position.
-        columns = self.value(
+        columns: str = self.value(
             "SELECT string_agg(quote_ident(attname), ', ' ORDER BY attname) FROM pg_attribute"
             " WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped",
             table,
         )
-        return f"ROW({columns})::text"
+        return columns
 
     def _run(self, sql: str, parameters: Row) -> psycopg2.extensions.cursor:
         if not self._connection:

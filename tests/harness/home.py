@@ -19,7 +19,7 @@ PROGRAM = Path(os.environ.get("TRAILGATE_PROGRAM", CHECKOUT / "build/trailgate")
 class Process:
     """One run of the program. Its output is kept in files, so that it never blocks."""
 
-    def __init__(self, arguments: list[str], stdin: str, folder: Path, outputs: Path) -> None:
+    def __init__(self, arguments: list[str], stdin: str, home: "Home", outputs: Path) -> None:
         self.name = " ".join(["trailgate", *arguments])
         # Until someone ends it or waits for it, its exit is a surprise.
         self.should_be_running = True
@@ -30,8 +30,8 @@ class Process:
         with script.open() as given, self._stdout.open("w") as out, self._stderr.open("w") as err:
             self._child = subprocess.Popen(
                 [PROGRAM, *arguments],
-                cwd=folder,
-                env=clean_environment(),
+                cwd=home.path,
+                env=home.environment,
                 stdin=given,
                 stdout=out,
                 stderr=err,
@@ -40,11 +40,14 @@ class Process:
     def __repr__(self) -> str:
         return f"`{self.name}`, exit status {self._child.poll()}:\n{self.output()}"
 
+    def stdout(self) -> str:
+        return self._stdout.read_text(errors="replace")
+
     def stderr(self) -> str:
         return self._stderr.read_text(errors="replace")
 
     def output(self) -> str:
-        return self._stdout.read_text(errors="replace") + self.stderr()
+        return self.stdout() + self.stderr()
 
     def is_running(self) -> bool:
         return self._child.poll() is None
@@ -88,6 +91,8 @@ class Home:
         self._scratch = Path(tempfile.mkdtemp(prefix="trailgate-home-"))
         self.path = self._scratch / "home"
         (self.path / "dirprm").mkdir(parents=True)
+        # For the processes that are started from now on.
+        self.environment = clean_environment()
         self.processes: list[Process] = []
         return self
 
@@ -101,8 +106,11 @@ class Home:
 
     def spawn(self, *arguments: str, stdin: str = "") -> Process:
         outputs = self._scratch / str(len(self.processes))
-        self.processes.append(Process(list(arguments), stdin, self.path, outputs))
+        self.processes.append(Process(list(arguments), stdin, self, outputs))
         return self.processes[-1]
+
+    def run(self, *arguments: str, status: int = 0) -> Process:
+        return self.spawn(*arguments).expect_exit(status)
 
     def start_commands(self, *commands: str) -> Process:
         return self.spawn(stdin="".join(f"{command}\n" for command in commands))
@@ -120,6 +128,10 @@ class Home:
     def catch_up(self, *groups: str) -> None:
         for group in groups:
             self.start_catching_up(group).expect_exit(0)
+
+    def refusal(self, group: str) -> str:
+        """The error on which the group stops before it has caught up."""
+        return self.start_catching_up(group).failure()
 
     def wait_until(
         self, condition: Callable[[], object], what: str, timeout: float = PATIENCE_SECONDS

@@ -8,6 +8,9 @@ from harness.home import Home, Process
 TRAIL = "./dirdat/aa"
 CAPTURE_ALL = "TABLE public.*;"
 MAP_ALL = "MAP public.*, TARGET public.*;"
+# Arguments of ADD TRANDATA.
+LOG_KEYS = "public.*"
+LOG_WHOLE_ROWS = "public.* ALLCOLS"
 
 
 @dataclass
@@ -38,7 +41,7 @@ class Pipeline:
         return self.home.commands(f"DBLOGIN SOURCEDB {self.source.url}", *commands)
 
     def add_extract(
-        self, rules: str = CAPTURE_ALL, trandata: str = "public.*", megabytes: int | None = None
+        self, rules: str = CAPTURE_ALL, trandata: str = LOG_KEYS, megabytes: int | None = None
     ) -> None:
         self.write_extract(rules)
         size = f", MEGABYTES {megabytes}" if megabytes else ""
@@ -57,8 +60,10 @@ class Pipeline:
         self.write_replicat(rules, group, target)
         self.home.commands(f"ADD REPLICAT {group}, EXTTRAIL {TRAIL}")
 
-    def add_groups(self, rules: str = MAP_ALL) -> None:
-        self.add_extract()
+    def add_groups(
+        self, rules: str = MAP_ALL, capture: str = CAPTURE_ALL, trandata: str = LOG_KEYS
+    ) -> None:
+        self.add_extract(capture, trandata)
         self.add_replicat(rules)
 
     def start(self) -> tuple[Process, Process]:
@@ -70,7 +75,7 @@ class Pipeline:
     def replicat_failure(self) -> str:
         """Captures everything, and returns the error on which Replicat then stops."""
         self.home.catch_up("ext1")
-        return self.home.start_catching_up("rep1").failure()
+        return self.home.refusal("rep1")
 
     def unequal_tables(self) -> list[str]:
         return [

@@ -90,8 +90,8 @@ class Server:
             self._stop(IMMEDIATE)
             self._start()
 
-    def create_database(self, name: str) -> Database:
-        self.admin.execute(f"CREATE DATABASE {name}")
+    def create_database(self, name: str, options: str = "") -> Database:
+        self.admin.execute(f"CREATE DATABASE {name} {options}")
         return Database(self.port, name)
 
     def drop_database(self, database: Database) -> None:

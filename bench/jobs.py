@@ -1,0 +1,159 @@
+"""What a target is to make of the source's changes, and how to tell that it has."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from harness.pipeline import CAPTURE_ALL, LOG_KEYS, LOG_WHOLE_ROWS, MAP_ALL
+
+
+@dataclass(frozen=True)
+class Check:
+    """Two queries that must give the same rows."""
+
+    on_source: str
+    on_target: str
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    replicat_rules: str = MAP_ALL
+    extract_rules: str = CAPTURE_ALL
+    trandata: str = LOG_KEYS
+    # Run on each target, which starts as a copy of the source.
+    target_sql: Sequence[str] = ()
+    # Then on the subscriber's alone.
+    subscriber_sql: Sequence[str] = ()
+    # By source table. One that is left out must equal its namesake.
+    checks: Mapping[str, Sequence[Check]] = field(default_factory=dict)
+
+
+MIRROR = Job()
+
+
+def mapped(**tables: tuple[str, str]) -> Job:
+    """Takes each table's MAP options, and the query that means the same."""
+    maps = [f"MAP public.{t}, TARGET public.{t}, {options};" for t, (options, _) in tables.items()]
+    return Job(
+        replicat_rules="\n".join([*maps, MAP_ALL]),
+        target_sql=[
+            f"CREATE TEMPORARY TABLE mapped ON COMMIT DROP AS {query};"
+            f"TRUNCATE {table}; INSERT INTO {table} SELECT * FROM mapped"
+            for table, (_, query) in tables.items()
+        ],
+        checks={t: [Check(query, f"SELECT * FROM {t}")] for t, (_, query) in tables.items()},
+    )
+
+
+# The filters are on columns outside the key, and pass about 99% of the changes or more.
+MAPPED_PGBENCH = mapped(
+    pgbench_accounts=(
+        """FILTER (abalance > -4900), COLMAP (USEDEFAULTS,
+           bid = @CASE(bid, 1, 101, 2, 102, bid),
+           abalance = @IF(abalance < 0, 0, @COMPUTE(abalance * 2)),
+           filler = @STRCAT('account ', @STRNUM(aid, LEFT)))""",
+        """SELECT aid, CASE bid WHEN 1 THEN 101 WHEN 2 THEN 102 ELSE bid END,
+           greatest(abalance * 2, 0), ('account ' || aid)::char(84)
+           FROM pgbench_accounts WHERE abalance > -4900""",
+    ),
+    pgbench_history=(
+        """FILTER (delta > -4900), COLMAP (USEDEFAULTS,
+           bid = @CASE(bid, 1, 101, 2, 102, bid),
+           delta = @IF(delta < 0, 0, @COMPUTE(delta * 2)),
+           filler = @STRCAT('teller ', @STRNUM(tid, LEFT)))""",
+        """SELECT tid, CASE bid WHEN 1 THEN 101 WHEN 2 THEN 102 ELSE bid END, aid,
+           greatest(delta * 2, 0), mtime, ('teller ' || tid)::char(22)
+           FROM pgbench_history WHERE delta > -4900""",
+    ),
+)
+
+MAPPED_ORDERS = mapped(
+    orders=(
+        """FILTER (amount >= 1), COLMAP (USEDEFAULTS,
+           amount = @IF(customer > 5000, @COMPUTE(amount * 2), amount),
+           note = @STRCAT(@STRUP(@STREXT(note, 1, 28)), '-new'))""",
+        """SELECT id, customer, CASE WHEN customer > 5000 THEN amount * 2 ELSE amount END,
+           placed, upper(left(note, 28)) || '-new' FROM orders WHERE amount >= 1""",
+    ),
+)
+
+HISTORY_MAP = """
+    GETUPDATEBEFORES
+    MAP public.finish_line, TARGET public.finish_line;
+    MAP public.pgbench_*, TARGET history.*, INSERTALLRECORDS, COLMAP (USEDEFAULTS,
+        committed_at = @GETENV('GGHEADER', 'COMMITTIMESTAMP'),
+        csn = @GETENV('TRANSACTION', 'CSN'),
+        seq = @COMPUTE(@GETENV('GGHEADER', 'LOGRBA') * 10000000000
+                       + @GETENV('GGHEADER', 'LOGPOSITION')),
+        operation = @GETENV('GGHEADER', 'OPTYPE'),
+        image = @GETENV('GGHEADER', 'BEFOREAFTERINDICATOR'));
+"""
+
+HISTORY_TABLE = """
+    CREATE SCHEMA IF NOT EXISTS history;
+    CREATE TABLE history.{table} (
+        LIKE {table}, committed_at timestamptz NOT NULL, csn bigint NOT NULL, seq bigint NOT NULL,
+        operation text NOT NULL, image text NOT NULL)
+"""
+
+# A trigger cannot see the source's commit time or position, so the target's own stand in.
+HISTORY_TRIGGER = """
+    CREATE SEQUENCE IF NOT EXISTS history.changes CACHE 1000;
+    CREATE FUNCTION history.record_{table}() RETURNS trigger LANGUAGE plpgsql AS $$
+    DECLARE
+        change bigint := nextval('history.changes');
+    BEGIN
+        IF TG_OP = 'UPDATE' THEN
+            INSERT INTO history.{table} VALUES
+                (OLD.*, now(), txid_current(), change, 'SQL COMPUPDATE', 'BEFORE'),
+                (NEW.*, now(), txid_current(), change, 'SQL COMPUPDATE', 'AFTER');
+        ELSE
+            INSERT INTO history.{table} VALUES
+                (NEW.*, now(), txid_current(), change, 'INSERT', 'AFTER');
+        END IF;
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER record AFTER INSERT OR UPDATE ON {table}
+        FOR EACH ROW EXECUTE FUNCTION history.record_{table}();
+    ALTER TABLE {table} ENABLE ALWAYS TRIGGER record
+"""
+
+
+def balance_checks(table: str, key: str, balance: str) -> list[Check]:
+    """Each pair of images differs by its transaction's amount, and the last is today's row."""
+    return [
+        Check(
+            f"SELECT {key}, 'SQL COMPUPDATE', 2, delta FROM pgbench_history",
+            f"""SELECT {key}, operation, count(*),
+                sum(CASE image WHEN 'AFTER' THEN {balance} WHEN 'BEFORE' THEN -{balance} END)
+                FROM history.{table} GROUP BY {key}, operation, csn, seq""",
+        ),
+        Check(
+            f"""SELECT {key}, bid, {balance}, filler FROM {table}
+                WHERE {key} IN (SELECT {key} FROM pgbench_history)""",
+            f"""SELECT DISTINCT ON (1) {key}, bid, {balance}, filler FROM history.{table}
+                WHERE image = 'AFTER' ORDER BY 1, csn DESC, seq DESC""",
+        ),
+    ]
+
+
+HISTORY_CHECKS = {
+    "pgbench_accounts": balance_checks("pgbench_accounts", "aid", "abalance"),
+    "pgbench_tellers": balance_checks("pgbench_tellers", "tid", "tbalance"),
+    "pgbench_branches": balance_checks("pgbench_branches", "bid", "bbalance"),
+    "pgbench_history": [
+        Check(
+            "SELECT *, 'INSERT', 'AFTER' FROM pgbench_history",
+            "SELECT tid, bid, aid, delta, mtime, filler, operation, image"
+            " FROM history.pgbench_history",
+        )
+    ],
+}
+
+PGBENCH_HISTORY = Job(
+    replicat_rules=HISTORY_MAP,
+    extract_rules=f"GETUPDATEBEFORES\nNOCOMPRESSUPDATES\nNOCOMPRESSDELETES\n{CAPTURE_ALL}",
+    trandata=LOG_WHOLE_ROWS,
+    target_sql=[HISTORY_TABLE.format(table=table) for table in HISTORY_CHECKS],
+    subscriber_sql=[HISTORY_TRIGGER.format(table=table) for table in HISTORY_CHECKS],
+    checks=HISTORY_CHECKS,
+)
