@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "admin/group_arguments.h"
@@ -62,15 +63,9 @@ Group ParseNewExtract(Cursor& arguments) {
 }
 
 void RequireTrailIsFree(const std::filesystem::path& trail, const Group& extract) {
-  if (!extract.trail.empty() && !SameTrail(extract.trail, trail)) {
-    throw Error(ErrorCode::kNotSupported,
-                fmt::format("EXTRACT {} writes {} already, and a second trail is not supported yet",
-                            extract.name, extract.trail.native()),
-                "let several Replicats read that trail, or add another Extract");
-  }
+  const auto is_it = [&](const Group::Trail& written) { return SameTrail(written.path, trail); };
   for (const Group& other : ListGroups()) {
-    if (other.kind == GroupKind::kExtract && other.name != extract.name && !other.trail.empty() &&
-        SameTrail(other.trail, trail)) {
+    if (other.name != extract.name && std::ranges::any_of(other.trails, is_it)) {
       throw Error(ErrorCode::kInUse,
                   fmt::format("EXTRACT {} writes {} already", other.name, trail.native()),
                   "give each Extract a trail of its own");
@@ -143,8 +138,11 @@ void AddExtTrail(const Request& request) {
                 fmt::format("first run ADD EXTRACT {}, TRANLOG, BEGIN NOW", name));
   }
   RequireTrailIsFree(trail, *group);
-  group->trail = trail;
-  group->trail_megabytes = static_cast<std::uint32_t>(megabytes.value_or(group->trail_megabytes));
+  std::vector<Group::Trail>& trails = group->trails;
+  const auto known = std::ranges::find_if(
+      trails, [&](const Group::Trail& written) { return SameTrail(written.path, trail); });
+  Group::Trail& added = known == trails.end() ? trails.emplace_back(Group::Trail{trail}) : *known;
+  added.megabytes = static_cast<std::uint32_t>(megabytes.value_or(added.megabytes));
   SaveGroup(*group);
   request.reply.Info("EXTTRAIL added.");
 }

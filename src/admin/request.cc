@@ -15,7 +15,8 @@ const DatabaseAddress& RequireLogin(const Request& request) {
 void WarnOf(const Error& error, std::string_view consequence, Log& reply) {
   const std::string place = error.Where().file.empty() ? "" : ToString(error.Where()) + ": ";
   const std::string remedy = error.Remedy().empty() ? "" : "\n  remedy: " + error.Remedy();
-  reply.Warning(fmt::format("{}: {}{}{}", consequence, place, error.Cause(), remedy));
+  const std::string call = error.Where().expansion ? "\n  " + *error.Where().expansion : "";
+  reply.Warning(fmt::format("{}: {}{}{}{}", consequence, place, error.Cause(), call, remedy));
 }
 
 }  // namespace trailgate

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/spelling.h"
+#include "base/text.h"
 #include "syntax/secrets.h"
 
 namespace trailgate {
@@ -16,17 +17,25 @@ using Words = std::span<const std::string>;
 
 constexpr std::string_view kUsage =
     R"(Usage: trailgate [--home DIR] [-c COMMAND]...
-       trailgate [--home DIR] run GROUP [--until-caught-up]
+       trailgate [--home DIR] run GROUP [--until-caught-up] [--dry-run]
+       trailgate [--home DIR] check FILE... [--connect]
+       trailgate [--home DIR] defgen paramfile FILE [reportfile FILE]
+       trailgate eval EXPRESSION [COLUMN=VALUE...]
 
-Without run, reads commands from -c or from standard input; the command HELP lists them.
+The first form reads commands from -c or from standard input; the command HELP lists them.
 
   run GROUP          run an Extract or a Replicat in the foreground, until SIGTERM or Ctrl-C
   --until-caught-up  end once all that was committed before the start has been delivered
+  --dry-run          print what a Replicat would write, and change nothing
+  check FILE...      report every mistake in parameter files
+  --connect          also resolve their tables and columns against the database
+  defgen             write the definitions of tables to a file
+  eval EXPRESSION    print its value for a row with the given columns
   -c COMMAND         run this command; may be repeated
   --home DIR         the home folder (default: $TRAILGATE_HOME, else the current folder)
   --help, --version
 
-Exit status: 0 success, 1 a command or the group failed, 2 wrong usage.
+Exit status: 0 success, 1 a command, a check or the group failed, 2 wrong usage.
 )";
 
 Error UsageError(const std::string& cause) {
@@ -35,7 +44,8 @@ Error UsageError(const std::string& cause) {
 
 Error UnexpectedWord(const std::string& word) {
   constexpr auto kKnown = std::to_array<std::string_view>(
-      {"run", "--home", "--help", "--version", "--until-caught-up"});
+      {"run", "check", "eval", "defgen", "paramfile", "reportfile", "--home", "--help", "--version",
+       "--until-caught-up", "--dry-run", "--connect"});
   const std::string cause = fmt::format("unexpected argument \"{}\"", MaskSecrets(word));
   const std::optional<std::string> nearest = NearestSpelling(word, kKnown);
   if (!nearest || *nearest == word) {
@@ -63,6 +73,8 @@ void ParseRun(Words words, Arguments& arguments) {
   for (const std::string& word : words) {
     if (word == "--until-caught-up") {
       arguments.run_options.until_caught_up = true;
+    } else if (word == "--dry-run") {
+      arguments.run_options.dry_run = true;
     } else if (arguments.group.empty() && !word.starts_with('-')) {
       arguments.group = word;
     } else {
@@ -73,6 +85,53 @@ void ParseRun(Words words, Arguments& arguments) {
     throw UsageError("run needs the name of a group");
   }
 }
+
+void ParseCheck(Words words, Arguments& arguments) {
+  arguments.action = Action::kCheck;
+  for (const std::string& word : words) {
+    if (word == "--connect") {
+      arguments.connect = true;
+    } else if (!word.empty() && !word.starts_with('-')) {
+      arguments.files.push_back(word);
+    } else {
+      throw UnexpectedWord(word);
+    }
+  }
+  if (arguments.files.empty()) {
+    throw UsageError("check needs a parameter file");
+  }
+}
+
+void ParseEval(Words words, Arguments& arguments) {
+  arguments.action = Action::kEval;
+  arguments.expression = TakeValue(words, "eval");
+  arguments.assignments.assign(words.begin(), words.end());
+}
+
+void ParseDefgen(Words words, Arguments& arguments) {
+  arguments.action = Action::kDefgen;
+  while (!words.empty()) {
+    const std::string& word = TakeWord(words);
+    if (EqualsIgnoreCase(word, "paramfile") && arguments.files.empty()) {
+      arguments.files.push_back(TakeValue(words, word));
+    } else if (EqualsIgnoreCase(word, "reportfile") && !arguments.report_file) {
+      arguments.report_file = TakeValue(words, word);
+    } else {
+      throw UnexpectedWord(word);
+    }
+  }
+  if (arguments.files.empty()) {
+    throw UsageError("defgen needs paramfile FILE");
+  }
+}
+
+struct Subcommand {
+  std::string_view name;
+  void (*parse)(Words words, Arguments& arguments);
+};
+
+constexpr auto kSubcommands = std::to_array<Subcommand>(
+    {{"run", ParseRun}, {"check", ParseCheck}, {"eval", ParseEval}, {"defgen", ParseDefgen}});
 
 }  // namespace
 
@@ -87,8 +146,9 @@ Arguments ParseArguments(Words words) {
     if (word == "--version") {
       return {.action = Action::kVersion};
     }
-    if (word == "run" && !arguments.commands) {
-      ParseRun(words, arguments);
+    const auto* const subcommand = std::ranges::find(kSubcommands, word, &Subcommand::name);
+    if (subcommand != kSubcommands.end() && !arguments.commands) {
+      subcommand->parse(words, arguments);
       break;
     }
     if (word == "--home") {

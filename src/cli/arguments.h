@@ -5,12 +5,13 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "process/run_group.h"
 
 namespace trailgate {
 
-enum class Action : std::uint8_t { kShell, kRun, kHelp, kVersion };
+enum class Action : std::uint8_t { kShell, kRun, kCheck, kEval, kDefgen, kHelp, kVersion };
 
 struct Arguments {
   Action action = Action::kShell;
@@ -20,6 +21,13 @@ struct Arguments {
   // For run.
   std::string group;
   RunOptions run_options;
+  // For check, and one for defgen.
+  std::vector<std::string> files;
+  bool connect = false;
+  std::optional<std::string> report_file;
+  // For eval.
+  std::string expression;
+  std::vector<std::string> assignments;
 };
 
 // Throws kInvalidInput for a usage error.

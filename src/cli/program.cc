@@ -1,14 +1,21 @@
 #include "cli/program.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <iostream>
 #include <sstream>
 
+#include "admin/check.h"
+#include "admin/defgen.h"
+#include "base/file.h"
 #include "base/stop.h"
 #include "cli/arguments.h"
+#include "cli/render.h"
 #include "cli/shell.h"
 #include "connectors/open.h"
+#include "expr/evaluate_text.h"
 #include "process/run_group.h"
 #include "syntax/variables.h"
 
@@ -20,6 +27,76 @@ void EnterHome(const Arguments& arguments) {
   if (!home.empty() && chdir(home.c_str()) != 0) {
     const Error error = SystemError("enter the home folder", home);
     throw Error(error.Code(), error.Cause(), "create it, or correct --home or TRAILGATE_HOME");
+  }
+}
+
+// A file that the user names is relative to the folder where they typed it, else to the home.
+std::vector<std::filesystem::path> EnterHomeWithFiles(const Arguments& arguments) {
+  std::error_code ignored;
+  const std::filesystem::path typed_in = std::filesystem::current_path(ignored);
+  EnterHome(arguments);
+  const bool moved = !std::filesystem::equivalent(typed_in, ".", ignored);
+  std::vector<std::filesystem::path> files(arguments.files.begin(), arguments.files.end());
+  for (std::filesystem::path& file : files) {
+    if (moved && std::filesystem::exists(typed_in / file, ignored)) {
+      file = typed_in / file;
+    }
+  }
+  return files;
+}
+
+int RunCheck(const Arguments& arguments) {
+  bool well_formed = true;
+  for (const std::filesystem::path& file : EnterHomeWithFiles(arguments)) {
+    const CheckResult result = CheckParameterFile(file, arguments.connect);
+    Render(result, std::cout, std::cerr);
+    well_formed = well_formed && result.errors.empty();
+  }
+  return well_formed ? kExitSuccess : kExitFailure;
+}
+
+// The terminal, and the report file if there is one.
+class ToolLog : public Log {
+ public:
+  explicit ToolLog(const std::optional<std::string>& report_file) {
+    if (report_file) {
+      report_.emplace(*report_file, O_WRONLY | O_CREAT | O_TRUNC);
+    }
+  }
+
+  void Info(std::string_view message) override { Show(std::cout, std::string(message)); }
+  void Warning(std::string_view message) override {
+    Show(std::cerr, "warning: " + std::string(message));
+  }
+
+  void Record(const std::string& line) const {
+    if (report_) {
+      report_->Write(line + '\n');
+    }
+  }
+
+ private:
+  void Show(std::ostream& out, const std::string& line) const {
+    out << line << '\n' << std::flush;
+    Record(line);
+  }
+
+  std::optional<File> report_;
+};
+
+void RunDefgenTool(const Arguments& arguments) {
+  const std::filesystem::path file = EnterHomeWithFiles(arguments).front();
+  std::error_code ignored;
+  if (arguments.report_file && std::filesystem::equivalent(*arguments.report_file, file, ignored)) {
+    throw Error(ErrorCode::kInvalidInput, "the report would overwrite the parameter file",
+                "name another reportfile, such as dirrpt/defgen.rpt");
+  }
+  ToolLog log(arguments.report_file);
+  try {
+    RunDefgen(file, log);
+  } catch (const Error& error) {
+    log.Record(error.what());
+    throw;
   }
 }
 
@@ -48,6 +125,14 @@ int Perform(const Arguments& arguments) {
     case Action::kShell:
       EnterHome(arguments);
       return RunShell(arguments);
+    case Action::kCheck:
+      return RunCheck(arguments);
+    case Action::kEval:
+      std::cout << EvaluateText(arguments.expression, arguments.assignments) << '\n';
+      break;
+    case Action::kDefgen:
+      RunDefgenTool(arguments);
+      break;
     case Action::kRun:
       EnterHome(arguments);
       StopOnSignals();

@@ -18,4 +18,34 @@ void Render(const CommandResult& result, std::ostream& out, std::ostream& errors
   }
 }
 
+void Render(const CheckResult& result, std::ostream& out, std::ostream& errors) {
+  for (const std::string& note : result.notes) {
+    out << note << '\n';
+  }
+  for (const Error& unbuilt : result.unbuilt) {
+    const Location& where = unbuilt.Where();
+    out << ToString(where) << ": not built: " << unbuilt.Cause() << '\n';
+    if (where.expansion) {
+      out << "  " << *where.expansion << '\n';
+    }
+  }
+  for (const std::string& line : result.mappings) {
+    out << line << '\n';
+  }
+  out << std::flush;
+  for (const Error& error : result.errors) {
+    errors << error.what() << '\n' << std::flush;
+  }
+
+  out << result.file.native() << ": ";
+  if (!result.errors.empty()) {
+    out << result.errors.size() << (result.errors.size() == 1 ? " error" : " errors");
+  } else if (!result.unbuilt.empty()) {
+    out << "well formed, but it will not start while it uses what is not built";
+  } else {
+    out << "well formed";
+  }
+  out << '\n' << std::flush;
+}
+
 }  // namespace trailgate

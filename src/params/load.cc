@@ -2,141 +2,206 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/file.h"
-#include "base/spelling.h"
+#include "base/text.h"
 #include "params/draft.h"
-#include "params/parameter.h"
-#include "params/statements.h"
-#include "syntax/statement.h"
+#include "params/file_reader.h"
 
 namespace trailgate {
 namespace {
 
-Error UnknownParameter(const Token& keyword) {
-  if (keyword.kind == TokenKind::kWord && keyword.text.starts_with('#')) {
-    return NotBuilt("a macro call", keyword.where);
+constexpr std::string_view kGlobalsName = "GLOBALS";
+
+void ThrowFirstProblem(const Draft& draft) {
+  if (!draft.errors.empty() || !draft.unbuilt.empty()) {
+    throw Error(draft.errors.empty() ? draft.unbuilt.front() : draft.errors.front());
   }
-  std::vector<std::string_view> names;
-  for (const Parameter& parameter : AllParameters()) {
-    names.push_back(parameter.name);
-  }
-  const std::optional<std::string> nearest =
-      keyword.kind == TokenKind::kWord ? NearestSpelling(keyword.text, names) : std::nullopt;
-  return {ErrorCode::kInvalidInput, fmt::format("unknown parameter {}", Describe(keyword)),
-          nearest ? fmt::format("write {}, if that is what you meant", *nearest)
-                  : "remove it; if it continues the line above, end that line with &",
-          keyword.where};
 }
 
-// Before the line that names the group, only what suits both kinds is allowed.
-void CheckScope(const Parameter& parameter, const Draft& draft, const Location& where) {
-  const Scope scope = parameter.scope;
-  std::string_view place = "before the EXTRACT or REPLICAT line";
-  bool allowed = scope.extract && scope.replicat;
-  if (draft.is_globals) {
-    place = "in GLOBALS";
-    allowed = scope.globals;
-  } else if (!draft.group.name.empty()) {
-    const bool is_extract = draft.group.kind == GroupKind::kExtract;
-    place = is_extract ? "in an Extract" : "in a Replicat";
-    allowed = is_extract ? scope.extract : scope.replicat;
+GlobalSettings ReadGlobals(Draft& draft) {
+  if (PathExists(kGlobalsName)) {
+    ReadParameterFile(kGlobalsName, draft);
   }
-  if (allowed) {
+  GlobalSettings globals = draft.globals;
+  globals.exclude_wildcard_objects_only = draft.group.exclusions.spare_named_tables;
+  globals.double_quotes = draft.group.double_quotes;
+  globals.match_names_exactly = draft.group.match_names_exactly;
+  globals.notes = draft.group.notes;
+  return globals;
+}
+
+void Inherit(const GlobalSettings& globals, Draft& draft) {
+  draft.group.exclusions.spare_named_tables = globals.exclude_wildcard_objects_only;
+  draft.group.double_quotes = globals.double_quotes;
+  draft.group.match_names_exactly = globals.match_names_exactly;
+  draft.group.notes = globals.notes;
+}
+
+void ChooseDatabase(const GlobalSettings& globals, const Location& where, Draft& draft) {
+  if (draft.login.unbuilt || draft.SawAny({"USERIDALIAS", "PASSTHRU", "CUSEREXIT"})) {
     return;
   }
-  std::string_view remedy = "move it to the file GLOBALS";
-  if (scope.extract && scope.replicat) {
-    remedy = "move it to a group's parameter file";
-  } else if (scope.extract) {
-    remedy = "it belongs below an EXTRACT line; a Replicat has TARGETDB, MAP and MAPEXCLUDE";
-  } else if (scope.replicat) {
-    remedy = "it belongs below a REPLICAT line; an Extract has SOURCEDB, TABLE and TABLEEXCLUDE";
+  const bool is_target = draft.kinds == kReplicatFile;
+  if (draft.kinds != kDefgenFile && draft.SawAny({is_target ? "SOURCEDB" : "TARGETDB"})) {
+    throw Error(ErrorCode::kNotSupported,
+                is_target ? "SOURCEDB is not supported in a Replicat"
+                          : "TARGETDB is not supported in an Extract",
+                is_target ? "write TARGETDB" : "write SOURCEDB",
+                draft.login.database ? draft.login.database->where : where);
   }
-  throw Error(ErrorCode::kInvalidInput, fmt::format("{} has no meaning {}", parameter.name, place),
-              std::string(remedy), where);
-}
-
-void ReadParameter(Cursor& statement, Draft& draft) {
-  const Token& keyword = statement.Peek();
-  const Parameter* const parameter = FindParameter(keyword);
-  if (parameter == nullptr) {
-    throw UnknownParameter(keyword);
-  }
-  if (parameter->support == Support::kNotBuilt) {
-    throw NotBuilt(parameter->name, keyword.where);
-  }
-  CheckScope(*parameter, draft, keyword.where);
-  if (parameter->support == Support::kNoEffect) {
-    ReadWithoutEffect(*parameter, statement, draft);
-  } else {
-    parameter->read(statement, draft);
-  }
-  statement.ExpectEnd();
-}
-
-void ReadFile(const std::filesystem::path& file, Draft& draft) {
-  Lexer lexer(ReadWholeFile(file, kMaxTextBytes), {file, 1, 1}, draft.variables);
-  while (std::optional<Cursor> statement = ReadStatement(lexer, Language::kParameters)) {
-    ReadParameter(*statement, draft);
-  }
-  draft.group.listing = lexer.Listing();
-}
-
-void CheckComplete(const GroupSettings& group, const std::filesystem::path& file) {
-  if (group.name.empty()) {
-    throw Error(ErrorCode::kInvalidInput, "this file does not name its group",
-                "begin it with EXTRACT name or REPLICAT name", {file, 1, 1});
-  }
-  const bool is_extract = group.kind == GroupKind::kExtract;
-  if (is_extract && group.trail.empty()) {
-    throw Error(ErrorCode::kInvalidInput, "this Extract has no EXTTRAIL",
-                "name the trail that it writes: EXTTRAIL ./dirdat/aa", group.name_where);
-  }
-  if (group.rules.empty()) {
-    throw Error(ErrorCode::kInvalidInput,
-                is_extract ? "this Extract has no TABLE" : "this Replicat has no MAP",
-                is_extract ? "name what to capture: TABLE schema.*;"
-                           : "name what to apply: MAP schema.*, TARGET schema.*;",
-                group.name_where);
-  }
-}
-
-DatabaseAddress ChooseDatabase(const Draft& draft, const GlobalSettings& globals) {
-  const bool is_extract = draft.group.kind == GroupKind::kExtract;
   const std::optional<DatabaseAddress> database = ResolveLogin(
-      draft.login, draft.variables, is_extract ? globals.source_database : globals.target_database);
-  if (!database) {
-    throw Error(ErrorCode::kInvalidInput, "this file names no database",
-                fmt::format("add {} postgresql://user@host:port/database, here or in GLOBALS",
-                            is_extract ? "SOURCEDB" : "TARGETDB"),
-                draft.group.name_where);
+      draft.login, draft.variables, is_target ? globals.target_database : globals.source_database);
+  if (database) {
+    draft.group.database = *database;
+    return;
   }
-  return *database;
+  draft.ReportLacking(
+      {ErrorCode::kInvalidInput, "this file names no database",
+       fmt::format("add {} postgresql://user@host:port/database to it or to GLOBALS",
+                   is_target ? "TARGETDB" : "SOURCEDB"),
+       where});
+}
+
+void RequireOutput(const Location& where, Draft& draft) {
+  const GroupSettings& group = draft.group;
+  if (draft.SawAny({"RMTTRAIL", "RMTFILE", "RMTTASK", "EXTFILE", "CUSEREXIT", "SEQUENCE"})) {
+    return;
+  }
+  if (!draft.SawAny({"EXTTRAIL"})) {
+    draft.Report({ErrorCode::kInvalidInput, "this Extract has no EXTTRAIL",
+                  "name the trail that it writes: EXTTRAIL ./dirdat/aa", where});
+  }
+  for (std::size_t i = 0; i < group.trails.size() && !group.rules.empty(); ++i) {
+    if (std::ranges::find(group.rules, i, &TableRule::trail) == group.rules.end()) {
+      draft.Report({ErrorCode::kInvalidInput, "no TABLE writes to this trail",
+                    "put its TABLE statements below it, or remove it", group.trails[i].where});
+    }
+  }
+}
+
+void RequireParts(const Location& where, Draft& draft) {
+  if (draft.kinds == kExtractFile) {
+    RequireOutput(where, draft);
+  }
+  if (draft.kinds == kDefgenFile && !draft.SawAny({"DEFSFILE"})) {
+    draft.Report({ErrorCode::kInvalidInput, "this file has no DEFSFILE",
+                  "name the file to write: DEFSFILE ./dirdef/source.def", where});
+  }
+  if (draft.SawAny({"TABLE", "MAP", "SEQUENCE", "DDL"})) {
+    return;
+  }
+  if (draft.kinds == kReplicatFile) {
+    draft.Report({ErrorCode::kInvalidInput, "this Replicat has no MAP",
+                  "name what to apply: MAP schema.*, TARGET schema.*;", where});
+  } else {
+    draft.Report({ErrorCode::kInvalidInput, "this file has no TABLE",
+                  "name the tables: TABLE schema.*;", where});
+  }
+}
+
+// What can only be told at the end of a group's or DEFGEN's file.
+void Complete(const std::filesystem::path& file, const GlobalSettings& globals, Draft& draft) {
+  const Location where = draft.group.name.empty() ? Location{file, 1, 1} : draft.group.name_where;
+  // What seems to be missing is probably in a statement that could not be read.
+  if (!draft.errors.empty() && !draft.login.database) {
+    return;
+  }
+  if (draft.errors.empty()) {
+    if (draft.kinds != kDefgenFile && draft.group.name.empty() &&
+        !draft.SawAny({"SOURCEISTABLE", "SOURCEISFILE", "SPECIALRUN"})) {
+      draft.Report({ErrorCode::kInvalidInput, "this file does not name its group",
+                    "begin it with EXTRACT name or REPLICAT name", where});
+      return;
+    }
+    RequireParts(where, draft);
+  }
+  try {
+    ChooseDatabase(globals, where, draft);
+  } catch (const Error& error) {
+    if (error.Code() == ErrorCode::kNotFound) {
+      draft.ReportLacking(error);
+    } else {
+      draft.Report(error);
+    }
+  }
+}
+
+void Load(const std::filesystem::path& file, const GlobalSettings& globals, Draft& draft) {
+  Inherit(globals, draft);
+  ReadParameterFile(file, draft);
+  ThrowFirstProblem(draft);
+  Complete(file, globals, draft);
+  ThrowFirstProblem(draft);
+}
+
+// A file to be included has a login, rules or macros. One with all that a group needs is a group's.
+bool IsMeantToRun(const Draft& draft) {
+  const bool has_connection =
+      draft.SawAny({"SOURCEDB", "TARGETDB", "USERID", "USERIDALIAS", "EXTTRAIL", "RMTTRAIL"});
+  return draft.SawAny({"EXTRACT", "REPLICAT", "DEFSFILE"}) ||
+         (has_connection && draft.SawAny({"TABLE", "MAP"}));
+}
+
+void Collect(const Draft& draft, FileFindings& findings) {
+  findings.errors.insert(findings.errors.end(), draft.errors.begin(), draft.errors.end());
+  findings.unbuilt.insert(findings.unbuilt.end(), draft.unbuilt.begin(), draft.unbuilt.end());
+  findings.notes = draft.group.notes;
 }
 
 }  // namespace
 
 GlobalSettings LoadGlobals() {
-  const std::filesystem::path file = "GLOBALS";
-  Draft draft{.is_globals = true};
-  if (PathExists(file)) {
-    ReadFile(file, draft);
-  }
-  draft.globals.exclude_wildcard_objects_only = draft.group.exclusions.spare_named_tables;
-  draft.globals.notes = std::move(draft.group.notes);
-  return std::move(draft.globals);
+  Draft draft{.kinds = kGlobalsFile};
+  GlobalSettings globals = ReadGlobals(draft);
+  ThrowFirstProblem(draft);
+  return globals;
 }
 
 GroupSettings LoadGroupSettings(const std::filesystem::path& file, const GlobalSettings& globals) {
-  Draft draft;
-  draft.group.exclusions.spare_named_tables = globals.exclude_wildcard_objects_only;
-  draft.group.notes = globals.notes;
-  ReadFile(file, draft);
-  CheckComplete(draft.group, file);
-  draft.group.database = ChooseDatabase(draft, globals);
+  Draft draft{.kinds = kGroupFiles};
+  Load(file, globals, draft);
   return std::move(draft.group);
+}
+
+DefgenSettings LoadDefgenSettings(const std::filesystem::path& file,
+                                  const GlobalSettings& globals) {
+  Draft draft{.kinds = kDefgenFile};
+  Load(file, globals, draft);
+  DefgenSettings settings = std::move(draft.defgen);
+  settings.database = draft.group.database;
+  settings.environment = draft.group.environment;
+  settings.tables = SelectionOf(draft.group);
+  settings.notes = draft.group.notes;
+  return settings;
+}
+
+FileFindings InspectParameterFile(const std::filesystem::path& file, bool offline) {
+  const bool is_globals = EqualsIgnoreCase(file.filename().native(), kGlobalsName);
+  FileFindings findings;
+  Draft draft{.kinds = is_globals ? kGlobalsFile : kAnyFile, .offline = offline};
+  GlobalSettings globals;
+  if (!is_globals) {
+    Draft of_globals{.kinds = kGlobalsFile, .offline = offline};
+    globals = ReadGlobals(of_globals);
+    Collect(of_globals, findings);
+    Inherit(globals, draft);
+  }
+
+  ReadParameterFile(file, draft);
+  const bool is_empty = draft.seen.empty() && draft.macros.Empty() && !is_globals;
+  if (IsMeantToRun(draft) || is_empty) {
+    Complete(file, globals, draft);
+  } else if (draft.kinds != kGlobalsFile && draft.kinds != kManagerFile && draft.errors.empty()) {
+    draft.Note("it names no group, so it was checked as a file for INCLUDE or OBEY", {file});
+  }
+  Collect(draft, findings);
+  if (findings.errors.empty() && findings.unbuilt.empty() && !draft.group.name.empty()) {
+    findings.group = std::move(draft.group);
+  }
+  return findings;
 }
 
 }  // namespace trailgate

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "params/settings.h"
 
@@ -17,5 +20,19 @@ namespace trailgate {
 
 [[nodiscard]] DefgenSettings LoadDefgenSettings(const std::filesystem::path& file,
                                                 const GlobalSettings& globals);
+
+// All that one pass over a file, with GLOBALS, shows.
+struct FileFindings {
+  std::vector<Error> errors;
+  // Well formed, but the process would refuse to start.
+  std::vector<Error> unbuilt;
+  std::vector<std::string> notes;
+  // Set if it is an Extract's or a Replicat's file, and has neither of the first two.
+  std::optional<GroupSettings> group;
+};
+
+// Takes any kind of parameter file, and returns its mistakes. If `offline`, a variable, data source
+// or definitions file that this machine lacks is only noted, and `group` may be without it.
+[[nodiscard]] FileFindings InspectParameterFile(const std::filesystem::path& file, bool offline);
 
 }  // namespace trailgate

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "params/database_url.h"
 #include "params/odbc.h"
+#include "params/parameter.h"
 
 namespace trailgate {
 namespace {
@@ -23,15 +23,17 @@ void SetOnce(std::optional<Token>& clause, Cursor& cursor, std::string_view what
   clause = value;
 }
 
-[[noreturn]] void RefuseClause(const Cursor& cursor) {
-  constexpr auto kEncryption =
-      std::to_array<std::string_view>({"AES128", "AES192", "AES256", "BLOWFISH", "ENCRYPTKEY"});
+[[noreturn]] void RefuseClause(const Cursor& cursor, Login& login) {
   const Token& clause = cursor.Peek();
-  const auto is_clause = [&](std::string_view keyword) { return IsKeyword(clause, keyword); };
-  if (is_clause("USERIDALIAS") || std::ranges::any_of(kEncryption, is_clause)) {
+  if (IsOneOf(clause, "USERIDALIAS AES128 AES192 AES256 BLOWFISH ENCRYPTKEY")) {
+    login.unbuilt = true;
     throw Error(
         ErrorCode::kNotSupported, "USERIDALIAS and encrypted passwords are not supported yet",
         "write USERID name, PASSWORD ${VARIABLE}, or keep the password in ~/.pgpass", clause.where);
+  }
+  if (IsOneOf(clause, "SYSDBA SESSIONCHARSET SQLID THREADS")) {
+    login.unbuilt = true;
+    throw NotBuilt("this option of a login", clause.where);
   }
   throw cursor.Unexpected("SOURCEDB, TARGETDB, USERID or PASSWORD",
                           "check the spelling; put a value with a blank or a comma in quotes");
@@ -88,9 +90,14 @@ DatabaseAddress FromUserClause(std::string_view text, const Variables& variables
 // Where the user's name ends and a database begins. Beside SOURCEDB, name@domain is just a name.
 std::size_t EndOfUserName(const Token& user, bool database_is_named) {
   const std::size_t at = user.text.rfind('@');
-  if (user.text.find_first_of("/:") < at) {
-    throw Error(ErrorCode::kInvalidInput, "a user's name cannot hold a / or a :",
-                "write USERID name[@host[:port]/database], PASSWORD password", user.where);
+  const std::string remedy = "write USERID name[@host[:port]/database], PASSWORD password";
+  if (user.text.find('/') < std::min(at, user.text.find(':')) || user.text.find("@(") != kNowhere) {
+    throw Error(ErrorCode::kNotSupported,
+                "Oracle's name/password and connect descriptors are not supported", remedy,
+                user.where);
+  }
+  if (user.text.find(':') < at) {
+    throw Error(ErrorCode::kInvalidInput, "a user's name cannot hold a :", remedy, user.where);
   }
   if (database_is_named && user.text.find_first_of("/:") != kNowhere) {
     throw Error(ErrorCode::kInvalidInput, "this login names its database twice",
@@ -105,6 +112,7 @@ void ParseLogin(Cursor& cursor, Login& login) {
   while (!cursor.AtEnd()) {
     if (cursor.Accept("SOURCEDB") || cursor.Accept("TARGETDB")) {
       if (IsKeyword(cursor.Peek(), "LIBFILE")) {
+        login.unbuilt = true;
         throw Error(ErrorCode::kNotSupported, "LIBFILE and Java handlers are not supported",
                     "name a database with a URL", cursor.Peek().where);
       }
@@ -114,7 +122,7 @@ void ParseLogin(Cursor& cursor, Login& login) {
     } else if (cursor.Accept("PASSWORD")) {
       SetOnce(login.password, cursor, "a password");
     } else {
-      RefuseClause(cursor);
+      RefuseClause(cursor, login);
     }
   }
 }

@@ -13,6 +13,8 @@ struct Login {
   std::optional<Token> database;
   std::optional<Token> user;
   std::optional<Token> password;
+  // It has a clause that was refused as not supported, so the rest does not add up to a login.
+  bool unbuilt = false;
 };
 
 // Adds the SOURCEDB, TARGETDB, USERID and PASSWORD clauses that make up the rest of the statement.

@@ -4,226 +4,297 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
+#include "base/text.h"
+#include "params/file_reader.h"
+#include "params/mapping_statements.h"
 #include "params/statements.h"
 #include "params/table_rule.h"
 
 namespace trailgate {
 namespace {
 
-constexpr Scope kExtract = {.extract = true};
-constexpr Scope kReplicat = {.replicat = true};
-constexpr Scope kGlobals = {.globals = true};
-constexpr Scope kGroups = {.extract = true, .replicat = true};
-constexpr Scope kExtractAndGlobals = {.extract = true, .globals = true};
-constexpr Scope kReplicatAndGlobals = {.replicat = true, .globals = true};
-constexpr Scope kAll = {.extract = true, .replicat = true, .globals = true};
+constexpr Scope kExtract = kExtractFile;
+constexpr Scope kReplicat = kReplicatFile;
+constexpr Scope kGlobals = kGlobalsFile;
+constexpr Scope kGroups = kGroupFiles;
+constexpr Scope kTableFiles = kGroups | kDefgenFile;
+constexpr Scope kProcesses = kTableFiles | kManagerFile;
 
-constexpr Parameter Built(std::string_view name, Scope scope, std::string_view summary,
+// In each of these, `names` are separated by blanks.
+
+constexpr Parameter Built(std::string_view names, Scope scope, std::string_view summary,
                           void (*read)(Cursor&, Draft&)) {
-  return {name, scope, Support::kBuilt, summary, read};
+  return {names, scope, Support::kBuilt, summary, read};
 }
 
-constexpr Parameter NoEffect(std::string_view name, Scope scope, std::string_view reason,
+constexpr Parameter Toggle(std::string_view names, Scope scope, std::string_view summary,
+                           void (*toggle)(Toggles&)) {
+  return {names, scope, Support::kBuilt, summary, nullptr, toggle};
+}
+
+constexpr Parameter NoEffect(std::string_view names, Scope scope, std::string_view reason,
                              std::string_view unbuilt_options = {}) {
-  return {name, scope, Support::kNoEffect, reason, nullptr, unbuilt_options};
+  return {names, scope, Support::kNoEffect, reason, nullptr, nullptr, unbuilt_options};
 }
 
-constexpr Parameter Unbuilt(std::string_view name, Scope scope, std::string_view summary) {
-  return {name, scope, Support::kNotBuilt, summary};
+constexpr Parameter Unbuilt(std::string_view names, Scope scope, std::string_view summary) {
+  return {names, scope, Support::kNotBuilt, summary};
 }
 
-constexpr auto kParameters = std::to_array<Parameter>({
-    Built("EXTRACT", kGroups, "Name the Extract that this file belongs to", ReadGroup),
-    Built("REPLICAT", kGroups, "Name the Replicat that this file belongs to", ReadGroup),
-    Built("SOURCEDB", kExtractAndGlobals, "Name the database to capture from", ReadDatabase),
-    Built("TARGETDB", kReplicatAndGlobals, "Name the database to write to", ReadDatabase),
-    Built("USERID", kGroups, "Name the database user", ReadLogin),
-    Built("PASSWORD", kGroups, "Give that user's password", ReadLogin),
-    Built("SETENV", kGroups, "Set an environment variable", ReadSetEnv),
-    Built("GETENV", kGroups, "Show an environment variable in the report", ReadGetEnv),
-    Built("EXTTRAIL", kExtract, "Name the trail to write", ReadExtTrail),
-    Built("TABLE", kExtract, "Capture tables", ReadTableRule),
-    Built("MAP", kReplicat, "Apply source tables to target tables", ReadTableRule),
-    Built("TABLEEXCLUDE", kExtract, "Leave tables out of TABLE", ReadTableExclusion),
+template <auto Field, auto Value>
+void Set(Toggles& toggles) {
+  toggles.*Field = Value;
+}
+
+template <bool OperationSet::*Operation, bool Value>
+void Keep(Toggles& toggles) {
+  toggles.operations.*Operation = Value;
+}
+
+constexpr auto kFamilies = std::to_array<Parameter>({
+    Built("EXTRACT", kExtract, "Name the Extract that this file belongs to", ReadGroup),
+    Built("REPLICAT", kReplicat, "Name the Replicat that this file belongs to", ReadGroup),
+    Built("SOURCEDB", kAnyFile, "Name the database to capture from", ReadDatabase),
+    Built("TARGETDB", kAnyFile, "Name the database to write to", ReadDatabase),
+    Built("USERID", kProcesses, "Name the database user", ReadLogin),
+    Built("PASSWORD", kProcesses, "Give that user's password", ReadLogin),
+    Built("SETENV", kProcesses, "Set an environment variable", ReadSetEnv),
+    Built("GETENV", kProcesses, "Show an environment variable in the report", ReadGetEnv),
+    Built("EXTTRAIL", kGroups, "Name a trail to write", ReadExtTrail),
+    Built("TABLE", kTableFiles, "Capture tables", ReadTableRule),
+    Built("MAP", kGroups, "Apply source tables to target tables", ReadTableRule),
+    Built("TABLEEXCLUDE", kTableFiles, "Leave tables out of TABLE", ReadTableExclusion),
     Built("MAPEXCLUDE", kReplicat, "Leave source tables out of MAP", ReadTableExclusion),
-    Built("SCHEMAEXCLUDE", kGroups, "Leave source schemas out", ReadSchemaExclusion),
-    Built("EXCLUDEWILDCARDOBJECTSONLY", kAll, "Never exclude a table that is named in full",
-          ReadWildcardsOnly),
-    Built("GETTRUNCATES", kGroups, "Replicate TRUNCATE for the tables below", ReadTruncates),
-    Built("IGNORETRUNCATES", kGroups, "Drop TRUNCATE for the tables below", ReadTruncates),
-    Built("GROUPTRANSOPS", kReplicat, "Commit after this many operations", ReadGroupTransOps),
+    Built("SCHEMAEXCLUDE", kTableFiles, "Leave source schemas out", ReadSchemaExclusion),
+    Built("EXCLUDEWILDCARDOBJECTSONLY", kTableFiles | kGlobals,
+          "Never exclude a table that is named in full", ReadWildcardsOnly),
+    Built("COLMATCH", kGroups, "Pair columns whose names differ", ReadColumnMatch),
+    Built("SOURCEDEFS TARGETDEFS", kGroups, "Read table definitions", ReadDefinitionsFile),
+    Built("DEFSFILE", kDefgenFile, "Name the file that DEFGEN writes", ReadDefsFile),
+    Built("REPLACEBADCHAR", kGroups, "Replace invalid characters", ReadReplaceBadChar),
+    Built("USEANSISQLQUOTES NOUSEANSISQLQUOTES", kGroups | kGlobals,
+          "Say what double quotes mean in an expression", ReadQuoteStyle),
+    Built("NAMEMATCHEXACT NAMEMATCHIGNORECASE NAMEMATCHNOWARNING", kGroups | kGlobals,
+          "Say whether names fall back to any letter case", ReadNameMatch),
+    Built("GROUPTRANSOPS", kGroups, "Commit after this many operations", ReadGroupTransOps),
+    Built("MAXTRANSOPS", kReplicat, "Split large transactions", ReadMaxTransOps),
+    Built("DEFERAPPLYINTERVAL", kReplicat, "Delay each transaction", ReadApplyDelay),
     Built("BATCHSQL", kReplicat, "Fold changes and write them as sets", ReadBatchSql),
     Built("NOBATCHSQL", kReplicat, "Write one row at a time, in source order", ReadNoBatchSql),
     Built("CHECKPARAMS", kGroups, "Check the file, and stop", ReadCheckParams),
     Built("CHECKPOINTTABLE", kGlobals, "Name the default checkpoint table", ReadCheckpointTable),
+    Built("INCLUDE OBEY", kAnyFile, "Read another file in place", ReadInclude),
+    // The lexer takes a definition before it can become a statement.
+    Built("MACRO", kAnyFile, "Define a macro", nullptr),
+    Built("MACROCHAR", kAnyFile, "Choose the character that marks a macro", ReadMacroChar),
+    Built("CMDTRACE", kAnyFile, "Report each macro's expansion", ReadCmdTrace),
+    Built("LIST NOLIST", kAnyFile, "Resume or stop the report's listing", ReadList),
+    Built("CHARSET", kAnyFile, "Give the file's character set", ReadCharset),
+
+    Toggle("GETINSERTS", kGroups, "Keep inserts", Keep<&OperationSet::inserts, true>),
+    Toggle("IGNOREINSERTS", kGroups, "Drop inserts", Keep<&OperationSet::inserts, false>),
+    Toggle("GETUPDATES", kGroups, "Keep updates", Keep<&OperationSet::updates, true>),
+    Toggle("IGNOREUPDATES", kGroups, "Drop updates", Keep<&OperationSet::updates, false>),
+    Toggle("GETDELETES", kGroups, "Keep deletes", Keep<&OperationSet::deletes, true>),
+    Toggle("IGNOREDELETES", kGroups, "Drop deletes", Keep<&OperationSet::deletes, false>),
+    Toggle("GETTRUNCATES", kGroups, "Keep TRUNCATE",
+           Set<&Toggles::truncates, TruncatePolicy::kGet>),
+    Toggle("IGNORETRUNCATES", kGroups, "Drop TRUNCATE",
+           Set<&Toggles::truncates, TruncatePolicy::kIgnore>),
+    Toggle("GETUPDATEBEFORES", kGroups, "Keep before images",
+           Set<&Toggles::get_update_befores, true>),
+    Toggle("IGNOREUPDATEBEFORES", kGroups, "Do without before images",
+           Set<&Toggles::get_update_befores, false>),
+    Toggle("NOCOMPRESSUPDATES", kGroups, "Require whole rows in updates",
+           Set<&Toggles::whole_updates, true>),
+    Toggle("COMPRESSUPDATES", kGroups, "Take updates as they are logged",
+           Set<&Toggles::whole_updates, false>),
+    Toggle("NOCOMPRESSDELETES", kGroups, "Require whole rows in deletes",
+           Set<&Toggles::whole_deletes, true>),
+    Toggle("COMPRESSDELETES", kGroups, "Take deletes as they are logged",
+           Set<&Toggles::whole_deletes, false>),
+    Toggle("INSERTALLRECORDS", kReplicat, "Apply every change as an insert",
+           Set<&Toggles::insert_all_records, true>),
+    Toggle("NOINSERTALLRECORDS", kReplicat, "Undo that", Set<&Toggles::insert_all_records, false>),
+    Toggle("INSERTUPDATES", kReplicat, "Apply updates as inserts",
+           Set<&Toggles::insert_updates, true>),
+    Toggle("NOINSERTUPDATES", kReplicat, "Undo that", Set<&Toggles::insert_updates, false>),
+    Toggle("INSERTDELETES", kReplicat, "Apply deletes as inserts",
+           Set<&Toggles::insert_deletes, true>),
+    Toggle("NOINSERTDELETES", kReplicat, "Undo that", Set<&Toggles::insert_deletes, false>),
+    Toggle("UPDATEDELETES", kReplicat, "Apply deletes as updates",
+           Set<&Toggles::update_deletes, true>),
+    Toggle("NOUPDATEDELETES", kReplicat, "Undo that", Set<&Toggles::update_deletes, false>),
+    Toggle("UPDATEINSERTS", kReplicat, "Apply inserts as updates",
+           Set<&Toggles::update_inserts, true>),
+    Toggle("NOUPDATEINSERTS", kReplicat, "Undo that", Set<&Toggles::update_inserts, false>),
+    Toggle("INSERTMISSINGUPDATES", kReplicat, "Insert when an update finds no row",
+           Set<&Toggles::insert_missing_updates, true>),
+    Toggle("NOINSERTMISSINGUPDATES", kReplicat, "Undo that",
+           Set<&Toggles::insert_missing_updates, false>),
+    Toggle("ALLOWDUPTARGETMAP", kGroups, "Let one source and target pair several times",
+           Set<&Toggles::allow_duplicate_target_map, true>),
+    Toggle("NOALLOWDUPTARGETMAP", kGroups, "Undo that",
+           Set<&Toggles::allow_duplicate_target_map, false>),
+    Toggle("TRIMSPACES", kGroups, "Strip trailing blanks from CHAR values",
+           Set<&Toggles::trim_spaces, true>),
+    Toggle("NOTRIMSPACES", kGroups, "Keep them", Set<&Toggles::trim_spaces, false>),
+    Toggle("TRIMVARSPACES", kGroups, "Strip trailing blanks from VARCHAR values",
+           Set<&Toggles::trim_var_spaces, true>),
+    Toggle("NOTRIMVARSPACES", kGroups, "Keep them", Set<&Toggles::trim_var_spaces, false>),
+    Toggle("SPACESTONULL", kReplicat, "Turn blank text into NULL",
+           Set<&Toggles::spaces_to_null, true>),
+    Toggle("NOSPACESTONULL", kReplicat, "Undo that", Set<&Toggles::spaces_to_null, false>),
 
     // What Trailgate does anyway.
-    NoEffect("ASSUMETARGETDEFS", kReplicat, "Columns always pair by name"),
-    NoEffect("SOURCEDEFS", kGroups, "Every trail file describes its tables", "OVERRIDE"),
+    NoEffect("ASSUMETARGETDEFS", kGroups, "Columns always pair by name"),
     NoEffect("WILDCARDRESOLVE", kGroups, "Wildcards always take in new tables"),
-    NoEffect("DYNAMICRESOLUTION", kGroups, "Tables are always looked up when first met"),
-    NoEffect("NODYNAMICRESOLUTION", kGroups, "Tables are always looked up when first met"),
-    NoEffect("GETINSERTS", kGroups, "Inserts are always replicated"),
-    NoEffect("GETUPDATES", kGroups, "Updates are always replicated"),
-    NoEffect("GETDELETES", kGroups, "Deletes are always replicated"),
-    NoEffect("GETAPPLOPS", kExtract, "The application's changes are always captured"),
-    NoEffect("IGNOREUPDATEBEFORES", kGroups, "A before image is never a row of its own"),
-    NoEffect("COMPRESSUPDATES", kExtract, "The trail holds all that the source logs"),
-    NoEffect("COMPRESSDELETES", kExtract, "The trail holds all that the source logs"),
-    NoEffect("LOGALLSUPCOLS", kExtract, "The trail holds all that the source logs"),
-    NoEffect("UPDATERECORDFORMAT", kExtract, "An update is always one record"),
-    NoEffect("NOHANDLECOLLISIONS", kReplicat, "A collision always stops Replicat"),
-    NoEffect("NOOVERRIDEDUPS", kReplicat, "A duplicate key always stops Replicat"),
-    NoEffect("NOINSERTMISSINGUPDATES", kReplicat, "A missing row always stops Replicat"),
-    NoEffect("NOINSERTALLRECORDS", kReplicat, "Operations keep their kind"),
-    NoEffect("NOINSERTUPDATES", kReplicat, "Operations keep their kind"),
-    NoEffect("NOINSERTDELETES", kReplicat, "Operations keep their kind"),
-    NoEffect("NOUPDATEDELETES", kReplicat, "Operations keep their kind"),
-    NoEffect("NOUPDATEINSERTS", kReplicat, "Operations keep their kind"),
-    NoEffect("ALLOWNOOPUPDATES", kReplicat, "An update that changes nothing is no error"),
-    NoEffect("APPLYNOOPUPDATES", kReplicat, "An update that changes nothing is no error"),
-    NoEffect("NOALLOWDUPTARGETMAP", kGroups, "A source and target pair only once"),
-    NoEffect("NOSPACESTONULL", kReplicat, "Values are never altered"),
-    NoEffect("NOTRIMSPACES", kGroups, "Values are never altered"),
-    NoEffect("NOTRIMVARSPACES", kGroups, "Values are never altered"),
-    NoEffect("NOY2KCENTURYADJUSTMENT", kGroups, "Values are never altered"),
-    NoEffect("NOPASSTHRU", kExtract, "Extract always reads a database"),
-    NoEffect("NOENCRYPTTRAIL", kExtract, "Trails are not encrypted"),
-    NoEffect("DISCARDFILE", kGroups, "No row is ever discarded"),
-    NoEffect("NODISCARDFILE", kGroups, "No row is ever discarded"),
-    NoEffect("DISCARDROLLOVER", kGroups, "No row is ever discarded"),
-    NoEffect("MAXDISCARDRECS", kGroups, "No row is ever discarded"),
-    NoEffect("COMMIT_SERIALIZATION", kReplicat, "Commits are always in source order"),
-    NoEffect("LIST", kGroups, "The report always lists the whole file"),
-    NoEffect("NOLIST", kGroups, "The report always lists the whole file"),
-    NoEffect("NAMEMATCHIGNORECASE", kGlobals, "Names always fall back to any letter case"),
-    NoEffect("NAMEMATCHNOWARNING", kGlobals, "Names always fall back to any letter case"),
-    NoEffect("USEANSISQLQUOTES", kGlobals, "Double quotes always enclose a name"),
+    NoEffect("DYNAMICRESOLUTION NODYNAMICRESOLUTION", kGroups,
+             "Tables are always looked up when first met"),
+    NoEffect("GETAPPLOPS", kGroups, "The application's changes are always captured"),
+    NoEffect("LOGALLSUPCOLS NOLOGALLSUPCOLS", kGroups, "The trail holds all that the source logs"),
+    NoEffect("UPDATERECORDFORMAT", kGroups, "An update is always one record"),
+    NoEffect("NOHANDLECOLLISIONS NOOVERRIDEDUPS NOFILTERDUPS", kGroups,
+             "A collision always stops Replicat"),
+    NoEffect("ALLOWNOOPUPDATES NOALLOWNOOPUPDATES APPLYNOOPUPDATES NOAPPLYNOOPUPDATES", kGroups,
+             "An update that changes nothing is no error"),
+    NoEffect("NOY2KCENTURYADJUSTMENT BINARYCHARS VARWIDTHNCHAR NOVARWIDTHNCHAR", kGroups,
+             "Values are never altered"),
+    NoEffect("NOPASSTHRU", kGroups, "Extract always reads a database"),
+    NoEffect("NOENCRYPTTRAIL", kGroups, "Trails are not encrypted"),
+    NoEffect("DISCARDFILE NODISCARDFILE DISCARDROLLOVER MAXDISCARDRECS", kGroups,
+             "No row is ever discarded"),
+    NoEffect("COMMIT_SERIALIZATION", kGroups, "Commits are always in source order"),
+    NoEffect("USE_TRAILDEFS NO_USE_TRAILDEFS", kGroups | kGlobals,
+             "Every trail file describes its tables"),
+    NoEffect("NOCATALOG NOEXTATTR", kDefgenFile, "Definitions have one layout"),
 
     // Tuning.
-    NoEffect("TRANLOGOPTIONS", kExtract, "It tunes GoldenGate's log reader",
+    NoEffect("TRANLOGOPTIONS", kGroups, "It tunes GoldenGate's log reader",
              "EXCLUDETAG EXCLUDETRANS EXCLUDEUSER EXCLUDEUSERID EXCLUDEFILTERTABLE FILTERTABLE "
              "GETCTASDML INCLUDETAG"),
-    NoEffect("DBOPTIONS", kGroups, "It tunes GoldenGate's database driver",
+    NoEffect("DBOPTIONS", kTableFiles, "It tunes GoldenGate's database driver",
              "CONNECTIONPORT DEFERREFCONST EMPTYLOBSTRING ENABLE_INSTANTIATION_FILTERING HOST "
              "NOLIMITROWS NOSUPPRESSTRIGGERS SETTAG"),
-    NoEffect("FETCHOPTIONS", kExtract, "It tunes reads from Oracle"),
-    NoEffect("THREADOPTIONS", kExtract, "It tunes reads from Oracle"),
-    NoEffect("BR", kExtract, "It tunes GoldenGate's recovery"),
-    NoEffect("RECOVERYOPTIONS", kExtract, "It tunes GoldenGate's recovery"),
-    NoEffect("WARNLONGTRANS", kExtract, "Open transactions stay on the source"),
-    NoEffect("CACHEMGR", kGroups, "It tunes GoldenGate's memory"),
-    NoEffect("TRANSMEMORY", kExtract, "It tunes GoldenGate's memory"),
-    NoEffect("LOBMEMORY", kGroups, "It tunes GoldenGate's memory"),
-    NoEffect("ALLOCFILES", kGroups, "It tunes GoldenGate's memory"),
-    NoEffect("NUMFILES", kGroups, "It tunes GoldenGate's memory"),
-    NoEffect("FUNCTIONSTACKSIZE", kGroups, "It tunes GoldenGate's memory"),
-    NoEffect("MAXSQLSTATEMENTS", kReplicat, "It tunes GoldenGate's memory"),
+    NoEffect("FETCHOPTIONS THREADOPTIONS MAXFETCHSTATEMENTS FETCHUSERID FETCHUSERIDALIAS", kGroups,
+             "It tunes reads from Oracle"),
+    NoEffect("INSERTAPPEND NOINSERTAPPEND DYNSQL NODYNSQL USEDEDICATEDCOORDINATIONTHREAD", kGroups,
+             "It tunes writes to Oracle"),
+    NoEffect("BR RECOVERYOPTIONS", kGroups, "It tunes GoldenGate's recovery"),
+    NoEffect("WARNLONGTRANS", kGroups, "Open transactions stay on the source"),
+    NoEffect("CACHEMGR TRANSMEMORY LOBMEMORY ALLOCFILES NUMFILES FUNCTIONSTACKSIZE "
+             "MAXSQLSTATEMENTS",
+             kGroups, "It tunes GoldenGate's memory"),
     NoEffect("CHECKPOINTSECS", kGroups, "Every commit is a checkpoint"),
-    NoEffect("EOFDELAY", kGroups, "Readers are woken when there is data"),
-    NoEffect("EOFDELAYCSECS", kGroups, "Readers are woken when there is data"),
-    NoEffect("FLUSHSECS", kExtract, "The trail is flushed without delay"),
-    NoEffect("FLUSHCSECS", kExtract, "The trail is flushed without delay"),
-    NoEffect("RETRYDELAY", kReplicat, "Retries choose their own delay"),
-    NoEffect("INSERTAPPEND", kReplicat, "It tunes writes to Oracle"),
-    NoEffect("NOINSERTAPPEND", kReplicat, "It tunes writes to Oracle"),
-    NoEffect("MAP_PARALLELISM", kReplicat, "It tunes GoldenGate's parallel Replicat"),
-    NoEffect("APPLY_PARALLELISM", kReplicat, "It tunes GoldenGate's parallel Replicat"),
-    NoEffect("MIN_APPLY_PARALLELISM", kReplicat, "It tunes GoldenGate's parallel Replicat"),
-    NoEffect("MAX_APPLY_PARALLELISM", kReplicat, "It tunes GoldenGate's parallel Replicat"),
-    NoEffect("SPLIT_TRANS_RECS", kReplicat, "It tunes GoldenGate's parallel Replicat"),
-    NoEffect("LOOK_AHEAD_TRANSACTIONS", kReplicat, "It tunes GoldenGate's parallel Replicat"),
-    NoEffect("CHUNK_SIZE", kReplicat, "It tunes GoldenGate's parallel Replicat"),
-    NoEffect("REPORT", kGroups, "It shapes GoldenGate's report"),
-    NoEffect("REPORTCOUNT", kGroups, "It shapes GoldenGate's report"),
-    NoEffect("REPORTROLLOVER", kGroups, "It shapes GoldenGate's report"),
-    NoEffect("STATOPTIONS", kGroups, "It shapes GoldenGate's report"),
-    NoEffect("WARNRATE", kReplicat, "It shapes GoldenGate's report"),
-    NoEffect("CMDTRACE", kGroups, "It shapes GoldenGate's report"),
-    NoEffect("GGSCHEMA", kGlobals, "It places GoldenGate's own tables"),
-    NoEffect("HEARTBEATTABLE", kGlobals, "It places GoldenGate's own tables"),
-    NoEffect("CREDENTIALSTORELOCATION", kGlobals, "It configures GoldenGate's installation"),
-    NoEffect("ENABLEMONITORING", kGlobals, "It configures GoldenGate's installation"),
-    NoEffect("MAXGROUPS", kGlobals, "It configures GoldenGate's installation"),
-    NoEffect("MGRSERVNAME", kGlobals, "It configures GoldenGate's installation"),
-    NoEffect("SYSLOG", kGlobals, "It configures GoldenGate's installation"),
-    NoEffect("TRAILBYTEORDER", kGlobals, "It configures GoldenGate's installation"),
-    NoEffect("NOUSEANSISQLQUOTES", kGlobals, "It affects only expressions"),
+    NoEffect("EOFDELAY EOFDELAYCSECS", kGroups, "Readers are woken when there is data"),
+    NoEffect("FLUSHSECS FLUSHCSECS", kGroups, "The trail is flushed without delay"),
+    NoEffect("RETRYDELAY", kGroups, "Retries choose their own delay"),
+    NoEffect("MAP_PARALLELISM APPLY_PARALLELISM MIN_APPLY_PARALLELISM MAX_APPLY_PARALLELISM "
+             "SPLIT_TRANS_RECS LOOK_AHEAD_TRANSACTIONS CHUNK_SIZE COORDSTATINTERVAL COORDTIMER",
+             kGroups, "It tunes GoldenGate's parallel Replicat"),
+    NoEffect("REPORT REPORTCOUNT REPORTROLLOVER STATOPTIONS WARNRATE TRACE TRACE2 SHOWSYNTAX "
+             "PTKCAPTUREPROCSTATS PTKCAPTURECACHEMGR PTKCAPTUREIFT PTKCAPTURENETWORK "
+             "PTKCAPTUREQUEUESTATS PTKCAPTURETABLESTATS PTKMONITORFREQUENCY PTKIRSTATSFREQUENCY "
+             "PASSTHRUMESSAGES NOPASSTHRUMESSAGES",
+             kGroups, "It shapes GoldenGate's report"),
+    NoEffect("GGSCHEMA HEARTBEATTABLE HEARTBEAT_TABLE DDLTABLE MARKERTABLE", kGlobals,
+             "It places GoldenGate's own tables"),
+    NoEffect("ENABLE_HEARTBEAT_TABLE DISABLE_HEARTBEAT_TABLE", kGroups | kGlobals,
+             "It concerns GoldenGate's own tables"),
+    NoEffect("CREDENTIALSTORELOCATION WALLETLOCATION MASTERKEYNAME ENABLEMONITORING ENABLEMONAGENT "
+             "MAXGROUPS MGRSERVNAME TRAILBYTEORDER TRAIL_SEQLEN_6D TRAIL_SEQLEN_9D ALLOWOUTPUTDIR "
+             "OUTPUTFILEUMASK USEIPV4 USEIPV6 CRYPTOENGINE ENABLECATALOGNAMES XAGENABLE "
+             "ALLOWNONVALIDATEDKEYS ALLOWINVISIBLEINDEXKEYS ALLOWNULLABLEKEYS NOALLOWNULLABLEKEYS "
+             "NODUPMSGSUPPRESSION SYSLOG",
+             kAnyFile, "It configures GoldenGate's installation"),
 
-    Unbuilt("INCLUDE", kGroups, "Read another file in place"),
-    Unbuilt("OBEY", kGroups, "Read another file in place"),
-    Unbuilt("MACRO", kGroups, "Define a macro"),
-    Unbuilt("MACROCHAR", kGroups, "Choose the character that marks a macro"),
-    Unbuilt("CHARSET", kAll, "Give the file's character set"),
-    Unbuilt("CHARMAP", kAll, "Override the conversion of characters"),
-    Unbuilt("SOURCECHARSET", kReplicat, "Override the source's character set"),
-    Unbuilt("SOURCETIMEZONE", kReplicat, "Override the source's time zone"),
-    Unbuilt("REPLACEBADCHAR", kGroups, "Replace characters that cannot be converted"),
-    Unbuilt("REPLACEBADNUM", kReplicat, "Replace invalid numbers"),
-    Unbuilt("SPACESTONULL", kReplicat, "Turn blank text into NULL"),
-    Unbuilt("TRIMSPACES", kGroups, "Strip trailing blanks from CHAR values"),
-    Unbuilt("TRIMVARSPACES", kGroups, "Strip trailing blanks from VARCHAR values"),
-    Unbuilt("Y2KCENTURYADJUSTMENT", kGroups, "Add a century to two-digit years"),
-    Unbuilt("USERIDALIAS", kGroups, "Log in through the credential store"),
-    Unbuilt("SOURCECATALOG", kGroups, "Choose the catalog for the names below"),
-    Unbuilt("CATALOGEXCLUDE", kGroups, "Leave catalogs out"),
-    Unbuilt("NAMEMATCHEXACT", kGlobals, "Match names only in their exact case"),
-    Unbuilt("COLMATCH", kGroups, "Pair columns whose names differ"),
-    Unbuilt("TARGETDEFS", kExtract, "Read target definitions from a file"),
-    Unbuilt("ALLOWDUPTARGETMAP", kGroups, "Let one source and target pair several times"),
-    Unbuilt("SEQUENCE", kExtract, "Capture sequences"),
-    Unbuilt("IGNOREINSERTS", kGroups, "Drop inserts"),
-    Unbuilt("IGNOREUPDATES", kGroups, "Drop updates"),
-    Unbuilt("IGNOREDELETES", kGroups, "Drop deletes"),
-    Unbuilt("IGNOREAPPLOPS", kExtract, "Drop the application's changes"),
-    Unbuilt("GETREPLICATES", kExtract, "Capture Replicat's changes"),
-    Unbuilt("IGNOREREPLICATES", kExtract, "Drop Replicat's changes"),
-    Unbuilt("GETUPDATEBEFORES", kGroups, "Treat before images as rows"),
-    Unbuilt("NOCOMPRESSUPDATES", kExtract, "Require whole rows in updates"),
-    Unbuilt("NOCOMPRESSDELETES", kExtract, "Require whole rows in deletes"),
-    Unbuilt("INSERTALLRECORDS", kReplicat, "Apply every change as an insert"),
-    Unbuilt("INSERTUPDATES", kReplicat, "Apply updates as inserts"),
-    Unbuilt("INSERTDELETES", kReplicat, "Apply deletes as inserts"),
-    Unbuilt("UPDATEDELETES", kReplicat, "Apply deletes as updates"),
-    Unbuilt("UPDATEINSERTS", kReplicat, "Apply inserts as updates"),
-    Unbuilt("INSERTMISSINGUPDATES", kReplicat, "Insert when an update finds no row"),
-    Unbuilt("OVERRIDEDUPS", kReplicat, "Overwrite when an insert finds a row"),
-    Unbuilt("HANDLECOLLISIONS", kReplicat, "Resolve duplicate and missing rows"),
-    Unbuilt("REPERROR", kReplicat, "Choose the response to an error"),
-    Unbuilt("MAXTRANSOPS", kReplicat, "Split large transactions"),
-    Unbuilt("DEFERAPPLYINTERVAL", kReplicat, "Delay each transaction"),
-    Unbuilt("SQLEXEC", kGroups, "Run SQL"),
-    Unbuilt("CUSEREXIT", kGroups, "Call a user's library"),
-    Unbuilt("DDL", kGroups, "Replicate DDL"),
-    Unbuilt("DDLERROR", kGroups, "Choose the response to a DDL error"),
-    Unbuilt("DDLOPTIONS", kGroups, "Adjust the replication of DDL"),
-    Unbuilt("DDLSUBST", kGroups, "Rewrite DDL"),
-    Unbuilt("RMTHOST", kExtract, "Name a remote Manager"),
-    Unbuilt("RMTTRAIL", kExtract, "Write a remote trail"),
-    Unbuilt("PASSTHRU", kExtract, "Copy a trail without decoding it"),
-    Unbuilt("ENCRYPTTRAIL", kExtract, "Encrypt the trail"),
-    Unbuilt("DECRYPTTRAIL", kGroups, "Decrypt the trail"),
-    Unbuilt("SOURCEISTABLE", kExtract, "Read whole tables"),
-    Unbuilt("INITIALLOADOPTIONS", kExtract, "Adjust an initial load"),
-    Unbuilt("SPECIALRUN", kReplicat, "Run once, without checkpoints"),
-    Unbuilt("EXTFILE", kGroups, "Name a local load file"),
-    Unbuilt("RMTFILE", kExtract, "Write a remote load file"),
-    Unbuilt("RMTTASK", kExtract, "Stream a load to a remote Replicat"),
-    Unbuilt("BEGIN", kGroups, "Start at a given time"),
-    Unbuilt("END", kGroups, "Stop at a given time"),
+    Unbuilt("USERIDALIAS", kProcesses, "Log in through the credential store"),
+    Unbuilt("CHARMAP SOURCECHARSET TRAILCHARSET TRAILCHARSETASCII TRAILCHARSETEBCDIC "
+            "TRAILCHARSETUNICODE SESSIONCHARSET CHARSETCONVERSION NOCHARSETCONVERSION "
+            "ASCIITOEBCDIC EBCDICTOASCII NOBINARYCHARS UPDATECS",
+            kAnyFile, "Override character sets"),
+    Unbuilt("SOURCETIMEZONE PRESERVETARGETTIMEZONE Y2KCENTURYADJUSTMENT USEDATEPREFIX "
+            "USETIMEPREFIX USETIMESTAMPPREFIX REPLACEBADNUM",
+            kGroups, "Adjust dates and numbers"),
+    Unbuilt("SOURCECATALOG CATALOGEXCLUDE", kTableFiles, "Choose catalogs"),
+    Unbuilt("SEQUENCE", kTableFiles, "Capture sequences"),
+    Unbuilt("IGNOREAPPLOPS GETREPLICATES IGNOREREPLICATES EXCLUDETAG INCLUDETAG TRACETABLE "
+            "NOTRACETABLE",
+            kGroups, "Choose transactions by their origin"),
+    Unbuilt("HANDLECOLLISIONS OVERRIDEDUPS FILTERDUPS REPERROR SQLDUPERR RESTARTCOLLISIONS "
+            "NORESTARTCOLLISIONS HANDLETPKUPDATE REPFETCHEDCOLOPTIONS TRANSACTIONTIMEOUT "
+            "DELETELOGRECS",
+            kGroups, "Choose the response to an error"),
+    Unbuilt("MAPINVISIBLECOLUMNS NOMAPINVISIBLECOLUMNS MAPALLCOLUMNS NOMAPALLCOLUMNS "
+            "EXCLUDEHIDDENCOLUMNS",
+            kGroups, "Choose hidden columns"),
+    Unbuilt("SQLEXEC CUSEREXIT VAM DSOPTIONS PROCEDURE PROCEDURE_REPLICATION", kGroups,
+            "Run SQL or a user's library"),
+    Unbuilt("DDL DDLERROR DDLOPTIONS DDLSUBST", kGroups, "Replicate DDL"),
+    Unbuilt("RMTHOST RMTHOSTOPTIONS RMTTRAIL PASSTHRU TCPSOURCETIMER NOTCPSOURCETIMER", kExtract,
+            "Send a trail to another host"),
+    Unbuilt("ENCRYPTTRAIL DECRYPTTRAIL ENCRYPTIONPROFILE", kGroups, "Encrypt the trail"),
+    Unbuilt("ROLLOVER FORMATASCII FORMATSQL FORMATXML OUTPUTFORMAT NOHEADERS", kGroups,
+            "Shape the trail's files"),
+    Unbuilt("SOURCEISTABLE SOURCEISFILE INITIALLOADOPTIONS RMTFILE RMTTASK", kExtract,
+            "Read whole tables"),
+    Unbuilt("SPECIALRUN EXTFILE BEGIN END BULKLOAD GENLOADFILES", kGroups,
+            "Run once, without checkpoints"),
+    Unbuilt("PURGEOLDEXTRACTS", kGroups | kManagerFile, "Delete trail files that have been read"),
+    Unbuilt("PORT DYNAMICPORTLIST DYNAMICPORTREASSIGNDELAY ACCESSRULE AUTOSTART AUTORESTART "
+            "BOOTDELAYMINUTES CHECKMINUTES STARTUPVALIDATIONDELAY STARTUPVALIDATIONDELAYCSECS "
+            "LAGREPORTMINUTES LAGREPORTHOURS LAGINFOSECONDS LAGINFOMINUTES LAGINFOHOURS "
+            "LAGCRITICALSECONDS LAGCRITICALMINUTES LAGCRITICALHOURS UPREPORTMINUTES UPREPORTHOURS "
+            "DOWNREPORTMINUTES DOWNREPORTHOURS DOWNCRITICAL PURGEOLDTASKS PURGEDDLHISTORY "
+            "PURGEDDLHISTORYALT PURGEMARKERHISTORY MONITORING_HEARTBEAT_TIMEOUT VERIDATAREPORTAGE",
+            kManagerFile, "Configure Manager"),
 });
+
+std::vector<Parameter> OneForEachName() {
+  std::vector<Parameter> parameters;
+  for (const Parameter& family : kFamilies) {
+    for (const std::string_view name : SplitKeywords(family.name)) {
+      parameters.emplace_back(family).name = name;
+    }
+  }
+  return parameters;
+}
+
+std::unordered_map<std::string_view, const Parameter*> IndexByName() {
+  std::unordered_map<std::string_view, const Parameter*> index;
+  for (const Parameter& parameter : AllParameters()) {
+    index.emplace(parameter.name, &parameter);
+  }
+  return index;
+}
 
 }  // namespace
 
 std::span<const Parameter> AllParameters() {
-  return kParameters;
+  static const std::vector<Parameter> parameters = OneForEachName();
+  return parameters;
 }
 
 const Parameter* FindParameter(const Token& keyword) {
-  const auto* const found = std::ranges::find_if(
-      kParameters, [&](const Parameter& parameter) { return IsKeyword(keyword, parameter.name); });
-  return found == kParameters.end() ? nullptr : found;
+  static const auto index = IndexByName();
+  const auto found = index.find(UpperCase(keyword.text));
+  return keyword.kind != TokenKind::kWord || found == index.end() ? nullptr : found->second;
+}
+
+std::vector<std::string_view> SplitKeywords(std::string_view keywords) {
+  std::vector<std::string_view> split;
+  while (!keywords.empty()) {
+    split.push_back(keywords.substr(0, keywords.find(' ')));
+    keywords.remove_prefix(std::min(split.back().size() + 1, keywords.size()));
+  }
+  return split;
+}
+
+bool IsOneOf(const Token& token, std::string_view keywords) {
+  return std::ranges::any_of(SplitKeywords(keywords),
+                             [&](std::string_view keyword) { return IsKeyword(token, keyword); });
 }
 
 Error NotBuilt(std::string_view what, const Location& where) {

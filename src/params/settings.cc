@@ -5,7 +5,13 @@ namespace trailgate {
 TableSelection SelectionOf(const GroupSettings& settings) {
   TableSelection selection{.exclusions = settings.exclusions};
   for (const TableRule& rule : settings.rules) {
-    selection.entries.push_back({.pattern = rule.source, .columns = rule.key_columns});
+    const Toggles& toggles = rule.toggles;
+    selection.entries.push_back({
+        .pattern = rule.source,
+        .columns = rule.key_columns,
+        .whole_rows_if_new =
+            toggles.get_update_befores || toggles.whole_updates || toggles.whole_deletes,
+    });
   }
   return selection;
 }

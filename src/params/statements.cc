@@ -12,31 +12,57 @@
 namespace trailgate {
 namespace {
 
-void NoteNoEffect(std::string_view what, std::string_view reason, const Location& where,
-                  Draft& draft) {
-  draft.group.notes.push_back(
-      fmt::format("{}:{}: {} has no effect here. {}.", where.file, where.line, what, reason));
-}
+constexpr std::size_t kMostTrails = 1000;
+constexpr std::uint64_t kMostOperations = 1'000'000'000;
 
 // Passes over options unread, except that none may be an unbuilt one or a parameter that matters.
 void SkipOptions(Cursor& statement, std::string_view owner, std::string_view unbuilt_options) {
-  const std::string unbuilt = fmt::format(" {} ", unbuilt_options);
+  int depth = 0;
   while (!statement.AtEnd()) {
     const Token& option = statement.Take();
-    if (option.kind != TokenKind::kWord) {
-      continue;
-    }
-    const std::string word = UpperCase(option.text);
-    if (!unbuilt_options.empty() && unbuilt.find(' ' + word + ' ') != std::string::npos) {
-      throw NotBuilt(fmt::format("{} {}", owner, word), option.where);
+    depth += IsSymbol(option, '(') ? 1 : 0;
+    depth -= IsSymbol(option, ')') ? 1 : 0;
+    if (IsOneOf(option, unbuilt_options)) {
+      throw NotBuilt(fmt::format("{} {}", owner, UpperCase(option.text)), option.where);
     }
     const Parameter* const other = FindParameter(option);
-    if (other != nullptr && other->support != Support::kNoEffect && !option.joined) {
+    if (other != nullptr && other->support != Support::kNoEffect && other->scope != kManagerFile &&
+        !option.joined && depth == 0 && !IsOneOf(option, "PASSWORD DDL")) {
       throw Error(ErrorCode::kInvalidInput,
                   fmt::format("{} is not an option of {}", Describe(option), owner),
                   "start it on a new line, with no & before it", option.where);
     }
   }
+}
+
+// A name such as UTF-8 is several tokens.
+void RequireUtf8(Cursor& statement, Draft& draft) {
+  const Token& first = statement.TakeValue("a character set");
+  Token name{.kind = TokenKind::kWord, .text = first.text};
+  while (statement.Peek().joined && !IsSymbol(statement.Peek(), ',')) {
+    name.text += statement.Take().text;
+  }
+  if (!IsOneOf(name, "UTF-8 UTF8 AL32UTF8 US-ASCII ASCII")) {
+    draft.Report({ErrorCode::kNotSupported, "a character set other than UTF-8 is not supported",
+                  "convert the file with iconv, and write CHARSET UTF-8", first.where});
+  }
+}
+
+std::chrono::seconds TakeUnitOfTime(Cursor& statement) {
+  using std::chrono::seconds;
+  constexpr auto kUnits = std::to_array<std::pair<std::string_view, seconds>>({
+      {"S SEC SECS SECOND SECONDS", seconds(1)},
+      {"MIN MINS MINUTE MINUTES", std::chrono::minutes(1)},
+      {"HOUR HOURS", std::chrono::hours(1)},
+      {"DAY DAYS", std::chrono::days(1)},
+  });
+  for (const auto& [spellings, length] : kUnits) {
+    if (IsOneOf(statement.Peek(), spellings)) {
+      statement.Take();
+      return length;
+    }
+  }
+  throw statement.Unexpected("a unit of time", "write SECONDS, MINUTES, HOURS or DAYS");
 }
 
 std::string ShownValue(const std::string& name, const std::string& value) {
@@ -57,6 +83,11 @@ void ReadGroup(Cursor& statement, Draft& draft) {
                 fmt::format("line {} names the group already", group.name_where.line),
                 "give each group a file of its own", keyword.where);
   }
+  if (draft.SawAny({"TABLE", "MAP", "EXTTRAIL", "TABLEEXCLUDE"})) {
+    draft.Report({ErrorCode::kInvalidInput,
+                  "tables or trails are named before the EXTRACT or REPLICAT line",
+                  "move this line to the top", keyword.where});
+  }
   group.kind = IsKeyword(keyword, "EXTRACT") ? GroupKind::kExtract : GroupKind::kReplicat;
   statement.SkipCommas();
   group.name_where = statement.Peek().where;
@@ -64,7 +95,7 @@ void ReadGroup(Cursor& statement, Draft& draft) {
 }
 
 void ReadDatabase(Cursor& statement, Draft& draft) {
-  if (!draft.is_globals) {
+  if (draft.kinds != kGlobalsFile) {
     ReadLogin(statement, draft);
     return;
   }
@@ -79,7 +110,14 @@ void ReadDatabase(Cursor& statement, Draft& draft) {
   }
   Login login;
   ParseLogin(statement, login);
-  database = ResolveLogin(login, draft.variables, std::nullopt);
+  try {
+    database = ResolveLogin(login, draft.variables, std::nullopt);
+  } catch (const Error& error) {
+    if (error.Code() != ErrorCode::kNotFound) {
+      throw;
+    }
+    draft.ReportLacking(error);
+  }
 }
 
 void ReadLogin(Cursor& statement, Draft& draft) {
@@ -90,7 +128,7 @@ void ReadSetEnv(Cursor& statement, Draft& draft) {
   const std::string remedy = "write SETENV (NAME = 'value')";
   statement.Take();
   statement.SkipCommas();
-  statement.ExpectSymbol('(', remedy);
+  const bool bracketed = statement.AcceptSymbol('(');
   const Token& first = statement.TakeValue("a variable's name");
   std::string name = first.text;
   std::string value;
@@ -105,7 +143,9 @@ void ReadSetEnv(Cursor& statement, Draft& draft) {
   if (name.empty()) {
     throw Error(ErrorCode::kInvalidInput, "the variable has no name", remedy, first.where);
   }
-  statement.ExpectSymbol(')', remedy);
+  if (bracketed) {
+    statement.ExpectSymbol(')', remedy);
+  }
   draft.variables.Set(name, value);
   draft.group.environment.emplace_back(name, value);
 }
@@ -124,43 +164,79 @@ void ReadGetEnv(Cursor& statement, Draft& draft) {
 
 void ReadExtTrail(Cursor& statement, Draft& draft) {
   const Token& keyword = statement.Take();
-  if (!draft.group.trail.empty()) {
-    throw Error(ErrorCode::kNotSupported, "a second EXTTRAIL is not supported yet",
-                "let several Replicats read one trail, or add another Extract", keyword.where);
-  }
   const Token& path = statement.TakeValue("the trail's path");
-  draft.group.trail = path.text;
-  draft.group.trail_where = path.where;
-  if (statement.Accept("FORMAT")) {
+  if (draft.kinds == kReplicatFile) {
+    throw Error(ErrorCode::kNotSupported, "EXTTRAIL is not supported in a Replicat",
+                "remove it; ADD REPLICAT names the trail to read", keyword.where);
+  }
+  std::vector<GroupSettings::Trail>& trails = draft.group.trails;
+  const std::string normal = std::filesystem::path(path.text).lexically_normal();
+  const auto [entry, is_new] = draft.trail_numbers.emplace(normal, trails.size());
+  draft.trail = entry->second;
+  if (is_new) {
+    trails.push_back({path.text, path.where});
+  }
+  if (trails.size() > kMostTrails) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("this Extract has more than {} trails", kMostTrails),
+                "let several Replicats read one trail", keyword.where);
+  }
+  if (draft.SawAny({"RMTHOST"})) {
+    draft.Note("EXTTRAIL is a local trail even after RMTHOST; a remote one is RMTTRAIL",
+               keyword.where);
+  }
+  if (!statement.AtEnd() && IsOneOf(statement.Peek(),
+                                    "FORMAT OBJECTDEFS NO_OBJECTDEFS MEGABYTES "
+                                    "TRAILBYTEORDER")) {
     SkipOptions(statement, "EXTTRAIL", {});
-    NoteNoEffect("FORMAT", "Trails have one format", keyword.where, draft);
+    draft.NoteNoEffect("An option of EXTTRAIL",
+                       "Trails have one format, and ADD EXTTRAIL sizes them", keyword.where);
   }
 }
 
-void ReadTableExclusion(Cursor& statement, Draft& draft) {
-  statement.Take();
-  draft.group.exclusions.patterns.push_back(ParseTablePattern(statement));
-}
-
-void ReadSchemaExclusion(Cursor& statement, Draft& draft) {
-  statement.Take();
-  draft.group.exclusions.patterns.push_back(ParseSchemaPattern(statement));
-}
-
-void ReadWildcardsOnly(Cursor& statement, Draft& draft) {
-  statement.Take();
-  draft.group.exclusions.spare_named_tables = true;
-}
-
-void ReadTruncates(Cursor& statement, Draft& draft) {
-  const bool get = IsKeyword(statement.Take(), "GETTRUNCATES");
-  draft.truncates = get ? TruncatePolicy::kGet : TruncatePolicy::kIgnore;
+void ReadDefsFile(Cursor& statement, Draft& draft) {
+  const Token& keyword = statement.Take();
+  draft.defgen.output = statement.TakeValue("a file's path").text;
+  while (!statement.AtEnd()) {
+    if (IsOneOf(statement.Peek(), "APPEND PURGE")) {
+      draft.defgen.append = IsKeyword(statement.Take(), "APPEND");
+    } else if (statement.Accept("CHARSET")) {
+      RequireUtf8(statement, draft);
+    } else if (statement.Accept("FORMAT")) {
+      statement.Expect("RELEASE", "write FORMAT RELEASE 12.2");
+      do {
+        statement.TakeValue("a release");
+      } while (statement.AcceptSymbol('.'));
+      draft.NoteNoEffect("FORMAT", "Definitions have one layout", keyword.where);
+    } else {
+      throw statement.UnknownOption(SplitKeywords("APPEND PURGE CHARSET FORMAT"));
+    }
+  }
 }
 
 void ReadGroupTransOps(Cursor& statement, Draft& draft) {
+  const Token& keyword = statement.Take();
+  if (draft.kinds == kExtractFile) {
+    draft.NoteNoEffect("GROUPTRANSOPS", "Extract groups its writes by itself", keyword.where);
+  }
+  const std::uint64_t count = statement.TakeNumber("a number of operations", 0, kMostOperations);
+  draft.group.group_operations = std::max<std::uint64_t>(count, 1);
+}
+
+void ReadMaxTransOps(Cursor& statement, Draft& draft) {
   statement.Take();
-  const std::uint64_t operations = statement.TakeNumber("a number of operations", 0, 1'000'000'000);
-  draft.group.group_operations = std::max<std::uint64_t>(operations, 1);
+  draft.group.most_operations = statement.TakeNumber("a number of operations", 1, kMostOperations);
+}
+
+void ReadApplyDelay(Cursor& statement, Draft& draft) {
+  constexpr std::chrono::seconds kLongest = std::chrono::days(7);
+  const Token& keyword = statement.Take();
+  const auto count = static_cast<int>(statement.TakeNumber("a delay", 0, kLongest.count()));
+  draft.group.apply_delay = count * TakeUnitOfTime(statement);
+  if (draft.group.apply_delay > kLongest) {
+    throw Error(ErrorCode::kInvalidInput, "this delay is longer than 7 days", "shorten it",
+                keyword.where);
+  }
 }
 
 void ReadBatchSql(Cursor& statement, Draft& draft) {
@@ -168,7 +244,7 @@ void ReadBatchSql(Cursor& statement, Draft& draft) {
   draft.group.fold = true;
   if (!statement.AtEnd()) {
     SkipOptions(statement, "BATCHSQL", {});
-    NoteNoEffect("An option of BATCHSQL", "Batches size themselves", keyword.where, draft);
+    draft.NoteNoEffect("An option of BATCHSQL", "Batches size themselves", keyword.where);
   }
 }
 
@@ -187,10 +263,37 @@ void ReadCheckpointTable(Cursor& statement, Draft& draft) {
   draft.globals.checkpoint_table = ParseSingleTable(statement);
 }
 
+void ReadMacroChar(Cursor& statement, Draft& draft) {
+  statement.Take();
+  draft.macros.SetMarker(statement.Take());
+}
+
+void ReadCmdTrace(Cursor& statement, Draft& draft) {
+  statement.Take();
+  const bool off = statement.Accept("OFF");
+  if (!off && !statement.Accept("ON")) {
+    statement.Accept("DETAIL");
+  }
+  draft.macros.SetTracing(!off);
+}
+
+void ReadList(Cursor& statement, Draft& draft) {
+  const bool on = IsKeyword(statement.Take(), "LIST");
+  if (on && !draft.listing) {
+    draft.group.listing += "LIST\n";
+  }
+  draft.listing = on;
+}
+
+void ReadCharset(Cursor& statement, Draft& draft) {
+  statement.Take();
+  RequireUtf8(statement, draft);
+}
+
 void ReadWithoutEffect(const Parameter& parameter, Cursor& statement, Draft& draft) {
   const Token& keyword = statement.Take();
   SkipOptions(statement, parameter.name, parameter.unbuilt_options);
-  NoteNoEffect(parameter.name, parameter.summary, keyword.where, draft);
+  draft.NoteNoEffect(parameter.name, parameter.summary, keyword.where);
 }
 
 }  // namespace trailgate

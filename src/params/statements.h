@@ -14,15 +14,18 @@ void ReadLogin(Cursor& statement, Draft& draft);
 void ReadSetEnv(Cursor& statement, Draft& draft);
 void ReadGetEnv(Cursor& statement, Draft& draft);
 void ReadExtTrail(Cursor& statement, Draft& draft);
-void ReadTableExclusion(Cursor& statement, Draft& draft);
-void ReadSchemaExclusion(Cursor& statement, Draft& draft);
-void ReadWildcardsOnly(Cursor& statement, Draft& draft);
-void ReadTruncates(Cursor& statement, Draft& draft);
+void ReadDefsFile(Cursor& statement, Draft& draft);
 void ReadGroupTransOps(Cursor& statement, Draft& draft);
+void ReadMaxTransOps(Cursor& statement, Draft& draft);
+void ReadApplyDelay(Cursor& statement, Draft& draft);
 void ReadBatchSql(Cursor& statement, Draft& draft);
 void ReadNoBatchSql(Cursor& statement, Draft& draft);
 void ReadCheckParams(Cursor& statement, Draft& draft);
 void ReadCheckpointTable(Cursor& statement, Draft& draft);
+void ReadMacroChar(Cursor& statement, Draft& draft);
+void ReadCmdTrace(Cursor& statement, Draft& draft);
+void ReadList(Cursor& statement, Draft& draft);
+void ReadCharset(Cursor& statement, Draft& draft);
 
 void ReadWithoutEffect(const Parameter& parameter, Cursor& statement, Draft& draft);
 

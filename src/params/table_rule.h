@@ -8,4 +8,7 @@ namespace trailgate {
 // Reads a TABLE or MAP statement, from its keyword on.
 void ReadTableRule(Cursor& statement, Draft& draft);
 
+// Whether `token` names an option of such a statement, built or not.
+[[nodiscard]] bool IsTableOption(const Token& token);
+
 }  // namespace trailgate

@@ -8,10 +8,16 @@
 
 namespace trailgate {
 
-Lexer::Lexer(std::string_view text, Location start, const Variables& variables)
-    : scanner_(text, std::move(start)), variables_(variables) {}
+Lexer::Lexer(std::string_view text, Location start, const Variables& variables, Macros* macros)
+    : scanner_(text, std::move(start)), variables_(variables), macros_(macros) {}
 
 Token Lexer::Next() {
+  if (std::optional<Token> again = std::exchange(put_back_, std::nullopt)) {
+    return std::move(*again);
+  }
+  if (macros_ != nullptr && macros_->Exhausted()) {
+    Abandon();
+  }
   Token token;
   token.joined = !SkipToToken() && !at_line_start_;
   token.where = scanner_.Where();
@@ -27,7 +33,7 @@ Token Lexer::Next() {
   }
 
   const std::string echo = scanner_.TakeEcho();
-  if (context_.Masks(token)) {
+  if (context_.Masks(token) && !echo.empty()) {
     listing_ += kMask;
   } else {
     listing_ += token.secret || IsQuoted(token) ? MaskSecrets(echo) : echo;
@@ -35,6 +41,24 @@ Token Lexer::Next() {
   at_line_start_ = token.kind == TokenKind::kEndOfLine;
   context_.Pass(token, raw);
   return token;
+}
+
+void Lexer::PutBack(Token token) {
+  context_ = {};
+  context_.Pass(token, false);
+  put_back_ = std::move(token);
+}
+
+bool Lexer::AcceptMacroDefinition(const Token& token) {
+  if (macros_ == nullptr || !IsKeyword(token, "MACRO")) {
+    return false;
+  }
+  listing_ += macros_->Define(scanner_, token.where);
+  return true;
+}
+
+std::string Lexer::TakeListing() {
+  return std::exchange(listing_, {});
 }
 
 bool Lexer::SkipToToken() {
@@ -45,6 +69,10 @@ bool Lexer::SkipToToken() {
     if (context_.Expected() == RawWord::kNone && AtVariable(scanner_, starts_word)) {
       InsertVariable();
       listing_ += scanner_.TakeEcho();
+      continue;
+    }
+    if (AtMacroCall()) {
+      listing_ += macros_->Expand(scanner_);
       continue;
     }
     if (AtContinuation()) {
@@ -77,6 +105,12 @@ bool Lexer::AtComment(bool starts_word) const {
   // Taking a table or column of that name for the keyword would silently drop its line.
   const bool used_as_name = IsOneOf(scanner_.PeekPastBlanks(kKeyword.size()), U"=,).;*?");
   return !used_as_name || (at_line_start_ && !context_.InBrackets());
+}
+
+// A password or a path may begin with the marker, so there only a macro that exists is meant.
+bool Lexer::AtMacroCall() const {
+  const bool may_be_text = context_.Secret() || context_.Expected() != RawWord::kNone;
+  return macros_ != nullptr && macros_->AtCall(scanner_, may_be_text);
 }
 
 bool Lexer::AtContinuation() const {
@@ -119,13 +153,18 @@ std::string Lexer::ReadValueOfVariable() {
   const RawWord expected = context_.Expected();
   const bool may_be_password = expected == RawWord::kPassword || expected == RawWord::kSetting ||
                                (expected == RawWord::kNone && context_.Secret());
-  return ReadVariable(scanner_, variables_, may_be_password);
+  const Location where = scanner_.Where();
+  std::string value = ReadVariable(scanner_, variables_, may_be_password);
+  if (macros_ != nullptr) {
+    macros_->CountText(value.size(), where);
+  }
+  return value;
 }
 
 // The value is cut into tokens like any other text, so that it can be a pattern or a list.
 void Lexer::InsertVariable() {
-  const int column = scanner_.Where().column;
-  scanner_.Insert(ReadValueOfVariable(), column);
+  const Location where = scanner_.Where();
+  scanner_.InsertValue(ReadValueOfVariable(), where);
 }
 
 void Lexer::ReadOrdinaryToken(Token& token) {

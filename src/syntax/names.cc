@@ -29,6 +29,13 @@ std::vector<Name> SplitAtDots(std::string_view text) {
   return parts;
 }
 
+void RefuseAnd(const Cursor& cursor) {
+  if (IsKeyword(cursor.Peek(), "AND")) {
+    throw Error(ErrorCode::kInvalidInput, "the word AND has no place in a column list",
+                "separate the columns with commas alone: (a, b, c)", cursor.Peek().where);
+  }
+}
+
 }  // namespace
 
 Name ParseName(Cursor& cursor, std::string_view what) {
@@ -46,6 +53,15 @@ Name ParseName(Cursor& cursor, std::string_view what) {
 }
 
 TablePattern ParseTablePattern(Cursor& cursor) {
+  std::vector<Error> unbuilt;
+  TablePattern pattern = ParseTablePattern(cursor, unbuilt);
+  if (!unbuilt.empty()) {
+    throw Error(unbuilt.front());
+  }
+  return pattern;
+}
+
+TablePattern ParseTablePattern(Cursor& cursor, std::vector<Error>& unbuilt) {
   cursor.SkipCommas();
   const Location where = cursor.Peek().where;
   std::vector<Name> parts = {ParseName(cursor, "a table name")};
@@ -58,11 +74,15 @@ TablePattern ParseTablePattern(Cursor& cursor) {
       parts = split;
     }
   }
-  if (parts.size() > 2) {
-    throw Error(ErrorCode::kNotSupported, "a table name with a catalog is not supported",
-                "write schema.table; the login chooses the database", where);
+  if (parts.size() > 3) {
+    throw Error(ErrorCode::kInvalidInput, "this table name has more than three parts",
+                "write schema.table", where);
   }
-  return {parts.size() == 2 ? parts.front() : Name{}, parts.back(), where};
+  if (parts.size() == 3) {
+    unbuilt.emplace_back(ErrorCode::kNotSupported, "a table name with a catalog is not supported",
+                         "write schema.table; the login chooses the database", where);
+  }
+  return {parts.size() > 1 ? parts[parts.size() - 2] : Name{}, parts.back(), where};
 }
 
 TablePattern ParseSingleTable(Cursor& cursor) {
@@ -80,18 +100,30 @@ TablePattern ParseSchemaPattern(Cursor& cursor) {
   return {ParseName(cursor, "a schema name"), Name{"*"}, where};
 }
 
+Name ParseColumnName(Cursor& cursor) {
+  const Location where = cursor.Peek().where;
+  Name column = ParseName(cursor, "a column name");
+  if (!column.quoted && HasWildcard(column)) {
+    throw Error(ErrorCode::kInvalidInput, "a wildcard is not allowed in a column list",
+                "name each column in full", where);
+  }
+  return column;
+}
+
+std::string Folded(const Name& name) {
+  return name.quoted ? name.text : LowerCase(name.text);
+}
+
 std::vector<Name> ParseColumnList(Cursor& cursor) {
   cursor.ExpectSymbol('(', "put the columns in brackets: (a, b)");
   std::vector<Name> columns;
   std::unordered_set<std::string> seen;
   do {
+    RefuseAnd(cursor);
     const Location where = cursor.Peek().where;
-    const Name& column = columns.emplace_back(ParseName(cursor, "a column name"));
-    if (!column.quoted && HasWildcard(column)) {
-      throw Error(ErrorCode::kInvalidInput, "a wildcard is not allowed in a column list",
-                  "name each column in full", where);
-    }
-    if (!seen.insert(column.quoted ? column.text : LowerCase(column.text)).second) {
+    const Name& column = columns.emplace_back(ParseColumnName(cursor));
+    RefuseAnd(cursor);
+    if (!seen.insert(Folded(column)).second) {
       throw Error(ErrorCode::kInvalidInput,
                   fmt::format("column {} is listed twice", ToString(column)), "remove one of them",
                   where);

@@ -14,11 +14,21 @@ namespace trailgate {
 // [schema.]table, or "schema.table" quoted whole, which counts as two unquoted parts.
 [[nodiscard]] TablePattern ParseTablePattern(Cursor& cursor);
 
-// The same, without wildcards.
+// [[catalog.]schema.]table. A catalog is left out of the result, and its refusal added to
+// `unbuilt`.
+[[nodiscard]] TablePattern ParseTablePattern(Cursor& cursor, std::vector<Error>& unbuilt);
+
+// [schema.]table, without wildcards.
 [[nodiscard]] TablePattern ParseSingleTable(Cursor& cursor);
 
 // A schema's name, as the pattern for all its tables.
 [[nodiscard]] TablePattern ParseSchemaPattern(Cursor& cursor);
+
+// A column's name, without wildcards.
+[[nodiscard]] Name ParseColumnName(Cursor& cursor);
+
+// What two names of one column have in common.
+[[nodiscard]] std::string Folded(const Name& name);
 
 // (column, ...)
 [[nodiscard]] std::vector<Name> ParseColumnList(Cursor& cursor);

@@ -10,8 +10,8 @@
 namespace trailgate {
 namespace {
 
-std::deque<char32_t> Decode(std::string_view text) {
-  std::deque<char32_t> characters;
+std::u32string Decode(std::string_view text) {
+  std::u32string characters;
   while (!text.empty()) {
     if (text.starts_with("\r\n")) {
       text.remove_prefix(1);
@@ -24,17 +24,18 @@ std::deque<char32_t> Decode(std::string_view text) {
 
 }  // namespace
 
-Scanner::Scanner(std::string_view text, Location start) : where_(std::move(start)) {
+Scanner::Scanner(std::string_view text, Location start) : frames_{{std::move(start)}} {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
       text.find('\0') != std::string_view::npos) {
     throw Error(ErrorCode::kInvalidInput, "this text is UTF-16, or binary data",
-                "save it as UTF-8, or convert it with: iconv -f UTF-16 -t UTF-8", where_);
+                "save it as UTF-8, or convert it with: iconv -f UTF-16 -t UTF-8", Where());
   }
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) {
     text.remove_prefix(kByteOrderMark.size());
   }
-  rest_ = Decode(text);
+  const std::u32string characters = Decode(text);
+  rest_.assign(characters.begin(), characters.end());
 }
 
 char32_t Scanner::Peek(std::size_t ahead) const {
@@ -59,22 +60,24 @@ char32_t Scanner::PeekPastBlanks(std::size_t ahead) const {
 }
 
 Location Scanner::Where() const {
-  return {where_.file, where_.line, InInsertedText() ? inserted_column_ : where_.column};
+  return frames_.back().where;
 }
 
 void Scanner::Skip(std::size_t count) {
   for (; count > 0 && !rest_.empty(); --count) {
     const char32_t character = rest_.front();
     rest_.pop_front();
-    if (InInsertedText()) {
-      --inserted_;
-      continue;
+    ++step_;
+    Frame& frame = frames_.back();
+    if (!frame.is_value) {
+      frame.where.line += character == U'\n' ? 1 : 0;
+      frame.where.column = character == U'\n' ? 1 : frame.where.column + 1;
     }
-    AppendCharacter(character, echo_);
-    ++where_.column;
-    if (character == U'\n') {
-      ++where_.line;
-      where_.column = 1;
+    if (frames_.size() == 1) {
+      AppendCharacter(character, echo_);
+    } else if (--frame.left == 0) {
+      frames_.pop_back();
+      ++step_;
     }
   }
 }
@@ -96,11 +99,43 @@ void Scanner::TakeInto(std::string& text) {
   Skip();
 }
 
-void Scanner::Insert(std::string_view text, int column) {
-  const std::deque<char32_t> characters = Decode(text);
-  rest_.insert(rest_.begin(), characters.begin(), characters.end());
-  inserted_ += characters.size();
-  inserted_column_ = column;
+void Scanner::TakeInto(std::vector<Passage>& passages) {
+  if (passages.empty() || passages.back().next_step != step_) {
+    passages.push_back({.start = Where()});
+  }
+  passages.back().text += Peek();
+  passages.back().next_step = step_ + 1;
+  Skip();
+}
+
+void Scanner::InsertValue(std::string_view text, Location where) {
+  Insert(Decode(text), {.where = std::move(where), .depth = Depth(), .is_value = true});
+}
+
+void Scanner::InsertExpansion(std::span<const Passage> passages, int depth) {
+  for (std::size_t i = passages.size(); i-- > 0;) {
+    Insert(passages[i].text, {.where = passages[i].start, .depth = depth});
+  }
+}
+
+void Scanner::Insert(std::u32string_view text, Frame frame) {
+  if (!text.empty()) {
+    rest_.insert(rest_.begin(), text.begin(), text.end());
+    frame.left = text.size();
+    frames_.push_back(std::move(frame));
+    ++step_;
+  }
+}
+
+void Scanner::DropInsertedText() {
+  while (frames_.size() > 1) {
+    Skip();
+  }
+}
+
+void Scanner::DropAll() {
+  rest_.clear();
+  frames_.resize(1);
 }
 
 std::string Scanner::TakeEcho() {

@@ -15,7 +15,7 @@ std::string MaskSecrets(std::string_view text) {
       masked.replace(colon + 1, in_option ? std::string::npos : last_at - colon - 1, kMask);
     }
   }
-  for (const std::string_view marker : {"password", "setenv"}) {
+  for (const std::string_view marker : {"password", "setenv", "hmac_sha256"}) {
     const std::size_t found = LowerCase(masked).find(marker);
     if (found != std::string::npos && found + marker.size() + 1 < masked.size()) {
       const std::size_t end = found + marker.size();

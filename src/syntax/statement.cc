@@ -11,6 +11,7 @@ namespace trailgate {
 namespace {
 
 constexpr std::size_t kMaxTokens = 200'000;
+constexpr std::size_t kMostErrorsPassedOver = 20;
 
 bool NeedsSemicolon(const Token& first) {
   return IsKeyword(first, "TABLE") || IsKeyword(first, "MAP") || IsKeyword(first, "SEQUENCE");
@@ -35,36 +36,100 @@ void CheckBrackets(const std::vector<Token>& tokens) {
   }
 }
 
-}  // namespace
-
-std::optional<Cursor> ReadStatement(Lexer& lexer, Language language) {
-  Token token = lexer.Next();
-  while (token.kind == TokenKind::kEndOfLine || IsSymbol(token, ';')) {
-    token = lexer.Next();
-  }
-  if (token.kind == TokenKind::kEndOfText) {
-    return std::nullopt;
+// Collects the tokens of one statement. It reads on past a mistake, to find the statement's end.
+class Collector {
+ public:
+  Collector(Lexer& lexer, Token first, bool needs_semicolon, StartsStatement starts_statement)
+      : lexer_(lexer), needs_semicolon_(needs_semicolon), starts_statement_(starts_statement) {
+    Add(std::move(first));
   }
 
-  const bool spans_lines = language == Language::kParameters && NeedsSemicolon(token);
-  std::vector<Token> tokens;
-  for (; !IsSymbol(token, ';') && token.kind != TokenKind::kEndOfText; token = lexer.Next()) {
-    if (token.kind != TokenKind::kEndOfLine) {
-      tokens.push_back(std::move(token));
-    } else if (!spans_lines) {
-      break;
+  Cursor Collect() {
+    Token token = Next();
+    for (; !Ends(token); token = Next()) {
+      if (token.kind != TokenKind::kEndOfLine) {
+        Add(std::move(token));
+      }
     }
-    if (tokens.size() > kMaxTokens) {
+    if (BeginsAnother(token)) {
+      lexer_.PutBack(token);
+    }
+    if (!errors_.empty()) {
+      throw Error(errors_.front());
+    }
+    CheckBrackets(tokens_);
+    if (needs_semicolon_ && !IsSymbol(token, ';')) {
+      throw MissingSemicolon(tokens_.front());
+    }
+    return {std::move(tokens_), token.where};
+  }
+
+ private:
+  Token Next() {
+    while (errors_.size() < kMostErrorsPassedOver) {
+      try {
+        return lexer_.Next();
+      } catch (const Error& error) {
+        errors_.push_back(error);
+      }
+    }
+    return {};
+  }
+
+  void Add(Token token) {
+    depth_ += IsSymbol(token, '(') ? 1 : 0;
+    depth_ -= IsSymbol(token, ')') ? 1 : 0;
+    tokens_.push_back(std::move(token));
+    if (tokens_.size() > kMaxTokens) {
+      lexer_.Abandon();
       throw Error(ErrorCode::kInvalidInput,
                   fmt::format("this statement has more than {} words and signs", kMaxTokens),
-                  "check that it ends where it should", tokens.front().where);
+                  "check that it ends where it should", tokens_.front().where);
     }
   }
-  CheckBrackets(tokens);
-  if (spans_lines && token.kind == TokenKind::kEndOfText) {
-    throw MissingSemicolon(tokens.front());
+
+  [[nodiscard]] bool Ends(const Token& token) const {
+    if (token.kind == TokenKind::kEndOfLine) {
+      return !needs_semicolon_ && (depth_ <= 0 || starts_statement_ == nullptr);
+    }
+    return token.kind == TokenKind::kEndOfText || IsSymbol(token, ';') || BeginsAnother(token);
   }
-  return Cursor(std::move(tokens), token.where);
+
+  [[nodiscard]] bool BeginsAnother(const Token& token) const {
+    if (!token.starts_line || starts_statement_ == nullptr || !starts_statement_(token)) {
+      return false;
+    }
+    if (!needs_semicolon_) {
+      return true;
+    }
+    // Tables and columns may be named like parameters. An unclosed quote hides brackets, though.
+    const bool name_is_due =
+        tokens_.size() == 1 || IsKeyword(tokens_.back(), "TARGET") || IsSymbol(tokens_.back(), '.');
+    return !errors_.empty() || (depth_ <= 0 && !name_is_due);
+  }
+
+  Lexer& lexer_;
+  bool needs_semicolon_;
+  StartsStatement starts_statement_;
+  std::vector<Token> tokens_;
+  std::vector<Error> errors_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+std::optional<Cursor> ReadStatement(Lexer& lexer, Language language,
+                                    StartsStatement starts_statement) {
+  Token first = lexer.Next();
+  while (first.kind == TokenKind::kEndOfLine || IsSymbol(first, ';') ||
+         lexer.AcceptMacroDefinition(first)) {
+    first = lexer.Next();
+  }
+  if (first.kind == TokenKind::kEndOfText) {
+    return std::nullopt;
+  }
+  const bool needs_semicolon = language == Language::kParameters && NeedsSemicolon(first);
+  return Collector(lexer, std::move(first), needs_semicolon, starts_statement).Collect();
 }
 
 Error MissingSemicolon(const Token& keyword) {

@@ -12,8 +12,14 @@ namespace trailgate {
 // Every other statement, and every command, ends at a semicolon or with its line.
 enum class Language : std::uint8_t { kParameters, kCommands };
 
+// Whether a token at the start of a line can only begin a statement.
+using StartsStatement = bool (*)(const Token& token);
+
 // The next statement that is not empty, with its brackets checked; nothing at the end of the text.
-[[nodiscard]] std::optional<Cursor> ReadStatement(Lexer& lexer, Language language);
+// Macro definitions on the way are passed to the lexer. After an Error, the next call reads the
+// statement that follows. With `starts_statement`, an open bracket continues any statement.
+[[nodiscard]] std::optional<Cursor> ReadStatement(Lexer& lexer, Language language,
+                                                  StartsStatement starts_statement = nullptr);
 
 // `keyword` is the first token of the statement.
 [[nodiscard]] Error MissingSemicolon(const Token& keyword);

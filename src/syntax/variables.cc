@@ -7,6 +7,18 @@
 #include "syntax/characters.h"
 
 namespace trailgate {
+namespace {
+
+Error NotSet(const std::string& name, const Location& where, bool may_be_password) {
+  if (may_be_password) {
+    return {ErrorCode::kInvalidInput, "this names an environment variable that is not set",
+            "set it, or put a value that is meant as it stands in single quotes", where};
+  }
+  return {ErrorCode::kInvalidInput, fmt::format("environment variable {} is not set", name),
+          "set it in the environment, or with SETENV above this line", where};
+}
+
+}  // namespace
 
 std::optional<std::string> Variables::Find(const std::string& name) const {
   if (const auto set = values_.find(name); set != values_.end()) {
@@ -18,8 +30,21 @@ std::optional<std::string> Variables::Find(const std::string& name) const {
   return std::nullopt;
 }
 
+std::string Variables::Require(const std::string& name, const Location& where,
+                               bool may_be_password) const {
+  if (const std::optional<std::string> value = Find(name)) {
+    return *value;
+  }
+  if (unset_ == nullptr) {
+    throw NotSet(name, where, may_be_password);
+  }
+  unset_->push_back(NotSet(name, where, may_be_password));
+  // It passes for a number, a name and a path.
+  return "1";
+}
+
 bool AtVariable(const Scanner& scanner, bool starts_word) {
-  if (scanner.InInsertedText()) {
+  if (scanner.InValue()) {
     return false;
   }
   return scanner.At("${") || (starts_word && scanner.At("?") && IsLetter(scanner.Peek(1)));
@@ -40,15 +65,7 @@ std::string ReadVariable(Scanner& scanner, const Variables& variables, bool may_
     }
     scanner.Skip();
   }
-  if (const std::optional<std::string> value = variables.Find(name)) {
-    return *value;
-  }
-  if (may_be_password) {
-    throw Error(ErrorCode::kInvalidInput, "this names an environment variable that is not set",
-                "set it, or put a value that is meant as it stands in single quotes", where);
-  }
-  throw Error(ErrorCode::kInvalidInput, fmt::format("environment variable {} is not set", name),
-              "set it in the environment, or with SETENV above this line", where);
+  return variables.Require(name, where, may_be_password);
 }
 
 }  // namespace trailgate

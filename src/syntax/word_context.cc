@@ -12,8 +12,8 @@ namespace {
 
 constexpr auto kBeforeLogin = std::to_array<std::string_view>({"SOURCEDB", "TARGETDB", "USERID"});
 constexpr auto kBeforePath = std::to_array<std::string_view>(
-    {"DISCARDFILE", "EXTFILE", "EXTTRAIL", "EXTTRAILSOURCE", "INCLUDE", "OBEY", "PARAMS", "RMTFILE",
-     "RMTTRAIL", "SOURCEDEFS", "TARGETDEFS"});
+    {"CUSEREXIT", "DEFSFILE", "DISCARDFILE", "EXTFILE", "EXTTRAIL", "EXTTRAILSOURCE", "INCLUDE",
+     "OBEY", "PARAMS", "RMTFILE", "RMTTRAIL", "SOURCEDEFS", "TARGETDEFS"});
 constexpr auto kBeforeName =
     std::to_array<std::string_view>({"EXTRACT", "MAP", "REPLICAT", "TABLE", "TARGET", "TRANDATA"});
 
@@ -27,7 +27,7 @@ void WordContext::Pass(const Token& token, bool raw) {
   const bool is_name = std::exchange(name_follows_, false) || after_dot_;
   after_dot_ = IsSymbol(token, '.');
   after_separator_ = IsSymbol(token, '(') || IsSymbol(token, ',') || IsSymbol(token, '=');
-  secret_ = secret_ || token.secret;
+  secret_ = secret_ || (token.secret && !InKey());
   if (!IsSymbol(token, ',')) {
     expected_ = RawWord::kNone;
   }
@@ -35,18 +35,28 @@ void WordContext::Pass(const Token& token, bool raw) {
     secret_ = after_password_ = in_setenv_ = false;
   } else if (token.kind == TokenKind::kSymbol) {
     PassSymbol(token.text.front());
+  } else if (IsKeyword(token, "HMAC_SHA256")) {
+    keyed_calls_.push_back(depth_ + 1);
   } else if (token.kind == TokenKind::kWord && !raw && !is_name && !InBrackets()) {
     PassKeyword(token);
   }
 }
 
 void WordContext::PassSymbol(char symbol) {
+  const bool in_keyed_call = !keyed_calls_.empty() && keyed_calls_.back() == depth_;
   if (symbol == '(') {
     ++depth_;
   } else if (symbol == ')' && InBrackets()) {
+    if (in_keyed_call) {
+      keyed_calls_.pop_back();
+    }
+    key_depth_ = key_depth_ == depth_ ? 0 : key_depth_;
     --depth_;
+  } else if (symbol == ',' && in_keyed_call && !InKey()) {
+    key_depth_ = depth_;
   } else if (symbol == ';') {
-    depth_ = 0;
+    depth_ = key_depth_ = 0;
+    keyed_calls_.clear();
   } else if (symbol == '=' && in_setenv_) {
     expected_ = RawWord::kSetting;
   }
@@ -73,9 +83,10 @@ void WordContext::PassKeyword(const Token& word) {
 
 bool WordContext::Masks(const Token& token) const {
   if (IsQuoted(token)) {
-    return after_password_ || in_setenv_;
+    return after_password_ || in_setenv_ || InKey();
   }
-  return token.kind == TokenKind::kWord && (after_password_ || expected_ == RawWord::kSetting);
+  return token.kind == TokenKind::kWord &&
+         (after_password_ || InKey() || expected_ == RawWord::kSetting);
 }
 
 }  // namespace trailgate

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "syntax/token.h"
 
@@ -19,7 +20,7 @@ class WordContext {
   [[nodiscard]] RawWord Expected() const { return expected_; }
 
   // A mistyped login or SETENV can leave a password anywhere in the rest of its line.
-  [[nodiscard]] bool Secret() const { return secret_; }
+  [[nodiscard]] bool Secret() const { return secret_ || InKey(); }
 
   // Whether a listing shows a mask in place of the token that has just been read.
   [[nodiscard]] bool Masks(const Token& token) const;
@@ -29,11 +30,15 @@ class WordContext {
   [[nodiscard]] bool InBrackets() const { return depth_ > 0; }
 
  private:
+  [[nodiscard]] bool InKey() const { return key_depth_ > 0; }
   void PassSymbol(char symbol);
   void PassKeyword(const Token& word);
 
   RawWord expected_ = RawWord::kNone;
   int depth_ = 0;
+  // The depths of the open @HMAC_SHA256 calls, and of the one whose key is being read, if any.
+  std::vector<int> keyed_calls_;
+  int key_depth_ = 0;
   bool secret_ = false;
   bool after_password_ = false;
   bool in_setenv_ = false;

@@ -1,0 +1,33 @@
+#include "admin/check.h"
+
+#include <utility>
+
+#include "admin/scoped_environment.h"
+#include "params/load.h"
+#include "process/resolve_mappings.h"
+
+namespace trailgate {
+
+CheckResult CheckParameterFile(const std::filesystem::path& file, bool connect) {
+  CheckResult result{.file = file};
+  try {
+    FileFindings findings = InspectParameterFile(file, !connect);
+    result.errors = std::move(findings.errors);
+    result.unbuilt = std::move(findings.unbuilt);
+    result.notes = std::move(findings.notes);
+    if (connect && findings.group) {
+      const ScopedEnvironment environment(findings.group->environment);
+      ResolvedMappings resolved = ResolveMappings(*findings.group);
+      result.mappings = std::move(resolved.lines);
+      result.errors = std::move(resolved.errors);
+    } else if (connect && result.errors.empty()) {
+      result.notes.push_back(file.native() +
+                             ": no connection was opened; only a group that can start has one.");
+    }
+  } catch (const Error& error) {
+    result.errors.push_back(error);
+  }
+  return result;
+}
+
+}  // namespace trailgate
