@@ -85,4 +85,4 @@ def race(workload: Workload, scale: float, trailgate_first: bool) -> dict[str, R
             results[name] = contenders[name].catch_up()
         for name, job in jobs.items():
             check_target(name, job, source, contenders[name].target)
-        return results
+    return results

@@ -94,11 +94,11 @@ def test_insertmissingupdates_fills_in_rows_that_the_target_lacks(pipeline, sour
     [
         (
             map_items("INSERTALLRECORDS", f"COLMAP (USEDEFAULTS, note = {OPERATION})"),
-            [(1, 10, "INSERT"), (2, 20, "INSERT"), (None, None, "TRUNCATE")],
+            [(1, 10, "INSERT"), (2, 20, "INSERT"), (3, 30, "INSERT"), (None, None, "TRUNCATE")],
         ),
-        (f"IGNOREDELETES\n{MAP_ALL}", [(1, 10, "one"), (2, 20, "two")]),
-        (map_items("WHERE (price > 10)"), []),
-        (map_items("COLMAP (USEDEFAULTS, price = price + 1)"), []),
+        (f"IGNOREDELETES\n{MAP_ALL}", [(1, 10, "one"), (2, 20, "two"), (3, 30, "three")]),
+        (map_items("WHERE (price > 10)"), [(3, 30, "three")]),
+        (map_items("COLMAP (USEDEFAULTS, price = price + 1)"), [(3, 31, "three")]),
     ],
     ids=["history", "IGNOREDELETES", "filtered", "mapped"],
 )
@@ -107,7 +107,7 @@ def test_a_truncate_with_a_plain_meaning_needs_no_toggle(pipeline, source, targe
     target.execute(KEYLESS_ITEMS)
     pipeline.add_groups(rules)
 
-    apply(pipeline, FIRST_ROWS, "TRUNCATE items")
+    apply(pipeline, FIRST_ROWS, "TRUNCATE items", ONE_OF_EACH[0])
 
     assert target.query("SELECT * FROM items ORDER BY id") == wanted
 

@@ -36,6 +36,7 @@ def unchecked_source(cleanup, source_server):
 def test_bad_characters_stop_replicat_or_are_replaced_as_asked(home, unchecked_source, target):
     wanted_by_mode = {
         "ESCAPE": r"caf\xE9!",
+        "SKIP": "caf!",
         "SPACE": "caf !",
         "SUBSTITUTE '?'": "caf?!",
         "NULL": None,
