@@ -33,6 +33,11 @@ class BlockWriter {
   // Writes all up to the last commit or heartbeat, and returns the offset after that.
   std::uint64_t FlushToBoundary();
 
+  // The offset after the last commit or heartbeat, whether or not it is written yet.
+  [[nodiscard]] std::uint64_t LastBoundary() const {
+    return finished_ > kBlockHeaderBytes ? written_ + finished_ : written_boundary_;
+  }
+
   // With what is not written yet.
   [[nodiscard]] std::uint64_t Size() const { return written_ + used_ - kBlockHeaderBytes; }
 

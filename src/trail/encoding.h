@@ -64,6 +64,15 @@ void PutString(auto& out, std::string_view text) {
   out.Bytes(text);
 }
 
+// A tagged field, whose contents `put` gives to its argument. It is called twice.
+void PutTaggedField(auto& out, std::uint64_t tag, const auto& put) {
+  ByteCounter counter;
+  put(counter);
+  out.Varint(tag);
+  out.Varint(counter.Size());
+  put(out);
+}
+
 // The bytes that `put` gives to its argument. It is called twice.
 [[nodiscard]] std::string Encode(const auto& put) {
   ByteCounter counter;
@@ -120,15 +129,19 @@ class ByteReader {
     return count;
   }
 
-  // Reads to the end. An odd tag marks a field that changes the meaning of the rest.
-  void SkipTaggedFields() {
+  // Reads to the end. `read` gets each field's tag and contents, and returns whether it knows the
+  // tag. An odd tag marks a field that changes the meaning of the rest.
+  void ReadTaggedFields(const auto& read) {
     while (!rest_.empty()) {
       const std::uint64_t tag = Varint();
-      if (tag % 2 == 1) {
+      if (!read(tag, ByteReader(String())) && tag % 2 == 1) {
         throw UnknownFeature("required field", tag);
       }
-      String();
     }
+  }
+
+  void SkipTaggedFields() {
+    ReadTaggedFields([](std::uint64_t /*tag*/, ByteReader /*field*/) { return false; });
   }
 
  private:

@@ -68,6 +68,13 @@ class FileTrailWriter final : public TrailWriter {
     Guarded([&] { std::visit([this](const auto& typed) { Add(typed); }, record); });
   }
 
+  [[nodiscard]] TrailPosition Position() const override {
+    if (!file_ || FileIsFull()) {
+      return {.sequence = next_.sequence};
+    }
+    return {file_->blocks.Destination().Header().sequence, file_->blocks.LastBoundary()};
+  }
+
   void Sync() override {
     Guarded([&] { SyncFile(); });
   }

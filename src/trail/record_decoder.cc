@@ -7,12 +7,12 @@ Timestamp ReadTime(ByteReader& in) {
   return Timestamp(std::chrono::microseconds(static_cast<std::int64_t>(in.Varint())));
 }
 
-std::span<const Value> ReadImage(ByteReader& in, const TableSchema& schema, Storage& storage) {
+std::span<const Value> ReadImage(ByteReader& in, std::size_t width, Storage& storage) {
   const std::size_t count = in.Count();
   if (count == 0) {
     return {};
   }
-  if (count != schema.columns.size()) {
+  if (count != width) {
     ThrowMalformed();
   }
   const std::span<Value> image = storage.AllocateArray<Value>(count);
@@ -25,6 +25,14 @@ std::span<const Value> ReadImage(ByteReader& in, const TableSchema& schema, Stor
     }
   }
   return image;
+}
+
+IfMissing ReadIfMissing(ByteReader& in) {
+  const std::uint64_t number = in.Varint();
+  if (number > static_cast<std::uint8_t>(IfMissing::kInsert)) {
+    throw UnknownFeature("rule for a missing row", number);
+  }
+  return static_cast<IfMissing>(number);
 }
 
 }  // namespace
@@ -94,8 +102,16 @@ RowRecord RecordDecoder::ReadRow(ByteReader& in, Storage& storage) const {
     throw UnknownFeature("row operation", operation);
   }
   RowRecord row{.operation = static_cast<Operation>(operation), .schema = ReadSchemaId(in)};
-  row.before = ReadImage(in, *row.schema, storage);
-  row.after = ReadImage(in, *row.schema, storage);
+  row.before = ReadImage(in, row.schema->columns.size(), storage);
+  row.after = ReadImage(in, row.schema->columns.size(), storage);
+  in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
+    if (tag == kIfMissingTag) {
+      row.if_missing = ReadIfMissing(field);
+    } else if (tag == kTokensTag) {
+      row.tokens = ReadImage(field, row.schema->token_names.size(), storage);
+    }
+    return tag == kIfMissingTag || tag == kTokensTag;
+  });
   return row;
 }
 
@@ -106,6 +122,14 @@ TruncateRecord RecordDecoder::ReadTruncate(ByteReader& in, Storage& storage) con
     table.partition = in.String();
     table.partition_bounds = in.String();
   }
+  in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
+    if (tag == kTokensTag) {
+      for (TruncatedTable& table : tables) {
+        table.tokens = ReadImage(field, table.schema->token_names.size(), storage);
+      }
+    }
+    return tag == kTokensTag;
+  });
   return {tables};
 }
 

@@ -1,5 +1,6 @@
 #include "trail/record_encoder.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "trail/schema_format.h"
@@ -20,6 +21,12 @@ void PutImage(auto& out, std::span<const Value> image) {
     } else {
       out.Varint(value.IsNull() ? kNullMark : kAbsentMark);
     }
+  }
+}
+
+void CheckTokens(const TableSchema& schema, std::span<const Value> tokens) {
+  if (!tokens.empty() && tokens.size() != schema.token_names.size()) {
+    throw std::logic_error("a change does not have the tokens of its table");
   }
 }
 
@@ -53,26 +60,44 @@ void RecordEncoder::Add(const RowRecord& row) {
       throw std::logic_error("a row does not have the columns of its table");
     }
   }
+  CheckTokens(*row.schema, row.tokens);
   const std::uint64_t schema_id = SchemaId(row.schema);
   Put(RecordType::kRow, [&](auto& out) {
     out.Varint(static_cast<std::uint8_t>(row.operation));
     out.Varint(schema_id);
     PutImage(out, row.before);
     PutImage(out, row.after);
+    if (row.if_missing != IfMissing::kRefuse) {
+      PutTaggedField(out, kIfMissingTag,
+                     [&](auto& field) { field.Varint(static_cast<std::uint8_t>(row.if_missing)); });
+    }
+    if (!row.tokens.empty()) {
+      PutTaggedField(out, kTokensTag, [&](auto& field) { PutImage(field, row.tokens); });
+    }
   });
 }
 
 void RecordEncoder::Add(const TruncateRecord& truncate) {
   std::vector<std::uint64_t> ids;
   for (const TruncatedTable& table : truncate.tables) {
+    CheckTokens(*table.schema, table.tokens);
     ids.push_back(SchemaId(table.schema));
   }
+  const bool has_tokens = std::ranges::any_of(
+      truncate.tables, [](const TruncatedTable& table) { return !table.tokens.empty(); });
   Put(RecordType::kTruncate, [&](auto& out) {
     out.Varint(ids.size());
     for (std::size_t i = 0; i < ids.size(); ++i) {
       out.Varint(ids[i]);
       PutString(out, truncate.tables[i].partition);
       PutString(out, truncate.tables[i].partition_bounds);
+    }
+    if (has_tokens) {
+      PutTaggedField(out, kTokensTag, [&](auto& field) {
+        for (const TruncatedTable& table : truncate.tables) {
+          PutImage(field, table.tokens);
+        }
+      });
     }
   });
 }

@@ -5,6 +5,12 @@
 namespace trailgate::trail {
 namespace {
 
+// Of a column.
+constexpr std::uint64_t kPaddedTag = 2;
+// Of a table.
+constexpr std::uint64_t kTokenNamesTag = 2;
+constexpr std::uint64_t kOriginTag = 4;
+
 bool ReadBoolean(ByteReader& in) {
   return in.Varint() != 0;
 }
@@ -19,6 +25,9 @@ std::string EncodeColumn(const Column& column) {
     out.Varint(column.in_key ? 1 : 0);
     out.Varint(column.logs_old_value ? 1 : 0);
     out.Varint(column.never_logged ? 1 : 0);
+    if (column.type.padded) {
+      PutTaggedField(out, kPaddedTag, [](auto& field) { field.Varint(1); });
+    }
   });
 }
 
@@ -37,8 +46,49 @@ Column DecodeColumn(std::string_view encoded) {
   column.in_key = ReadBoolean(in);
   column.logs_old_value = ReadBoolean(in);
   column.never_logged = ReadBoolean(in);
-  in.SkipTaggedFields();
+  in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
+    if (tag == kPaddedTag) {
+      column.type.padded = ReadBoolean(field);
+    }
+    return tag == kPaddedTag;
+  });
   return column;
+}
+
+void PutTableFields(auto& out, const TableSchema& schema) {
+  if (!schema.token_names.empty()) {
+    PutTaggedField(out, kTokenNamesTag, [&](auto& field) {
+      field.Varint(schema.token_names.size());
+      for (const std::string& name : schema.token_names) {
+        PutString(field, name);
+      }
+    });
+  }
+  if (schema.origin != CaptureOrigin()) {
+    PutTaggedField(out, kOriginTag, [&](auto& field) {
+      PutString(field, schema.origin.host);
+      PutString(field, schema.origin.domain);
+      PutString(field, schema.origin.os_user);
+      PutString(field, schema.origin.group);
+    });
+  }
+}
+
+void ReadTableFields(ByteReader& in, TableSchema& schema) {
+  in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
+    if (tag == kTokenNamesTag) {
+      schema.token_names.resize(field.Count());
+      for (std::string& name : schema.token_names) {
+        name = field.String();
+      }
+    } else if (tag == kOriginTag) {
+      schema.origin.host = field.String();
+      schema.origin.domain = field.String();
+      schema.origin.os_user = field.String();
+      schema.origin.group = field.String();
+    }
+    return tag == kTokenNamesTag || tag == kOriginTag;
+  });
 }
 
 std::shared_ptr<const TableSchema> DecodeSchema(std::string_view encoded) {
@@ -51,7 +101,7 @@ std::shared_ptr<const TableSchema> DecodeSchema(std::string_view encoded) {
   for (std::size_t left = in.Count(); left > 0; --left) {
     schema->columns.push_back(DecodeColumn(in.String()));
   }
-  in.SkipTaggedFields();
+  ReadTableFields(in, *schema);
   return schema;
 }
 
@@ -67,6 +117,7 @@ std::string EncodeSchema(const TableSchema& schema) {
     for (const Column& column : schema.columns) {
       PutString(out, EncodeColumn(column));
     }
+    PutTableFields(out, schema);
   });
 }
 

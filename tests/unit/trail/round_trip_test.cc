@@ -21,15 +21,16 @@ std::string Show(const BeginRecord& begin) {
 }
 
 std::string Show(const RowRecord& row) {
-  return fmt::format("row {} {} {} -> {}", static_cast<int>(row.operation),
-                     row.schema->table.name.name, Show(row.before), Show(row.after));
+  return fmt::format("row {} {} {} -> {} {} {}", static_cast<int>(row.operation),
+                     row.schema->table.name.name, Show(row.before), Show(row.after),
+                     Show(row.tokens), static_cast<int>(row.if_missing));
 }
 
 std::string Show(const TruncateRecord& truncate) {
   std::string text = "truncate";
   for (const TruncatedTable& table : truncate.tables) {
-    text += fmt::format(" {}/{}/{}", table.schema->table.name.name, table.partition,
-                        table.partition_bounds);
+    text += fmt::format(" {}/{}/{}/{}", table.schema->table.name.name, table.partition,
+                        table.partition_bounds, Show(table.tokens));
   }
   return text;
 }
@@ -67,13 +68,17 @@ class Workload {
     append(BeginRecord{random_(), time, random_()});
     for (std::size_t rows = Below(Below(20) == 0 ? 1000 : 5); rows > 0; --rows) {
       const TableSchema& table = Table();
-      append(RowRecord{static_cast<Operation>(1 + Below(3)), &table, Image(table), Image(table)});
+      append(RowRecord{static_cast<Operation>(1 + Below(3)), &table, Image(table.columns.size()),
+                       Image(table.columns.size()), Image(table.token_names.size()),
+                       static_cast<IfMissing>(Below(3))});
       if (Below(500) == 0) {
         writer.Sync();
       }
     }
     if (Below(10) == 0) {
-      const std::vector<TruncatedTable> tables = {{&Table()}, {&Table(), Text(), Text()}};
+      const TableSchema& second = Table();
+      const std::vector<TruncatedTable> tables = {
+          {&Table()}, {&second, Text(), Text(), Image(second.token_names.size())}};
       append(TruncateRecord{tables});
     }
     append(CommitRecord{random_(), Text()});
@@ -86,6 +91,7 @@ class Workload {
   const TableSchema& Table() {
     if (tables_.empty() || Below(100) == 0) {
       tables_.push_back(MakeSchema(fmt::format("t{}", tables_.size()), Below(6)));
+      tables_.back()->token_names.resize(Below(3), "token");
     }
     return *tables_[Below(tables_.size())];
   }
@@ -95,8 +101,8 @@ class Workload {
     return storage_.Copy(std::string(size, static_cast<char>(random_())));
   }
 
-  std::span<const Value> Image(const TableSchema& table) {
-    const auto image = storage_.AllocateArray<Value>(Below(3) == 0 ? 0 : table.columns.size());
+  std::span<const Value> Image(std::size_t width) {
+    const auto image = storage_.AllocateArray<Value>(Below(3) == 0 ? 0 : width);
     for (Value& value : image) {
       if (Below(5) != 0) {
         value = Below(5) == 0 ? Value::Null() : Value(Text());
@@ -169,9 +175,17 @@ INSTANTIATE_TEST_SUITE_P(Seeds, SeededRoundTripTest, testing::Range(0U, 6U));
 
 TEST_F(RoundTripTest, OneDefinitionHasOneAddressAcrossFiles) {
   schema->table = {{"s\xff", "t"}, true, true};
-  schema->columns = {{"n", {LogicalType::kDecimal, "numeric(5,-2)", 5, -2}, true, false, true}};
+  schema->columns = {{"n", {LogicalType::kDecimal, "numeric(5,-2)", 5, -2}, true, false, true},
+                     {"c", {LogicalType::kText, "character(3)", 3, ColumnType::kUnlimited, true}}};
+  schema->token_names = {"tk-host", "tk-user"};
+  schema->origin = {"host", "", "user", "EXT"};
   Restart(1);
-  WriteSynced({1, 2});
+  for (const Csn csn : {1, 2}) {
+    writer->Append(BeginRecord());
+    writer->Append(RowRecord{.schema = schema.get()});
+    Commit(csn);
+  }
+  writer->Sync();
 
   const auto reader = OpenFileTrailReader(kPrefix);
   RecordBatch batch;
@@ -181,6 +195,26 @@ TEST_F(RoundTripTest, OneDefinitionHasOneAddressAcrossFiles) {
   EXPECT_EQ(std::get<RowRecord>(batch.records.at(1)).schema, first);
   EXPECT_EQ(first->shared_from_this()->table, schema->table);
   EXPECT_EQ(first->columns, schema->columns);
+  EXPECT_EQ(first->token_names, schema->token_names);
+  EXPECT_EQ(first->origin, schema->origin);
+}
+
+TEST_F(RoundTripTest, AReaderFindsEachTransactionWhereTheWriterSaidItWouldStart) {
+  std::vector<TrailPosition> starts;
+  for (Csn csn = 0; csn < 30; ++csn) {
+    if (csn % 20 == 0) {
+      Restart(400'000);
+    }
+    starts.push_back(writer->Position());
+    BeginWithRow(csn, csn % 7 == 3 ? 300'000 : 5);
+    Commit(csn);
+    if (csn % 5 == 4) {
+      writer->Sync();
+    }
+  }
+  for (Csn csn = 0; csn < starts.size(); ++csn) {
+    EXPECT_EQ(ReadFrom(starts[csn]).commits.at(0), csn);
+  }
 }
 
 TEST_F(RoundTripTest, BatchesStaySmallEvenWhenEveryValueIsNull) {
