@@ -9,6 +9,7 @@
 #include "connectors/postgres/publications.h"
 #include "connectors/postgres/publisher.h"
 #include "connectors/postgres/slot.h"
+#include "connectors/postgres/source_catalog.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -52,6 +53,13 @@ class PostgresCaptureSetup : public CaptureSetup {
     ThrowFirst(failures);
     return logged;
   }
+
+  std::vector<std::shared_ptr<const TableSchema>> DescribeTables(
+      const TableSelection& tables) override {
+    return DescribeSourceTables(connection_, tables);
+  }
+
+  DatabaseFacts Facts() override { return connection_.Facts(); }
 
   std::vector<TableName> DisableLogging(const TablePattern& tables) override {
     if (connection_.IsSuperuser()) {

@@ -29,7 +29,7 @@ std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& rela
              known.schema->table != *table) {
     auto schema = std::make_shared<TableSchema>();
     schema->table = *table;
-    schema->columns = DescribeColumns(relation);
+    schema->columns = DescribeColumns(connection_, relation);
     known = {relation, std::move(schema)};
   }
   return known.schema;
@@ -78,7 +78,8 @@ std::optional<ListedTable> CatalogResolver::SelectedAs(const Relation& relation)
   return selection.Find(own) != nullptr ? std::optional(own) : std::nullopt;
 }
 
-std::vector<Column> CatalogResolver::DescribeColumns(const Relation& relation) {
+std::vector<Column> CatalogResolver::DescribeColumns(Connection& connection,
+                                                     const Relation& relation) {
   std::vector<std::uint32_t> type_ids;
   std::vector<std::int32_t> modifiers;
   for (const Relation::Attribute& attribute : relation.attributes) {
@@ -86,11 +87,11 @@ std::vector<Column> CatalogResolver::DescribeColumns(const Relation& relation) {
     modifiers.push_back(attribute.type_modifier);
   }
   const Result types =
-      connection_.Execute(fmt::format(R"(SELECT base.* FROM unnest($1::oid[], $2::int[])
+      connection.Execute(fmt::format(R"(SELECT base.* FROM unnest($1::oid[], $2::int[])
                      WITH ORDINALITY AS a(atttypid, atttypmod, place) {} ORDER BY place)",
-                                      kJoinBaseType),
-                          {fmt::format("{{{}}}", fmt::join(type_ids, ",")),
-                           fmt::format("{{{}}}", fmt::join(modifiers, ","))});
+                                     kJoinBaseType),
+                         {fmt::format("{{{}}}", fmt::join(type_ids, ",")),
+                          fmt::format("{{{}}}", fmt::join(modifiers, ","))});
 
   std::vector<Column> columns;
   for (const ResultRow& row : types.Rows()) {
@@ -100,22 +101,23 @@ std::vector<Column> CatalogResolver::DescribeColumns(const Relation& relation) {
                        .in_key = attribute.in_identity && !relation.logs_whole_rows,
                        .logs_old_value = attribute.in_identity});
   }
-  AddCatalogFacts(relation, columns);
+  AddCatalogFacts(connection, relation, columns);
   return columns;
 }
 
 // Under REPLICA IDENTITY FULL the log calls every column a key, and it omits generated columns.
-void CatalogResolver::AddCatalogFacts(const Relation& relation, std::vector<Column>& columns) {
+void CatalogResolver::AddCatalogFacts(Connection& connection, const Relation& relation,
+                                      std::vector<Column>& columns) {
   const Result result =
-      connection_.Execute(fmt::format(R"(SELECT a.attname, {} AS generated, base.*, EXISTS (
+      connection.Execute(fmt::format(R"(SELECT a.attname, {} AS generated, base.*, EXISTS (
                        SELECT FROM pg_index i
                        WHERE i.indrelid = a.attrelid AND i.indisprimary AND i.indimmediate
                          AND a.attnum = ANY (i.indkey[0:i.indnkeyatts - 1])) AS in_key
                      FROM pg_attribute a {}
                      WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped
                      ORDER BY a.attnum)",
-                                      IsGeneratedSql(connection_.Version()), kJoinBaseType),
-                          {std::to_string(relation.id)});
+                                     IsGeneratedSql(connection.Version()), kJoinBaseType),
+                         {std::to_string(relation.id)});
   std::vector<std::size_t> key;
   bool key_is_whole = true;
   for (const ResultRow& row : result.Rows()) {

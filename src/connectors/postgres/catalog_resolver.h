@@ -20,6 +20,9 @@ class CatalogResolver : public RelationResolver {
   std::vector<TruncatedTable> ResolveTruncate(std::span<const std::uint32_t> relation_ids,
                                               Lsn commit, Storage& storage) override;
 
+  [[nodiscard]] static std::vector<Column> DescribeColumns(Connection& connection,
+                                                           const Relation& relation);
+
  private:
   struct Known {
     Relation relation;
@@ -28,8 +31,8 @@ class CatalogResolver : public RelationResolver {
 
   void WaitUntilVisible(std::uint32_t transaction_id);
   [[nodiscard]] std::optional<ListedTable> SelectedAs(const Relation& relation);
-  [[nodiscard]] std::vector<Column> DescribeColumns(const Relation& relation);
-  void AddCatalogFacts(const Relation& relation, std::vector<Column>& columns);
+  static void AddCatalogFacts(Connection& connection, const Relation& relation,
+                              std::vector<Column>& columns);
   [[nodiscard]] bool EmptiesWholeTable(const TableName& root,
                                        std::span<const std::uint32_t> relation_ids,
                                        Lsn commit) const;

@@ -35,6 +35,7 @@ TableName CheckpointStore::CreateTable(const std::optional<TablePattern>& name) 
            trail_id text NOT NULL DEFAULT '',
            seqno bigint NOT NULL DEFAULT 0,
            rba bigint NOT NULL DEFAULT 0,
+           changes_applied bigint NOT NULL DEFAULT 0,
            log_csn numeric(20) NOT NULL DEFAULT 0,
            audit_ts timestamptz NOT NULL DEFAULT 'epoch',
            last_update_ts timestamptz NOT NULL DEFAULT now(),
@@ -105,7 +106,8 @@ std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) {
       .position = {static_cast<std::uint32_t>(row.Integer("seqno")),
                    static_cast<std::uint64_t>(row.Integer("rba"))},
       .csn = std::stoull(row.Text("log_csn")),
-      .commit_time = Timestamp(std::chrono::microseconds(row.Integer("microseconds")))};
+      .commit_time = Timestamp(std::chrono::microseconds(row.Integer("microseconds"))),
+      .changes_applied = static_cast<std::uint64_t>(row.Integer("changes_applied"))};
 }
 
 void CheckpointStore::Move(const CheckpointKey& key, const Checkpoint& expected,
@@ -113,14 +115,16 @@ void CheckpointStore::Move(const CheckpointKey& key, const Checkpoint& expected,
   const Result result =
       Run(key.table,
           fmt::format(R"(UPDATE {{}} SET trail_id = $5, seqno = $6, rba = $7, log_csn = $8,
-                       audit_ts = timestamptz 'epoch' + $9::interval, last_update_ts = now()
-                     WHERE {} AND seqno = $3 AND rba = $4)",
+                       audit_ts = timestamptz 'epoch' + $9::interval, last_update_ts = now(),
+                       changes_applied = $11
+                     WHERE {} AND seqno = $3 AND rba = $4 AND changes_applied = $10)",
                       kOwnRow),
           {key.group_name, key.group_id, std::to_string(expected.position.sequence),
            std::to_string(expected.position.offset), next.trail_id,
            std::to_string(next.position.sequence), std::to_string(next.position.offset),
            std::to_string(next.csn),
-           fmt::format("{} microseconds", next.commit_time.time_since_epoch().count())});
+           fmt::format("{} microseconds", next.commit_time.time_since_epoch().count()),
+           std::to_string(expected.changes_applied), std::to_string(next.changes_applied)});
   if (result.RowsAffected() != 1) {
     throw sql::CheckpointMoved(key);
   }

@@ -149,6 +149,14 @@ void Connection::PinSettings(Purpose purpose) {
   Execute(sql);
 }
 
+DatabaseFacts Connection::Facts() const {
+  const char* const version = PQparameterStatus(Raw(), "server_version");
+  return {.name = Database(),
+          .version = version == nullptr ? "" : version,
+          .user = User(),
+          .server = PQhost(Raw())};
+}
+
 bool Connection::IsSuperuser() const {
   const char* const setting = PQparameterStatus(Raw(), "is_superuser");
   return setting != nullptr && std::string_view(setting) == "on";

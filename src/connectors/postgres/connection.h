@@ -13,6 +13,7 @@
 #include "base/storage.h"
 #include "connectors/postgres/result.h"
 #include "db/address.h"
+#include "db/database_facts.h"
 #include "model/table_name.h"
 
 namespace trailgate::postgres {
@@ -37,6 +38,7 @@ class Connection {
   [[nodiscard]] int Version() const { return PQserverVersion(Raw()); }
   [[nodiscard]] std::string User() const { return PQuser(Raw()); }
   [[nodiscard]] std::string Database() const { return PQdb(Raw()); }
+  [[nodiscard]] DatabaseFacts Facts() const;
   [[nodiscard]] bool IsSuperuser() const;
   [[nodiscard]] bool InTransaction() const { return PQtransactionStatus(Raw()) != PQTRANS_IDLE; }
 

@@ -165,7 +165,8 @@ void CheckAdminSchemaOwner(Connection& connection) {
 }
 
 void AddCaptureRule(Connection& connection, const TableSelection::Entry& entry) {
-  const bool whole_rows = entry.whole_rows || !entry.columns.empty();
+  // The trigger consults rules only for tables that are not published yet.
+  const bool whole_rows = entry.whole_rows || entry.whole_rows_if_new || !entry.columns.empty();
   connection.Execute(fmt::format(R"(INSERT INTO {}.capture_rule AS r VALUES ($1, $2, $3)
                      ON CONFLICT (schema_pattern, table_pattern)
                      DO UPDATE SET whole_rows = true WHERE excluded.whole_rows)",

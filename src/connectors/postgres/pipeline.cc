@@ -55,7 +55,7 @@ std::optional<Pipeline::Surprise> Pipeline::Collect() {
     if (result.Failed() && result.IsTransient()) {
       throw result.ToError();
     }
-    if (!surprise && (result.Failed() || result.RowsAffected() != expected.rows)) {
+    if (!surprise && (result.Failed() || !expected.MetBy(result.RowsAffected()))) {
       surprise = {expected, std::move(result)};
     }
     connection_.Check(connection_.NextResult().Exists() ? 0 : 1);

@@ -18,6 +18,11 @@ class Pipeline {
   struct Expectation {
     std::size_t step = 0;
     std::size_t rows = 0;
+    bool or_fewer = false;
+
+    [[nodiscard]] bool MetBy(std::size_t touched) const {
+      return or_fewer ? touched <= rows : touched == rows;
+    }
   };
 
   // The first statement that failed, or touched another number of rows.

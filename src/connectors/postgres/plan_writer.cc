@@ -8,6 +8,7 @@
 #include "connectors/postgres/row_encoding.h"
 #include "connectors/postgres/statements.h"
 #include "connectors/postgres/target_catalog.h"
+#include "connectors/sql/missing_rows.h"
 #include "connectors/sql/refusals.h"
 
 namespace trailgate::postgres {
@@ -26,7 +27,7 @@ bool GoesRowByRow(const RowStep& step) {
   const auto is_indexed = [&](const WrittenColumn& column) {
     return !table.column_sql[column.index].indexed_equality.empty();
   };
-  return shape.Width() == 0 ||
+  return shape.Width() == 0 || (shape.match_whole_row && sql::InsertsMissingRows(shape)) ||
          (shape.match_whole_row &&
           (step.row_count < kFewestScannedRows || std::ranges::any_of(shape.match, is_indexed)));
 }
@@ -95,7 +96,7 @@ void PlanWriter::ForgetStatements() {
 PlanWriter::Surprise PlanWriter::WriteRows(const WritePlan& plan, const RowStep& step,
                                            std::size_t index) {
   if (step.shape->operation == Operation::kInsert && step.row_count >= kFewestCopyRows &&
-      step.shape->Width() > 0) {
+      step.shape->Width() > 0 && step.shape->computed.empty()) {
     return Copy(plan, step, index);
   }
   const bool one_row = step.row_count == 1 || GoesRowByRow(step);
@@ -133,8 +134,9 @@ PlanWriter::Surprise PlanWriter::Copy(const WritePlan& plan, const RowStep& step
 
 void PlanWriter::SendRows(const WritePlan& plan, const RowStep& rows, std::size_t index) {
   const std::string& statement = Prepared(rows, index);
+  const Pipeline::Expectation expected{index, rows.row_count, sql::IgnoresMissingRows(*rows.shape)};
   if (rows.row_count == 1) {
-    pipeline_.Execute(statement, plan.Row(rows, 0), {index, 1});
+    pipeline_.Execute(statement, plan.Row(rows, 0), expected);
     return;
   }
   std::vector<std::string> arrays(rows.shape->Width());
@@ -148,7 +150,7 @@ void PlanWriter::SendRows(const WritePlan& plan, const RowStep& rows, std::size_
     pipeline_.Send("SET LOCAL enable_hashjoin = on", index);
     pipeline_.Send("SET LOCAL enable_nestloop = off", index);
   }
-  pipeline_.Execute(statement, parameters, {index, rows.row_count});
+  pipeline_.Execute(statement, parameters, expected);
   if (rows.shape->match_whole_row) {
     pipeline_.Send("SET LOCAL enable_hashjoin = off", index);
     pipeline_.Send("SET LOCAL enable_nestloop = on", index);

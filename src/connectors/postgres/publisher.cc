@@ -58,21 +58,28 @@ bool Publisher::IsCaptured(const SourceTable& table) const {
          (table.has_key_identity || table.LogsWholeRows());
 }
 
+// A parent may stay unpublished for good, while its partitions are being logged.
+bool Publisher::IsNew(const SourceTable& table) const {
+  const auto is_published_part = [&](const auto& entry) {
+    return entry.second.published &&
+           std::ranges::count(directory_.Lineage(entry.second), table.id, &SourceTable::id) != 0;
+  };
+  return !table.published &&
+         (!table.partitioned || std::ranges::none_of(directory_.Tables(), is_published_part));
+}
+
 bool Publisher::NeedsWholeRows(const SourceTable& table, const TableSelection::Entry& entry) {
   bool needed = entry.whole_rows ||
+                (entry.whole_rows_if_new && !table.forbids_whole_rows && IsNew(table)) ||
                 std::ranges::any_of(directory_.Lineage(table), &SourceTable::LogsWholeRows);
   if (entry.columns.empty()) {
     return needed;
   }
-  const Result result = connection_.Execute(
-      R"(SELECT a.attname, EXISTS (
-           SELECT FROM pg_index i
-           WHERE i.indrelid = c.oid AND a.attnum = ANY (i.indkey[0:i.indnkeyatts - 1])
-             AND CASE c.relreplident WHEN 'd' THEN i.indisprimary ELSE i.indisreplident END
-         ) AS logged
+  const Result result = connection_.Execute(fmt::format(R"(SELECT a.attname, {} AS logged
          FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
          WHERE c.oid = $1 AND a.attnum > 0 AND NOT a.attisdropped)",
-      {std::to_string(table.id)});
+                                                        IsInKeyIdentitySql()),
+                                            {std::to_string(table.id)});
   const std::vector<ResultRow> rows = result.Rows();
   std::vector<std::string> names;
   names.reserve(rows.size());

@@ -35,6 +35,7 @@ class Publisher {
 
  private:
   [[nodiscard]] bool HasPublishedAncestor(const SourceTable& table) const;
+  [[nodiscard]] bool IsNew(const SourceTable& table) const;
   void Change(const SourceTable& table, bool set_whole_rows, bool add);
   void Add(const SourceTable& table);
   [[nodiscard]] Error Busy(const SourceTable& table);

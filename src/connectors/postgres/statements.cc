@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "connectors/postgres/target_catalog.h"
+#include "connectors/sql/computed.h"
+#include "connectors/sql/missing_rows.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -28,14 +30,23 @@ class StatementWriter {
         many_rows_(many_rows) {}
 
   [[nodiscard]] std::string Statement() const {
+    if (sql::InsertsMissingRows(shape_)) {
+      return UpdateOrInsert();
+    }
     return shape_.operation == Operation::kInsert ? Insert() : UpdateOrDelete();
   }
 
   [[nodiscard]] std::string InsertedColumns() const {
     std::vector<std::string_view> names;
-    names.reserve(shape_.assign.size());
-    for (const WrittenColumn& column : shape_.assign) {
-      names.emplace_back(Sql(column).name);
+    names.reserve(shape_.Width() + shape_.computed.size());
+    for (const sql::InsertedValue& value : sql::InsertedValues(shape_)) {
+      names.emplace_back(Sql(value.column).name);
+    }
+    for (const ComputedColumn& column : shape_.computed) {
+      names.emplace_back(table_.column_sql[column.index].name);
+    }
+    if (names.empty()) {
+      return Identifier(table_.name);
     }
     return fmt::format("{} ({})", Identifier(table_.name), fmt::join(names, ", "));
   }
@@ -68,12 +79,13 @@ class StatementWriter {
   }
 
   [[nodiscard]] std::string Insert() const {
-    if (shape_.assign.empty()) {
-      return fmt::format("INSERT INTO {} DEFAULT VALUES", Identifier(table_.name));
-    }
     std::vector<std::string> values;
-    for (const WrittenColumn& column : shape_.assign) {
-      values.push_back(Typed(values.size(), column));
+    values.reserve(shape_.Width() + shape_.computed.size());
+    for (const sql::InsertedValue& value : sql::InsertedValues(shape_)) {
+      values.push_back(Typed(value.place, value.column));
+    }
+    for (const ComputedColumn& column : shape_.computed) {
+      values.push_back(sql::Bracketed(column));
     }
     return fmt::format("INSERT INTO {} OVERRIDING SYSTEM VALUE SELECT {}{}", InsertedColumns(),
                        fmt::join(values, ", "), many_rows_ ? " FROM " + IncomingRows() : "");
@@ -136,7 +148,8 @@ class StatementWriter {
         AsText(fmt::format("{}", fmt::join(stored, ", "))), table_.OnlySql());
   }
 
-  [[nodiscard]] std::string UpdateOrDelete() const {
+  // `returned` lists what to give for each updated row.
+  [[nodiscard]] std::string UpdateOrDelete(const std::string& returned = "") const {
     std::vector<std::string> conditions;
     std::vector<std::string> assignments;
     std::string joined = many_rows_ ? IncomingRows() : "";
@@ -157,6 +170,10 @@ class StatementWriter {
         assignments.push_back(fmt::format("{} = {}", Sql(column).name, Typed(place++, column)));
       }
     }
+    for (const ComputedColumn& column : shape_.computed) {
+      assignments.push_back(
+          fmt::format("{} = {}", table_.column_sql[column.index].name, sql::Bracketed(column)));
+    }
 
     const std::string table = table_.OnlySql() + " AS t";
     const std::string condition = AllOf(conditions);
@@ -167,10 +184,36 @@ class StatementWriter {
       return fmt::format("DELETE FROM {} {} WHERE {}", table, with_joined("USING"), condition);
     }
     if (assignments.empty()) {
-      return fmt::format("SELECT FROM {} {} WHERE {}", table, with_joined(","), condition);
+      return fmt::format("SELECT {} FROM {} {} WHERE {}", returned, table, with_joined(","),
+                         condition);
     }
-    return fmt::format("UPDATE {} SET {} {} WHERE {}", table, fmt::join(assignments, ", "),
-                       with_joined("FROM"), condition);
+    return fmt::format("UPDATE {} SET {} {} WHERE {}{}", table, fmt::join(assignments, ", "),
+                       with_joined("FROM"), condition,
+                       returned.empty() ? "" : " RETURNING " + returned);
+  }
+
+  // Gives a row for each one that it touches. ON CONFLICT would check NOT NULL and fire insert
+  // triggers even for rows that exist.
+  [[nodiscard]] std::string UpdateOrInsert() const {
+    std::string key = "1";
+    std::string is_missing = "NOT EXISTS (SELECT FROM updated)";
+    if (many_rows_) {
+      std::vector<std::string> parts(shape_.match.size());
+      for (std::size_t place = 0; place < parts.size(); ++place) {
+        parts[place] = Text(place);
+      }
+      key = fmt::format("{}", fmt::join(parts, ", "));
+      // The count is tested once, and spares a second pass when every row was found. The keys are
+      // then looked up in a hashed subplan, which needs no hash join.
+      is_missing = fmt::format(
+          R"((SELECT pg_catalog.count(*) FROM updated)
+               OPERATOR(pg_catalog.<) pg_catalog.cardinality($1::pg_catalog.text[])
+             AND NOT (({}) OPERATOR(pg_catalog.=) ANY (SELECT * FROM updated)))",
+          key);
+    }
+    return fmt::format(R"(WITH updated AS ({}), inserted AS ({} WHERE {} RETURNING 1)
+                          SELECT FROM updated UNION ALL SELECT FROM inserted)",
+                       UpdateOrDelete(key), Insert(), is_missing);
   }
 
   const WriteShape& shape_;

@@ -32,6 +32,13 @@ std::string HasKeyIdentitySql(int server_version) {
                      IsGeneratedSql(server_version));
 }
 
+std::string IsInKeyIdentitySql() {
+  return R"(EXISTS (
+    SELECT FROM pg_index i
+    WHERE i.indrelid = c.oid AND a.attnum = ANY (i.indkey[0:i.indnkeyatts - 1])
+      AND CASE c.relreplident WHEN 'd' THEN i.indisprimary ELSE i.indisreplident END))";
+}
+
 std::string ForbidsWholeRowsSql(int server_version) {
   if (server_version < 180000) {
     return "false";

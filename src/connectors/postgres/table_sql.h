@@ -11,6 +11,9 @@ namespace trailgate::postgres {
 // Its replica identity is an index that the log carries whole.
 [[nodiscard]] std::string HasKeyIdentitySql(int server_version);
 
+// pg_attribute `a` is part of the index that is its replica identity.
+[[nodiscard]] std::string IsInKeyIdentitySql();
+
 // From version 18, a virtual generated column makes updates fail under REPLICA IDENTITY FULL.
 [[nodiscard]] std::string ForbidsWholeRowsSql(int server_version);
 

@@ -51,6 +51,8 @@ class PostgresTarget : public Target {
     return DescribeTargetTable(connection_, name, replica_role_);
   }
 
+  DatabaseFacts Facts() override { return connection_.Facts(); }
+
   TableName CreateCheckpointTable(const std::optional<TablePattern>& name) override {
     return checkpoints_.CreateTable(name);
   }

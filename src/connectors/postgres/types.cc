@@ -41,6 +41,7 @@ ColumnType ReadColumnType(const ResultRow& row) {
   const auto modifier = static_cast<std::int32_t>(row.Integer("base_modifier"));
   switch (type.logical) {
     case LogicalType::kText:
+      type.padded = row.Id("base_id") == kPaddedText;
       if (row.Id("base_id") == kName) {
         type.length = 63;
       } else if (modifier >= kHeaderBytes) {

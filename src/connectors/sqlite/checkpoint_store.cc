@@ -43,6 +43,7 @@ TableName CheckpointStore::CreateTable(const std::optional<TablePattern>& name) 
   trail_id TEXT NOT NULL,
   seqno INTEGER NOT NULL,
   rba INTEGER NOT NULL,
+  changes_applied INTEGER NOT NULL DEFAULT 0,
   log_csn INTEGER NOT NULL,
   audit_ts TEXT,
   last_update_ts TEXT NOT NULL,
@@ -96,11 +97,12 @@ std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) const 
   if (!FindTable(key.table.name)) {
     return std::nullopt;
   }
-  Statement query(database_,
-                  fmt::format("SELECT version, trail_id, seqno, rba, log_csn, audit_ts FROM {} "
-                              "WHERE group_name = ?1 AND group_key = ?2",
-                              QuotedName(key.table.name)),
-                  {key.group_name, key.group_id});
+  Statement query(
+      database_,
+      fmt::format("SELECT version, trail_id, seqno, rba, log_csn, audit_ts, changes_applied "
+                  "FROM {} WHERE group_name = ?1 AND group_key = ?2",
+                  QuotedName(key.table.name)),
+      {key.group_name, key.group_id});
   if (!query.Next()) {
     return std::nullopt;
   }
@@ -109,19 +111,22 @@ std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) const 
                     .position = {static_cast<std::uint32_t>(query.Integer(2)),
                                  static_cast<std::uint64_t>(query.Integer(3))},
                     .csn = static_cast<Csn>(query.Integer(4)),
-                    .commit_time = TimeFromText(query.Text(5))};
+                    .commit_time = TimeFromText(query.Text(5)),
+                    .changes_applied = static_cast<std::uint64_t>(query.Integer(6))};
 }
 
 void CheckpointStore::Advance(const CheckpointKey& key, const Checkpoint& expected,
                               const Checkpoint& next) const {
   const std::int64_t changed = database_.CountRows(
       fmt::format("UPDATE {} SET trail_id = ?, seqno = ?, rba = ?, log_csn = ?, audit_ts = ?, "
-                  "last_update_ts = ? WHERE group_name = ? AND group_key = ? AND seqno = ? "
-                  "AND rba = ?",
+                  "last_update_ts = ?, changes_applied = ? WHERE group_name = ? AND group_key = ? "
+                  "AND seqno = ? AND rba = ? AND changes_applied = ?",
                   QuotedName(key.table.name)),
       {next.trail_id, Signed(next.position.sequence), Signed(next.position.offset),
-       Signed(next.csn), TimeToText(next.commit_time), TimeToText(Now()), key.group_name,
-       key.group_id, Signed(expected.position.sequence), Signed(expected.position.offset)});
+       Signed(next.csn), TimeToText(next.commit_time), TimeToText(Now()),
+       Signed(next.changes_applied), key.group_name, key.group_id,
+       Signed(expected.position.sequence), Signed(expected.position.offset),
+       Signed(expected.changes_applied)});
   if (changed != 1) {
     throw sql::CheckpointMoved(key);
   }

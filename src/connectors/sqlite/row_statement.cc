@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include "connectors/sql/computed.h"
+
 namespace trailgate::sqlite {
 namespace {
 
@@ -61,21 +63,42 @@ std::string Condition(const SqliteTable& table, const WriteShape& shape) {
                      QuotedName(table.name.name), compare(""), compare(" COLLATE BINARY"));
 }
 
-// OR ABORT overrides a table's ON CONFLICT clauses, which would drop or replace rows in silence.
-std::string Sql(const SqliteTable& table, const WriteShape& shape) {
-  const std::string name = QuotedName(table.name.name);
-  const std::string columns = ColumnList(table, shape.assign);
-  const std::string values = ParameterList(shape.match.size(), shape.assign.size());
-  if (shape.operation == Operation::kInsert) {
-    return shape.assign.empty()
-               ? fmt::format("INSERT OR ABORT INTO {} DEFAULT VALUES", name)
-               : fmt::format("INSERT OR ABORT INTO {} ({}) VALUES ({})", name, columns, values);
+// Two lists: the columns that a statement gives values to, and those values.
+struct Assignments {
+  std::string columns;
+  std::string values;
+};
+
+Assignments AssignmentsOf(const SqliteTable& table, const WriteShape& shape,
+                          std::vector<WrittenColumn> columns, std::size_t skipped_parameters) {
+  std::string values = ParameterList(skipped_parameters, columns.size());
+  for (const ComputedColumn& column : shape.computed) {
+    values += (columns.empty() ? "" : ", ") + sql::Bracketed(column);
+    columns.push_back({column.index});
   }
+  return {ColumnList(table, columns), values};
+}
+
+// OR ABORT overrides a table's ON CONFLICT clauses, which would drop or replace rows in silence.
+std::string InsertSql(const SqliteTable& table, const WriteShape& shape,
+                      const std::vector<sql::InsertedValue>& inserted) {
+  std::vector<WrittenColumn> supplied(inserted.size());
+  std::ranges::transform(inserted, supplied.begin(), &sql::InsertedValue::column);
+  const std::string name = QuotedName(table.name.name);
+  const auto [columns, values] = AssignmentsOf(table, shape, std::move(supplied), 0);
+  return columns.empty()
+             ? fmt::format("INSERT OR ABORT INTO {} DEFAULT VALUES", name)
+             : fmt::format("INSERT OR ABORT INTO {} ({}) VALUES ({})", name, columns, values);
+}
+
+std::string UpdateOrDeleteSql(const SqliteTable& table, const WriteShape& shape) {
+  const std::string name = QuotedName(table.name.name);
   const std::string condition = Condition(table, shape);
   if (shape.operation == Operation::kDelete) {
     return fmt::format("DELETE FROM {} WHERE {}", name, condition);
   }
-  if (shape.assign.empty()) {
+  const auto [columns, values] = AssignmentsOf(table, shape, shape.assign, shape.match.size());
+  if (columns.empty()) {
     return fmt::format("SELECT 1 FROM {} WHERE {}", name, condition);
   }
   return fmt::format("UPDATE OR ABORT {} SET ({}) = ({}) WHERE {}", name, columns, values,
@@ -85,29 +108,48 @@ std::string Sql(const SqliteTable& table, const WriteShape& shape) {
 }  // namespace
 
 RowStatement::RowStatement(const Database& database, std::shared_ptr<const WriteShape> shape)
-    : shape_(std::move(shape)),
-      table_(dynamic_cast<const SqliteTable&>(*shape_->table)),
-      statement_(database, Sql(table_, *shape_)) {}
+    : shape_(std::move(shape)), table_(dynamic_cast<const SqliteTable&>(*shape_->table)) {
+  if (shape_->operation != Operation::kInsert) {
+    update_or_delete_.emplace(database, UpdateOrDeleteSql(table_, *shape_));
+  }
+  if (shape_->operation == Operation::kInsert || sql::InsertsMissingRows(*shape_)) {
+    inserted_ = sql::InsertedValues(*shape_);
+    insert_.emplace(database, InsertSql(table_, *shape_, inserted_));
+  }
+}
 
 std::int64_t RowStatement::Run(std::span<const Value> row) {
-  values_.clear();
-  for (const WrittenColumn& column : shape_->match) {
-    values_.push_back(Convert(column, row[values_.size()]));
-  }
-  for (const WrittenColumn& column : shape_->assign) {
-    const Value& value = row[values_.size()];
-    // An INTEGER PRIMARY KEY would be given a number in its place.
-    if (value.IsNull() && std::ranges::count(table_.primary_key, column.index) != 0) {
-      throw Error(ErrorCode::kRowRefused,
-                  fmt::format("primary key column {} cannot be NULL",
-                              QuotedName(table_.columns[column.index].name)),
-                  "give the target table the same key as the source");
+  std::int64_t touched = 0;
+  if (update_or_delete_) {
+    values_.clear();
+    for (const WrittenColumn& column : shape_->match) {
+      values_.push_back(Convert(column, row[values_.size()]));
     }
-    values_.push_back(Convert(column, value));
+    for (const WrittenColumn& column : shape_->assign) {
+      values_.push_back(ConvertAssigned(column, row[values_.size()]));
+    }
+    touched = update_or_delete_->Run(values_);
   }
-  const std::int64_t touched = statement_.Run(values_);
+  if (insert_ && touched == 0) {
+    values_.clear();
+    for (const sql::InsertedValue& value : inserted_) {
+      values_.push_back(ConvertAssigned(value.column, row[value.place]));
+    }
+    touched = insert_->Run(values_);
+  }
   values_.clear();
   return touched;
+}
+
+SqlValue RowStatement::ConvertAssigned(const WrittenColumn& column, const Value& value) const {
+  // An INTEGER PRIMARY KEY would be given a number in its place.
+  if (value.IsNull() && std::ranges::count(table_.primary_key, column.index) != 0) {
+    throw Error(ErrorCode::kRowRefused,
+                fmt::format("primary key column {} cannot be NULL",
+                            QuotedName(table_.columns[column.index].name)),
+                "give the target table the same key as the source");
+  }
+  return Convert(column, value);
 }
 
 SqlValue RowStatement::Convert(const WrittenColumn& column, const Value& value) const {

@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "connectors/sql/missing_rows.h"
 #include "connectors/sqlite/database.h"
 #include "connectors/sqlite/tables.h"
 #include "db/write_plan.h"
@@ -20,11 +22,15 @@ class RowStatement {
   [[nodiscard]] std::int64_t Run(std::span<const Value> row);
 
  private:
+  [[nodiscard]] SqlValue ConvertAssigned(const WrittenColumn& column, const Value& value) const;
   [[nodiscard]] SqlValue Convert(const WrittenColumn& column, const Value& value) const;
 
   std::shared_ptr<const WriteShape> shape_;
   const SqliteTable& table_;
-  Statement statement_;
+  std::vector<sql::InsertedValue> inserted_;
+  // An update that inserts missing rows has both.
+  std::optional<Statement> update_or_delete_;
+  std::optional<Statement> insert_;
   std::vector<SqlValue> values_;
 };
 

@@ -1,9 +1,11 @@
 #include "connectors/sqlite/sqlite_target.h"
 
 #include <fmt/core.h>
+#include <sqlite3.h>
 
 #include <unordered_map>
 
+#include "connectors/sql/missing_rows.h"
 #include "connectors/sqlite/checkpoint_store.h"
 #include "connectors/sqlite/row_statement.h"
 
@@ -19,6 +21,10 @@ class SqliteTarget final : public Target {
 
   std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override {
     return ReadTable(database_, name.name);
+  }
+
+  DatabaseFacts Facts() override {
+    return {.name = database_.Path(), .version = sqlite3_libversion()};
   }
 
   TableName CreateCheckpointTable(const std::optional<TablePattern>& name) override {
@@ -81,7 +87,7 @@ class SqliteTarget final : public Target {
         statements_.try_emplace(step.shape.get(), database_, step.shape).first->second;
     for (std::size_t row = 0; row < step.row_count; ++row) {
       const std::int64_t touched = statement.Run(plan.Row(step, row));
-      if (touched != 1) {
+      if (touched > 1 || (touched == 0 && !sql::IgnoresMissingRows(*step.shape))) {
         return Refusal{.kind =
                            touched == 0 ? Refusal::Kind::kRowMissing : Refusal::Kind::kSeveralRows};
       }

@@ -41,6 +41,44 @@ TEST_F(SqliteWriteTest, CountsTheRowsThatAKeyMatches) {
   EXPECT_THAT(Sql("SELECT b FROM t"), ElementsAre("1", "2", "9"));
 }
 
+TEST_F(SqliteWriteTest, IgnoresAMissingRowButNeverSeveral) {
+  Sql("CREATE TABLE t (a TEXT, b TEXT); INSERT INTO t VALUES ('x', 1), ('x', 2)");
+  WriteShape shape = UpdateSecondByFirst();
+  shape.if_missing = IfMissing::kIgnore;
+  EXPECT_FALSE(Apply(shape, {"y", "9"}));
+  EXPECT_THAT(Apply(shape, {"x", "9"}), Refused(Kind::kSeveralRows));
+  EXPECT_THAT(Sql("SELECT * FROM t"), ElementsAre("x|1", "x|2"));
+}
+
+TEST_F(SqliteWriteTest, AnUpdateInsertsTheRowThatItMisses) {
+  Sql("CREATE TABLE t (a TEXT, b TEXT); INSERT INTO t VALUES ('x', 1)");
+  WriteShape shape = UpdateSecondByFirst();
+  shape.if_missing = IfMissing::kInsert;
+  EXPECT_FALSE(Apply(shape, {"x", "2"}));
+  EXPECT_FALSE(Apply(shape, {"y", "3"}));
+  shape.assign = {{0}, {1}};
+  EXPECT_FALSE(Apply(shape, {"old key", "new key", "4"}));
+  shape.assign = {};
+  EXPECT_FALSE(Apply(shape, {"x"}));
+  EXPECT_FALSE(Apply(shape, {"z"}));
+  EXPECT_THAT(Sql("SELECT * FROM t"), ElementsAre("x|2", "y|3", "new key|4", "z|NULL"));
+}
+
+TEST_F(SqliteWriteTest, EvaluatesComputedColumns) {
+  Sql("CREATE TABLE t (a TEXT, b TEXT)");
+  EXPECT_FALSE(Apply({.assign = {{0}}, .computed = {{1, "upper('q') -- loud"}}}, {"x"}));
+  EXPECT_FALSE(Apply({.computed = {{1, "1 + 1"}}}, {}));
+  EXPECT_FALSE(
+      Apply({.operation = Operation::kUpdate, .match = {{0}}, .computed = {{1, "b || b"}}}, {"x"}));
+  EXPECT_THAT(Sql("SELECT * FROM t"), ElementsAre("x|QQ", "NULL|2"));
+}
+
+TEST_F(SqliteWriteTest, APartlyAppliedTransactionIsStoredAndFences) {
+  target->Commit(key, {}, {.changes_applied = 7});
+  EXPECT_EQ(target->LoadCheckpoint(key).value_or(Checkpoint()).changes_applied, 7);
+  EXPECT_THAT([&] { target->Commit(key, {}, {}); }, FailsWith(ErrorCode::kFenced, "REP1"));
+}
+
 TEST_F(SqliteWriteTest, WholeRowMatchIsExactAndTouchesOneRow) {
   Sql("CREATE TABLE t (rowid TEXT COLLATE NOCASE, b); CREATE INDEX i ON t (rowid);"
       "INSERT INTO t VALUES ('A', NULL), ('a', NULL), ('a', NULL)");
