@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -12,6 +13,8 @@
 namespace trailgate {
 
 using Definitions = std::vector<std::shared_ptr<const TableSchema>>;
+
+inline constexpr std::size_t kMostDefinitionsBytes = std::size_t{256} << 20U;
 
 // Throws an Error placed in the file.
 [[nodiscard]] Definitions ReadDefinitions(const std::filesystem::path& file);
