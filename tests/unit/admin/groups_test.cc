@@ -85,9 +85,9 @@ TEST_F(GroupsTest, ATrailHasOneExtractAndAnExtractOneTrail) {
 
   EXPECT_EQ(Run("ADD EXTTRAIL ./dirdat/aa, EXTRACT e, MEGABYTES 5"), "EXTTRAIL added.\n");
   EXPECT_THAT(Run("ADD EXTTRAIL dirdat/aa, EXTRACT f"), HasSubstr("EXTRACT E writes"));
-  EXPECT_THAT(Run("ADD EXTTRAIL dirdat/bb, EXTRACT e"), HasSubstr("second trail"));
-  EXPECT_EQ(Saved("e").trail, "./dirdat/aa");
-  EXPECT_EQ(Saved("e").trail_megabytes, 5);
+  Run("ADD EXTTRAIL dirdat/bb, EXTRACT e; ADD EXTTRAIL dirdat/aa, EXTRACT e");
+  EXPECT_THAT(Saved("e").trails,
+              testing::ElementsAre(Group::Trail{"./dirdat/aa", 5}, Group::Trail{"dirdat/bb", 500}));
 }
 
 TEST_F(GroupsTest, AddReplicatNeedsNoDatabase) {

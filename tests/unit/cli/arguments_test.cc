@@ -22,6 +22,19 @@ TEST(ArgumentsTest, ReadsRunWithItsOptions) {
   EXPECT_TRUE(arguments.run_options.until_caught_up);
 }
 
+TEST(ArgumentsTest, ReadsTheTools) {
+  const Arguments check = Parse({"check", "a", "--connect", "b"});
+  EXPECT_THAT(check.files, testing::ElementsAre("a", "b"));
+  EXPECT_TRUE(check.connect);
+
+  const Arguments eval = Parse({"eval", "-a", "a=1"});
+  EXPECT_EQ(eval.expression, "-a");
+  EXPECT_THAT(eval.assignments, testing::ElementsAre("a=1"));
+
+  EXPECT_EQ(Parse({"defgen", "PARAMFILE", "p", "reportfile", "r"}).report_file, "r");
+  EXPECT_TRUE(Parse({"run", "r", "--dry-run"}).run_options.dry_run);
+}
+
 TEST(ArgumentsTest, PutsEachCommandOnALine) {
   EXPECT_EQ(Parse({"-c", "a", "--home=h", "-c", "b"}).commands, "a\nb\n");
   EXPECT_EQ(Parse({}).commands, std::nullopt);
@@ -37,6 +50,9 @@ TEST(ArgumentsTest, RefusesWrongUsage) {
       {{"run"}, "needs the name of a group"},
       {{"run", "a", "b"}, "unexpected argument \"b\""},
       {{"run", "a", "--until-caughtup"}, "write --until-caught-up"},
+      {{"check"}, "needs a parameter file"},
+      {{"eval"}, "eval needs a value"},
+      {{"defgen", "reportfile", "r"}, "needs paramfile"},
       {{"--home"}, "--home needs a value"},
       {{"-c", "help", "run", "a"}, "unexpected argument \"run\""},
       {{"DBLOGIN USERID u PASSWORD p"}, "PASSWORD ********\""},

@@ -26,7 +26,7 @@ TEST_F(LoadTest, ReadsAnExtract) {
 
   EXPECT_EQ(settings.name, "EXT1");
   EXPECT_EQ(settings.database.url, "postgresql://gg@127.0.0.1:5432/a");
-  EXPECT_EQ(settings.trail, "./dirdat/aa");
+  EXPECT_EQ(settings.trails.at(0).path, "./dirdat/aa");
   EXPECT_TRUE(settings.check_only);
   const TableSelection selection = SelectionOf(settings);
   ASSERT_EQ(selection.entries.size(), 2);
@@ -42,9 +42,94 @@ TEST_F(LoadTest, TogglesGovernTheRulesBelowThem) {
 
   ASSERT_EQ(settings.rules.size(), 3);
   EXPECT_EQ(ToString(settings.rules[0].target.value_or(TablePattern{})), "b.old_*");
-  EXPECT_EQ(settings.rules[0].truncates, TruncatePolicy::kUnstated);
-  EXPECT_EQ(settings.rules[1].truncates, TruncatePolicy::kGet);
-  EXPECT_EQ(settings.rules[2].truncates, TruncatePolicy::kIgnore);
+  EXPECT_EQ(settings.rules[0].toggles.truncates, TruncatePolicy::kUnstated);
+  EXPECT_EQ(settings.rules[1].toggles.truncates, TruncatePolicy::kGet);
+  EXPECT_EQ(settings.rules[2].toggles.truncates, TruncatePolicy::kIgnore);
+}
+
+TEST_F(LoadTest, AnOptionOverridesAToggleForItsStatementAlone) {
+  const GroupSettings settings = LoadReplicat(
+      "IGNOREDELETES\nTRIMSPACES\nCOLMATCH NAMES t = s\n"
+      "MAP a, TARGET b,\nINSERTALLRECORDS\nNOTRIMSPACES;\nGETDELETES\nCOLMATCH PREFIX p_");
+
+  const Toggles& first = settings.rules.at(0).toggles;
+  const Toggles& second = settings.rules.at(1).toggles;
+  EXPECT_TRUE(first.insert_all_records && !first.operations.deletes);
+  EXPECT_TRUE(!second.insert_all_records && second.operations.deletes);
+  EXPECT_EQ(first.trim_spaces, false);
+  EXPECT_EQ(second.trim_spaces, true);
+  EXPECT_TRUE(first.column_matching->prefixes.empty());
+  EXPECT_THAT(second.column_matching->prefixes, ElementsAre("p_"));
+  EXPECT_EQ(second.column_matching->names.at(0).target, Name{"t"});
+}
+
+TEST_F(LoadTest, ReadsColumnMapsAndFilters) {
+  const TableRule rule =
+      LoadReplicat(
+          "MAP a, TARGET b, ColMap (UseDefaults, TK-HOST = x - 1,\nmap = y),\n"
+          "FILTER (ON UPDATE, ON DELETE x > 1, RAISEERROR 7), WHERE (ignore = 1),\n"
+          "FILTER (IGNORE DELETE, ignore > 2);")
+          .rules.at(0);
+
+  const ColumnMap map = rule.column_map.value_or(ColumnMap{});
+  EXPECT_TRUE(map.use_defaults);
+  ASSERT_EQ(map.assignments.size(), 2);
+  EXPECT_EQ(map.assignments[0].name, Name{"TK-HOST"});
+  EXPECT_EQ(map.assignments[0].value.text, "-");
+  ASSERT_EQ(rule.filters.size(), 3);
+  EXPECT_EQ(rule.filters[0].tested, (OperationSet{.inserts = false}));
+  EXPECT_EQ(rule.filters[0].raise_error, 7);
+  EXPECT_EQ(rule.filters[1].tested, OperationSet{});
+  EXPECT_EQ(rule.filters[2].tested, (OperationSet{.deletes = false}));
+}
+
+TEST_F(LoadTest, EachTableBelongsToTheTrailAboveIt) {
+  const GroupSettings settings = LoadExtract(
+      "EXTTRAIL ./aa\nTABLE a, COLS (x), TOKENS (T-1 = 'x');\n"
+      "EXTTRAIL bb\nTABLE a, GETBEFORECOLS (ON UPDATE KEY, ON DELETE ALL);");
+
+  ASSERT_EQ(settings.trails.size(), 2);
+  ASSERT_EQ(settings.rules.size(), 3);
+  EXPECT_EQ(settings.rules[0].tokens.at(0).name, Name{"T-1"});
+  EXPECT_EQ(settings.rules[1].trail, 1);
+  EXPECT_EQ(settings.rules[2].trail, 0);
+  EXPECT_FALSE(settings.rules[1].toggles.get_update_befores);
+  EXPECT_FALSE(SelectionOf(settings).entries[0].whole_rows_if_new);
+  EXPECT_TRUE(SelectionOf(settings).entries[1].whole_rows_if_new);
+}
+
+TEST_F(LoadTest, AFileOverridesWhatGlobalsSayOfQuotesAndNames) {
+  ReplaceFileDurably("GLOBALS", "NOUSEANSISQLQUOTES\nNAMEMATCHEXACT");
+
+  EXPECT_EQ(LoadReplicat("").double_quotes, DoubleQuotes::kText);
+  EXPECT_TRUE(LoadReplicat("").match_names_exactly);
+  EXPECT_EQ(LoadReplicat("USEANSISQLQUOTES").double_quotes, DoubleQuotes::kNames);
+  EXPECT_FALSE(LoadReplicat("NAMEMATCHIGNORECASE").match_names_exactly);
+}
+
+TEST_F(LoadTest, NeedsTargetDefinitionsButNotSourceDefinitions) {
+  EXPECT_THAT(LoadReplicat("SOURCEDEFS x.def").notes, ElementsAre(HasSubstr("no file x.def")));
+  EXPECT_THAT([] { LoadExtract("TARGETDEFS x.def"); }, FailsWith(ErrorCode::kNotFound, "2:12"));
+}
+
+TEST_F(LoadTest, TheListingMasksTheKeyOfAHash) {
+  const std::string listing =
+      LoadReplicat(
+          "MAP a, TARGET b, COLMAP (x = @hmac_sha256(@STRCAT(a, 'b'),\n'hunter'), y = 'z');")
+          .listing;
+
+  EXPECT_THAT(listing, HasSubstr("(a, 'b'),\n********), y = 'z');"));
+}
+
+TEST_F(LoadTest, ReadsDefgensFile) {
+  ReplaceFileDurably("d.prm", "DefsFile ./dirdef/a.def, APPEND\nSOURCEDB sqlite:a\nTABLE s.*;");
+
+  const DefgenSettings settings = LoadDefgenSettings("d.prm", {});
+
+  EXPECT_EQ(settings.output, "./dirdef/a.def");
+  EXPECT_TRUE(settings.append);
+  EXPECT_EQ(settings.database.url, "sqlite:a");
+  EXPECT_EQ(settings.tables.entries.size(), 1);
 }
 
 TEST_F(LoadTest, ReadsHowReplicatGroupsItsWork) {
@@ -52,6 +137,8 @@ TEST_F(LoadTest, ReadsHowReplicatGroupsItsWork) {
   EXPECT_EQ(LoadReplicat("GROUPTRANSOPS 0").group_operations, 1);
   EXPECT_TRUE(LoadReplicat("BATCHSQL BATCHESPERQUEUE 100, OPSPERBATCH 2000").fold);
   EXPECT_FALSE(LoadReplicat("NOBATCHSQL").fold);
+  EXPECT_EQ(LoadReplicat("MAXTRANSOPS 5").most_operations, 5);
+  EXPECT_EQ(LoadReplicat("DEFERAPPLYINTERVAL 2 mins").apply_delay.count(), 120);
 }
 
 TEST_F(LoadTest, SetEnvCountsForLaterLinesAndLeavesTheEnvironmentAlone) {
@@ -82,15 +169,13 @@ TEST_F(LoadTest, NotesParametersThatHaveNoEffect) {
 
 TEST_F(LoadTest, RefusesWhatWouldChangeTheDataAndIsNotBuilt) {
   for (const char* const line :
-       {"HANDLECOLLISIONS", "MAP a, TARGET b, ColMap (x = @GetEnv ('a', 'b'));", "#copy (a)",
-        "MAP a, TARGET b, #clause();", "MACRO #m", "DBOPTIONS NOSUPPRESSTRIGGERS",
-        "USERIDALIAS a"}) {
+       {"HANDLECOLLISIONS", "MAP a, TARGET b, REPERROR (1, IGNORE);", "MAP c.a.t, TARGET b;",
+        "DBOPTIONS NOSUPPRESSTRIGGERS", "USERIDALIAS a", "CHARSET Shift_JIS", "_HIDDEN 1"}) {
     EXPECT_THAT([&] { LoadReplicat(line); }, FailsWith(ErrorCode::kNotSupported, "g.prm:2:"));
   }
-  for (const char* const line : {"TRANLOGOPTIONS EXCLUDEUSER gg", "TABLE a, TARGET b;"}) {
+  for (const char* const line : {"TRANLOGOPTIONS EXCLUDEUSER gg", "MAP a, TARGET b;"}) {
     EXPECT_THAT([&] { LoadExtract(line); }, FailsWith(ErrorCode::kNotSupported, "g.prm:2:"));
   }
-  EXPECT_THAT([] { LoadExtract("EXTTRAIL bb"); }, FailsWith(ErrorCode::kNotSupported, "second"));
 }
 
 TEST_F(LoadTest, AParameterWithNoEffectNeverSwallowsOneThatMatters) {
@@ -111,6 +196,15 @@ TEST_F(LoadTest, NamesThePlaceAndRemedyOfAMistake) {
       {"MAP a.*, TARGET b.t?;", "2:17: error: a target's name cannot hold"},
       {"TABLE a;", "TABLE has no meaning in a Replicat"},
       {"CHECKPOINTTABLE a.b", "move it to the file GLOBALS"},
+      {"MAP a, TARGET b, KEYCOLS (x and y);", "2:29: error: the word AND"},
+      {"MAP a, TARGET b, COLS (x);", "COLS has no meaning in MAP"},
+      {"MAP a, TARGET b, COLMAP (x = 1, X = 2);", "X is given a value twice"},
+      {"MAP a, TARGET b, COLMAP (x);", "x is not followed by ="},
+      {"MAP a, TARGET b, COLMAP (x = @STRCAAT(a, b));", "@STRCAT"},
+      {"MAP a, TARGET b, FILTER (ON UPDATE);", "has no condition"},
+      {"MAP a, TARGET b, FILTER (a > 1, b > 2);", "join conditions with AND or OR"},
+      {"DEFERAPPLYINTERVAL 8 DAYS", "longer than 7 days"},
+      {"REPLACEBADCHAR SUBSTITUTE abcde", "at most 4 characters"},
       {"REPLICAT again", "line 1 names the group already"},
   };
   for (const auto& mistake : cases) {
@@ -124,6 +218,7 @@ TEST_F(LoadTest, RefusesAFileThatIsIncomplete) {
   EXPECT_THAT([] { Load("EXTRACT e\nTABLE a;"); }, Invalid("no EXTTRAIL"));
   EXPECT_THAT([] { Load("EXTRACT e\nEXTTRAIL aa"); }, Invalid("no TABLE"));
   EXPECT_THAT([] { Load("EXTRACT e\nEXTTRAIL aa\nTABLE a"); }, Invalid("semicolon"));
+  EXPECT_THAT([] { LoadExtract("EXTTRAIL bb"); }, Invalid("2:10: error: no TABLE writes"));
   EXPECT_THAT([] { Load("REPLICAT r\nMAP a, TARGET b;"); }, Invalid("add TARGETDB"));
 }
 
@@ -149,9 +244,47 @@ TEST_F(LoadTest, ADamagedFileLoadsOrGetsAnErrorWithAPlaceAndRemedy) {
   }
 }
 
+// The compiler's cache can make __FILE__ relative to the build folder, where this program is.
+std::string ReadManual() {
+  const std::filesystem::path source =
+      std::filesystem::canonical("/proc/self/exe").parent_path() / __FILE__;
+  return ReadWholeFile(source.parent_path() / "../../../docs/parameters.md", kMaxTextBytes);
+}
+
+// An example starts with a comment that names its file. They are written in order, into one home.
+TEST_F(LoadTest, EveryExampleInTheManualLoads) {
+  const std::string page = ReadManual();
+  setenv("DW_PASSWORD", "x", 1);
+  int groups = 0;
+  for (std::size_t at = page.find("```"); at != std::string::npos;) {
+    const std::size_t start = page.find('\n', at) + 1;
+    const std::size_t end = page.find("```", start);
+    const std::string example = page.substr(start, end - start);
+    ASSERT_TRUE(example.starts_with("-- ")) << example;
+    const std::filesystem::path file = example.substr(3, example.find('\n') - 3);
+    CreateFolders("dirprm");
+    ReplaceFileDurably(file, example);
+
+    const FileFindings findings = InspectParameterFile(file, false);
+    for (const std::vector<Error>& problems : {findings.errors, findings.unbuilt}) {
+      EXPECT_TRUE(problems.empty()) << problems.front().what();
+    }
+    groups += findings.group ? 1 : 0;
+    at = page.find("```", end + 3);
+  }
+  unsetenv("DW_PASSWORD");
+  EXPECT_GE(groups, 4);
+}
+
+TEST(ParameterTableTest, NoNameIsDeclaredTwice) {
+  for (const Parameter& parameter : AllParameters()) {
+    EXPECT_EQ(FindParameter({TokenKind::kWord, std::string(parameter.name)}), &parameter)
+        << parameter.name;
+  }
+}
+
 TEST(ParameterTableTest, TheManualNamesEveryParameterThatIsAccepted) {
-  const std::string page = ReadWholeFile(
-      std::filesystem::path(__FILE__).parent_path() / "../../../docs/parameters.md", kMaxTextBytes);
+  const std::string page = ReadManual();
   for (const Parameter& parameter : AllParameters()) {
     const std::string name = '`' + std::string(parameter.name);
     const bool named =

@@ -20,7 +20,7 @@ class LexerTest : public testing::Test {
     for (Token token = lexer.Next(); token.kind != TokenKind::kEndOfText; token = lexer.Next()) {
       tokens.push_back(token);
     }
-    listing_ = lexer.Listing();
+    listing_ = lexer.TakeListing();
     return tokens;
   }
 
