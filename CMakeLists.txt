@@ -12,6 +12,12 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
 option(TRAILGATE_TESTS "Build the unit tests" ON)
+option(TRAILGATE_FUZZ "Build for libFuzzer, with sanitizers; needs Clang" OFF)
+if(TRAILGATE_FUZZ)
+  add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
+                      -fsanitize=fuzzer-no-link,address,undefined)
+  add_link_options(-fsanitize=fuzzer,address,undefined)
+endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -52,6 +58,7 @@ function(trailgate_layer name)
   if(TRAILGATE_TESTS AND tests)
     add_executable(unit_${name} EXCLUDE_FROM_ALL ${tests})
     target_include_directories(unit_${name} PRIVATE tests/unit)
+    target_compile_definitions(unit_${name} PRIVATE TRAILGATE_DOCS="${PROJECT_SOURCE_DIR}/docs")
     # Optimising test bodies triples their compile time and gains nothing.
     target_compile_options(unit_${name} PRIVATE -O0)
     target_link_libraries(unit_${name} PRIVATE trailgate_${name} GTest::gmock_main)
@@ -77,3 +84,15 @@ trailgate_layer(cli trailgate_admin)
 
 add_executable(trailgate src/cli/main.cc)
 target_link_libraries(trailgate PRIVATE trailgate_cli)
+
+# They link only with TRAILGATE_FUZZ, but are always declared so that clang-tidy knows their flags.
+add_custom_target(fuzzers)
+file(GLOB fuzzer_sources CONFIGURE_DEPENDS tests/fuzz/*_fuzzer.cc)
+foreach(source ${fuzzer_sources})
+  get_filename_component(fuzzer ${source} NAME_WE)
+  add_executable(${fuzzer} EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${fuzzer} PRIVATE tests/unit)
+  target_link_libraries(${fuzzer} PRIVATE trailgate_params)
+  add_dependencies(fuzzers ${fuzzer})
+endforeach()
+target_link_options(parameter_fuzzer PRIVATE LINKER:--wrap=open)

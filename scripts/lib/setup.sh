@@ -40,10 +40,14 @@ install_packages() {
   fi
 }
 
-configure() {
+install_build_packages() {
   install_packages g++ cmake ninja-build ccache pkg-config libpq-dev libsqlite3-dev libfmt-dev \
     libabsl-dev libxxhash-dev nlohmann-json3-dev libgmp-dev libssl-dev libutf8proc-dev \
     libgtest-dev libgmock-dev
+}
+
+configure() {
+  install_build_packages
   cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release >/dev/null
 }
 
