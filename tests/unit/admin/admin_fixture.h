@@ -22,6 +22,10 @@ struct FakeServers {
   TableSelection last_selection;
 };
 
+[[noreturn]] inline void Unused() {
+  throw std::logic_error("unexpected call");
+}
+
 class FakeCaptureSetup : public CaptureSetup {
  public:
   FakeCaptureSetup(FakeServers& servers, std::string url)
@@ -54,6 +58,12 @@ class FakeCaptureSetup : public CaptureSetup {
     return servers_.registrations.erase(registration) == 1;
   }
 
+  std::vector<std::shared_ptr<const TableSchema>> DescribeTables(
+      const TableSelection& /*tables*/) override {
+    Unused();
+  }
+  DatabaseFacts Facts() override { Unused(); }
+
  private:
   FakeServers& servers_;
   std::string url_;
@@ -85,10 +95,9 @@ class FakeTarget : public Target {
     Unused();
   }
   void Rollback() override { Unused(); }
+  DatabaseFacts Facts() override { Unused(); }
 
  private:
-  [[noreturn]] static void Unused() { throw std::logic_error("unexpected call"); }
-
   FakeServers& servers_;
 };
 

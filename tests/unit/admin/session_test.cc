@@ -1,4 +1,3 @@
-#include <filesystem>
 
 #include "admin/admin_fixture.h"
 #include "admin/command.h"
@@ -91,8 +90,7 @@ TEST_F(SessionTest, TheCheckpointTableComesFromTheCommandGlobalsOrTheConnector) 
 }
 
 TEST(CommandTableTest, TheManualNamesEveryBuiltCommand) {
-  const std::string page = ReadWholeFile(
-      std::filesystem::path(__FILE__).parent_path() / "../../../docs/commands.md", 1'000'000);
+  const std::string page = ReadWholeFile(TRAILGATE_DOCS "/commands.md", 1'000'000);
   for (const Command& command : AllCommands()) {
     const bool named = page.find('`' + std::string(command.name)) != std::string::npos;
     EXPECT_TRUE(named || command.run == nullptr) << command.name;

@@ -244,16 +244,9 @@ TEST_F(LoadTest, ADamagedFileLoadsOrGetsAnErrorWithAPlaceAndRemedy) {
   }
 }
 
-// The compiler's cache can make __FILE__ relative to the build folder, where this program is.
-std::string ReadManual() {
-  const std::filesystem::path source =
-      std::filesystem::canonical("/proc/self/exe").parent_path() / __FILE__;
-  return ReadWholeFile(source.parent_path() / "../../../docs/parameters.md", kMaxTextBytes);
-}
-
 // An example starts with a comment that names its file. They are written in order, into one home.
 TEST_F(LoadTest, EveryExampleInTheManualLoads) {
-  const std::string page = ReadManual();
+  const std::string page = ReadWholeFile(TRAILGATE_DOCS "/parameters.md", 1'000'000);
   setenv("DW_PASSWORD", "x", 1);
   int groups = 0;
   for (std::size_t at = page.find("```"); at != std::string::npos;) {
@@ -284,7 +277,7 @@ TEST(ParameterTableTest, NoNameIsDeclaredTwice) {
 }
 
 TEST(ParameterTableTest, TheManualNamesEveryParameterThatIsAccepted) {
-  const std::string page = ReadManual();
+  const std::string page = ReadWholeFile(TRAILGATE_DOCS "/parameters.md", 1'000'000);
   for (const Parameter& parameter : AllParameters()) {
     const std::string name = '`' + std::string(parameter.name);
     const bool named =
