@@ -52,17 +52,29 @@ void DivideRounding(mpz_ptr number, mpz_srcptr divisor) {
   }
 }
 
+// Returns how many there were. mpz_remove() allocates, so it is kept for long numbers.
+mp_bitcnt_t RemoveFives(mpz_ptr number) {
+  if (mpz_size(number) > 1) {
+    Integer five;
+    mpz_set_ui(five.Get(), 5);
+    return mpz_remove(number, number, five.Get());
+  }
+  mp_bitcnt_t fives = 0;
+  for (; mpz_divisible_ui_p(number, 5) != 0; ++fives) {
+    mpz_divexact_ui(number, number, 5);
+  }
+  return fives;
+}
+
 // A fraction in its lowest terms terminates if its denominator has only twos and fives.
 std::optional<std::int64_t> PlacesOfQuotient(mpz_srcptr dividend, mpz_srcptr divisor) {
   thread_local Integer denominator;
-  thread_local Integer five;
   mpz_ptr rest = denominator.Get();
   mpz_gcd(rest, dividend, divisor);
   mpz_divexact(rest, divisor, rest);
   const mp_bitcnt_t twos = mpz_scan1(rest, 0);
   mpz_tdiv_q_2exp(rest, rest, twos);
-  mpz_set_ui(five.Get(), 5);
-  const mp_bitcnt_t fives = mpz_remove(rest, rest, five.Get());
+  const mp_bitcnt_t fives = RemoveFives(rest);
   if (mpz_cmpabs_ui(rest, 1) != 0) {
     return std::nullopt;
   }

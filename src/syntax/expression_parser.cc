@@ -16,6 +16,8 @@ namespace {
 
 using Kind = Expression::Kind;
 
+constexpr const char* kKeyRemedy = "write a key as @GETENV('OSVARIABLE', 'NAME'), or in quotes";
+
 // From the loosest binding to the tightest.
 enum class Level : std::uint8_t { kOr, kAnd, kComparison, kSum, kProduct, kSign };
 
@@ -175,8 +177,12 @@ class Parser {
 
   Tree ParseCall() {
     const Location where = cursor_.Take().where;
-    if (cursor_.Peek().kind != TokenKind::kWord || cursor_.Peek().secret) {
-      throw cursor_.Unexpected("a function's name", "write it after the @, as in @STRCAT(a, b)");
+    // Errors repeat a function's name, so only @GETENV may stand where a key is expected.
+    const Token& word = cursor_.Peek();
+    if (word.kind != TokenKind::kWord || (word.secret && !IsKeyword(word, "GETENV"))) {
+      throw cursor_.Unexpected(
+          "a function's name",
+          word.secret ? kKeyRemedy : "write it after the @, as in @STRCAT(a, b)");
     }
     Tree call = Leaf(Kind::kCall, UpperCase(cursor_.Take().text), where);
     const std::string name = call.root.text;
@@ -217,7 +223,9 @@ class Parser {
     const Token& token = cursor_.Peek();
     const bool quoted = token.kind == TokenKind::kDoubleQuoted;
     if (!quoted && (token.kind != TokenKind::kWord || token.secret || PeekOperator(cursor_))) {
-      throw cursor_.Unexpected("a value", "write a column, a number, 'text' or a function here");
+      throw cursor_.Unexpected(
+          "a value",
+          token.secret ? kKeyRemedy : "write a column, a number, 'text' or a function here");
     }
     return Leaf(quoted ? Kind::kDoubleQuoted : Kind::kName, Unescaped(cursor_.Take()), token.where);
   }
