@@ -37,7 +37,7 @@ void Shift(mpz_ptr result, mpz_srcptr number, std::int64_t places) {
     mpz_mul_ui(result, number, factor);
     return;
   }
-  Integer factor;
+  thread_local Integer factor;
   mpz_ui_pow_ui(factor.Get(), 10, places);
   mpz_mul(result, number, factor.Get());
 }
