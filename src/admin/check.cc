@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "admin/scoped_environment.h"
+#include "base/scoped_environment.h"
 #include "params/load.h"
 #include "process/resolve_mappings.h"
 

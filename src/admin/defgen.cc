@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "admin/scoped_environment.h"
 #include "base/file.h"
+#include "base/scoped_environment.h"
 #include "connectors/open.h"
 #include "params/definitions.h"
 #include "params/load.h"

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "admin/request.h"
-#include "admin/scoped_environment.h"
+#include "base/scoped_environment.h"
 #include "home/group.h"
 #include "params/settings.h"
 

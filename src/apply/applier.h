@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
 
 #include "apply/background_writer.h"
 #include "apply/planner.h"
+#include "mapping/change_tracker.h"
 #include "mapping/mapper.h"
 #include "trail/trail.h"
 
@@ -23,12 +25,16 @@ class Applier {
     // Other Replicats that write to the same database.
     std::span<const GroupSettings> rivals;
     CheckpointKey key;
-    // Memory for one plan. One is built while another is written.
-    std::size_t plan_bytes = std::size_t{64} << 20;
+    // A plan is committed once it takes this much memory. One is built while up to two others are
+    // written.
+    std::size_t plan_bytes = std::size_t{10} << 20;
   };
 
   // Resumes from the target's checkpoint, which must exist.
   Applier(TrailReader& trail, Target& target, const Setup& setup, Log& log);
+
+  // Throws now what a MAP would throw at this table's first update.
+  void CheckAhead(const TableSchema& source) { mapper_.CheckAhead(source); }
 
   // Does some work. Returns false when all that the trail holds has been committed.
   bool Advance();
@@ -44,16 +50,28 @@ class Applier {
     bool in_order = false;
   };
 
+  struct SentCommit {
+    TrailPosition end;
+    std::uint64_t changes_applied = 0;
+    std::uint64_t transactions = 0;
+  };
+
   // Returns what `work` does, or `after_retry` if it failed and will be tried again.
   template <typename Work>
   bool Guarded(const Work& work, bool after_retry);
   bool ReadAndPlan();
   bool CommitWhenTargetIsFree();
   void Take(const BeginRecord& begin);
+  void WaitUntil(Timestamp due);
+  void CommitAll();
+  // Returns false if the change was committed by an earlier run.
+  [[nodiscard]] bool StartChange();
   void Take(const RowRecord& row);
   void Take(const TruncateRecord& truncate);
   void Take(const CommitRecord& commit);
   void Take(const HeartbeatRecord& heartbeat);
+  [[nodiscard]] bool HasUnfinishedWork() const;
+  [[nodiscard]] bool IsLarge() const;
   void Send(bool commit);
   void CheckTrailIdentity();
   void Retry(const Error& error, const std::optional<TableName>& suspect_fold);
@@ -64,6 +82,7 @@ class Applier {
   // Where the records read so far end, as of the last transaction boundary.
   Checkpoint read_;
   BackgroundWriter writer_;
+  ChangeTracker tracker_;
   Mapper mapper_;
   Planner planner_;
   RecordBatch batch_;
@@ -71,11 +90,13 @@ class Applier {
   // Since the last commit that was sent; both count an open transaction's share.
   std::uint64_t transactions_ = 0;
   std::uint64_t operations_ = 0;
-  // The last commit that was sent, which may yet fail.
-  std::uint64_t sent_transactions_ = 0;
-  TrailPosition sent_position_;
+  // The last two that were sent, which may yet fail.
+  std::array<SentCommit, 2> sent_;
+  const TableSchema* last_schema_ = nullptr;
   bool plan_keeps_batch_ = false;
   bool commit_due_ = false;
+  // The last commit was a large one, which need not be on disk yet.
+  bool sync_due_ = false;
   std::optional<Caution> caution_;
 };
 

@@ -11,6 +11,9 @@ ModeChoice ChooseMode(const RowLayout& layout) {
   if (layout.table->has_live_foreign_keys) {
     return {ApplyMode::kLinkedOrder, "its foreign keys are checked"};
   }
+  if (layout.append_only) {
+    return {ApplyMode::kTableOrder, "every change becomes a row of its own"};
+  }
   switch (layout.key_kind) {
     case RowLayout::KeyKind::kUnique:
       if (!layout.key_is_exact) {

@@ -8,8 +8,11 @@
 //   delete, insert     *                the same   delete
 //
 // A * cannot happen in a true mirror. What is held is written first, so that the target refuses the
-// second change just as it would in order. A delete and an insert stay two writes: an update would
-// keep the target's extra columns, which the source's order resets.
+// second change just as it would in order. A delete and an insert become one update only where that
+// leaves the same row: an update would keep a column of the target's own, which an insert resets.
+//
+// A change that tolerates a missing row folds the same way, except after a delete: there it is
+// dropped, or becomes the insert that it asks for.
 //
 // An update of the key is never folded. It is written at once, after what is held for its old and
 // new keys, and so keeps any large value that it does not carry.
@@ -28,6 +31,14 @@
 
 namespace trailgate {
 namespace {
+
+// With a second unique index, the early delete may be what frees a value for another row.
+bool CanReplaceByUpdate(const RowLayout& layout) {
+  const TargetTable& table = *layout.table;
+  return layout.columns.size() == table.columns.size() && table.unique_keys.size() == 1 &&
+         !table.has_other_unique_rules &&
+         std::ranges::all_of(table.columns, &TargetColumn::updatable);
+}
 
 class FoldingBuffer : public TableBuffer {
  public:
@@ -48,6 +59,9 @@ class FoldingBuffer : public TableBuffer {
 
   // Deletes go first and inserts last, which frees unique values before others take them.
   void Flush(WritePlan& plan) override {
+    if (CanReplaceByUpdate(layout_)) {
+      TurnReplacementsIntoUpdates();
+    }
     const std::vector<std::uint32_t> order = InKeyOrder();
     for (const Operation operation : {Operation::kDelete, Operation::kUpdate, Operation::kInsert}) {
       std::vector<MappedRow> rows;
@@ -65,6 +79,8 @@ class FoldingBuffer : public TableBuffer {
     bool deleted = false;
     // After the delete, if there is one.
     std::optional<Operation> write;
+    // For the delete if there is one, and otherwise for the update.
+    IfMissing if_missing = IfMissing::kRefuse;
 
     [[nodiscard]] bool Has(Operation operation) const {
       return operation == Operation::kDelete ? deleted : write == operation;
@@ -76,7 +92,8 @@ class FoldingBuffer : public TableBuffer {
   }
 
   [[nodiscard]] MappedRow RowAt(std::uint32_t slot, Operation operation) {
-    return {&layout_, operation, Image(slot), Image(slot)};
+    return {&layout_, operation, Image(slot), Image(slot),
+            operation == Operation::kInsert ? IfMissing::kRefuse : held_[slot].if_missing};
   }
 
   [[nodiscard]] bool HasWholeKey(std::span<const Value> image) const {
@@ -114,20 +131,45 @@ class FoldingBuffer : public TableBuffer {
     return index_.lazy_emplace(key, add)->second;
   }
 
+  // Whether the two must be written one after the other.
+  [[nodiscard]] static bool Clash(const Held& held, const MappedRow& row) {
+    if (row.operation == Operation::kInsert) {
+      return held.write.has_value();
+    }
+    if (!held.write) {
+      return held.deleted && row.if_missing == IfMissing::kRefuse;
+    }
+    return held.write == Operation::kUpdate && held.if_missing == IfMissing::kIgnore &&
+           row.if_missing != IfMissing::kIgnore;
+  }
+
+  static void FoldDelete(Held& held, IfMissing if_missing) {
+    if (held.write == Operation::kUpdate) {
+      held.deleted = true;
+      held.if_missing =
+          held.if_missing == IfMissing::kRefuse ? held.if_missing : IfMissing::kIgnore;
+    } else if (!held.write && !held.deleted) {
+      held = {.deleted = true, .if_missing = if_missing};
+    }
+    held.write.reset();
+  }
+
   void Fold(const MappedRow& row, std::uint32_t slot, WritePlan& plan) {
     Held& held = held_[slot];
-    const bool exists = held.write.has_value();
-    if (row.operation == Operation::kInsert ? exists : !exists && held.deleted) {
+    if (Clash(held, row)) {
       WriteEarly(slot, plan);
     }
     if (row.operation == Operation::kDelete) {
-      held.deleted = held.deleted || held.write != Operation::kInsert;
-      held.write.reset();
+      FoldDelete(held, row.if_missing);
+      return;
+    }
+    if (held.deleted && !held.write && row.if_missing == IfMissing::kIgnore) {
       return;
     }
     const std::span<Value> image = Image(slot);
     if (!held.write) {
-      held.write = row.operation;
+      held.write = held.deleted ? Operation::kInsert : row.operation;
+      held.if_missing = held.deleted ? held.if_missing : row.if_missing;
       std::ranges::copy(row.after, image.begin());
       for (const std::size_t index : layout_.key) {
         image[index] = row.before.empty() ? row.after[index] : row.before[index];
@@ -157,12 +199,24 @@ class FoldingBuffer : public TableBuffer {
   }
 
   void WriteEarly(std::uint32_t slot, WritePlan& plan) {
-    const Held held = std::exchange(held_[slot], {});
+    Held& held = held_[slot];
     if (held.deleted) {
       steps_.AddInOrder(RowAt(slot, Operation::kDelete), false, plan);
     }
     if (held.write) {
       steps_.AddInOrder(RowAt(slot, *held.write), false, plan);
+    }
+    held = {};
+  }
+
+  void TurnReplacementsIntoUpdates() {
+    for (std::uint32_t slot = 0; slot < held_.size(); ++slot) {
+      Held& held = held_[slot];
+      if (held.deleted && held.write && std::ranges::none_of(Image(slot), &Value::IsAbsent)) {
+        const bool must_exist = held.if_missing == IfMissing::kRefuse;
+        held = {.write = Operation::kUpdate,
+                .if_missing = must_exist ? IfMissing::kRefuse : IfMissing::kInsert};
+      }
     }
   }
 

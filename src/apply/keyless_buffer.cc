@@ -18,6 +18,11 @@ class KeylessBuffer : public TableBuffer {
   KeylessBuffer(const RowLayout& layout, StepBuilder& steps) : layout_(layout), steps_(steps) {}
 
   void Add(const MappedRow& row, WritePlan& plan) override {
+    if (row.if_missing != IfMissing::kRefuse) {
+      Flush(plan);
+      steps_.AddInOrder(row, false, plan);
+      return;
+    }
     const std::optional<std::size_t> written =
         row.operation == Operation::kInsert ? std::nullopt : TakeWritten(row.before);
     if (!written) {
@@ -31,9 +36,10 @@ class KeylessBuffer : public TableBuffer {
       return;
     }
     const std::span<Value> after = Keep(row.after, plan.storage);
-    for (std::size_t index = 0; index < row.before.size(); ++index) {
+    const std::span<const Value> earlier = written ? held.after : row.before;
+    for (std::size_t index = 0; index < earlier.size(); ++index) {
       if (after[index].IsAbsent()) {
-        after[index] = row.before[index];
+        after[index] = earlier[index];
       }
     }
     held.after = after;
@@ -50,6 +56,9 @@ class KeylessBuffer : public TableBuffer {
       }
       steps_.AddAsSets(rows, plan);
     }
+    held_.clear();
+    written_.clear();
+    unindexed_.clear();
   }
 
  private:

@@ -14,15 +14,18 @@ constexpr std::size_t kMostShapes = 2000;
 constexpr std::chrono::seconds kSuspension{60};
 
 std::string DescribeKey(const RowLayout& layout) {
+  if (layout.key_kind == RowLayout::KeyKind::kNone) {
+    return "";
+  }
   if (layout.key_kind == RowLayout::KeyKind::kWholeRow) {
-    return "all columns";
+    return " Rows are found by all columns.";
   }
   std::vector<std::string_view> names;
   names.reserve(layout.key.size());
   for (const std::size_t index : layout.key) {
     names.emplace_back(layout.ColumnAt(index).name);
   }
-  return fmt::format("({})", fmt::join(names, ", "));
+  return fmt::format(" Rows are found by ({}).", fmt::join(names, ", "));
 }
 
 }  // namespace
@@ -97,7 +100,7 @@ Planner::Lane& Planner::LaneFor(const RowLayout& layout) {
       fold_ ? ChooseMode(layout) : ModeChoice{ApplyMode::kStrictOrder, "NOBATCHSQL is set"};
   const auto [reported, first_met] = modes_.try_emplace(table, choice.mode);
   if (first_met || std::exchange(reported->second, choice.mode) != choice.mode) {
-    log_.Info(fmt::format("Table {}: {} apply, as {}. Rows are found by {}.", ToString(table),
+    log_.Info(fmt::format("Table {}: {} apply, as {}.{}", ToString(table),
                           choice.mode == ApplyMode::kFolded ? "folded" : "ordered", choice.reason,
                           DescribeKey(layout)));
   }

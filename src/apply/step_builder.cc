@@ -17,7 +17,8 @@ StepBuilder::StepBuilder(const RowLayout& layout)
 }
 
 const StepBuilder::Shape& StepBuilder::ShapeOf(const MappedRow& row) {
-  signature_[0] = static_cast<char>(row.operation);
+  signature_[0] =
+      static_cast<char>((4 * static_cast<int>(row.operation)) + static_cast<int>(row.if_missing));
   for (std::size_t index = 0; index < roles_.size(); ++index) {
     bool written = row.operation != Operation::kDelete && roles_[index] != Role::kGenerated &&
                    !row.after[index].IsAbsent();
@@ -34,6 +35,11 @@ const StepBuilder::Shape& StepBuilder::ShapeOf(const MappedRow& row) {
   Shape& shape = entry->second;
   if (is_new) {
     WriteShape written{.table = layout_.table, .operation = row.operation};
+    written.exact_key = layout_.key_kind == RowLayout::KeyKind::kUnique && layout_.key_is_exact;
+    written.if_missing = row.if_missing;
+    if (row.operation != Operation::kDelete) {
+      written.computed = layout_.computed;
+    }
     if (row.operation != Operation::kInsert) {
       written.match_whole_row = layout_.key_kind == RowLayout::KeyKind::kWholeRow;
       for (const std::size_t index : layout_.key) {

@@ -41,7 +41,7 @@ class StepBuilder {
 
   const RowLayout& layout_;
   std::vector<Role> roles_;
-  // The operation, then whether each column is written.
+  // The operation and its `if_missing`, then whether each column is written.
   std::string signature_;
   std::string last_signature_;
   const Shape* last_shape_ = nullptr;

@@ -15,7 +15,7 @@ class TableBuffer {
   // The row's text must stay alive in the plan's storage.
   virtual void Add(const MappedRow& row, WritePlan& plan) = 0;
 
-  // Moves all that is held into the plan. This is the last call on the buffer.
+  // Moves all that is held into the plan. A caller makes no further call.
   virtual void Flush(WritePlan& plan) = 0;
 };
 

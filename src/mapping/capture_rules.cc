@@ -1,59 +1,183 @@
 #include "mapping/capture_rules.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <vector>
 
+#include "base/text.h"
+#include "expr/machine.h"
+#include "mapping/mapper.h"
+#include "mapping/routing.h"
+#include "mapping/target_names.h"
+
 namespace trailgate {
+namespace {
 
-CaptureRules::CaptureRules(const GroupSettings& settings)
-    : settings_(settings), selection_(SelectionOf(settings)) {}
-
-void CaptureRules::Apply(RecordBatch& batch) {
-  for (Record& record : batch.records) {
-    if (auto* const row = std::get_if<RowRecord>(&record)) {
-      row->schema = Resolve(*row->schema).written.get();
-    } else if (auto* const truncate = std::get_if<TruncateRecord>(&record)) {
-      Apply(*truncate, batch.storage);
-    }
-  }
-  std::erase_if(batch.records, [](const Record& record) {
-    const auto* const truncate = std::get_if<TruncateRecord>(&record);
-    return truncate != nullptr && truncate->tables.empty();
-  });
+std::string Folded(const Name& name) {
+  return name.quoted ? name.text : LowerCase(name.text);
 }
 
-void CaptureRules::Apply(TruncateRecord& truncate, Storage& storage) {
-  const std::span<TruncatedTable> kept =
-      storage.AllocateArray<TruncatedTable>(truncate.tables.size());
-  std::size_t count = 0;
-  for (const TruncatedTable& table : truncate.tables) {
-    const Table& resolved = Resolve(*table.schema);
-    if (!resolved.ignores_truncates) {
-      kept[count++] = {resolved.written.get(), table.partition, table.partition_bounds};
-    }
+TableName WrittenName(const TableRule& rule, const TableName& source) {
+  if (!rule.target) {
+    return source;
   }
-  truncate.tables = kept.first(count);
+  const TablePattern name = TargetNameFor(*rule.target, source);
+  return {name.schema.text.empty() ? source.schema : Folded(name.schema), Folded(name.table)};
 }
 
-const CaptureRules::Table& CaptureRules::Resolve(const TableSchema& schema) {
-  if (const auto known = tables_.find(&schema); known != tables_.end()) {
-    return known->second;
-  }
-  // The selection has one entry for each rule, in the same order.
-  const TableRule& rule =
-      settings_.rules.at(selection_.Find(schema.table) - selection_.entries.data());
-  auto written = std::make_shared<TableSchema>(schema);
+std::shared_ptr<const TableSchema> WithKey(const TableRule& rule, const TableSchema& source,
+                                           const CaptureOrigin& origin) {
+  auto keyed = std::make_shared<TableSchema>(source);
+  keyed->origin = origin;
   if (!rule.key_columns.empty()) {
-    for (Column& column : written->columns) {
+    for (Column& column : keyed->columns) {
       column.in_key = false;
     }
     for (const Name& name : rule.key_columns) {
       const std::size_t index =
-          RequireColumn(name, NamesOf(schema.columns), schema.table.name, rule.source.where);
-      written->columns[index].in_key = true;
+          RequireColumn(name, NamesOf(source.columns), source.table.name, rule.source.where);
+      keyed->columns[index].in_key = true;
     }
   }
-  return tables_[&schema] = {schema.shared_from_this(), std::move(written),
-                             rule.truncates == TruncatePolicy::kIgnore};
+  return keyed;
+}
+
+std::shared_ptr<const TargetTable> FromDefinition(const TableSchema& definition) {
+  auto table = std::make_shared<TargetTable>();
+  table->name = definition.table.name;
+  std::vector<std::size_t> key;
+  for (const Column& column : definition.columns) {
+    if (column.in_key) {
+      key.push_back(table->columns.size());
+    }
+    table->columns.push_back(
+        {.name = column.name, .type = column.type, .nullable = !column.in_key});
+  }
+  if (!key.empty()) {
+    table->unique_keys.push_back(key);
+  }
+  return table;
+}
+
+// With no TARGETDEFS, the table has whichever columns the statement gives it, and they take any
+// value.
+std::shared_ptr<const TargetTable> FromRule(const TableRule& rule, const TableSchema& source,
+                                            const TableName& name) {
+  auto table = std::make_shared<TargetTable>();
+  table->name = name;
+  if (!rule.column_map || rule.column_map->use_defaults) {
+    for (const std::size_t index : KeptColumns(rule, source)) {
+      const Column& column = source.columns[index];
+      table->columns.push_back({.name = column.name, .type = {.padded = column.type.padded}});
+    }
+  }
+  if (rule.column_map) {
+    for (const Assignment& assignment : rule.column_map->assignments) {
+      if (!FindName(assignment.name, NamesOf(table->columns))) {
+        table->columns.push_back({.name = Folded(assignment.name)});
+      }
+    }
+  }
+  return table;
+}
+
+std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const TableSchema& source) {
+  const RowLayout& layout = map.Layout();
+  auto written = std::make_shared<TableSchema>();
+  written->table = source.table;
+  if (layout.table->name != source.table.name) {
+    const bool same_schema = layout.table->name.schema == source.table.name.schema;
+    written->table = {layout.table->name, same_schema && source.table.in_default_schema};
+  }
+  written->origin = source.origin;
+  const bool has_key = layout.key_kind != RowLayout::KeyKind::kWholeRow;
+  for (const ColumnSource& from : map.Columns().sources) {
+    const std::size_t index = written->columns.size();
+    const TargetColumn& column = layout.ColumnAt(index);
+    const bool in_key = has_key && std::ranges::find(layout.key, index) != layout.key.end();
+    written->columns.push_back(
+        {.name = column.name,
+         .type = column.type.logical == LogicalType::kOther ? from.type : column.type,
+         .in_key = in_key,
+         .logs_old_value = from.old_value_known && (from.IsPartOfRow() || in_key),
+         .never_logged =
+             from.expression == nullptr && source.columns[from.inputs[0]].never_logged});
+  }
+  for (const Assignment& token : map.Rule().tokens) {
+    written->token_names.push_back(token.name.text);
+  }
+  return written;
+}
+
+}  // namespace
+
+CaptureRules::Output::Output(const GroupSettings& settings, const TableRule& rule,
+                             std::shared_ptr<const TableSchema> keyed_source,
+                             const ProcessFacts& process, std::shared_ptr<const TargetTable> target)
+    : source(std::move(keyed_source)),
+      map(settings, rule, *source, process, std::move(target)),
+      written(WrittenSchema(map, *source)) {}
+
+RowRecord CaptureRules::Output::ToRecord(const MappedRow& row, Storage& storage) {
+  const bool key_unchanged = row.before.data() == row.after.data();
+  return {.operation = row.operation,
+          .schema = written.get(),
+          .before = key_unchanged ? std::span<const Value>() : row.before,
+          .after = row.after,
+          .tokens = map.Tokens(storage),
+          .if_missing = row.if_missing};
+}
+
+CaptureRules::CaptureRules(const GroupSettings& settings, const ProcessFacts& process, Log& log)
+    : settings_(settings), process_(process), log_(log), origin_(LocalOrigin(settings.name)) {}
+
+std::deque<CaptureRules::Output>& CaptureRules::OutputsFor(const TableSchema& source) {
+  if (const auto known = tables_.find(&source); known != tables_.end()) {
+    return known->second.outputs;
+  }
+  const auto target_of = [&](const TableRule& rule) {
+    return WrittenName(rule, source.table.name);
+  };
+  std::deque<Output> outputs;
+  for (const auto& [rule, name] : RoutesFor(settings_, source.table, target_of)) {
+    const std::shared_ptr<const TableSchema> keyed = WithKey(*rule, source, origin_);
+    const TableSchema* const definition = Definition(*rule, source);
+    const Output& output = outputs.emplace_back(
+        settings_, *rule, keyed, process_,
+        definition != nullptr ? FromDefinition(*definition) : FromRule(*rule, *keyed, name));
+    ReportDropped(output.map, source, log_);
+  }
+  return tables_.emplace(&source, Resolved{source.shared_from_this(), std::move(outputs)})
+      .first->second.outputs;
+}
+
+bool CaptureRules::FollowsTruncate(const Output& output) const {
+  return trailgate::FollowsTruncate(settings_, {}, {&output.map.Rule(), output.written->table.name},
+                                    output.source->table);
+}
+
+const TableSchema* CaptureRules::Definition(const TableRule& rule,
+                                            const TableSchema& source) const {
+  if (!rule.target || settings_.target_definitions.empty()) {
+    return nullptr;
+  }
+  std::vector<ListedTable> defined;
+  defined.reserve(settings_.target_definitions.size());
+  for (const std::shared_ptr<const TableSchema>& table : settings_.target_definitions) {
+    defined.push_back(table->table);
+  }
+  const TablePattern name = TargetNameFor(*rule.target, source.table.name);
+  const std::optional<TableName> found = FindTable(name, defined, settings_.match_names_exactly);
+  if (!found) {
+    throw Error(ErrorCode::kNotFound,
+                fmt::format("TARGETDEFS does not define {}",
+                            ToString(WrittenName(rule, source.table.name))),
+                "run DEFGEN on the target again with that table, or correct the TARGET",
+                name.where);
+  }
+  const auto place = std::ranges::find(defined, *found, &ListedTable::name) - defined.begin();
+  return settings_.target_definitions[place].get();
 }
 
 }  // namespace trailgate

@@ -1,34 +1,53 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <unordered_map>
 
-#include "model/record.h"
-#include "params/settings.h"
+#include "base/log.h"
+#include "mapping/table_map.h"
 
 namespace trailgate {
 
-// An Extract's TABLE statements at run time, for the tables that its source has selected.
+// An Extract's TABLE statements at run time. Each maps a source table to a table in a trail.
 class CaptureRules {
  public:
-  explicit CaptureRules(const GroupSettings& settings);
+  struct Output {
+    Output(const GroupSettings& settings, const TableRule& rule,
+           std::shared_ptr<const TableSchema> keyed_source, const ProcessFacts& process,
+           std::shared_ptr<const TargetTable> target);
 
-  // Applies KEYCOLS and IGNORETRUNCATES to the batch, in place.
-  void Apply(RecordBatch& batch);
+    // The row as the trail gets it. Tokens are placed in `storage`.
+    [[nodiscard]] RowRecord ToRecord(const MappedRow& row, Storage& storage);
 
- private:
-  struct Table {
-    std::shared_ptr<const TableSchema> captured;
+    // With KEYCOLS as its key.
+    std::shared_ptr<const TableSchema> source;
+    TableMap map;
     std::shared_ptr<const TableSchema> written;
-    bool ignores_truncates = false;
   };
 
-  [[nodiscard]] const Table& Resolve(const TableSchema& schema);
-  void Apply(TruncateRecord& truncate, Storage& storage);
+  // All must outlive it.
+  CaptureRules(const GroupSettings& settings, const ProcessFacts& process, Log& log);
+
+  // In file order.
+  [[nodiscard]] std::deque<Output>& OutputsFor(const TableSchema& source);
+
+  [[nodiscard]] bool FollowsTruncate(const Output& output) const;
+
+ private:
+  struct Resolved {
+    std::shared_ptr<const TableSchema> captured;
+    std::deque<Output> outputs;
+  };
+
+  [[nodiscard]] const TableSchema* Definition(const TableRule& rule,
+                                              const TableSchema& source) const;
 
   const GroupSettings& settings_;
-  TableSelection selection_;
-  std::unordered_map<const TableSchema*, Table> tables_;
+  const ProcessFacts& process_;
+  Log& log_;
+  CaptureOrigin origin_;
+  std::unordered_map<const TableSchema*, Resolved> tables_;
 };
 
 }  // namespace trailgate

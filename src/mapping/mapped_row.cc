@@ -12,11 +12,13 @@ namespace {
 constexpr std::size_t kMostColumnsShown = 6;
 constexpr std::size_t kMostBytesShown = 80;
 
-std::string Show(const Value& value, LogicalType type) {
+}  // namespace
+
+std::string ShowValue(const Value& value, LogicalType type, std::size_t most_bytes) {
   if (value.IsNull()) {
     return "NULL";
   }
-  std::size_t length = std::min(value.Text().size(), kMostBytesShown);
+  std::size_t length = std::min(value.Text().size(), most_bytes);
   while (length < value.Text().size() &&
          (static_cast<unsigned char>(value.Text()[length]) & 0xC0U) == 0x80U) {
     ++length;
@@ -30,8 +32,6 @@ std::string Show(const Value& value, LogicalType type) {
   return is_number ? shown : Quoted(shown, '\'');
 }
 
-}  // namespace
-
 std::string DescribeRow(const TargetTable& table, std::span<const WrittenColumn> columns,
                         std::span<const Value> values) {
   const std::vector<std::size_t> key =
@@ -43,7 +43,7 @@ std::string DescribeRow(const TargetTable& table, std::span<const WrittenColumn>
       continue;
     }
     all_parts.push_back(fmt::format("{} = {}", table.columns[columns[i].index].name,
-                                    Show(values[i], columns[i].supplied_as)));
+                                    ShowValue(values[i], columns[i].supplied_as, kMostBytesShown)));
     if (std::ranges::find(key, columns[i].index) != key.end()) {
       key_parts.push_back(all_parts.back());
     }

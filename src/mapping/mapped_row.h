@@ -25,6 +25,9 @@ struct RowLayout {
   std::shared_ptr<const TargetTable> table;
   // In the target's order.
   std::vector<WrittenColumn> columns;
+  std::vector<ComputedColumn> computed;
+  // Every change becomes an insert, as in a history table, so their order can matter.
+  bool append_only = false;
   // Indexes into `columns`.
   std::vector<std::size_t> key;
   KeyKind key_kind = KeyKind::kNone;
@@ -46,7 +49,11 @@ struct MappedRow {
   std::span<const Value> before;
   // Empty for a delete.
   std::span<const Value> after;
+  IfMissing if_missing = IfMissing::kRefuse;
 };
+
+// For messages: a number as it is, and other text quoted, on one line, and cut after `most_bytes`.
+[[nodiscard]] std::string ShowValue(const Value& value, LogicalType type, std::size_t most_bytes);
 
 // For messages: "id = 7". Gives the primary key if `columns` has it, and otherwise the first few.
 [[nodiscard]] std::string DescribeRow(const TargetTable& table,

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
+#include "mapping/routing.h"
 #include "mapping/target_names.h"
 
 namespace trailgate {
 
 Mapper::Mapper(const GroupSettings& settings, std::span<const GroupSettings> rivals,
-               Catalog& catalog, Log& log)
-    : settings_(settings), rivals_(rivals), catalog_(catalog), log_(log) {}
+               const ProcessFacts& process, Catalog& catalog, Log& log)
+    : settings_(settings), rivals_(rivals), process_(process), catalog_(catalog), log_(log) {}
 
 void Mapper::CheckNamedTargets() {
   for (const TableRule& rule : settings_.rules) {
@@ -20,7 +21,32 @@ void Mapper::CheckNamedTargets() {
   }
 }
 
-std::span<TableMap> Mapper::MapsFor(const TableSchema& source) {
+void Mapper::CheckAhead(const TableSchema& source) {
+  if (listed_.empty()) {
+    listed_ = catalog_.ListTables();
+  }
+  bool has_work = false;
+  for (const TableRule& rule : settings_.rules) {
+    if (!Matches(rule.source, source.table) ||
+        settings_.exclusions.Remove(rule.source, source.table)) {
+      continue;
+    }
+    if (!FindTable(TargetNameFor(rule.target.value_or(rule.source), source.table.name), listed_)) {
+      return;
+    }
+    has_work = has_work || !IsPlain(rule);
+  }
+  if (!has_work) {
+    return;
+  }
+  for (const TableMap& map : Resolve(source)) {
+    if (const std::optional<Error>& error = map.LoggingError()) {
+      throw Error(*error);
+    }
+  }
+}
+
+std::deque<TableMap>& Mapper::MapsFor(const TableSchema& source) {
   auto found = resolved_.find(&source);
   if (found == resolved_.end()) {
     found = resolved_.emplace(&source, Resolved{source.shared_from_this(), Resolve(source)}).first;
@@ -28,17 +54,24 @@ std::span<TableMap> Mapper::MapsFor(const TableSchema& source) {
   return found->second.maps;
 }
 
-TruncateStep Mapper::MapTruncate(const TruncateRecord& truncate) {
-  TruncateStep step;
-  for (const TruncatedTable& table : truncate.tables) {
-    for (const TableMap& map : MapsFor(*table.schema)) {
-      if (Follows(map, table.schema->table)) {
-        step.parts.push_back({map.Layout().table, std::string(table.partition),
-                              std::string(table.partition_bounds)});
-      }
-    }
+bool Mapper::HasChanged(const TableSchema& source) const {
+  if (resolved_.contains(&source)) {
+    return false;
   }
-  return step;
+  // Partitions share a name, and may order the same columns differently.
+  const auto is_same = [](const Column& left, const Column& right) {
+    return left.name == right.name && left.type == right.type;
+  };
+  return std::ranges::any_of(resolved_, [&](const auto& entry) {
+    const TableSchema& known = *entry.second.source;
+    return known.table.name == source.table.name &&
+           !std::ranges::is_permutation(known.columns, source.columns, is_same);
+  });
+}
+
+bool Mapper::FollowsTruncate(const TableMap& map, const ListedTable& source) const {
+  return trailgate::FollowsTruncate(settings_, rivals_, {&map.Rule(), map.Layout().table->name},
+                                    source);
 }
 
 void Mapper::Forget() {
@@ -48,43 +81,29 @@ void Mapper::Forget() {
   listed_.clear();
 }
 
-std::vector<TableMap> Mapper::Resolve(const TableSchema& source) {
-  struct Route {
-    const TableRule* rule;
-    std::shared_ptr<const TargetTable> target;
+std::deque<TableMap> Mapper::Resolve(const TableSchema& source) {
+  const auto target_of = [&](const TableRule& rule) {
+    return FindTarget(TargetNameFor(rule.target.value_or(rule.source), source.table.name))->name;
   };
-  std::vector<Route> routes;
-  for (const TableRule& rule : settings_.rules) {
-    if (!rule.target || !Matches(rule.source, source.table) ||
-        settings_.exclusions.Remove(rule.source, source.table)) {
-      continue;
-    }
-    Route route{&rule, FindTarget(TargetNameFor(*rule.target, source.table.name))};
-    const auto twin = std::ranges::find(routes, route.target, &Route::target);
-    if (twin == routes.end()) {
-      routes.push_back(std::move(route));
-    } else if (HasWildcard(twin->rule->source) && !HasWildcard(rule.source)) {
-      twin->rule = &rule;
-    }
+  std::deque<TableMap> maps;
+  for (const Route& route : RoutesFor(settings_, source.table, target_of)) {
+    TableMap& map =
+        maps.emplace_back(settings_, *route.rule, source, process_, targets_.at(route.target));
+    map.ShareLayout(Share(map.Layout()));
+    ReportDropped(map, source, log_);
   }
-  if (routes.empty()) {
+  if (maps.empty()) {
     log_.Info(
         fmt::format("No MAP takes {}; its changes are passed over.", ToString(source.table.name)));
-  }
-  std::vector<TableMap> maps;
-  for (const Route& route : routes) {
-    Pairing pairing = PairColumns(*route.rule, source, route.target);
-    maps.emplace_back(*route.rule, source, Share(std::move(pairing.layout)),
-                      std::move(pairing.sources));
   }
   return maps;
 }
 
 std::shared_ptr<const TargetTable> Mapper::FindTarget(const TablePattern& name) {
-  std::optional<TableName> found = FindTable(name, listed_);
+  std::optional<TableName> found = FindTable(name, listed_, settings_.match_names_exactly);
   if (!found) {
     listed_ = catalog_.ListTables();
-    found = FindTable(name, listed_);
+    found = FindTable(name, listed_, settings_.match_names_exactly);
   }
   if (!found) {
     throw Error(ErrorCode::kNotFound,
@@ -100,36 +119,18 @@ std::shared_ptr<const TargetTable> Mapper::FindTarget(const TablePattern& name) 
   return table;
 }
 
-const RowLayout& Mapper::Share(RowLayout layout) {
+const RowLayout& Mapper::Share(const RowLayout& layout) {
   std::deque<RowLayout>& known = layouts_[layout.table->name];
   const auto same = std::ranges::find(known, layout);
-  return same != known.end() ? *same : known.emplace_back(std::move(layout));
+  return same != known.end() ? *same : known.emplace_back(layout);
 }
 
-bool Mapper::Follows(const TableMap& map, const ListedTable& source) const {
-  if (map.Rule().truncates != TruncatePolicy::kUnstated) {
-    return map.Rule().truncates == TruncatePolicy::kGet;
+void ReportDropped(const TableMap& map, const TableSchema& source, Log& log) {
+  if (!map.Columns().dropped.empty()) {
+    log.Info(fmt::format("These columns of {} are dropped on the way to {}: {}.",
+                         ToString(source.table.name), ToString(map.Layout().table->name),
+                         map.DescribeDropped()));
   }
-  const TableName& target = map.Layout().table->name;
-  const auto check = [&](const GroupSettings& group, const std::optional<ListedTable>& own) {
-    for (const TableRule& rule : group.rules) {
-      if (MayFeedFromElsewhere(rule, group.exclusions, target, own)) {
-        throw Error(
-            ErrorCode::kInvalidInput,
-            fmt::format("{} was truncated, but the MAP at {} may feed its target {} with "
-                        "other rows",
-                        ToString(source.name), ToString(rule.source.where), ToString(target)),
-            "write GETTRUNCATES above this MAP to empty the target, or IGNORETRUNCATES to "
-            "keep its rows",
-            map.Rule().source.where);
-      }
-    }
-  };
-  check(settings_, source);
-  for (const GroupSettings& rival : rivals_) {
-    check(rival, std::nullopt);
-  }
-  return true;
 }
 
 }  // namespace trailgate

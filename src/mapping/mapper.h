@@ -10,7 +10,6 @@
 #include "base/log.h"
 #include "db/catalog.h"
 #include "mapping/table_map.h"
-#include "params/settings.h"
 
 namespace trailgate {
 
@@ -18,17 +17,24 @@ namespace trailgate {
 class Mapper {
  public:
   // `rivals` are the other Replicats that write to the same database. All must outlive this.
-  Mapper(const GroupSettings& settings, std::span<const GroupSettings> rivals, Catalog& catalog,
-         Log& log);
+  Mapper(const GroupSettings& settings, std::span<const GroupSettings> rivals,
+         const ProcessFacts& process, Catalog& catalog, Log& log);
 
   // Throws if a target that is named in full is missing or cannot be written to.
   void CheckNamedTargets();
 
-  // Every MAP that fires for this table, in file order.
-  [[nodiscard]] std::span<TableMap> MapsFor(const TableSchema& source);
+  // Throws what the table's first update would, unless it has no target: it may never change.
+  void CheckAhead(const TableSchema& source);
 
-  // Has no parts if nothing is to be emptied.
-  [[nodiscard]] TruncateStep MapTruncate(const TruncateRecord& truncate);
+  // Every MAP that fires for this table, in file order.
+  [[nodiscard]] std::deque<TableMap>& MapsFor(const TableSchema& source);
+
+  // Whether this is a new version of a table that has been met. Its targets have most likely been
+  // altered too.
+  [[nodiscard]] bool HasChanged(const TableSchema& source) const;
+
+  // Whether this MAP's target is emptied when its source is. Throws if that is not safe to guess.
+  [[nodiscard]] bool FollowsTruncate(const TableMap& map, const ListedTable& source) const;
 
   // Drops what it knows of the target, which may have been altered. Layouts die with it.
   void Forget();
@@ -36,16 +42,16 @@ class Mapper {
  private:
   struct Resolved {
     std::shared_ptr<const TableSchema> source;
-    std::vector<TableMap> maps;
+    std::deque<TableMap> maps;
   };
 
-  [[nodiscard]] std::vector<TableMap> Resolve(const TableSchema& source);
+  [[nodiscard]] std::deque<TableMap> Resolve(const TableSchema& source);
   [[nodiscard]] std::shared_ptr<const TargetTable> FindTarget(const TablePattern& name);
-  [[nodiscard]] const RowLayout& Share(RowLayout layout);
-  [[nodiscard]] bool Follows(const TableMap& map, const ListedTable& source) const;
+  [[nodiscard]] const RowLayout& Share(const RowLayout& layout);
 
   const GroupSettings& settings_;
   std::span<const GroupSettings> rivals_;
+  const ProcessFacts& process_;
   Catalog& catalog_;
   Log& log_;
   std::vector<ListedTable> listed_;
@@ -53,5 +59,8 @@ class Mapper {
   std::map<TableName, std::deque<RowLayout>> layouts_;
   std::unordered_map<const TableSchema*, Resolved> resolved_;
 };
+
+// Tells `log` of source columns that a COLMAP leaves out.
+void ReportDropped(const TableMap& map, const TableSchema& source, Log& log);
 
 }  // namespace trailgate

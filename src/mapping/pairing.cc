@@ -4,178 +4,223 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
+#include <set>
+
+#include "base/text.h"
+#include "mapping/key_choice.h"
 
 namespace trailgate {
 namespace {
 
-using Key = std::vector<std::size_t>;
-
-// Source column by target column.
-std::map<std::size_t, std::size_t> PairByName(const TableRule& rule, const TableSchema& source,
-                                              const TargetTable& target) {
-  const std::vector<std::string_view> target_names = NamesOf(target.columns);
-  const std::string source_name = ToString(source.table.name);
-  std::map<std::size_t, std::size_t> pairs;
-  for (std::size_t index = 0; index < source.columns.size(); ++index) {
-    const Column& column = source.columns[index];
-    const std::optional<std::size_t> partner = FindName({column.name, true}, target_names);
-    if (column.never_logged && (!partner || target.columns[*partner].generated)) {
-      continue;
-    }
-    if (column.never_logged) {
-      throw Error(ErrorCode::kNotSupported,
-                  fmt::format("column {} of {} is generated, so the source does not log its values",
-                              column.name, source_name),
-                  fmt::format("make it a generated column of {} too, or drop it there",
-                              ToString(target.name)),
-                  rule.source.where);
-    }
-    if (!partner || !pairs.emplace(*partner, index).second) {
-      throw Error(ErrorCode::kNotFound,
-                  fmt::format("column {} of {} has no partner in target table {}", column.name,
-                              source_name, ToString(target.name)),
-                  fmt::format("add a column {} of type {} to the target table", column.name,
-                              column.type.native),
-                  rule.source.where);
+std::string_view WithoutAffixes(std::string_view name, const ColumnMatching& matching) {
+  for (const std::string& prefix : matching.prefixes) {
+    if (name.size() > prefix.size() && EqualsIgnoreCase(name.substr(0, prefix.size()), prefix)) {
+      name.remove_prefix(prefix.size());
+      break;
     }
   }
-  return pairs;
+  for (const std::string& suffix : matching.suffixes) {
+    if (name.size() > suffix.size() &&
+        EqualsIgnoreCase(name.substr(name.size() - suffix.size()), suffix)) {
+      name.remove_suffix(suffix.size());
+      break;
+    }
+  }
+  return name;
 }
 
-class KeyChooser {
+class Pairer {
  public:
-  KeyChooser(const TableSchema& source, Pairing& pairing)
-      : source_(source), layout_(pairing.layout), sources_(pairing.sources) {}
+  Pairer(RuleScope& scope, const TargetTable& target)
+      : scope_(scope),
+        rule_(scope.Rule()),
+        source_(scope.Source()),
+        target_(target),
+        target_names_(NamesOf(target.columns)) {}
 
-  void Choose(const TableRule& rule) {
-    if (!rule.key_columns.empty()) {
-      UseKey(NamedKey(rule));
-    } else if (const std::optional<Key> enforced = EnforcedKey()) {
-      UseKey(*enforced);
-    } else if (const Key own = Where(&Column::in_key); !own.empty() && IsLogged(own)) {
-      UseKey(own);
-    } else if (Where(&Column::logs_old_value).size() == sources_.size()) {
-      UseWholeRow();
+  Pairing Pair() {
+    if (rule_.column_map) {
+      for (const Assignment& assignment : rule_.column_map->assignments) {
+        Assign(assignment);
+      }
     }
+    const std::vector<std::size_t> kept = KeptColumns(rule_, source_);
+    if (!rule_.column_map || rule_.column_map->use_defaults) {
+      PairByName(kept);
+    }
+    for (auto& [to, source] : by_target_) {
+      used_.insert(source.inputs.begin(), source.inputs.end());
+      pairing_.layout.columns.push_back({to, source.conversion.SuppliedAs()});
+      pairing_.sources.push_back(std::move(source));
+    }
+    for (const std::size_t index : kept) {
+      if (!used_.contains(index) && !source_.columns[index].never_logged) {
+        Drop(index);
+      }
+    }
+    return std::move(pairing_);
   }
 
  private:
-  [[nodiscard]] const Column& SourceOf(std::size_t index) const {
-    return source_.columns[sources_[index].index];
-  }
-
-  [[nodiscard]] Key Where(bool Column::*flag) const {
-    Key key;
-    for (std::size_t index = 0; index < sources_.size(); ++index) {
-      if (SourceOf(index).*flag) {
-        key.push_back(index);
-      }
+  void Assign(const Assignment& assignment) {
+    const std::size_t to =
+        RequireColumn(assignment.name, target_names_, target_.name, assignment.where);
+    const TargetColumn& column = target_.columns[to];
+    if (!assigned_.insert(to).second || column.generated) {
+      throw Error(
+          ErrorCode::kInvalidInput,
+          fmt::format(column.generated ? fmt::runtime("the target computes column {} itself")
+                                       : fmt::runtime("column {} is mapped twice"),
+                      column.name),
+          "remove this entry from the COLMAP", assignment.where);
     }
-    return key;
-  }
-
-  [[nodiscard]] bool IsLogged(const Key& key) const {
-    return std::ranges::all_of(key, [&](std::size_t i) { return SourceOf(i).logs_old_value; });
-  }
-
-  // Empty if one of these target columns is not filled.
-  [[nodiscard]] std::optional<Key> InLayout(const Key& target_columns) const {
-    Key key;
-    for (const std::size_t column : target_columns) {
-      const auto found = std::ranges::find(layout_.columns, column, &WrittenColumn::index);
-      if (found == layout_.columns.end()) {
-        return std::nullopt;
-      }
-      key.push_back(found - layout_.columns.begin());
-    }
-    return key;
-  }
-
-  [[nodiscard]] Key NamedKey(const TableRule& rule) const {
-    const TargetTable& target = *layout_.table;
-    Key named;
-    for (const Name& name : rule.key_columns) {
-      named.push_back(RequireColumn(name, NamesOf(target.columns), target.name, rule.source.where));
-    }
-    const std::optional<Key> key = InLayout(named);
-    if (!key) {
-      throw Error(ErrorCode::kInvalidInput,
-                  fmt::format("KEYCOLS names a column that {} does not supply",
-                              ToString(source_.table.name)),
-                  "name columns that both tables have", rule.source.where);
-    }
-    return *key;
-  }
-
-  // Rows with a NULL in a unique index are not unique, unless the source's key rules NULL out.
-  [[nodiscard]] std::optional<Key> EnforcedKey() const {
-    std::optional<Key> fallback;
-    for (const Key& columns : layout_.table->unique_keys) {
-      std::optional<Key> key = InLayout(columns);
-      if (!key || !IsLogged(*key)) {
-        continue;
-      }
-      const Key own = Where(&Column::in_key);
-      if (std::ranges::is_permutation(*key, own)) {
-        return key;
-      }
-      const auto never_null = [&](std::size_t i) { return !layout_.ColumnAt(i).nullable; };
-      if (!fallback && std::ranges::all_of(*key, never_null)) {
-        fallback = key;
-      }
-    }
-    return fallback;
-  }
-
-  void UseKey(const Key& key) {
-    const auto within_key = [&](const Key& unique_columns) {
-      const std::optional<Key> unique = InLayout(unique_columns);
-      return unique && std::ranges::all_of(*unique, [&](std::size_t index) {
-               return std::ranges::find(key, index) != key.end();
-             });
-    };
-    // Two texts of another type, such as '1' and '01', may become one value.
-    const auto is_exact = [&](std::size_t index) {
-      const TargetColumn& column = layout_.ColumnAt(index);
-      return column.compares_exactly &&
-             (layout_.columns[index].supplied_as == SourceOf(index).type.logical ||
-              column.type.logical == LogicalType::kText ||
-              SourceOf(index).type.logical == LogicalType::kInteger);
-    };
-    layout_.key = key;
-    layout_.key_kind = std::ranges::any_of(layout_.table->unique_keys, within_key)
-                           ? RowLayout::KeyKind::kUnique
-                           : RowLayout::KeyKind::kDeclared;
-    layout_.key_is_exact = std::ranges::all_of(key, is_exact);
-  }
-
-  void UseWholeRow() {
-    layout_.key_kind = RowLayout::KeyKind::kWholeRow;
-    for (std::size_t index = 0; index < sources_.size(); ++index) {
-      if (!layout_.ColumnAt(index).generated) {
-        layout_.key.push_back(index);
-      }
+    std::unique_ptr<CompiledExpression> expression = scope_.Compile(assignment.value, &column.type);
+    if (std::optional<std::string> sql = expression->AsTargetSql()) {
+      pairing_.layout.computed.push_back({to, std::move(*sql)});
+    } else if (const std::optional<std::size_t> from = expression->AsColumn()) {
+      Copy(*from, to);
+    } else {
+      const std::vector<std::size_t> inputs = expression->Needs().columns;
+      const ColumnType type = expression->Type();
+      Add(to, {std::move(expression), inputs, type, Conversion(type, column.type)});
     }
   }
 
+  // The closest likeness wins, whichever column comes first.
+  void PairByName(const std::vector<std::size_t>& kept) {
+    std::vector<std::size_t> unpaired = kept;
+    for (const auto rule :
+         {&Pairer::ByListedName, &Pairer::BySameName, &Pairer::BySimilarName, &Pairer::ByStem}) {
+      std::erase_if(unpaired, [&](std::size_t from) {
+        const std::optional<std::size_t> to = (this->*rule)(source_.columns[from].name);
+        if (!to || !assigned_.insert(*to).second) {
+          return false;
+        }
+        Copy(from, *to);
+        return true;
+      });
+    }
+  }
+
+  [[nodiscard]] std::optional<std::size_t> ByListedName(const std::string& name) const {
+    if (rule_.toggles.column_matching != nullptr) {
+      for (const ColumnMatching::Pair& pair : rule_.toggles.column_matching->names) {
+        const std::optional<std::size_t> to = FindName(pair.target, target_names_);
+        if (to && EqualsIgnoreCase(pair.source.text, name)) {
+          return to;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> BySameName(const std::string& name) const {
+    const auto found = std::ranges::find(target_names_, name);
+    return found == target_names_.end() ? std::nullopt
+                                        : std::optional<std::size_t>(found - target_names_.begin());
+  }
+
+  [[nodiscard]] std::optional<std::size_t> BySimilarName(const std::string& name) const {
+    return scope_.Settings().match_names_exactly ? std::nullopt
+                                                 : FindName({name, true}, target_names_);
+  }
+
+  [[nodiscard]] std::optional<std::size_t> ByStem(const std::string& name) const {
+    const ColumnMatching* const matching = rule_.toggles.column_matching.get();
+    if (matching == nullptr) {
+      return std::nullopt;
+    }
+    std::vector<std::string_view> stems;
+    stems.reserve(target_names_.size());
+    for (const std::string_view target_name : target_names_) {
+      const bool taken = assigned_.contains(stems.size());
+      stems.push_back(taken ? "" : WithoutAffixes(target_name, *matching));
+    }
+    return FindName({std::string(WithoutAffixes(name, *matching)), true}, stems);
+  }
+
+  void Copy(std::size_t from, std::size_t to) {
+    const Column& column = source_.columns[from];
+    // An Extract passes such a column on, so that its readers know of it.
+    if (column.never_logged && scope_.Settings().kind == GroupKind::kReplicat) {
+      if (target_.columns[to].generated) {
+        return;
+      }
+      throw Error(ErrorCode::kNotSupported,
+                  fmt::format("column {} of {} is generated, so the source does not log its values",
+                              column.name, ToString(source_.table.name)),
+                  fmt::format("make it a generated column of {} too, compute it in a COLMAP, or "
+                              "drop it there",
+                              ToString(target_.name)),
+                  rule_.source.where);
+    }
+    Add(to, {nullptr, {from}, column.type, Conversion(column.type, target_.columns[to].type)});
+  }
+
+  void Add(std::size_t to, ColumnSource source) {
+    source.old_value_known = std::ranges::all_of(
+        source.inputs, [&](std::size_t input) { return source_.columns[input].logs_old_value; });
+    by_target_.emplace(to, std::move(source));
+  }
+
+  void Drop(std::size_t index) {
+    const Column& column = source_.columns[index];
+    if (!rule_.column_map) {
+      throw Error(ErrorCode::kNotFound,
+                  fmt::format("column {} of {} has no partner in target table {}", column.name,
+                              ToString(source_.table.name), ToString(target_.name)),
+                  fmt::format("add a column {} of type {} to the target table, or leave it out "
+                              "with COLMAP (USEDEFAULTS)",
+                              column.name, column.type.native),
+                  rule_.source.where);
+    }
+    pairing_.dropped.push_back(index);
+  }
+
+  RuleScope& scope_;
+  const TableRule& rule_;
   const TableSchema& source_;
-  RowLayout& layout_;
-  const std::vector<ColumnSource>& sources_;
+  const TargetTable& target_;
+  std::vector<std::string_view> target_names_;
+  std::set<std::size_t> assigned_;
+  std::set<std::size_t> used_;
+  std::map<std::size_t, ColumnSource> by_target_;
+  Pairing pairing_;
 };
 
 }  // namespace
 
-Pairing PairColumns(const TableRule& rule, const TableSchema& source,
-                    std::shared_ptr<const TargetTable> target) {
-  Pairing pairing;
-  for (const auto& [to, from] : PairByName(rule, source, *target)) {
-    const Conversion conversion(source.columns[from].type, target->columns[to].type);
-    pairing.layout.columns.push_back({to, conversion.SuppliedAs()});
-    pairing.sources.push_back({from, conversion});
+std::vector<std::size_t> KeptColumns(const TableRule& rule, const TableSchema& source) {
+  const bool lists_kept = !rule.only_columns.empty();
+  std::set<std::size_t> listed;
+  for (const Name& name : lists_kept ? rule.only_columns : rule.except_columns) {
+    listed.insert(
+        RequireColumn(name, NamesOf(source.columns), source.table.name, rule.source.where));
   }
+  std::vector<std::size_t> kept;
+  for (std::size_t index = 0; index < source.columns.size(); ++index) {
+    if (listed.contains(index) == lists_kept) {
+      kept.push_back(index);
+    } else if (source.columns[index].in_key) {
+      throw Error(ErrorCode::kInvalidInput,
+                  fmt::format("{} drops column {}, which is part of the key of {}",
+                              lists_kept ? "COLS" : "COLSEXCEPT", source.columns[index].name,
+                              ToString(source.table.name)),
+                  "keep that column, or name another key with KEYCOLS", rule.source.where);
+    }
+  }
+  return kept;
+}
+
+Pairing PairColumns(RuleScope& scope, std::shared_ptr<const TargetTable> target) {
+  Pairing pairing = Pairer(scope, *target).Pair();
   pairing.layout.table = std::move(target);
-  KeyChooser(source, pairing).Choose(rule);
+  const Toggles& toggles = scope.Rule().toggles;
+  pairing.layout.append_only =
+      toggles.insert_all_records || (toggles.insert_updates && toggles.insert_deletes);
+  if (!pairing.layout.append_only) {
+    ChooseKey(scope, pairing);
+  }
   return pairing;
 }
 

@@ -1,37 +1,90 @@
 #pragma once
 
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
-#include "base/storage.h"
-#include "mapping/mapped_row.h"
 #include "mapping/pairing.h"
-#include "params/settings.h"
+#include "mapping/row_filter.h"
+#include "mapping/text_rules.h"
 
 namespace trailgate {
 
-// One MAP, applied to one version of one source table.
+// One TABLE or MAP, applied to one version of one source table: the same in every kind of group.
 class TableMap {
  public:
-  // `rule`, `source` and `layout` must outlive it.
-  TableMap(const TableRule& rule, const TableSchema& source, const RowLayout& layout,
-           std::vector<ColumnSource> sources);
+  // All but `target` must outlive it.
+  TableMap(const GroupSettings& settings, const TableRule& rule, const TableSchema& source,
+           const ProcessFacts& process, std::shared_ptr<const TargetTable> target);
+  TableMap(const TableMap&) = delete;
+  TableMap& operator=(const TableMap&) = delete;
 
-  [[nodiscard]] const TableRule& Rule() const { return *rule_; }
+  [[nodiscard]] const TableRule& Rule() const { return scope_.Rule(); }
+  [[nodiscard]] const Pairing& Columns() const { return pairing_; }
   [[nodiscard]] const RowLayout& Layout() const { return *layout_; }
 
-  // The images are valid until the next call; their text lies in the row's storage or `storage`.
-  [[nodiscard]] MappedRow Map(const RowRecord& row, Storage& storage);
+  // Has its rows point at an equal layout, which must outlive it.
+  void ShareLayout(const RowLayout& layout) { layout_ = &layout; }
+
+  // Set if updates or deletes lack old values that the statement needs. Map() throws it at the
+  // first.
+  [[nodiscard]] const std::optional<Error>& LoggingError() const { return logging_error_; }
+
+  // `place` says where the change stands in its transaction; its images are ignored. The rows, none
+  // to two, are valid until the next call. Their text lies in the row's storage or in `storage`.
+  [[nodiscard]] std::span<const MappedRow> Map(const RowRecord& row, const ChangeContext& place,
+                                               Storage& storage);
+
+  // Whether the filters let a TRUNCATE through. If so, MapTruncateRow() may follow.
+  [[nodiscard]] bool PassesTruncate(const TruncatedTable& table, const ChangeContext& place);
+
+  // A history table's record of it.
+  [[nodiscard]] MappedRow MapTruncateRow(Storage& storage);
+
+  // The statement's TOKENS for the last change, placed in `storage`.
+  [[nodiscard]] std::span<const Value> Tokens(Storage& storage);
+
+  // For a person: the tables, then each target column's source.
+  [[nodiscard]] std::vector<std::string> Describe() const;
+
+  // Empty if no source column is left out.
+  [[nodiscard]] std::string DescribeDropped() const;
 
  private:
-  void MapImage(std::span<const Value> image, std::vector<Value>& mapped, Storage& storage) const;
+  [[nodiscard]] std::vector<std::unique_ptr<CompiledExpression>> CompileTokens();
+  [[nodiscard]] std::optional<Error> FindLoggingError() const;
+  [[nodiscard]] bool WritesBeforeImages() const;
+  void SetChange(const RowRecord& row, const ChangeContext& place, Storage& storage);
+  [[nodiscard]] std::optional<Passage> Adjust(Passage passage, const RowRecord& row) const;
+  [[nodiscard]] std::span<const MappedRow> MapAsInserts(Operation operation, Storage& storage);
+  [[nodiscard]] MappedRow MapChange(const Passage& passage, const RowRecord& row, Storage& storage);
+  void MapImage(std::span<const Value> image, bool is_before, std::span<const std::size_t> columns,
+                std::vector<Value>& mapped, Storage& storage);
+  [[nodiscard]] std::optional<std::size_t> AbsentInput() const;
+  void CheckNothingGoesStale() const;
   void CheckOldKey(std::span<const Value> before) const;
+  [[nodiscard]] Error Misfit(std::size_t index, std::span<const Value> mapped) const;
 
-  const TableRule* rule_;
-  const TableSchema* source_;
+  RuleScope scope_;
+  Pairing pairing_;
   const RowLayout* layout_;
-  std::vector<ColumnSource> sources_;
+  RowFilter filter_;
+  std::vector<std::unique_ptr<CompiledExpression>> tokens_;
+  TextRules text_rules_;
+  std::optional<Error> logging_error_;
+  // Indexes into the layout's columns: all, and those that an old image is mapped for.
+  std::vector<std::size_t> all_columns_;
+  std::vector<std::size_t> old_columns_;
+
+  ChangeContext change_;
+  std::vector<Value> old_source_;
+  std::vector<Value> new_source_;
   std::vector<Value> before_;
   std::vector<Value> after_;
+  std::array<MappedRow, 2> rows_;
 };
 
 }  // namespace trailgate

@@ -41,7 +41,12 @@ TablePattern TargetNameFor(const TablePattern& target, const TableName& source) 
   return {Fill(target.schema, source.schema), Fill(target.table, source.name), target.where};
 }
 
-std::optional<TableName> FindTable(const TablePattern& name, std::span<const ListedTable> tables) {
+bool IsExactly(const Name& name, std::string_view stored) {
+  return stored == name.text || (!name.quoted && stored == LowerCase(name.text));
+}
+
+std::optional<TableName> FindTable(const TablePattern& name, std::span<const ListedTable> tables,
+                                   bool exactly) {
   std::vector<const TableName*> alike;
   std::vector<std::string_view> schemas;
   for (const ListedTable& table : tables) {
@@ -65,7 +70,10 @@ std::optional<TableName> FindTable(const TablePattern& name, std::span<const Lis
     names.emplace_back(table->name);
   }
   const std::optional<std::size_t> found = FindName(name.table, names);
-  return found ? std::optional(*alike[*found]) : std::nullopt;
+  if (!found || (exactly && !IsExactly(name.table, names[*found]))) {
+    return std::nullopt;
+  }
+  return *alike[*found];
 }
 
 bool MayFeedFromElsewhere(const TableRule& rule, const Exclusions& exclusions,

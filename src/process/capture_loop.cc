@@ -1,5 +1,6 @@
 #include "process/capture_loop.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace trailgate {
@@ -8,59 +9,114 @@ namespace {
 constexpr Milliseconds kReadPatience{100};
 // A source that is never drained still has its transactions made durable this often.
 constexpr Milliseconds kSyncInterval{50};
-// Without heartbeats, other tables' traffic would pile up in the source's log.
+// Without heartbeats, the source would keep its log for a trail that gets none of the traffic.
 constexpr Milliseconds kHeartbeatInterval{1000};
+constexpr std::size_t kRowsPerHeartbeat = 10'000;
 
 }  // namespace
 
-CaptureLoop::CaptureLoop(Source& source, CaptureRules& rules, TrailWriter& trail,
-                         SourcePosition start)
+CaptureLoop::CaptureLoop(Source& source, ChangeTracker& tracker, CaptureRules& rules,
+                         std::vector<TrailOutlet> outlets)
     : source_(source),
+      tracker_(tracker),
       rules_(rules),
-      trail_(trail),
-      durable_(start.csn),
-      appended_(std::move(start)) {}
+      outlets_(std::move(outlets)),
+      reached_(Durable()) {}
 
 void CaptureLoop::Step(std::optional<Csn> wanted) {
-  const ReadState state = source_.Read(batch_, kReadPatience);
-  rules_.Apply(batch_);
-  for (const Record& record : batch_.records) {
-    Append(record);
+  const bool drained = source_.Read(batch_, kReadPatience) == ReadState::kDrained;
+  tracker_.HoldBackLastChange(batch_);
+  for (std::size_t index = 0; index < batch_.records.size(); ++index) {
+    tracker_.Note(batch_, index);
+    std::visit([&](const auto& kind) { Take(kind); }, batch_.records[index]);
   }
-  if (idle_position_ && (next_heartbeat_.Passed() || (wanted && idle_position_->csn >= *wanted))) {
-    AppendIdlePosition(*std::exchange(idle_position_, std::nullopt));
+  if (!drained && !next_sync_.Passed()) {
+    return;
   }
-  if (appended_.csn > durable_ && (state == ReadState::kDrained || next_sync_.Passed())) {
+  if (next_heartbeat_.Passed() || rows_since_heartbeat_ >= kRowsPerHeartbeat ||
+      (wanted && reached_.csn >= *wanted)) {
+    for (TrailOutlet& outlet : outlets_) {
+      outlet.AppendHeartbeat(reached_);
+    }
+    next_heartbeat_ = Deadline(kHeartbeatInterval);
+    rows_since_heartbeat_ = drained ? 0 : rows_since_heartbeat_;
+  }
+  if (std::ranges::any_of(outlets_, &TrailOutlet::NeedsSync)) {
     MakeDurable();
   }
 }
 
-void CaptureLoop::Append(const Record& record) {
-  if (const auto* const heartbeat = std::get_if<HeartbeatRecord>(&record)) {
-    idle_position_ = {heartbeat->csn, std::string(heartbeat->resume_token)};
-    return;
-  }
-  idle_position_.reset();
-  trail_.Append(record);
-  if (const auto* const commit = std::get_if<CommitRecord>(&record)) {
-    appended_.csn = commit->csn;
-    appended_.token = commit->resume_token;
+const SourcePosition& CaptureLoop::Durable() const {
+  const auto durable_csn = [](const TrailOutlet& outlet) { return outlet.Durable().csn; };
+  return std::ranges::min_element(outlets_, {}, durable_csn)->Durable();
+}
+
+void CaptureLoop::Take(const BeginRecord& begin) {
+  for (TrailOutlet& outlet : outlets_) {
+    outlet.Begin(begin);
   }
 }
 
-void CaptureLoop::AppendIdlePosition(SourcePosition position) {
-  trail_.Append(
-      HeartbeatRecord{.csn = position.csn, .resume_token = position.token, .time = Now()});
-  appended_ = std::move(position);
-  next_heartbeat_ = Deadline(kHeartbeatInterval);
+void CaptureLoop::Take(const RowRecord& row) {
+  ++rows_since_heartbeat_;
+  for (CaptureRules::Output& output : rules_.OutputsFor(*row.schema)) {
+    TrailOutlet* const outlet = OutletFor(output);
+    if (outlet == nullptr) {
+      continue;
+    }
+    RowRecord keyed = row;
+    keyed.schema = output.source.get();
+    for (const MappedRow& mapped : output.map.Map(keyed, tracker_.Place(), batch_.storage)) {
+      outlet->Append(output.ToRecord(mapped, batch_.storage));
+      tracker_.NoteOutput(1);
+    }
+  }
 }
 
-// Once acknowledged, the source may discard its log and leave the trail as the only copy. A crash
+void CaptureLoop::Take(const TruncateRecord& truncate) {
+  std::vector<std::vector<TruncatedTable>> by_trail(outlets_.size());
+  for (const TruncatedTable& table : truncate.tables) {
+    for (CaptureRules::Output& output : rules_.OutputsFor(*table.schema)) {
+      if (OutletFor(output) != nullptr && output.map.PassesTruncate(table, tracker_.Place()) &&
+          rules_.FollowsTruncate(output)) {
+        by_trail[output.map.Rule().trail].push_back({output.written.get(), table.partition,
+                                                     table.partition_bounds,
+                                                     output.map.Tokens(batch_.storage)});
+      }
+    }
+  }
+  for (std::size_t trail = 0; trail < outlets_.size(); ++trail) {
+    if (!by_trail[trail].empty()) {
+      outlets_[trail].Append(TruncateRecord{by_trail[trail]});
+    }
+  }
+}
+
+void CaptureLoop::Take(const CommitRecord& commit) {
+  for (TrailOutlet& outlet : outlets_) {
+    outlet.Commit(commit);
+  }
+  reached_.csn = commit.csn;
+  reached_.token = commit.resume_token;
+}
+
+void CaptureLoop::Take(const HeartbeatRecord& heartbeat) {
+  reached_ = {heartbeat.csn, std::string(heartbeat.resume_token)};
+}
+
+TrailOutlet* CaptureLoop::OutletFor(const CaptureRules::Output& output) {
+  TrailOutlet& outlet = outlets_[output.map.Rule().trail];
+  tracker_.Place().trail_position = outlet.TransactionStart();
+  return outlet.Wants() ? &outlet : nullptr;
+}
+
+// Once acknowledged, the source may discard its log and leave the trails as the only copy. A crash
 // between these two steps is harmless, as recovery knows repeated transactions by their position.
 void CaptureLoop::MakeDurable() {
-  trail_.Sync();
-  source_.Acknowledge(appended_);
-  durable_ = appended_.csn;
+  for (TrailOutlet& outlet : outlets_) {
+    outlet.Sync();
+  }
+  source_.Acknowledge(Durable());
   next_sync_ = Deadline(kSyncInterval);
 }
 

@@ -1,38 +1,47 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "base/clock.h"
 #include "db/source.h"
 #include "mapping/capture_rules.h"
-#include "trail/trail.h"
+#include "mapping/change_tracker.h"
+#include "process/trail_outlet.h"
 
 namespace trailgate {
 
-// Moves records from a started source into a recovered trail, and acknowledges what is durable.
+// Maps records from a started source into recovered trails, and acknowledges what all have on disk.
 class CaptureLoop {
  public:
-  CaptureLoop(Source& source, CaptureRules& rules, TrailWriter& trail, SourcePosition start);
+  // There is an outlet for each of the settings' trails.
+  CaptureLoop(Source& source, ChangeTracker& tracker, CaptureRules& rules,
+              std::vector<TrailOutlet> outlets);
 
   // Reads one batch. An idle source's position is made durable at once if it has reached `wanted`.
   void Step(std::optional<Csn> wanted);
 
-  // Every transaction up to this one is durable in the trail.
-  [[nodiscard]] Csn Durable() const { return durable_; }
+  // Every transaction up to here is durable in each trail that takes it.
+  [[nodiscard]] const SourcePosition& Durable() const;
 
  private:
-  void Append(const Record& record);
-  void AppendIdlePosition(SourcePosition position);
+  void Take(const BeginRecord& begin);
+  void Take(const RowRecord& row);
+  void Take(const TruncateRecord& truncate);
+  void Take(const CommitRecord& commit);
+  void Take(const HeartbeatRecord& heartbeat);
+  // Null if the output's trail has this transaction already.
+  [[nodiscard]] TrailOutlet* OutletFor(const CaptureRules::Output& output);
   void MakeDurable();
 
   Source& source_;
+  ChangeTracker& tracker_;
   CaptureRules& rules_;
-  TrailWriter& trail_;
+  std::vector<TrailOutlet> outlets_;
   RecordBatch batch_;
-  Csn durable_;
-  SourcePosition appended_;
-  // Where the source has got to with nothing to capture; not yet in the trail.
-  std::optional<SourcePosition> idle_position_;
+  // The source's last transaction boundary.
+  SourcePosition reached_;
+  std::size_t rows_since_heartbeat_ = 0;
   Deadline next_heartbeat_;
   Deadline next_sync_;
 };

@@ -2,36 +2,45 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "base/stop.h"
 #include "connectors/open.h"
 #include "process/capture_loop.h"
 #include "process/reconnect.h"
 #include "process/running_group.h"
+#include "process/source_tables.h"
 #include "trail/file_trail.h"
 
 namespace trailgate {
 namespace {
 
-std::unique_ptr<TrailWriter> OpenTrail(const RunningGroup& running) {
+using Trails = std::vector<std::unique_ptr<TrailWriter>>;
+
+// In the order of the EXTTRAIL lines.
+Trails OpenTrails(const RunningGroup& running) {
   const Group& group = running.group;
-  const GroupSettings& settings = running.settings;
-  if (group.trail.empty()) {
-    throw Error(ErrorCode::kNotFound,
-                fmt::format("trail {} has not been added to {}", settings.trail, group.name),
-                fmt::format("run ADD EXTTRAIL {}, EXTRACT {}", settings.trail, group.name),
-                settings.trail_where);
+  Trails trails;
+  for (const GroupSettings::Trail& line : running.settings.trails) {
+    const auto added = std::ranges::find_if(
+        group.trails, [&](const Group::Trail& trail) { return SameTrail(trail.path, line.path); });
+    if (added == group.trails.end()) {
+      throw Error(ErrorCode::kNotFound,
+                  fmt::format("trail {} has not been added to {}", line.path, group.name),
+                  fmt::format("correct the path, or run ADD EXTTRAIL {}, EXTRACT {}", line.path,
+                              group.name),
+                  line.where);
+    }
+    trails.push_back(OpenFileTrailWriter({.prefix = added->path,
+                                          .writer_id = group.id,
+                                          .first_position = group.begin,
+                                          .file_bytes = std::uint64_t{added->megabytes} << 20U}));
   }
-  if (!SameTrail(group.trail, settings.trail)) {
-    throw Error(ErrorCode::kInvalidInput,
-                fmt::format("the trail that was added to {} is {}, not {}", group.name,
-                            group.trail.native(), settings.trail),
-                fmt::format("write EXTTRAIL {}", group.trail.native()), settings.trail_where);
-  }
-  return OpenFileTrailWriter({.prefix = group.trail,
-                              .writer_id = group.id,
-                              .first_position = group.begin,
-                              .file_bytes = std::uint64_t{group.trail_megabytes} << 20U});
+  return trails;
+}
+
+const SourcePosition& Earliest(const std::vector<SourcePosition>& positions) {
+  return *std::ranges::min_element(positions, {}, &SourcePosition::csn);
 }
 
 class Extract {
@@ -41,14 +50,18 @@ class Extract {
         control_(control),
         log_(log),
         selection_(SelectionOf(running.settings)),
-        trail_(OpenTrail(running)) {}
+        trails_(OpenTrails(running)) {}
 
   void RunSession(const std::function<void()>& connected) {
-    const SourcePosition start = Recover();
+    std::vector<SourcePosition> ends;
+    for (const std::unique_ptr<TrailWriter>& trail : trails_) {
+      ends.push_back(Recover(*trail));
+    }
     const std::unique_ptr<Source> source = OpenSource(
         running_.settings.database,
         {RegistrationName(running_.group.name), running_.group.begin.csn, selection_}, log_);
-    source->Start(start);
+    Start(*source, ends);
+    const SourcePosition start = Earliest(ends);
     connected();
     log_.Info(
         fmt::format("Capturing {} after CSN {}.", Describe(running_.settings.database), start.csn));
@@ -57,18 +70,29 @@ class Extract {
       goal_ = source->CurrentEnd();
     }
 
-    CaptureRules rules(running_.settings);
-    CaptureLoop loop(*source, rules, *trail_, start);
+    std::unique_ptr<CaptureSetup> catalog = OpenCaptureSetup(running_.settings.database, log_);
+    ChangeTracker tracker(running_.settings, catalog->Facts());
+    CheckRules(*std::exchange(catalog, nullptr), tracker.Process());
+    CaptureRules rules(running_.settings, tracker.Process(), log_);
+    std::vector<TrailOutlet> outlets;
+    for (const std::unique_ptr<TrailWriter>& trail : trails_) {
+      outlets.emplace_back(*trail, ends[outlets.size()]);
+    }
+    CaptureLoop loop(*source, tracker, rules, std::move(outlets));
     do {
       ThrowIfStopRequested();
       TakeRequests(*source);
       loop.Step(waiting_.empty() ? goal_ : waiting_.front().csn);
-      while (!waiting_.empty() && waiting_.front().csn <= loop.Durable()) {
-        waiting_.front().request.Reply("OK");
+      while (!waiting_.empty() && waiting_.front().csn <= loop.Durable().csn) {
+        waiting_.front().request.Reply(kCaughtUpReply);
         waiting_.pop_front();
       }
-    } while (!goal_ || loop.Durable() < *goal_ || !waiting_.empty());
+    } while (!goal_ || loop.Durable().csn < *goal_ || !waiting_.empty());
     source->Close();
+    // These came after this run's own goal was set, which is all that it was asked to reach.
+    for (const ControlRequest& request : control_.Poll()) {
+      request.Reply(kCaughtUpReply);
+    }
   }
 
  private:
@@ -77,8 +101,42 @@ class Extract {
     Csn csn = 0;
   };
 
-  SourcePosition Recover() {
-    const std::optional<TrailEnd> end = trail_->Recover();
+  // A trail that was added later than the others cannot go back to the group's beginning.
+  void Start(Source& source, std::vector<SourcePosition>& ends) {
+    const SourcePosition& begin = running_.group.begin;
+    std::vector<SourcePosition> written = ends;
+    std::erase(written, begin);
+    try {
+      source.Start(Earliest(ends));
+    } catch (const Error& error) {
+      if (error.Code() != ErrorCode::kGap || written.empty() || written.size() == ends.size()) {
+        throw;
+      }
+      std::ranges::replace(ends, SourcePosition(begin), Earliest(written));
+      source.Start(Earliest(ends));
+      log_.Warning(fmt::format("A new trail starts after CSN {}, and holds no earlier changes.",
+                               Earliest(ends).csn));
+    }
+  }
+
+  // Tries each statement on today's tables, while nothing is lost yet.
+  void CheckRules(CaptureSetup& catalog, const ProcessFacts& process) {
+    if (std::ranges::all_of(running_.settings.rules, IsPlain)) {
+      return;
+    }
+    SilentLog silent;
+    CaptureRules rules(running_.settings, process, silent);
+    for (const auto& table : catalog.DescribeTables(selection_)) {
+      for (const CaptureRules::Output& output : rules.OutputsFor(*table)) {
+        if (const std::optional<Error>& error = output.map.LoggingError()) {
+          throw Error(*error);
+        }
+      }
+    }
+  }
+
+  SourcePosition Recover(TrailWriter& trail) {
+    const std::optional<TrailEnd> end = trail.Recover();
     if (end && end->writer_id == running_.group.id) {
       return end->source_position;
     }
@@ -134,7 +192,7 @@ class Extract {
   ControlServer& control_;
   Log& log_;
   TableSelection selection_;
-  std::unique_ptr<TrailWriter> trail_;
+  Trails trails_;
   // These three outlive a lost connection.
   std::optional<Csn> goal_;
   std::deque<ControlRequest> unplaced_;

@@ -1,11 +1,15 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "apply/applier.h"
 #include "base/stop.h"
 #include "connectors/open.h"
 #include "params/load.h"
+#include "process/dry_run_target.h"
 #include "process/reconnect.h"
 #include "process/running_group.h"
+#include "process/source_tables.h"
 #include "trail/file_trail.h"
 
 namespace trailgate {
@@ -18,21 +22,28 @@ constexpr Milliseconds kReplyWait{5};
 // goal takes in all that the source had committed.
 class Goal {
  public:
-  Goal(const Group& replicat, const std::vector<Group>& groups, Log& log) {
-    for (const Group& group : groups) {
-      if (group.kind == GroupKind::kExtract && !group.trail.empty() &&
-          SameTrail(group.trail, replicat.trail)) {
-        call_ = ControlCall::Send(group.name, kCatchUpRequest);
-        if (call_) {
-          log.Info(fmt::format("Waiting for EXTRACT {} to catch up first.", group.name));
-        }
-      }
+  // With no `writer`, the goal is the trail's present end.
+  Goal(const std::optional<Group>& writer, Log& log) {
+    if (writer) {
+      call_ = ControlCall::Send(writer->name, kCatchUpRequest);
+    }
+    if (writer && call_) {
+      log.Info(fmt::format("Waiting for EXTRACT {} to catch up first.", writer->name));
     }
   }
 
   // Empty until it is known.
   std::optional<TrailPosition> Position(TrailReader& trail) {
-    if (!position_ && (!call_ || call_->PollReply())) {
+    if (position_) {
+      return position_;
+    }
+    const std::optional<std::string> reply =
+        call_ ? call_->PollReply() : std::string(kCaughtUpReply);
+    if (reply && *reply != kCaughtUpReply) {
+      throw Error(ErrorCode::kNotFound, "the Extract ended before it had caught up",
+                  "see its report; run it with --until-caught-up, then this Replicat again");
+    }
+    if (reply) {
       position_ = trail.DurableEnd();
     }
     return position_;
@@ -44,10 +55,10 @@ class Goal {
 };
 
 // The settings of the home's other Replicats that write to the same database.
-std::vector<GroupSettings> FindRivals(const GroupSettings& own, const std::vector<Group>& groups) {
+std::vector<GroupSettings> FindRivals(const GroupSettings& own) {
   std::vector<GroupSettings> rivals;
   const GlobalSettings globals = LoadGlobals();
-  for (const Group& group : groups) {
+  for (const Group& group : ListGroups()) {
     if (group.kind != GroupKind::kReplicat || group.name == own.name) {
       continue;
     }
@@ -63,17 +74,28 @@ std::vector<GroupSettings> FindRivals(const GroupSettings& own, const std::vecto
   return rivals;
 }
 
-CheckpointKey PrepareCheckpoint(Group& group, Target& target, Log& log) {
-  if (group.checkpoint_table) {
-    return {*group.checkpoint_table, group.name, group.id};
+// Lets a MAP that needs more than the source logs be refused now, and not at the first update.
+Definitions ForeseeTables(const RunningGroup& running) {
+  if (std::ranges::all_of(running.settings.rules, IsPlain)) {
+    return {};
   }
-  CheckpointKey key{target.CreateCheckpointTable(group.requested_checkpoint_table), group.name,
-                    group.id};
+  try {
+    return TablesFromExtract(running.group.trail).value_or(Definitions());
+  } catch (const Error&) {
+    return {};  // the source being down must not hold up its trail
+  }
+}
+
+void CreateCheckpointOnce(Group& group, Target& target, Log& log) {
+  if (group.checkpoint_table) {
+    return;
+  }
+  const CheckpointKey key{target.CreateCheckpointTable(group.requested_checkpoint_table),
+                          group.name, group.id};
   target.CreateCheckpoint(key);
   group.checkpoint_table = key.table;
   SaveGroup(group);
   log.Info(fmt::format("The checkpoint is kept in {}.", ToString(key.table)));
-  return key;
 }
 
 void Follow(Applier& applier, TrailReader& trail, std::optional<Goal>& goal) {
@@ -93,23 +115,39 @@ void Follow(Applier& applier, TrailReader& trail, std::optional<Goal>& goal) {
 }  // namespace
 
 void RunReplicat(RunningGroup& running, Log& log) {
-  const std::vector<Group> groups = ListGroups();
-  const std::vector<GroupSettings> rivals = FindRivals(running.settings, groups);
+  const std::vector<GroupSettings> rivals = FindRivals(running.settings);
   const std::unique_ptr<TrailReader> trail = OpenFileTrailReader(running.group.trail);
   std::optional<Goal> goal;
-  if (running.options.until_caught_up) {
-    goal.emplace(running.group, groups, log);
+  const bool dry_run = running.options.dry_run;
+  if (running.options.until_caught_up || dry_run) {
+    goal.emplace(dry_run ? std::nullopt : FindWriter(running.group.trail), log);
   }
+  if (dry_run) {
+    running.settings.fold = false;
+    running.settings.group_operations = 1;
+    running.settings.apply_delay = {};
+  }
+  const Definitions source_tables = ForeseeTables(running);
   if (trail->TrailId().empty()) {
     log.Info(fmt::format("Trail {} has no files yet.", running.group.trail.native()));
   }
   KeepConnected(log, [&](const std::function<void()>& connected) {
-    const std::unique_ptr<Target> target = OpenTarget(running.settings.database);
+    std::unique_ptr<Target> target = OpenTarget(running.settings.database);
     connected();
-    const Applier::Setup setup{.settings = &running.settings,
-                               .rivals = rivals,
-                               .key = PrepareCheckpoint(running.group, *target, log)};
+    const Group& group = running.group;
+    if (dry_run) {
+      target = MakeDryRunTarget(std::move(target), group.checkpoint_table.has_value());
+    } else {
+      CreateCheckpointOnce(running.group, *target, log);
+    }
+    const Applier::Setup setup{
+        .settings = &running.settings,
+        .rivals = rivals,
+        .key = {group.checkpoint_table.value_or(TableName()), group.name, group.id}};
     Applier applier(*trail, *target, setup, log);
+    for (const auto& table : source_tables) {
+      applier.CheckAhead(*table);
+    }
     Follow(applier, *trail, goal);
   });
 }

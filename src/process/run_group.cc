@@ -13,6 +13,12 @@
 namespace trailgate {
 namespace {
 
+class TerminalLog : public Log {
+ public:
+  void Info(std::string_view message) override { fmt::print(stderr, "{}\n", message); }
+  void Warning(std::string_view message) override { fmt::print(stderr, "warning: {}\n", message); }
+};
+
 Group RequireGroup(const std::string& name) {
   if (std::optional<Group> group = FindGroup(name)) {
     return *group;
@@ -39,6 +45,26 @@ GroupSettings LoadSettings(const Group& group) {
   return settings;
 }
 
+void ApplyEnvironment(const GroupSettings& settings) {
+  for (const auto& [name, value] : settings.environment) {
+    setenv(name.c_str(), value.c_str(), 1);
+  }
+}
+
+// It takes no lock and writes no report, so it can run beside the real Replicat.
+void DryRun(Group group, const RunOptions& options) {
+  if (group.kind != GroupKind::kReplicat) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("{} is an Extract, and --dry-run is for a Replicat", group.name),
+                "see an Extract's mapping with trailgate check --connect");
+  }
+  RunningGroup running{.settings = LoadSettings(group), .options = options};
+  running.group = std::move(group);
+  ApplyEnvironment(running.settings);
+  TerminalLog log;
+  RunReplicat(running, log);
+}
+
 void Run(Group group, const RunOptions& options, Report& report) {
   std::optional<ControlServer> control;
   if (group.kind == GroupKind::kExtract) {
@@ -54,9 +80,7 @@ void Run(Group group, const RunOptions& options, Report& report) {
     report.Info("The parameters are well formed. Remove CHECKPARAMS to run.");
     return;
   }
-  for (const auto& [name, value] : running.settings.environment) {
-    setenv(name.c_str(), value.c_str(), 1);
-  }
+  ApplyEnvironment(running.settings);
   if (control) {
     RunExtract(running, *control, report);
   } else {
@@ -69,6 +93,10 @@ void Run(Group group, const RunOptions& options, Report& report) {
 
 void RunGroup(std::string_view name, const RunOptions& options) {
   const std::string group_name = RequireGroup(CheckedGroupName(name)).name;
+  if (options.dry_run) {
+    DryRun(RequireGroup(group_name), options);
+    return;
+  }
   const GroupLock lock(group_name);
   // It may have changed before the lock was ours.
   Group group = RequireGroup(group_name);

@@ -12,6 +12,7 @@ namespace trailgate {
 
 // Asks an Extract to answer once all that its source has committed so far is durable in its trail.
 inline constexpr std::string_view kCatchUpRequest = "CATCH UP";
+inline constexpr std::string_view kCaughtUpReply = "OK";
 
 // A group whose lock this process holds.
 struct RunningGroup {

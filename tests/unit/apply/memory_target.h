@@ -31,6 +31,8 @@ class MemoryTarget : public Target {
     return table;
   }
 
+  DatabaseFacts Facts() override { return {}; }
+
   TableName CreateCheckpointTable(const std::optional<TablePattern>& /*name*/) override {
     return {};
   }

@@ -1,4 +1,4 @@
-#include "admin/scoped_environment.h"
+#include "base/scoped_environment.h"
 
 #include <cstdlib>
 #include <ranges>

@@ -1,0 +1,84 @@
+#include "mapping/routing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mapping/rule_scope.h"
+#include "mapping/target_names.h"
+
+namespace trailgate {
+namespace {
+
+// Why the target may hold rows that are not just copies of the source's; empty if it cannot.
+std::string WhyNotAMirror(const GroupSettings& settings, std::span<const GroupSettings> rivals,
+                          const Route& route, const ListedTable& source) {
+  const Toggles& toggles = route.rule->toggles;
+  if (toggles.insert_updates || toggles.insert_deletes || toggles.update_deletes ||
+      toggles.update_inserts) {
+    return "it is not a plain mirror";
+  }
+  const bool is_replicat = settings.kind == GroupKind::kReplicat;
+  if (is_replicat && Mentions(*route.rule, "RANGE")) {
+    return "other Replicats fill its other ranges";
+  }
+  for (const TableRule& rule : settings.rules) {
+    if (rule.trail == route.rule->trail && (is_replicat || rule.target || route.rule->target) &&
+        MayFeedFromElsewhere(rule, settings.exclusions, route.target, source)) {
+      return fmt::format("the statement at {} may feed it other rows", ToString(rule.source.where));
+    }
+  }
+  for (const GroupSettings& rival : rivals) {
+    for (const TableRule& rule : rival.rules) {
+      if (MayFeedFromElsewhere(rule, rival.exclusions, route.target, std::nullopt)) {
+        return fmt::format("the MAP at {} may feed it other rows", ToString(rule.source.where));
+      }
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+std::vector<Route> RoutesFor(const GroupSettings& settings, const ListedTable& source,
+                             const std::function<TableName(const TableRule&)>& target_of) {
+  std::vector<Route> routes;
+  for (const TableRule& rule : settings.rules) {
+    if (!Matches(rule.source, source) || settings.exclusions.Remove(rule.source, source)) {
+      continue;
+    }
+    Route route{&rule, target_of(rule)};
+    const auto twin = std::ranges::find_if(routes, [&](const Route& other) {
+      return other.target == route.target && other.rule->trail == rule.trail;
+    });
+    if (twin == routes.end() || rule.toggles.allow_duplicate_target_map) {
+      routes.push_back(std::move(route));
+    } else if (HasWildcard(twin->rule->source) && !HasWildcard(rule.source)) {
+      twin->rule = &rule;
+    }
+  }
+  return routes;
+}
+
+bool FollowsTruncate(const GroupSettings& settings, std::span<const GroupSettings> rivals,
+                     const Route& route, const ListedTable& source) {
+  const Toggles& toggles = route.rule->toggles;
+  if (toggles.truncates != TruncatePolicy::kUnstated) {
+    return toggles.truncates == TruncatePolicy::kGet;
+  }
+  if (!toggles.operations.deletes) {
+    return false;
+  }
+  const std::string doubt = WhyNotAMirror(settings, rivals, route, source);
+  if (!doubt.empty()) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("{} was truncated, but its target {} may hold more: {}",
+                            ToString(source.name), ToString(route.target), doubt),
+                "write GETTRUNCATES above this statement to empty the target, or IGNORETRUNCATES "
+                "to keep its rows",
+                route.rule->source.where);
+  }
+  return true;
+}
+
+}  // namespace trailgate

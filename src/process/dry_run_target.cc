@@ -1,0 +1,115 @@
+#include "process/dry_run_target.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "mapping/mapped_row.h"
+
+namespace trailgate {
+namespace {
+
+constexpr std::size_t kMostBytesShown = 1000;
+
+std::string Pairs(const TargetTable& table, const std::vector<WrittenColumn>& columns,
+                  std::span<const Value> values, const std::vector<ComputedColumn>& computed) {
+  std::vector<std::string> pairs;
+  pairs.reserve(columns.size() + computed.size());
+  for (const WrittenColumn& column : columns) {
+    pairs.push_back(
+        fmt::format("{} = {}", table.columns[column.index].name,
+                    ShowValue(values[pairs.size()], column.supplied_as, kMostBytesShown)));
+  }
+  for (const ComputedColumn& column : computed) {
+    pairs.push_back(fmt::format("{} = {}", table.columns[column.index].name, column.sql));
+  }
+  return fmt::format("{}", fmt::join(pairs, ", "));
+}
+
+std::string DescribeWrite(const WriteShape& shape, std::span<const Value> row) {
+  const std::string table = ToString(shape.table->name);
+  const std::string match = Pairs(*shape.table, shape.match, row, {});
+  const std::string assign =
+      Pairs(*shape.table, shape.assign, row.subspan(shape.match.size()), shape.computed);
+  std::string_view otherwise = shape.if_missing == IfMissing::kIgnore ? " (if it is there)" : "";
+  otherwise = shape.if_missing == IfMissing::kInsert ? " (or insert it)" : otherwise;
+  switch (shape.operation) {
+    case Operation::kInsert:
+      return fmt::format("INSERT {}: {}", table, assign);
+    case Operation::kUpdate:
+      return fmt::format("UPDATE {}: {} WHERE {}{}", table, assign, match, otherwise);
+    default:
+      return fmt::format("DELETE {}: WHERE {}{}", table, match, otherwise);
+  }
+}
+
+class DryRunTarget : public Target {
+ public:
+  DryRunTarget(std::unique_ptr<Target> real, bool has_checkpoint)
+      : real_(std::move(real)), has_checkpoint_(has_checkpoint) {}
+
+  std::vector<ListedTable> ListTables() override { return real_->ListTables(); }
+
+  std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override {
+    return real_->DescribeTable(name);
+  }
+
+  DatabaseFacts Facts() override { return real_->Facts(); }
+
+  TableName CreateCheckpointTable(const std::optional<TablePattern>& /*name*/) override {
+    return {};
+  }
+  void DropCheckpointTable(const TablePattern& /*name*/) override {}
+  void CreateCheckpoint(const CheckpointKey& /*key*/) override {}
+  void DeleteCheckpoint(const CheckpointKey& /*key*/) override {}
+
+  std::optional<Checkpoint> LoadCheckpoint(const CheckpointKey& key) override {
+    return has_checkpoint_ ? real_->LoadCheckpoint(key) : Checkpoint();
+  }
+
+  std::optional<Refusal> Write(const WritePlan& plan) override {
+    if (repeating_) {
+      return std::nullopt;
+    }
+    for (const WriteStep& step : plan.steps) {
+      if (const auto* const rows = std::get_if<RowStep>(&step)) {
+        for (std::size_t row = 0; row < rows->row_count; ++row) {
+          Print(DescribeWrite(*rows->shape, plan.Row(*rows, row)));
+        }
+        continue;
+      }
+      for (const TruncateStep::Part& part : std::get<TruncateStep>(step).parts) {
+        Print(fmt::format("TRUNCATE {}{}{}", ToString(part.table->name),
+                          part.partition.empty() ? "" : ": partition ", part.partition));
+      }
+    }
+    return std::nullopt;
+  }
+
+  void Commit(const CheckpointKey& /*key*/, const Checkpoint& /*expected*/,
+              const Checkpoint& /*next*/) override {
+    repeating_ = false;
+  }
+
+  void Rollback() override { repeating_ = true; }
+
+ private:
+  static void Print(const std::string& line) {
+    if (std::puts(line.c_str()) < 0) {
+      throw Error(ErrorCode::kStopped, "standard output is closed");
+    }
+  }
+
+  std::unique_ptr<Target> real_;
+  bool has_checkpoint_;
+  // A transaction that failed is read again, and what was printed of it should not be.
+  bool repeating_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Target> MakeDryRunTarget(std::unique_ptr<Target> real, bool has_checkpoint) {
+  return std::make_unique<DryRunTarget>(std::move(real), has_checkpoint);
+}
+
+}  // namespace trailgate

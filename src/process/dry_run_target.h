@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "db/target.h"
+
+namespace trailgate {
+
+// Reads the catalog of `real`, and prints each write to standard output instead of making it.
+[[nodiscard]] std::unique_ptr<Target> MakeDryRunTarget(std::unique_ptr<Target> real,
+                                                       bool has_checkpoint);
+
+}  // namespace trailgate

@@ -1,0 +1,101 @@
+#include "process/resolve_mappings.h"
+
+#include <algorithm>
+
+#include "connectors/open.h"
+#include "home/group.h"
+#include "mapping/capture_rules.h"
+#include "mapping/change_tracker.h"
+#include "mapping/mapper.h"
+#include "process/source_tables.h"
+
+namespace trailgate {
+namespace {
+
+// One table's fault does not hide the others'.
+template <typename Work>
+void Collect(ResolvedMappings& result, const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    const auto is_same = [&](const Error& other) { return other.Cause() == error.Cause(); };
+    if (std::ranges::none_of(result.errors, is_same)) {
+      result.errors.push_back(error);
+    }
+  }
+}
+
+void Add(const TableMap& map, ResolvedMappings& result) {
+  const std::vector<std::string> lines = map.Describe();
+  result.lines.insert(result.lines.end(), lines.begin(), lines.end());
+  if (const std::optional<Error>& error = map.LoggingError()) {
+    result.errors.push_back(*error);
+  }
+}
+
+void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
+  SilentLog silent;
+  const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(settings.database, silent);
+  const ChangeTracker tracker(settings, source->Facts());
+  CaptureRules rules(settings, tracker.Process(), silent);
+  for (const auto& table : source->DescribeTables(SelectionOf(settings))) {
+    Collect(result, [&] {
+      for (const CaptureRules::Output& output : rules.OutputsFor(*table)) {
+        Add(output.map, result);
+      }
+    });
+  }
+}
+
+Definitions SourceTablesOf(const GroupSettings& replicat) {
+  std::vector<std::filesystem::path> trails;
+  if (const std::optional<Group> group = FindGroup(replicat.name)) {
+    trails.push_back(group->trail);
+  } else {
+    // It has not been added yet, so any trail of the home may become its own.
+    for (const Group& other : ListGroups()) {
+      for (const Group::Trail& trail : other.trails) {
+        trails.push_back(trail.path);
+      }
+    }
+  }
+  Definitions tables;
+  for (const std::filesystem::path& trail : trails) {
+    const std::optional<Definitions> asked = TablesFromExtract(trail);
+    const Definitions found = asked ? *asked : TablesInTrail(trail);
+    tables.insert(tables.end(), found.begin(), found.end());
+  }
+  return tables.empty() ? replicat.source_definitions : tables;
+}
+
+void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {
+  SilentLog silent;
+  const std::unique_ptr<Target> target = OpenTarget(settings.database);
+  const ChangeTracker tracker(settings, target->Facts());
+  Mapper mapper(settings, {}, tracker.Process(), *target, silent);
+  Collect(result, [&] { mapper.CheckNamedTargets(); });
+  const Definitions tables = SourceTablesOf(settings);
+  if (tables.empty()) {
+    result.lines.emplace_back(
+        "The source's tables are not known, so no columns are shown. Add its Extract and trail to "
+        "this home, or name a definitions file with SOURCEDEFS.");
+  }
+  for (const auto& table : tables) {
+    Collect(result, [&] {
+      for (const TableMap& map : mapper.MapsFor(*table)) {
+        Add(map, result);
+      }
+    });
+  }
+}
+
+}  // namespace
+
+ResolvedMappings ResolveMappings(const GroupSettings& settings) {
+  ResolvedMappings result;
+  const auto resolve = settings.kind == GroupKind::kExtract ? ResolveExtract : ResolveReplicat;
+  Collect(result, [&] { resolve(settings, result); });
+  return result;
+}
+
+}  // namespace trailgate
