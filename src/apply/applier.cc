@@ -10,6 +10,10 @@
 namespace trailgate {
 namespace {
 
+// A transaction of ordinary size is not split between plans, even if it starts near the limit.
+constexpr std::size_t kLongestPlanFactor = 3;
+constexpr std::size_t kOversizedBatchBytes = std::size_t{16} << 20;
+
 Checkpoint LoadCheckpoint(Target& target, const CheckpointKey& key) {
   std::optional<Checkpoint> stored = target.LoadCheckpoint(key);
   if (!stored) {
@@ -54,7 +58,7 @@ bool Applier::FinishAt(const TrailPosition& goal) {
     return false;
   }
   const auto finish = [&] {
-    if (transactions_ > 0 || commit_due_) {
+    while (HasUnfinishedWork()) {
       Send(true);
     }
     writer_.Wait();
@@ -94,9 +98,9 @@ bool Applier::ReadAndPlan() {
   }
   plan_keeps_batch_ = false;
   // A batch of huge rows is written before the next is read, to hold only one at a time.
-  const bool oversized = batch_.storage.Bytes() > setup_.plan_bytes / 4;
+  const bool oversized = batch_.storage.Bytes() > kOversizedBatchBytes;
   batch_.Clear();
-  if (oversized || planner_.Bytes() >= setup_.plan_bytes) {
+  if (oversized || planner_.Bytes() >= kLongestPlanFactor * setup_.plan_bytes) {
     Send(!open_);
   }
   if (oversized) {
@@ -107,10 +111,10 @@ bool Applier::ReadAndPlan() {
 
 // While the target is busy, whatever arrives can still join this batch at no cost in delay.
 bool Applier::CommitWhenTargetIsFree() {
-  if (!writer_.WaitFor(Milliseconds(1))) {
+  if (!writer_.WaitForRoom(IsLarge(), Milliseconds(1))) {
     return true;
   }
-  if (open_ || (transactions_ == 0 && !commit_due_)) {
+  if (open_ || !HasUnfinishedWork()) {
     return false;
   }
   Send(true);
@@ -145,8 +149,7 @@ void Applier::Take(const CommitRecord& commit) {
       operations_ >= setup_.settings->group_operations.value_or(UINT64_MAX);
   const bool enough_transactions =
       caution_ && transactions_ >= std::min(caution_->per_commit, caution_->transactions_left);
-  // Short of the limit, so that a transaction of ordinary size is seldom split between plans.
-  const bool enough_bytes = planner_.Bytes() >= setup_.plan_bytes / 8 * 7;
+  const bool enough_bytes = planner_.Bytes() >= setup_.plan_bytes;
   if (commit_due_ || enough_operations || enough_transactions || enough_bytes) {
     Send(true);
   }
@@ -158,21 +161,31 @@ void Applier::Take(const HeartbeatRecord& heartbeat) {
   read_.position = heartbeat.trail_end;
 }
 
+bool Applier::HasUnfinishedWork() const {
+  return transactions_ > 0 || commit_due_ || sync_due_;
+}
+
+bool Applier::IsLarge() const {
+  return setup_.settings->fold && !caution_ && planner_.Bytes() >= setup_.plan_bytes / 4;
+}
+
 void Applier::Send(bool commit) {
+  const bool is_large = IsLarge();
   WritePlan plan = planner_.TakePlan();
   plan_keeps_batch_ = false;
-  writer_.Write(std::move(plan), commit ? std::optional(read_) : std::nullopt);
+  writer_.Write(std::move(plan), commit ? std::optional(read_) : std::nullopt, is_large);
   // A target transaction that has been written to should not stay open longer than it must.
   commit_due_ = !commit;
+  sync_due_ = is_large;
   if (!commit) {
     return;
   }
   operations_ = 0;
-  sent_transactions_ = std::exchange(transactions_, 0);
-  sent_position_ = read_.position;
+  const std::uint64_t sent = std::exchange(transactions_, 0);
+  sent_ = {sent_.back(), {read_.position, sent}};
   if (caution_) {
     writer_.Wait();
-    caution_->transactions_left -= std::min(caution_->transactions_left, sent_transactions_);
+    caution_->transactions_left -= std::min(caution_->transactions_left, sent);
     if (caution_->transactions_left == 0) {
       caution_.reset();
       planner_.Reset(false);
@@ -195,8 +208,10 @@ void Applier::CheckTrailIdentity() {
 
 void Applier::Retry(const Error& error, const std::optional<TableName>& suspect_fold) {
   read_ = writer_.Rollback();
-  const bool commit_failed = read_.position < sent_position_;
-  const std::uint64_t failed = commit_failed ? sent_transactions_ : transactions_;
+  const auto* const uncommitted = std::ranges::find_if(
+      sent_, [&](const SentCommit& commit) { return read_.position < commit.end; });
+  const std::uint64_t failed =
+      uncommitted == sent_.end() ? transactions_ : uncommitted->transactions;
   if (failed == 0 || (caution_ && caution_->in_order)) {
     const std::string kept =
         fmt::format(". All is applied up to CSN {}, and nothing after it", read_.csn);
@@ -217,7 +232,7 @@ void Applier::Retry(const Error& error, const std::optional<TableName>& suspect_
   open_.reset();
   transactions_ = 0;
   operations_ = 0;
-  sent_position_ = {};
+  sent_ = {};
   commit_due_ = false;
   plan_keeps_batch_ = false;
   trail_.Seek(read_.position);

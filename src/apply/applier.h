@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -23,8 +24,9 @@ class Applier {
     // Other Replicats that write to the same database.
     std::span<const GroupSettings> rivals;
     CheckpointKey key;
-    // Memory for one plan. One is built while another is written.
-    std::size_t plan_bytes = std::size_t{64} << 20;
+    // A plan is committed once it takes this much memory. One is built while up to two others are
+    // written.
+    std::size_t plan_bytes = std::size_t{10} << 20;
   };
 
   // Resumes from the target's checkpoint, which must exist.
@@ -44,6 +46,11 @@ class Applier {
     bool in_order = false;
   };
 
+  struct SentCommit {
+    TrailPosition end;
+    std::uint64_t transactions = 0;
+  };
+
   // Returns what `work` does, or `after_retry` if it failed and will be tried again.
   template <typename Work>
   bool Guarded(const Work& work, bool after_retry);
@@ -54,6 +61,8 @@ class Applier {
   void Take(const TruncateRecord& truncate);
   void Take(const CommitRecord& commit);
   void Take(const HeartbeatRecord& heartbeat);
+  [[nodiscard]] bool HasUnfinishedWork() const;
+  [[nodiscard]] bool IsLarge() const;
   void Send(bool commit);
   void CheckTrailIdentity();
   void Retry(const Error& error, const std::optional<TableName>& suspect_fold);
@@ -71,11 +80,12 @@ class Applier {
   // Since the last commit that was sent; both count an open transaction's share.
   std::uint64_t transactions_ = 0;
   std::uint64_t operations_ = 0;
-  // The last commit that was sent, which may yet fail.
-  std::uint64_t sent_transactions_ = 0;
-  TrailPosition sent_position_;
+  // The last two that were sent, which may yet fail.
+  std::array<SentCommit, 2> sent_;
   bool plan_keeps_batch_ = false;
   bool commit_due_ = false;
+  // The last commit was a large one, which need not be on disk yet.
+  bool sync_due_ = false;
   std::optional<Caution> caution_;
 };
 

@@ -5,52 +5,137 @@
 #include "apply/refused_write.h"
 
 namespace trailgate {
+namespace {
+
+// The earlier job may be queued behind somebody who waits for the later one's locks. The database
+// cannot see that cycle, so the later job gives way after this long.
+constexpr std::chrono::seconds kLongestOverlap{10};
+
+void WriteOrThrow(Target& target, const WritePlan& plan) {
+  if (const std::optional<Refusal> refusal = target.Write(plan)) {
+    throw RefusedWrite(plan, *refusal);
+  }
+}
+
+}  // namespace
 
 BackgroundWriter::BackgroundWriter(Target& target, CheckpointKey key, Checkpoint stored)
-    : target_(target), key_(std::move(key)), stored_(std::move(stored)) {}
+    : current_(&target), key_(std::move(key)), stored_(std::move(stored)) {}
 
-void BackgroundWriter::Write(WritePlan plan, std::optional<Checkpoint> commit) {
-  Wait();
-  const auto write = [this](const WritePlan& owned, const std::optional<Checkpoint>& next) {
-    if (const std::optional<Refusal> refusal = target_.Write(owned)) {
-      throw RefusedWrite(owned, *refusal);
-    }
-    if (next) {
-      target_.Commit(key_, stored_, *next);
-      stored_ = *next;
-    }
-  };
-  writing_ = std::async(std::launch::async, write, std::move(plan), std::move(commit));
+void BackgroundWriter::Write(WritePlan plan, std::optional<Checkpoint> commit, bool is_large) {
+  const bool is_whole = commit && !transaction_open_;
+  const bool overlaps = CanOverlap(is_large && is_whole);
+  const std::optional<Footprint> earlier = std::exchange(footprint_, std::nullopt);
+  std::optional<Footprint> footprint;
+  if (is_large && is_whole) {
+    footprint.emplace(plan);
+  }
+  Job job{.commit = std::move(commit), .lazy = is_large};
+  if (overlaps && earlier) {
+    job.early = earlier->TakeIndependent(plan);
+    job.earlier = jobs_.back();
+  }
+  WaitUntilAtMost(overlaps ? 1 : 0);
+  if (overlaps) {
+    std::swap(current_, other_);
+  }
+  job.target = current_;
+  job.plan = std::move(plan);
+  transaction_open_ = !job.commit;
+  footprint_ = std::move(footprint);
+  // The job is moved into the call, so that its memory is freed as soon as it ends.
+  const auto run = [this](Job&& given) { Run(Job(std::move(given))); };
+  jobs_.push_back(std::async(std::launch::async, run, std::move(job)).share());
+}
+
+bool BackgroundWriter::WaitForRoom(bool is_large, Milliseconds timeout) {
+  const std::size_t allowed = CanOverlap(is_large && !transaction_open_) ? 1 : 0;
+  if (jobs_.size() > allowed &&
+      jobs_[jobs_.size() - allowed - 1].wait_for(timeout) != std::future_status::ready) {
+    return false;
+  }
+  WaitUntilAtMost(allowed);
+  return true;
 }
 
 void BackgroundWriter::Wait() {
-  if (writing_.valid()) {
-    writing_.get();
-  }
-}
-
-bool BackgroundWriter::WaitFor(Milliseconds timeout) {
-  if (writing_.valid() && writing_.wait_for(timeout) != std::future_status::ready) {
-    return false;
-  }
-  Wait();
-  return true;
+  WaitUntilAtMost(0);
 }
 
 const Checkpoint& BackgroundWriter::Rollback() {
   Wait();
-  target_.Rollback();
+  transaction_open_ = false;
+  footprint_.reset();
+  current_->Rollback();
+  if (other_ != nullptr) {
+    other_->Rollback();
+  }
   return stored_;
 }
 
 std::vector<ListedTable> BackgroundWriter::ListTables() {
   Wait();
-  return target_.ListTables();
+  return current_->ListTables();
 }
 
 std::shared_ptr<const TargetTable> BackgroundWriter::DescribeTable(const TableName& name) {
   Wait();
-  return target_.DescribeTable(name);
+  return current_->DescribeTable(name);
+}
+
+bool BackgroundWriter::CanOverlap(bool is_large) {
+  if (!is_large || !footprint_ || jobs_.empty()) {
+    return false;
+  }
+  if (!std::exchange(peer_tried_, true)) {
+    peer_ = current_->OpenPeer();
+    other_ = peer_.get();
+  }
+  return other_ != nullptr;
+}
+
+void BackgroundWriter::WaitUntilAtMost(std::size_t jobs) {
+  while (jobs_.size() > jobs) {
+    try {
+      jobs_.front().get();
+    } catch (...) {
+      // A later job fails with it.
+      for (const std::shared_future<void>& job : std::exchange(jobs_, {})) {
+        job.wait();
+      }
+      throw;
+    }
+    jobs_.pop_front();
+  }
+}
+
+void BackgroundWriter::Run(const Job& job) {
+  Target& target = *job.target;
+  try {
+    if (job.earlier.valid()) {
+      const std::optional<Refusal> refusal = target.Write(job.early);
+      if (refusal || job.earlier.wait_for(kLongestOverlap) != std::future_status::ready) {
+        target.Rollback();
+        job.earlier.get();
+        WriteOrThrow(target, job.early);
+      }
+      job.earlier.get();
+    }
+    WriteOrThrow(target, job.plan);
+    if (job.commit) {
+      if (job.lazy) {
+        target.AllowLazyCommit();
+      }
+      target.Commit(key_, stored_, *job.commit);
+      stored_ = *job.commit;
+    }
+  } catch (const Error& error) {
+    // The other job may be waiting for this one's locks.
+    if (error.Code() != ErrorCode::kUnavailable && error.Code() != ErrorCode::kStopped) {
+      target.Rollback();
+    }
+    throw;
+  }
 }
 
 }  // namespace trailgate

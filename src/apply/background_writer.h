@@ -1,25 +1,33 @@
 #pragma once
 
+#include <deque>
 #include <future>
+#include <memory>
 #include <optional>
 
+#include "apply/footprint.h"
 #include "db/target.h"
 
 namespace trailgate {
 
-// Writes one plan on another thread while the caller builds the next. Every call first waits for
-// the write that is under way, and throws its failure.
+// Writes plans on other threads while the caller builds the next, and commits them in order.
+//
+// On a backlog, a second connection starts on a large plan's independent rows while the first is
+// still busy with the plan before. It writes the rest, and commits, once that one has committed.
+// A failure is thrown by the next call that has to wait.
 class BackgroundWriter : public Catalog {
  public:
   BackgroundWriter(Target& target, CheckpointKey key, Checkpoint stored);
 
-  // With `commit`, the transaction ends there.
-  void Write(WritePlan plan, std::optional<Checkpoint> commit);
+  // With `commit`, the transaction ends there. `is_large`: it is worth a second connection, and its
+  // commit is durable only once a small one has followed.
+  void Write(WritePlan plan, std::optional<Checkpoint> commit, bool is_large);
 
+  // Returns false if Write() would still have to wait after `timeout`.
+  bool WaitForRoom(bool is_large, Milliseconds timeout);
+
+  // Until all is written.
   void Wait();
-
-  // Returns false if the write is still under way after `timeout`.
-  bool WaitFor(Milliseconds timeout);
 
   // Returns the last checkpoint that was committed.
   const Checkpoint& Rollback();
@@ -28,11 +36,32 @@ class BackgroundWriter : public Catalog {
   std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override;
 
  private:
-  Target& target_;
+  struct Job {
+    Target* target = nullptr;
+    // May be written before `earlier` has committed.
+    WritePlan early;
+    std::shared_future<void> earlier;
+    WritePlan plan;
+    std::optional<Checkpoint> commit;
+    bool lazy = false;
+  };
+
+  [[nodiscard]] bool CanOverlap(bool is_large);
+  void WaitUntilAtMost(std::size_t jobs);
+  void Run(const Job& job);
+
+  // The connection of the latest job, and the other one.
+  Target* current_;
+  Target* other_ = nullptr;
+  std::unique_ptr<Target> peer_;
+  bool peer_tried_ = false;
   CheckpointKey key_;
   Checkpoint stored_;
-  // Last, so that it is waited for before the rest is destroyed.
-  std::future<void> writing_;
+  bool transaction_open_ = false;
+  // Set if the latest job is a large one, and a whole transaction.
+  std::optional<Footprint> footprint_;
+  // Last, so that they are waited for before the rest is destroyed.
+  std::deque<std::shared_future<void>> jobs_;
 };
 
 }  // namespace trailgate

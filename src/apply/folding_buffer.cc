@@ -8,8 +8,8 @@
 //   delete, insert     *                the same   delete
 //
 // A * cannot happen in a true mirror. What is held is written first, so that the target refuses the
-// second change just as it would in order. A delete and an insert stay two writes: an update would
-// keep the target's extra columns, which the source's order resets.
+// second change just as it would in order. A delete and an insert become one update only where that
+// leaves the same row: an update would keep a column of the target's own, which an insert resets.
 //
 // An update of the key is never folded. It is written at once, after what is held for its old and
 // new keys, and so keeps any large value that it does not carry.
@@ -28,6 +28,14 @@
 
 namespace trailgate {
 namespace {
+
+// With a second unique index, the early delete may be what frees a value for another row.
+bool CanReplaceByUpdate(const RowLayout& layout) {
+  const TargetTable& table = *layout.table;
+  return layout.columns.size() == table.columns.size() && table.unique_keys.size() == 1 &&
+         !table.has_other_unique_rules &&
+         std::ranges::all_of(table.columns, &TargetColumn::updatable);
+}
 
 class FoldingBuffer : public TableBuffer {
  public:
@@ -48,6 +56,9 @@ class FoldingBuffer : public TableBuffer {
 
   // Deletes go first and inserts last, which frees unique values before others take them.
   void Flush(WritePlan& plan) override {
+    if (CanReplaceByUpdate(layout_)) {
+      TurnReplacementsIntoUpdates();
+    }
     const std::vector<std::uint32_t> order = InKeyOrder();
     for (const Operation operation : {Operation::kDelete, Operation::kUpdate, Operation::kInsert}) {
       std::vector<MappedRow> rows;
@@ -163,6 +174,15 @@ class FoldingBuffer : public TableBuffer {
     }
     if (held.write) {
       steps_.AddInOrder(RowAt(slot, *held.write), false, plan);
+    }
+  }
+
+  void TurnReplacementsIntoUpdates() {
+    for (std::uint32_t slot = 0; slot < held_.size(); ++slot) {
+      Held& held = held_[slot];
+      if (held.deleted && held.write && std::ranges::none_of(Image(slot), &Value::IsAbsent)) {
+        held = {.write = Operation::kUpdate};
+      }
     }
   }
 

@@ -34,6 +34,7 @@ const StepBuilder::Shape& StepBuilder::ShapeOf(const MappedRow& row) {
   Shape& shape = entry->second;
   if (is_new) {
     WriteShape written{.table = layout_.table, .operation = row.operation};
+    written.exact_key = layout_.key_kind == RowLayout::KeyKind::kUnique && layout_.key_is_exact;
     if (row.operation != Operation::kInsert) {
       written.match_whole_row = layout_.key_kind == RowLayout::KeyKind::kWholeRow;
       for (const std::size_t index : layout_.key) {

@@ -20,6 +20,8 @@ struct TargetColumn {
   // Values whose canonical texts differ are never equal, as they may be under a case-blind
   // collation or in an unconstrained decimal.
   bool compares_exactly = false;
+  // An update may change it.
+  bool updatable = true;
 };
 
 // What Replicat must know about a target table to choose how to write to it. A connector derives

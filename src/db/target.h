@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -56,6 +57,14 @@ class Target : public Catalog {
   // LoadCheckpoint() before trying again.
   virtual void Commit(const CheckpointKey& key, const Checkpoint& expected,
                       const Checkpoint& next) = 0;
+
+  // Lets the open transaction's commit return before it is on disk. A crash of the target may then
+  // undo it, checkpoint and all, until a later commit has made it durable.
+  virtual void AllowLazyCommit() {}
+
+  // Another connection, which may write while this one does; null if there can be none. May be
+  // called while another thread uses this one.
+  [[nodiscard]] virtual std::unique_ptr<Target> OpenPeer() const { return nullptr; }
 
   // Undoes the open transaction, if any, and forgets every statement prepared so far.
   virtual void Rollback() = 0;

@@ -32,6 +32,8 @@ struct WriteShape {
   std::vector<WrittenColumn> match;
   // `match` is a whole old row: compare values exactly, and touch just one of several equal rows.
   bool match_whole_row = false;
+  // Rows whose key texts differ are different rows, and never block each other through that key.
+  bool exact_key = false;
   // What to insert or set. An update that sets nothing still counts the rows that it matches.
   std::vector<WrittenColumn> assign;
 

@@ -14,7 +14,7 @@ constexpr std::uint64_t kMegabyte = std::uint64_t{1} << 20;
 constexpr std::uint64_t kSmallestBacklog = 8 * kMegabyte;
 // The first stretch is short, so that Replicat has work early. Each peek decodes again from the
 // slot's restart point, so later ones are long.
-constexpr std::uint64_t kFirstStretch = 16 * kMegabyte;
+constexpr std::uint64_t kFirstStretch = 8 * kMegabyte;
 constexpr std::uint64_t kLongestStretch = 128 * kMegabyte;
 // The server holds a whole peek before it sends any. No transaction in it is older than the
 // restart point, so this bounds its temporary files as well as the repeated decoding.
@@ -91,6 +91,8 @@ void PeekFeed::GiveUp(std::chrono::seconds rest) {
 
 void PeekFeed::Confirm(Lsn lsn) {
   confirmed_ = lsn;
+  // A commit record that straddles the end of a stretch is decoded with it.
+  position_ = std::max(position_, lsn);
 }
 
 void PeekFeed::StartPeek() {
@@ -105,7 +107,7 @@ void PeekFeed::StartPeek() {
   // A short remainder joins this stretch, and saves a peek.
   is_last_stretch_ = Distance(position_, slot.log_end) <= length + (length / 2);
   stretch_end_ = is_last_stretch_ ? slot.log_end : position_ + length;
-  stretch_bytes_ = std::min(2 * stretch_bytes_, kLongestStretch);
+  stretch_bytes_ = std::min(4 * stretch_bytes_, kLongestStretch);
 
   const std::string sql = fmt::format(
       R"(COPY (SELECT data FROM pg_logical_slot_peek_binary_changes(
@@ -169,7 +171,7 @@ Feed::Item PeekFeed::FinishPeek() {
   if (result.Failed()) {
     throw DecodingError(result);
   }
-  position_ = stretch_end_;
+  position_ = std::max(position_, stretch_end_);
   if (is_last_stretch_) {
     state_ = State::kEnded;
   } else if (messages_ == 0) {

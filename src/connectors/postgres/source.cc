@@ -96,6 +96,10 @@ class PostgresSource : public Source {
       feed_ = std::move(feed);
     } else if (feed_ == nullptr) {
       slot_.WaitUntilReleased();
+      if (std::exchange(peek_ended_, false)) {
+        // The stream would go over the log since the restart point several times more slowly.
+        slot_.Advance(confirmed_);
+      }
       feed_ = std::make_unique<StreamFeed>(address_, slot_, position, confirmed_);
     }
   }
@@ -117,6 +121,7 @@ class PostgresSource : public Source {
         case Feed::Item::Kind::kEnd:
           next_backlog_check_ = Deadline(peek_->RestAfterwards());
           messages_since_check_ = 0;
+          peek_ended_ = true;
           CloseFeed();
           return ReadState::kDrained;
       }
@@ -148,6 +153,7 @@ class PostgresSource : public Source {
   std::unique_ptr<Feed> feed_;
   // The feed, while it is of this kind.
   const PeekFeed* peek_ = nullptr;
+  bool peek_ended_ = false;
   bool drained_ = false;
   Lsn confirmed_ = 0;
   Deadline next_backlog_check_;

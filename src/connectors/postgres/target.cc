@@ -35,7 +35,8 @@ bool TakeReplicaRole(Connection& connection) {
 class PostgresTarget : public Target {
  public:
   explicit PostgresTarget(const DatabaseAddress& address)
-      : connection_(address, Connection::Purpose::kWriting),
+      : address_(address),
+        connection_(address, Connection::Purpose::kWriting),
         replica_role_(TakeReplicaRole(connection_)),
         checkpoints_(connection_),
         writer_(connection_) {
@@ -75,6 +76,20 @@ class PostgresTarget : public Target {
     }
   }
 
+  void AllowLazyCommit() override { connection_.Execute("SET LOCAL synchronous_commit = off"); }
+
+  std::unique_ptr<Target> OpenPeer() const override {
+    try {
+      return std::make_unique<PostgresTarget>(address_);
+    } catch (const Error& error) {
+      // The role may be limited to one connection.
+      if (error.Code() == ErrorCode::kLoginRefused) {
+        return nullptr;
+      }
+      throw;
+    }
+  }
+
   void Rollback() override {
     if (connection_.InTransaction()) {
       connection_.Execute("ROLLBACK");
@@ -83,6 +98,7 @@ class PostgresTarget : public Target {
   }
 
  private:
+  DatabaseAddress address_;
   Connection connection_;
   bool replica_role_;
   CheckpointStore checkpoints_;

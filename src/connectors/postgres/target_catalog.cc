@@ -132,7 +132,8 @@ void DescribeColumns(Connection& connection, Oid id, PostgresTable& table) {
                              .type = ReadColumnType(row),
                              .nullable = !row.Flag("attnotnull"),
                              .generated = row.Flag("generated"),
-                             .compares_exactly = one_text && row.Flag("deterministic")});
+                             .compares_exactly = one_text && row.Flag("deterministic"),
+                             .updatable = !row.Flag("always_identity")});
     table.column_sql.push_back({.name = Identifier(row.Text("attname")),
                                 .unbounded_type = row.Text("unbounded"),
                                 .bounded_type = row.Text("bounded"),
