@@ -17,6 +17,9 @@ if(TRAILGATE_FUZZ)
   add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
                       -fsanitize=fuzzer-no-link,address,undefined)
   add_link_options(-fsanitize=fuzzer,address,undefined)
+  # Tracing each comparison of a spelling suggestion would take most of the time, and teach nothing.
+  set_source_files_properties(src/base/spelling.cc PROPERTIES COMPILE_OPTIONS
+                              -fno-sanitize=fuzzer-no-link)
 endif()
 
 find_program(CCACHE ccache)
