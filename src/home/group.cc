@@ -47,6 +47,31 @@ Name NameFrom(const Json& json) {
   return {Unescaped(json.at("text")), json.at("quoted").get<bool>()};
 }
 
+Json ToJson(const TablePattern& pattern) {
+  return {{"schema", ToJson(pattern.schema)}, {"table", ToJson(pattern.table)}};
+}
+
+TablePattern PatternFrom(const Json& json) {
+  return {NameFrom(json.at("schema")), NameFrom(json.at("table"))};
+}
+
+Json ToJson(const std::vector<TablePattern>& patterns) {
+  Json list = Json::array();
+  for (const TablePattern& pattern : patterns) {
+    list.push_back(ToJson(pattern));
+  }
+  return list;
+}
+
+std::vector<TablePattern> PatternsFrom(const Json& list) {
+  std::vector<TablePattern> patterns;
+  patterns.reserve(list.size());
+  for (const Json& pattern : list) {
+    patterns.push_back(PatternFrom(pattern));
+  }
+  return patterns;
+}
+
 Json ToJson(const Group& group) {
   Json json = {{"kind", ToString(group.kind)},
                {"name", group.name},
@@ -56,16 +81,13 @@ Json ToJson(const Group& group) {
                {"trails", Json::array()},
                {"begin_csn", group.begin.csn},
                {"begin_token", ToHex(group.begin.token)},
-               {"passed_over", Json::array()}};
+               {"captured", ToJson(group.captured)},
+               {"excluded", ToJson(group.excluded)}};
   for (const Group::Trail& trail : group.trails) {
     json["trails"].push_back({{"path", Escaped(trail.path)}, {"megabytes", trail.megabytes}});
   }
-  for (const TableName& table : group.passed_over) {
-    json["passed_over"].push_back(ToJson(table));
-  }
   if (const std::optional<TablePattern>& requested = group.requested_checkpoint_table) {
-    json["requested_checkpoint_table"] = {{"schema", ToJson(requested->schema)},
-                                          {"table", ToJson(requested->table)}};
+    json["requested_checkpoint_table"] = ToJson(*requested);
   }
   if (group.checkpoint_table) {
     json["checkpoint_table"] = ToJson(*group.checkpoint_table);
@@ -85,12 +107,10 @@ Group GroupFrom(const Json& json, GroupKind kind) {
     group.trails.push_back(
         {Unescaped(trail.at("path")), trail.at("megabytes").get<std::uint32_t>()});
   }
-  for (const Json& table : json.at("passed_over")) {
-    group.passed_over.push_back(TableNameFrom(table));
-  }
+  group.captured = PatternsFrom(json.at("captured"));
+  group.excluded = PatternsFrom(json.at("excluded"));
   if (const auto requested = json.find("requested_checkpoint_table"); requested != json.end()) {
-    group.requested_checkpoint_table = {NameFrom(requested->at("schema")),
-                                        NameFrom(requested->at("table"))};
+    group.requested_checkpoint_table = PatternFrom(*requested);
   }
   if (const auto table = json.find("checkpoint_table"); table != json.end()) {
     group.checkpoint_table = TableNameFrom(*table);

@@ -35,8 +35,9 @@ struct Group {
   // Extract only: the trails that it writes, one for each ADD EXTTRAIL.
   std::vector<Trail> trails;
   SourcePosition begin;
-  // Tables that its TABLE statements left out when it last started.
-  std::vector<TableName> passed_over;
+  // Its TABLE and exclusion patterns when it last started.
+  std::vector<TablePattern> captured;
+  std::vector<TablePattern> excluded;
 
   // Replicat only: the trail that it reads.
   std::filesystem::path trail;

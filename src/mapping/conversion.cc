@@ -127,13 +127,19 @@ Conversion::Method Conversion::Choose(const ColumnType& from, const ColumnType& 
     case LogicalType::kDate:
       return unless(same, Method::kCheckMidnight);
     case LogicalType::kTime:
-      if (IsTimestamp(from.logical)) {
+      if (IsTimestamp(from.logical) || from.logical == LogicalType::kOther) {
         return Method::kImpossible;
       }
       [[fallthrough]];
     case LogicalType::kTimestamp:
     case LogicalType::kTimestampTz:
       return unless(from.scale <= to.scale, Method::kCheckSeconds);
+    case LogicalType::kOther:
+      // Of these, money has a scale, and so have the seconds of intervals and zoned times.
+      return unless(from.scale <= to.scale,
+                    from.logical == LogicalType::kDecimal || IsFloat(from.logical)
+                        ? Method::kCheckScale
+                        : Method::kCheckSeconds);
     default:
       return Method::kPlain;
   }

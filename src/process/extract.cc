@@ -153,24 +153,26 @@ class Extract {
   // again.
   void ReportNewlySelected(Source& source, const SourcePosition& start) {
     Group& group = running_.group;
-    std::vector<TableName> passed_over;
-    std::ranges::sort(group.passed_over);
+    TableSelection earlier{
+        .exclusions = {group.excluded, selection_.exclusions.spare_named_tables}};
+    for (const TablePattern& pattern : group.captured) {
+      earlier.entries.push_back({pattern});
+    }
     for (const ListedTable& table : source.ListTables()) {
-      if (selection_.Find(table) == nullptr) {
-        passed_over.push_back(table.name);
-      } else if (start != group.begin &&
-                 std::ranges::binary_search(group.passed_over, table.name)) {
+      if (start != group.begin && selection_.Find(table) != nullptr &&
+          earlier.Find(table) == nullptr) {
         log_.Warning(
             fmt::format("Table {} is new to this Extract, and is captured only after CSN "
                         "{}. Copy its earlier rows to the target.",
                         ToString(table.name), start.csn));
       }
     }
-    std::ranges::sort(passed_over);
-    if (passed_over != group.passed_over) {
-      group.passed_over = std::move(passed_over);
-      SaveGroup(group);
+    group.captured.clear();
+    for (const TableSelection::Entry& entry : selection_.entries) {
+      group.captured.push_back(entry.pattern);
     }
+    group.excluded = selection_.exclusions.patterns;
+    SaveGroup(group);
   }
 
   void TakeRequests(Source& source) {

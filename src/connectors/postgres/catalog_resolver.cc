@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/stop.h"
+#include "connectors/postgres/table_sql.h"
 #include "connectors/postgres/types.h"
 
 namespace trailgate::postgres {
@@ -15,28 +16,36 @@ CatalogResolver::CatalogResolver(Connection& connection, TableWatch& watch)
 
 // pgoutput repeats a description on each connection and after each vacuum, mostly unchanged.
 std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& relation,
-                                                            std::uint32_t transaction_id) {
-  const bool first_met = !known_.contains(relation.id);
-  if (first_met && watch_.Directory().Find(relation.id) == nullptr) {
-    WaitUntilVisible(transaction_id);
+                                                            const BeginRecord& transaction) {
+  const bool is_unknown =
+      !known_.contains(relation.id) && watch_.Directory().Find(relation.id) == nullptr;
+  if (is_unknown || transaction.csn >= watch_.Directory().TakenAt()) {
+    WaitUntilVisible(transaction.transaction_id);
     watch_.Reload();
   }
   Known& known = known_[relation.id];
-  const std::optional<ListedTable> table = SelectedAs(relation);
+  const std::optional<ListedTable> table = SelectedAs(relation, transaction);
   if (!table) {
     known.schema = nullptr;
-  } else if (known.schema == nullptr || known.relation != relation ||
-             known.schema->table != *table) {
-    auto schema = std::make_shared<TableSchema>();
-    schema->table = *table;
-    schema->columns = DescribeColumns(connection_, relation);
+    return nullptr;
+  }
+  const bool is_same =
+      known.schema != nullptr && known.relation == relation && known.schema->table == *table;
+  // The log does not show a key being added to a table that logs whole rows.
+  if (is_same && std::ranges::any_of(known.schema->columns, &Column::in_key)) {
+    return known.schema;
+  }
+  auto schema = std::make_shared<TableSchema>();
+  schema->table = *table;
+  schema->columns = DescribeColumns(connection_, relation, transaction.transaction_id);
+  if (!is_same || schema->columns != known.schema->columns) {
     known = {relation, std::move(schema)};
   }
   return known.schema;
 }
 
 // A commit can be decoded a moment before other sessions see the tables that it created.
-void CatalogResolver::WaitUntilVisible(std::uint32_t transaction_id) {
+void CatalogResolver::WaitUntilVisible(std::uint64_t transaction_id) {
   const Deadline deadline(std::chrono::seconds(10));
   const std::string still_open =
       fmt::format("SELECT FROM pg_locks WHERE locktype = 'transactionid' AND transactionid = '{}'",
@@ -46,10 +55,20 @@ void CatalogResolver::WaitUntilVisible(std::uint32_t transaction_id) {
   }
 }
 
-std::optional<ListedTable> CatalogResolver::SelectedAs(const Relation& relation) {
+std::optional<ListedTable> CatalogResolver::SelectedAs(const Relation& relation,
+                                                       const BeginRecord& transaction) {
   const TableDirectory& directory = watch_.Directory();
   const TableSelection& selection = watch_.Selection();
   const SourceTable* const table = directory.Find(relation.id);
+  const SourceTable* const former = table == nullptr ? nullptr : FormerRoot(*table, transaction);
+  if (former != nullptr && directory.Place(*former, selection).Selected() &&
+      !selection.Excludes(table->listed)) {
+    watch_.Warn(
+        fmt::format("Partition {} has left table {}. Its earlier changes go to that table; "
+                    "once they are applied, make the same change on the target.",
+                    ToString(table->listed.name), ToString(former->listed.name)));
+    return former->listed;
+  }
   if (table != nullptr && (table->parent != 0 || table->listed.name == relation.name)) {
     const Placement placement = directory.Place(*table, selection);
     return placement.Selected() ? std::optional(placement.root->listed) : std::nullopt;
@@ -62,12 +81,9 @@ std::optional<ListedTable> CatalogResolver::SelectedAs(const Relation& relation)
 
   // It has been renamed or dropped since, so only its name and our record can place it.
   const ListedTable own = ListedAs(relation.name);
-  const TableName* const recorded = table == nullptr ? watch_.RecordedRoot(relation.id) : nullptr;
-  const auto is_recorded_parent = [&](const auto& entry) {
-    return entry.second.partitioned && entry.second.listed.name == *recorded;
-  };
-  if (recorded != nullptr && std::ranges::any_of(directory.Tables(), is_recorded_parent)) {
-    const ListedTable root = ListedAs(*recorded);
+  const SourceTable* const recorded = table == nullptr ? watch_.RecordedRoot(relation.id) : nullptr;
+  if (recorded != nullptr) {
+    const ListedTable& root = recorded->listed;
     if (selection.Excludes(root) || selection.Excludes(own)) {
       return std::nullopt;
     }
@@ -78,8 +94,17 @@ std::optional<ListedTable> CatalogResolver::SelectedAs(const Relation& relation)
   return selection.Find(own) != nullptr ? std::optional(own) : std::nullopt;
 }
 
+// The log does not show a detach, but the catalog names the transaction that last altered the
+// table.
+const SourceTable* CatalogResolver::FormerRoot(const SourceTable& table,
+                                               const BeginRecord& transaction) const {
+  const auto distance = static_cast<std::int32_t>(table.altered_by - transaction.transaction_id);
+  return table.parent == 0 && distance >= 0 ? watch_.RecordedRoot(table.id) : nullptr;
+}
+
 std::vector<Column> CatalogResolver::DescribeColumns(Connection& connection,
-                                                     const Relation& relation) {
+                                                     const Relation& relation,
+                                                     std::uint64_t transaction_id) {
   std::vector<std::uint32_t> type_ids;
   std::vector<std::int32_t> modifiers;
   for (const Relation::Attribute& attribute : relation.attributes) {
@@ -101,23 +126,24 @@ std::vector<Column> CatalogResolver::DescribeColumns(Connection& connection,
                        .in_key = attribute.in_identity && !relation.logs_whole_rows,
                        .logs_old_value = attribute.in_identity});
   }
-  AddCatalogFacts(connection, relation, columns);
+  AddCatalogFacts(connection, relation, transaction_id, columns);
   return columns;
 }
 
 // Under REPLICA IDENTITY FULL the log calls every column a key, and it omits generated columns.
 void CatalogResolver::AddCatalogFacts(Connection& connection, const Relation& relation,
-                                      std::vector<Column>& columns) {
+                                      std::uint64_t transaction_id, std::vector<Column>& columns) {
   const Result result =
       connection.Execute(fmt::format(R"(SELECT a.attname, {} AS generated, base.*, EXISTS (
-                       SELECT FROM pg_index i
-                       WHERE i.indrelid = a.attrelid AND i.indisprimary AND i.indimmediate
-                         AND a.attnum = ANY (i.indkey[0:i.indnkeyatts - 1])) AS in_key
+                       SELECT FROM pg_constraint k
+                       WHERE k.conrelid = a.attrelid AND k.contype = 'p' AND NOT k.condeferrable
+                         AND a.attnum = ANY (k.conkey)
+                         AND ($2::xid = '0' OR age(k.xmin) >= age($2::xid) OR age(k.xmin) < 0)) AS in_key
                      FROM pg_attribute a {}
                      WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped
                      ORDER BY a.attnum)",
                                      IsGeneratedSql(connection.Version()), kJoinBaseType),
-                         {std::to_string(relation.id)});
+                         {std::to_string(relation.id), std::to_string(transaction_id)});
   std::vector<std::size_t> key;
   bool key_is_whole = true;
   for (const ResultRow& row : result.Rows()) {
@@ -142,7 +168,7 @@ void CatalogResolver::AddCatalogFacts(Connection& connection, const Relation& re
 }
 
 std::vector<TruncatedTable> CatalogResolver::ResolveTruncate(
-    std::span<const std::uint32_t> relation_ids, Lsn commit, Storage& storage) {
+    std::span<const std::uint32_t> relation_ids, const BeginRecord& transaction, Storage& storage) {
   std::vector<TruncatedTable> tables;
   std::map<TableName, bool> emptied_whole;
   for (const Oid id : relation_ids) {
@@ -150,11 +176,11 @@ std::vector<TruncatedTable> CatalogResolver::ResolveTruncate(
     const TableName& root = schema->table.name;
     const auto [verdict, is_first] = emptied_whole.try_emplace(root);
     if (is_first) {
-      verdict->second = root == relation.name || EmptiesWholeTable(root, relation_ids, commit);
+      verdict->second = root == relation.name || EmptiesWholeTable(root, relation_ids, transaction);
     }
     if (!verdict->second) {
       const Result bounds = connection_.Execute(
-          "SELECT pg_get_partition_constraintdef(oid) AS bounds FROM pg_class WHERE oid = $1",
+          fmt::format("SELECT {} AS bounds FROM pg_class c WHERE oid = $1", kPartitionBoundsSql),
           {std::to_string(id)});
       tables.push_back({schema.get(), storage.Copy(relation.name.name),
                         storage.Copy(bounds.Empty() ? "" : bounds.First().Text("bounds"))});
@@ -169,17 +195,21 @@ std::vector<TruncatedTable> CatalogResolver::ResolveTruncate(
 // created after that commit does not count.
 bool CatalogResolver::EmptiesWholeTable(const TableName& root,
                                         std::span<const std::uint32_t> relation_ids,
-                                        Lsn commit) const {
+                                        const BeginRecord& transaction) const {
   const TableDirectory& directory = watch_.Directory();
   const std::set<Oid> emptied(relation_ids.begin(), relation_ids.end());
   return std::ranges::all_of(directory.Tables(), [&](const auto& entry) {
     const SourceTable& table = entry.second;
-    if (table.partitioned || table.parent == 0 || emptied.contains(table.id)) {
+    if (table.partitioned || emptied.contains(table.id)) {
       return true;
+    }
+    if (table.parent == 0) {
+      const SourceTable* const former = FormerRoot(table, transaction);
+      return former == nullptr || former->listed.name != root;
     }
     const Placement placement = directory.Place(table, watch_.Selection());
     return !placement.Selected() || placement.root->listed.name != root ||
-           watch_.BeganEmptyAfter(table.id, commit);
+           watch_.BeganEmptyAfter(table.id, transaction.csn);
   });
 }
 

@@ -16,12 +16,15 @@ class CatalogResolver : public RelationResolver {
   CatalogResolver(Connection& connection, TableWatch& watch);
 
   std::shared_ptr<const TableSchema> Resolve(const Relation& relation,
-                                             std::uint32_t transaction_id) override;
+                                             const BeginRecord& transaction) override;
   std::vector<TruncatedTable> ResolveTruncate(std::span<const std::uint32_t> relation_ids,
-                                              Lsn commit, Storage& storage) override;
+                                              const BeginRecord& transaction,
+                                              Storage& storage) override;
 
+  // With a transaction, a primary key that was added after it does not count.
   [[nodiscard]] static std::vector<Column> DescribeColumns(Connection& connection,
-                                                           const Relation& relation);
+                                                           const Relation& relation,
+                                                           std::uint64_t transaction_id = 0);
 
  private:
   struct Known {
@@ -29,13 +32,17 @@ class CatalogResolver : public RelationResolver {
     std::shared_ptr<const TableSchema> schema;
   };
 
-  void WaitUntilVisible(std::uint32_t transaction_id);
-  [[nodiscard]] std::optional<ListedTable> SelectedAs(const Relation& relation);
+  void WaitUntilVisible(std::uint64_t transaction_id);
+  [[nodiscard]] std::optional<ListedTable> SelectedAs(const Relation& relation,
+                                                      const BeginRecord& transaction);
+  // The table that this one was still a partition of in that transaction, if it is none now.
+  [[nodiscard]] const SourceTable* FormerRoot(const SourceTable& table,
+                                              const BeginRecord& transaction) const;
   static void AddCatalogFacts(Connection& connection, const Relation& relation,
-                              std::vector<Column>& columns);
+                              std::uint64_t transaction_id, std::vector<Column>& columns);
   [[nodiscard]] bool EmptiesWholeTable(const TableName& root,
                                        std::span<const std::uint32_t> relation_ids,
-                                       Lsn commit) const;
+                                       const BeginRecord& transaction) const;
 
   Connection& connection_;
   TableWatch& watch_;

@@ -145,7 +145,7 @@ void Decoder::DecodeRelation(MessageReader& reader, RecordBatch& batch) {
   std::shared_ptr<const TableSchema>& schema = schemas_[relation.id];
   // Earlier rows of this batch may still point at the version that is being replaced.
   batch.storage.Keep(schema, 0);
-  schema = resolver_.Resolve(relation, static_cast<std::uint32_t>(Open().begin.transaction_id));
+  schema = resolver_.Resolve(relation, Open().begin);
 }
 
 void Decoder::DecodeRow(Operation operation, MessageReader& reader, RecordBatch& batch) {
@@ -190,7 +190,7 @@ void Decoder::DecodeTruncate(MessageReader& reader, RecordBatch& batch) {
     return;
   }
   const std::vector<TruncatedTable> tables =
-      resolver_.ResolveTruncate(selected, Open().begin.csn, batch.storage);
+      resolver_.ResolveTruncate(selected, Open().begin, batch.storage);
   const std::span<TruncatedTable> stored =
       batch.storage.AllocateArray<TruncatedTable>(tables.size());
   std::ranges::copy(tables, stored.begin());

@@ -41,11 +41,12 @@ class RelationResolver {
 
   // Null for a table that is not selected. The schema starts with the relation's attributes.
   [[nodiscard]] virtual std::shared_ptr<const TableSchema> Resolve(
-      const Relation& relation, std::uint32_t transaction_id) = 0;
+      const Relation& relation, const BeginRecord& transaction) = 0;
 
   // What emptying these resolved relations together means for the tables that they belong to.
   [[nodiscard]] virtual std::vector<TruncatedTable> ResolveTruncate(
-      std::span<const std::uint32_t> relation_ids, Lsn commit, Storage& storage) = 0;
+      std::span<const std::uint32_t> relation_ids, const BeginRecord& transaction,
+      Storage& storage) = 0;
 };
 
 // Turns pgoutput messages, protocol 1, into records. Transactions before its position are dropped,

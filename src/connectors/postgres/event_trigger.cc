@@ -105,7 +105,9 @@ constexpr std::string_view kCreateCaptureTable = R"(
 
 constexpr std::string_view kCreateTriggers = R"(
   CREATE OR REPLACE FUNCTION {schema}.on_ddl() RETURNS event_trigger
-  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $body$
+  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
+  -- Another open transaction that has created a table holds the publication's lock until it ends.
+  SET lock_timeout = '200ms' AS $body$
   BEGIN
     IF tg_event = 'ddl_command_end' THEN
       PERFORM {schema}.capture_table(objid, tg_tag) FROM pg_event_trigger_ddl_commands()

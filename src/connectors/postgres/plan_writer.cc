@@ -174,7 +174,10 @@ std::optional<Refusal> PlanWriter::Truncate(const TruncateStep& step, std::size_
       return sql::NoSuchPartition(index, part);
     }
   }
-  const Result result = connection_.Try(fmt::format("TRUNCATE {}", fmt::join(tables, ", ")));
+  // A table cannot be truncated while it has checks pending.
+  const Result result = connection_.Try(
+      fmt::format("SET CONSTRAINTS ALL IMMEDIATE; TRUNCATE {}; SET CONSTRAINTS ALL DEFERRED",
+                  fmt::join(tables, ", ")));
   if (!result.Failed()) {
     return std::nullopt;
   }

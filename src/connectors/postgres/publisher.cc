@@ -98,8 +98,8 @@ void Publisher::Publish(const SourceTable& table, bool whole_rows) {
   bool set_whole_rows = whole_rows && !table.LogsWholeRows();
   bool add = !table.published;
   if (table.partitioned) {
-    // A published parent takes in new partitions at once, so it needs a key for them to inherit.
-    add = add && table.has_key_identity && connection_.Version() >= 130000;
+    // A published parent takes in new partitions at once, and they inherit only a primary key.
+    add = add && table.has_key_identity && table.identity == 'd' && connection_.Version() >= 130000;
   } else {
     CheckPublishable(table, whole_rows);
     set_whole_rows = (whole_rows || !table.has_key_identity) && !table.LogsWholeRows();

@@ -12,10 +12,14 @@
 namespace trailgate::postgres {
 
 TableDirectory::TableDirectory(Connection& connection) {
+  const Result now = connection.Execute(
+      "SELECT CASE WHEN NOT pg_is_in_recovery() THEN pg_current_wal_flush_lsn() END AS lsn");
+  taken_at_ = ParseLsn(now.First().Text("lsn"));
   const Result result = connection.Execute(fmt::format(
       R"(SELECT c.oid AS id, n.nspname, c.relname, h.inhparent, c.relkind = 'p' AS partitioned,
                 h.xmin = t.xmin AS born_as_partition, c.relpersistence = 'u' AS unlogged,
-                c.relreplident, {} AS published, {} AS has_key, {} AS forbids_whole_rows
+                c.xmin AS altered_by, c.relreplident,
+                {} AS published, {} AS has_key, {} AS forbids_whole_rows
          FROM pg_class c
          JOIN pg_namespace n ON n.oid = c.relnamespace
          JOIN pg_type t ON t.oid = c.reltype
@@ -37,7 +41,8 @@ TableDirectory::TableDirectory(Connection& connection) {
                              .published = row.Flag("published"),
                              .identity = row.Text("relreplident").front(),
                              .has_key_identity = row.Flag("has_key"),
-                             .forbids_whole_rows = row.Flag("forbids_whole_rows")};
+                             .forbids_whole_rows = row.Flag("forbids_whole_rows"),
+                             .altered_by = row.Id("altered_by")};
   }
   for (auto& [id, table] : tables_) {
     const TableName& name = table.listed.name;

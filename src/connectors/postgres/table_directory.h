@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "connectors/postgres/connection.h"
+#include "connectors/postgres/log_position.h"
 #include "model/table_selection.h"
 
 namespace trailgate::postgres {
@@ -24,6 +25,8 @@ struct SourceTable {
   char identity = 'd';
   bool has_key_identity = false;
   bool forbids_whole_rows = false;
+  // The transaction that last altered it.
+  std::uint32_t altered_by = 0;
 
   [[nodiscard]] bool LogsWholeRows() const { return identity == 'f'; }
 };
@@ -46,6 +49,9 @@ class TableDirectory {
   [[nodiscard]] const std::map<Oid, SourceTable>& Tables() const { return tables_; }
   [[nodiscard]] std::vector<ListedTable> Listed() const;
 
+  // It shows every transaction that committed before this point.
+  [[nodiscard]] Lsn TakenAt() const { return taken_at_; }
+
   // Null if there is no such table.
   [[nodiscard]] const SourceTable* Find(Oid id) const;
 
@@ -62,6 +68,7 @@ class TableDirectory {
   [[nodiscard]] Error NoSuchTable(const TablePattern& pattern) const;
 
  private:
+  Lsn taken_at_ = 0;
   std::map<Oid, SourceTable> tables_;
 };
 

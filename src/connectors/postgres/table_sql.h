@@ -1,9 +1,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 // SQL tests on pg_class `c`, shared by our own queries and by the event trigger.
 namespace trailgate::postgres {
+
+// Which rows a partition holds, in words that another database would use too: those of a hash
+// partition start with its parent's OID.
+inline constexpr std::string_view kPartitionBoundsSql =
+    R"sql(regexp_replace(pg_get_partition_constraintdef(c.oid), '(?<=hash_partition\()''\d+''', '', 'g'))sql";
 
 // A user's table, partitioned or not, and neither temporary nor one of ours.
 [[nodiscard]] std::string IsUserTableSql();

@@ -50,9 +50,16 @@ void TableWatch::Reload() {
   ReportMovedPartitions(earlier);
 }
 
-const TableName* TableWatch::RecordedRoot(Oid table) const {
-  const auto found = starts_.find(table);
-  return found == starts_.end() ? nullptr : &found->second.root;
+const SourceTable* TableWatch::RecordedRoot(Oid table) const {
+  const auto start = starts_.find(table);
+  const SourceTable* const itself = directory_.Find(table);
+  if (start == starts_.end() || (itself != nullptr && itself->listed.name == start->second.root)) {
+    return nullptr;
+  }
+  const auto root = std::ranges::find_if(directory_.Tables(), [&](const auto& entry) {
+    return entry.second.partitioned && entry.second.listed.name == start->second.root;
+  });
+  return root == directory_.Tables().end() ? nullptr : &root->second;
 }
 
 bool TableWatch::BeganEmptyAfter(Oid table, Lsn lsn) const {

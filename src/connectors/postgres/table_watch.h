@@ -29,8 +29,8 @@ class TableWatch {
   [[nodiscard]] const TableDirectory& Directory() const { return directory_; }
   [[nodiscard]] const TableSelection& Selection() const { return options_.tables; }
 
-  // The table that a dropped table was, or was a partition of; null if it was never recorded.
-  [[nodiscard]] const TableName* RecordedRoot(Oid table) const;
+  // The partitioned table that this one belonged to when it was published, if that still exists.
+  [[nodiscard]] const SourceTable* RecordedRoot(Oid table) const;
 
   // Whether the table's capture began after `lsn`, and before its first row.
   [[nodiscard]] bool BeganEmptyAfter(Oid table, Lsn lsn) const;

@@ -196,9 +196,9 @@ std::optional<TableName> FindPartition(Connection& connection, const TableName& 
                                      fmt::format(R"({}
     SELECT n.nspname, c.relname
     FROM tree JOIN pg_class c ON c.oid = tree.id JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE NOT is_root AND pg_get_partition_constraintdef(c.oid) = $4
+    WHERE NOT is_root AND {} = $4
        OR NOT is_root AND c.relname = $3 AND $4 = '')",
-                                                 kWithTree),
+                                                 kWithTree, kPartitionBoundsSql),
                                      {table.schema, table.name, name, bounds});
   if (result.Empty()) {
     return std::nullopt;

@@ -7,6 +7,9 @@ namespace trailgate::postgres {
 namespace {
 
 constexpr Oid kName = 19;
+constexpr Oid kMoney = 790;
+constexpr Oid kInterval = 1186;
+constexpr Oid kTimeWithZone = 1266;
 constexpr Oid kPaddedText = 1042;
 // Lengths in a type modifier include the four-byte header of a value.
 constexpr std::int32_t kHeaderBytes = 4;
@@ -59,6 +62,14 @@ ColumnType ReadColumnType(const ResultRow& row) {
     case LogicalType::kTimestamp:
     case LogicalType::kTimestampTz:
       type.scale = modifier >= 0 ? modifier : kSecondsScale;
+      break;
+    case LogicalType::kOther:
+      if (row.Id("base_id") == kMoney) {
+        type.scale = 2;
+      } else if (row.Id("base_id") == kTimeWithZone || row.Id("base_id") == kInterval) {
+        // An interval's modifier has its fields in the high half.
+        type.scale = std::min(modifier & 0xFFFF, kSecondsScale);
+      }
       break;
     default:
       break;

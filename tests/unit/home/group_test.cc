@@ -21,7 +21,7 @@ TEST_F(GroupTest, KeepsEveryFieldWhateverItsBytes) {
                     .parameter_file = "dirprm/\xe9\\.prm",
                     .trails = {{"dirdat/\xff", 7}, {"dirdat/bb"}},
                     .begin = {UINT64_MAX, std::string("\0\xff", 2)},
-                    .passed_over = {{"s\xff", "t\"\n1"}},
+                    .captured = {{{"s\xff"}, {"t\"\n1", true}}},
                     .trail = "./dirdat/aa",
                     .requested_checkpoint_table = TablePattern{{"gg"}, {"Ck", true}},
                     .checkpoint_table = TableName{"gg", "Ck"}};
@@ -35,7 +35,7 @@ TEST_F(GroupTest, KeepsEveryFieldWhateverItsBytes) {
   EXPECT_EQ(found.trail, saved.trail);
   EXPECT_EQ(found.trails, saved.trails);
   EXPECT_EQ(found.begin, saved.begin);
-  EXPECT_EQ(found.passed_over, saved.passed_over);
+  EXPECT_EQ(ToString(found.captured.at(0)), ToString(saved.captured.at(0)));
   EXPECT_EQ(ToString(found.requested_checkpoint_table.value_or(TablePattern())), "gg.\"Ck\"");
   EXPECT_EQ(found.checkpoint_table, saved.checkpoint_table);
 }

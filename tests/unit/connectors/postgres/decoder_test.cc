@@ -15,7 +15,7 @@ constexpr std::uint32_t kOtherTable = 2;
 class PlainResolver : public RelationResolver {
  public:
   std::shared_ptr<const TableSchema> Resolve(const Relation& relation,
-                                             std::uint32_t /*transaction_id*/) override {
+                                             const BeginRecord& /*transaction*/) override {
     auto schema = std::make_shared<TableSchema>();
     for (const Relation::Attribute& attribute : relation.attributes) {
       schema->columns.push_back({.name = attribute.name, .logs_old_value = attribute.in_identity});
@@ -24,7 +24,8 @@ class PlainResolver : public RelationResolver {
   }
 
   std::vector<TruncatedTable> ResolveTruncate(std::span<const std::uint32_t> /*relation_ids*/,
-                                              Lsn /*commit*/, Storage& /*storage*/) override {
+                                              const BeginRecord& /*transaction*/,
+                                              Storage& /*storage*/) override {
     return {};
   }
 };
