@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "expr/machine.h"
-#include "mapping/mapper.h"
+#include "mapping/describe_map.h"
 #include "mapping/routing.h"
 #include "mapping/target_names.h"
 
@@ -146,7 +146,7 @@ std::deque<CaptureRules::Output>& CaptureRules::OutputsFor(const TableSchema& so
     const Output& output = outputs.emplace_back(
         settings_, *rule, keyed, process_,
         definition != nullptr ? FromDefinition(*definition) : FromRule(*rule, *keyed, name));
-    ReportDropped(output.map, source, log_);
+    ReportDropped(output.map, log_);
   }
   return tables_.emplace(&source, Resolved{source.shared_from_this(), std::move(outputs)})
       .first->second.outputs;

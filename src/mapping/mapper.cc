@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mapping/describe_map.h"
 #include "mapping/routing.h"
 #include "mapping/target_names.h"
 
@@ -90,7 +91,7 @@ std::deque<TableMap> Mapper::Resolve(const TableSchema& source) {
     TableMap& map =
         maps.emplace_back(settings_, *route.rule, source, process_, targets_.at(route.target));
     map.ShareLayout(Share(map.Layout()));
-    ReportDropped(map, source, log_);
+    ReportDropped(map, log_);
   }
   if (maps.empty()) {
     log_.Info(
@@ -123,14 +124,6 @@ const RowLayout& Mapper::Share(const RowLayout& layout) {
   std::deque<RowLayout>& known = layouts_[layout.table->name];
   const auto same = std::ranges::find(known, layout);
   return same != known.end() ? *same : known.emplace_back(layout);
-}
-
-void ReportDropped(const TableMap& map, const TableSchema& source, Log& log) {
-  if (!map.Columns().dropped.empty()) {
-    log.Info(fmt::format("These columns of {} are dropped on the way to {}: {}.",
-                         ToString(source.table.name), ToString(map.Layout().table->name),
-                         map.DescribeDropped()));
-  }
 }
 
 }  // namespace trailgate

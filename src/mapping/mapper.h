@@ -60,7 +60,4 @@ class Mapper {
   std::unordered_map<const TableSchema*, Resolved> resolved_;
 };
 
-// Tells `log` of source columns that a COLMAP leaves out.
-void ReportDropped(const TableMap& map, const TableSchema& source, Log& log);
-
 }  // namespace trailgate

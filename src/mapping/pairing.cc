@@ -82,7 +82,8 @@ class Pairer {
     } else {
       const std::vector<std::size_t> inputs = expression->Needs().columns;
       const ColumnType type = expression->Type();
-      Add(to, {std::move(expression), inputs, type, Conversion(type, column.type)});
+      Add(to, {std::move(expression), inputs, type, Conversion(type, column.type), false,
+               &assignment.value});
     }
   }
 

@@ -20,6 +20,8 @@ struct ColumnSource {
   Conversion conversion;
   // Updates and deletes carry all that its old value is made from.
   bool old_value_known = false;
+  // The expression as it stands in the COLMAP.
+  const Expression* written = nullptr;
 
   // It depends on the row's own values, and on nothing else.
   [[nodiscard]] bool IsPartOfRow() const {

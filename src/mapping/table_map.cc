@@ -1,6 +1,6 @@
 #include "mapping/table_map.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
@@ -348,44 +348,6 @@ Error TableMap::Misfit(std::size_t index, std::span<const Value> mapped) const {
           source.expression == nullptr
               ? "change that column's type to the source's, " + source.type.native
               : "widen that column, or have its expression shorten the value"};
-}
-
-std::vector<std::string> TableMap::Describe() const {
-  std::vector<std::string> lines = {fmt::format("{} -> {}", ToString(scope_.Source().table.name),
-                                                ToString(layout_->table->name))};
-  const std::vector<Column>& columns = scope_.Source().columns;
-  for (const std::size_t index : all_columns_) {
-    const ColumnSource& source = pairing_.sources[index];
-    std::vector<std::string_view> inputs;
-    inputs.reserve(source.inputs.size());
-    for (const std::size_t input : source.inputs) {
-      inputs.emplace_back(columns[input].name);
-    }
-    std::string from = fmt::format("{}", fmt::join(inputs, ", "));
-    if (source.expression != nullptr) {
-      from = inputs.empty() ? "an expression" : "an expression of " + from;
-    }
-    const bool in_key = std::ranges::find(layout_->key, index) != layout_->key.end();
-    lines.push_back(
-        fmt::format("  {} <- {}{}", layout_->ColumnAt(index).name, from, in_key ? " (key)" : ""));
-  }
-  for (const ComputedColumn& column : layout_->computed) {
-    lines.push_back(fmt::format("  {} <- the target's {}",
-                                layout_->table->columns[column.index].name, column.sql));
-  }
-  if (!pairing_.dropped.empty()) {
-    lines.push_back("  dropped: " + DescribeDropped());
-  }
-  return lines;
-}
-
-std::string TableMap::DescribeDropped() const {
-  std::vector<std::string_view> names;
-  names.reserve(pairing_.dropped.size());
-  for (const std::size_t index : pairing_.dropped) {
-    names.emplace_back(scope_.Source().columns[index].name);
-  }
-  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 }  // namespace trailgate

@@ -23,6 +23,7 @@ class TableMap {
   TableMap& operator=(const TableMap&) = delete;
 
   [[nodiscard]] const TableRule& Rule() const { return scope_.Rule(); }
+  [[nodiscard]] const TableSchema& Source() const { return scope_.Source(); }
   [[nodiscard]] const Pairing& Columns() const { return pairing_; }
   [[nodiscard]] const RowLayout& Layout() const { return *layout_; }
 
@@ -46,12 +47,6 @@ class TableMap {
 
   // The statement's TOKENS for the last change, placed in `storage`.
   [[nodiscard]] std::span<const Value> Tokens(Storage& storage);
-
-  // For a person: the tables, then each target column's source.
-  [[nodiscard]] std::vector<std::string> Describe() const;
-
-  // Empty if no source column is left out.
-  [[nodiscard]] std::string DescribeDropped() const;
 
  private:
   [[nodiscard]] std::vector<std::unique_ptr<CompiledExpression>> CompileTokens();

@@ -70,9 +70,7 @@ class Extract {
       goal_ = source->CurrentEnd();
     }
 
-    std::unique_ptr<CaptureSetup> catalog = OpenCaptureSetup(running_.settings.database, log_);
-    ChangeTracker tracker(running_.settings, catalog->Facts());
-    CheckRules(*std::exchange(catalog, nullptr), tracker.Process());
+    ChangeTracker tracker(running_.settings, CheckRules());
     CaptureRules rules(running_.settings, tracker.Process(), log_);
     std::vector<TrailOutlet> outlets;
     for (const std::unique_ptr<TrailWriter>& trail : trails_) {
@@ -119,20 +117,25 @@ class Extract {
     }
   }
 
-  // Tries each statement on today's tables, while nothing is lost yet.
-  void CheckRules(CaptureSetup& catalog, const ProcessFacts& process) {
-    if (std::ranges::all_of(running_.settings.rules, IsPlain)) {
-      return;
+  // Tries each statement on today's tables, while nothing is lost yet. Returns what expressions may
+  // ask about the database.
+  DatabaseFacts CheckRules() {
+    const GroupSettings& settings = running_.settings;
+    if (std::ranges::all_of(settings.rules, IsPlain)) {
+      return {};
     }
     SilentLog silent;
-    CaptureRules rules(running_.settings, process, silent);
-    for (const auto& table : catalog.DescribeTables(selection_)) {
+    const std::unique_ptr<CaptureSetup> catalog = OpenCaptureSetup(settings.database, silent);
+    const ChangeTracker tracker(settings, catalog->Facts());
+    CaptureRules rules(settings, tracker.Process(), silent);
+    for (const auto& table : catalog->DescribeTables(selection_)) {
       for (const CaptureRules::Output& output : rules.OutputsFor(*table)) {
         if (const std::optional<Error>& error = output.map.LoggingError()) {
           throw Error(*error);
         }
       }
     }
+    return tracker.Process().database;
   }
 
   SourcePosition Recover(TrailWriter& trail) {

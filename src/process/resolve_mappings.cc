@@ -6,6 +6,7 @@
 #include "home/group.h"
 #include "mapping/capture_rules.h"
 #include "mapping/change_tracker.h"
+#include "mapping/describe_map.h"
 #include "mapping/mapper.h"
 #include "process/source_tables.h"
 
@@ -26,7 +27,7 @@ void Collect(ResolvedMappings& result, const Work& work) {
 }
 
 void Add(const TableMap& map, ResolvedMappings& result) {
-  const std::vector<std::string> lines = map.Describe();
+  const std::vector<std::string> lines = DescribeMap(map);
   result.lines.insert(result.lines.end(), lines.begin(), lines.end());
   if (const std::optional<Error>& error = map.LoggingError()) {
     result.errors.push_back(*error);

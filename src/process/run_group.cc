@@ -1,6 +1,7 @@
 #include "process/run_group.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -65,6 +66,12 @@ void DryRun(Group group, const RunOptions& options) {
   RunReplicat(running, log);
 }
 
+// By default, malloc returns each batch's buffers to the kernel and faults them in again.
+void KeepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
 void Run(Group group, const RunOptions& options, Report& report) {
   std::optional<ControlServer> control;
   if (group.kind == GroupKind::kExtract) {
@@ -81,6 +88,7 @@ void Run(Group group, const RunOptions& options, Report& report) {
     return;
   }
   ApplyEnvironment(running.settings);
+  KeepFreedMemory();
   if (control) {
     RunExtract(running, *control, report);
   } else {

@@ -98,3 +98,45 @@ def test_truncating_one_leaf_stops_a_target_that_has_no_such_partition(pipeline,
 
     assert "events_high" in pipeline.replicat_failure()
     assert target.count("events") == 200
+
+
+def test_changes_to_a_partition_that_is_detached_before_extract_reads_them_still_arrive(
+    pipeline, home, source, target
+):
+    pipeline.create(partitioned())
+    pipeline.add_extract("TABLE public.events;")
+    pipeline.add_replicat(ROOT_ONLY)
+    source.execute(FILL)
+    source.execute("TRUNCATE events_lowest")
+    source.execute("ALTER TABLE events DETACH PARTITION events_high")
+
+    pipeline.catch_up()
+
+    assert (target.count("events_lowest"), target.count("events_high")) == (0, 100)
+    assert "events_high has left" in home.report("ext1")
+
+
+def test_a_partition_attached_to_a_running_extract_is_captured(pipeline, home, source, target):
+    pipeline.create(f"{partitioned()}; CREATE TABLE late (id integer PRIMARY KEY, note text)")
+    pipeline.add_extract("TABLE public.events;")
+    pipeline.add_replicat(ROOT_ONLY)
+    pipeline.start()
+    source.execute(FILL)
+    pipeline.wait_until_equal()
+
+    pipeline.create("ALTER TABLE events ATTACH PARTITION late FOR VALUES FROM (1000) TO (2000)")
+    source.execute("INSERT INTO events VALUES (1000, 'at once')")
+
+    home.wait_until(lambda: target.count("late") == 1, "the row of the new partition")
+
+
+def test_truncating_a_hash_partition_empties_its_twin(pipeline, target):
+    target.execute("CREATE TEMPORARY TABLE shifts_the_object_ids ()")
+    pipeline.create(
+        "CREATE TABLE events (id integer PRIMARY KEY, note text) PARTITION BY HASH (id);"
+        "CREATE TABLE even PARTITION OF events FOR VALUES WITH (MODULUS 2, REMAINDER 0);"
+        "CREATE TABLE odd PARTITION OF events FOR VALUES WITH (MODULUS 2, REMAINDER 1)"
+    )
+    pipeline.add_groups()
+
+    replicate_each(pipeline, FILL, "TRUNCATE even")

@@ -21,6 +21,7 @@ def test_check_passes_a_good_file_without_connecting_and_names_what_does_nothing
     said = home.run("check", "dirprm/rep1.prm").output()
 
     assert "DYNAMICRESOLUTION" in said and "HANDLECOLLISIONS" in said
+    write_replicat(home, LABELLED)
     assert "absent.db" in home.run("check", "dirprm/rep1.prm", "--connect", status=1).output()
 
 

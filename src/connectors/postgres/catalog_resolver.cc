@@ -138,7 +138,10 @@ void CatalogResolver::AddCatalogFacts(Connection& connection, const Relation& re
                        SELECT FROM pg_constraint k
                        WHERE k.conrelid = a.attrelid AND k.contype = 'p' AND NOT k.condeferrable
                          AND a.attnum = ANY (k.conkey)
-                         AND ($2::xid = '0' OR age(k.xmin) >= age($2::xid) OR age(k.xmin) < 0)) AS in_key
+                         AND ($2::xid = '0' OR age(k.xmin) > age($2::xid) OR age(k.xmin) < 0
+                              OR k.xmin = (SELECT t.xmin FROM pg_class c, pg_type t
+                                           WHERE c.oid = k.conrelid AND t.oid = c.reltype))
+                     ) AS in_key
                      FROM pg_attribute a {}
                      WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped
                      ORDER BY a.attnum)",

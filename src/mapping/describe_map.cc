@@ -1,0 +1,84 @@
+#include "mapping/describe_map.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace trailgate {
+namespace {
+
+// NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth
+std::string Show(const Expression& expression, bool inside_operator = false) {
+  const bool is_operator = expression.kind == Expression::Kind::kOperator;
+  std::vector<std::string> operands;
+  operands.reserve(expression.operands.size());
+  for (const Expression& operand : expression.operands) {
+    const bool is_secret = expression.text == "HMAC_SHA256" && !operands.empty();
+    operands.push_back(is_secret ? "***" : Show(operand, is_operator));
+  }
+  switch (expression.kind) {
+    case Expression::Kind::kText:
+      return Quoted(expression.text, '\'');
+    case Expression::Kind::kDoubleQuoted:
+      return Quoted(expression.text, '"');
+    case Expression::Kind::kCall:
+      return fmt::format("@{}({})", expression.text, fmt::join(operands, ", "));
+    case Expression::Kind::kOperator:
+      break;
+    default:
+      return expression.text;
+  }
+  const std::string separator = " " + expression.text + " ";
+  const std::string text = operands.size() == 1 ? expression.text + " " + operands.front()
+                                                : fmt::format("{}", fmt::join(operands, separator));
+  return inside_operator ? "(" + text + ")" : text;
+}
+
+std::string DroppedColumns(const TableMap& map) {
+  std::vector<std::string_view> names;
+  names.reserve(map.Columns().dropped.size());
+  for (const std::size_t index : map.Columns().dropped) {
+    names.emplace_back(map.Source().columns[index].name);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+std::vector<std::string> DescribeMap(const TableMap& map) {
+  const RowLayout& layout = map.Layout();
+  std::vector<std::string> lines = {
+      fmt::format("{} -> {}", ToString(map.Source().table.name), ToString(layout.table->name))};
+  for (const Filter& filter : map.Rule().filters) {
+    lines.push_back("  filter: " + Show(filter.condition));
+  }
+  for (std::size_t index = 0; index < layout.columns.size(); ++index) {
+    const ColumnSource& source = map.Columns().sources[index];
+    const std::string from = source.written != nullptr
+                                 ? Show(*source.written)
+                                 : map.Source().columns[source.inputs.front()].name;
+    const bool in_key = std::ranges::find(layout.key, index) != layout.key.end();
+    lines.push_back(
+        fmt::format("  {} <- {}{}", layout.ColumnAt(index).name, from, in_key ? " (key)" : ""));
+  }
+  for (const ComputedColumn& column : layout.computed) {
+    lines.push_back(fmt::format("  {} <- @DBFUNCTION({})", layout.table->columns[column.index].name,
+                                Quoted(column.sql, '\'')));
+  }
+  if (!map.Columns().dropped.empty()) {
+    lines.push_back("  dropped: " + DroppedColumns(map));
+  }
+  return lines;
+}
+
+void ReportDropped(const TableMap& map, Log& log) {
+  if (!map.Columns().dropped.empty()) {
+    log.Info(fmt::format("These columns of {} are dropped on the way to {}: {}.",
+                         ToString(map.Source().table.name), ToString(map.Layout().table->name),
+                         DroppedColumns(map)));
+  }
+}
+
+}  // namespace trailgate
