@@ -177,12 +177,19 @@ void Applier::Take(const RowRecord& row) {
   if (!StartChange()) {
     return;
   }
+  mapped_.clear();
   for (TableMap& map : mapper_.MapsFor(*row.schema)) {
     for (const MappedRow& mapped : map.Map(row, tracker_.Place(), planner_.PlanStorage())) {
-      planner_.Add(mapped);
-      tracker_.NoteOutput(1);
+      // A row that passes from one MAP's filter to another's must leave before it enters.
+      const bool leaves =
+          mapped.operation == Operation::kDelete && row.operation == Operation::kUpdate;
+      mapped_.insert(leaves ? mapped_.begin() : mapped_.end(), mapped);
     }
   }
+  for (const MappedRow& mapped : mapped_) {
+    planner_.Add(mapped);
+  }
+  tracker_.NoteOutput(mapped_.size());
 }
 
 void Applier::Take(const TruncateRecord& truncate) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "apply/background_writer.h"
 #include "apply/planner.h"
@@ -86,6 +87,7 @@ class Applier {
   Mapper mapper_;
   Planner planner_;
   RecordBatch batch_;
+  std::vector<MappedRow> mapped_;
   std::optional<BeginRecord> open_;
   // Since the last commit that was sent; both count an open transaction's share.
   std::uint64_t transactions_ = 0;

@@ -11,7 +11,7 @@ std::string Describe(const DatabaseAddress& address) {
     return url;
   }
   // A password may hold a stray ? or @, so with both in doubtful order nothing more is shown.
-  std::string shown = url.substr(0, slashes + 3);
+  const std::string shown = url.substr(0, slashes + 3);
   const std::size_t last_at = url.rfind('@');
   const std::size_t start = last_at == std::string::npos ? shown.size() : last_at + 1;
   const std::size_t end = std::min(url.find('?'), url.size());

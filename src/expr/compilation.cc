@@ -72,7 +72,7 @@ class ColumnNode final : public Node {
 
 Compilation::Compilation(const Expression& root, const CompileScope& scope)
     : root_(root), scope_(scope) {
-  if (!OnlyChecking()) {
+  if (scope.table != nullptr) {
     column_names_ = NamesOf(scope.table->columns);
   }
 }
@@ -81,7 +81,6 @@ NodePtr Compilation::CompileRoot() {
   return Compile(root_, {.is_result = true});
 }
 
-// NOLINTBEGIN(misc-no-recursion): no expression is deeper than kMaxExpressionDepth.
 NodePtr Compilation::Compile(const Expression& expression, Usage usage) {
   const Varies outside = std::exchange(varies_, Varies::kNever);
   const bool guarded_outside = std::exchange(guarded_, guarded_ || usage.guarded);
@@ -134,7 +133,6 @@ NodePtr Compilation::Translate(const Expression& expression, Usage usage) {
   }
   return Fold(std::move(node), IsRoot(expression));
 }
-// NOLINTEND(misc-no-recursion)
 
 NodePtr Compilation::TranslateWord(const Expression& word) {
   const Traits text{TypeOf(LogicalType::kText), word.where};

@@ -62,7 +62,6 @@ class NodeTree final : public CompiledExpression {
 };
 
 // Finds the words in double quotes that could be either text or a column.
-// NOLINTNEXTLINE(misc-no-recursion): no expression is deeper than kMaxExpressionDepth.
 void FindOpenWords(const Expression& expression, std::vector<const Expression*>& words) {
   if (expression.kind == Kind::kDoubleQuoted) {
     words.push_back(&expression);

@@ -286,7 +286,7 @@ bool DateFormat::Read(std::string_view text, DateFields& fields) const {
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     const Part& part = parts_[i];
     if (part.field == Field::kLiteral) {
-      if (!text.starts_with(part.literal) && !(part.literal == ' ' && text.starts_with(':'))) {
+      if (!text.starts_with(part.literal) && (part.literal != ' ' || !text.starts_with(':'))) {
         // A whole second is often written without its fraction.
         return text.empty() && i + 2 == parts_.size() && parts_.back().field == Field::kFraction;
       }

@@ -37,13 +37,13 @@ void Shift(mpz_ptr result, mpz_srcptr number, std::int64_t places) {
     mpz_mul_ui(result, number, factor);
     return;
   }
-  thread_local Integer factor;
+  static thread_local Integer factor;
   mpz_ui_pow_ui(factor.Get(), 10, places);
   mpz_mul(result, number, factor.Get());
 }
 
 void DivideRounding(mpz_ptr number, mpz_srcptr divisor) {
-  thread_local Integer rest;
+  static thread_local Integer rest;
   const bool negative = mpz_sgn(number) != mpz_sgn(divisor);
   mpz_tdiv_qr(number, rest.Get(), number, divisor);
   mpz_mul_2exp(rest.Get(), rest.Get(), 1);
@@ -68,7 +68,7 @@ mp_bitcnt_t RemoveFives(mpz_ptr number) {
 
 // A fraction in its lowest terms terminates if its denominator has only twos and fives.
 std::optional<std::int64_t> PlacesOfQuotient(mpz_srcptr dividend, mpz_srcptr divisor) {
-  thread_local Integer denominator;
+  static thread_local Integer denominator;
   mpz_ptr rest = denominator.Get();
   mpz_gcd(rest, dividend, divisor);
   mpz_divexact(rest, divisor, rest);
@@ -197,7 +197,7 @@ void Decimal::Remainder(const Decimal& divisor) {
 
 void Decimal::Round(std::int64_t places) {
   if (places < scale_) {
-    thread_local Integer unit;
+    static thread_local Integer unit;
     mpz_ui_pow_ui(unit.Get(), 10, scale_ - places);
     DivideRounding(coefficient_, unit.Get());
     scale_ = places;
@@ -261,7 +261,7 @@ mpz_srcptr Decimal::AtScale(std::int64_t scale) const {
   if (scale == scale_) {
     return coefficient_;
   }
-  thread_local Integer shifted;
+  static thread_local Integer shifted;
   Shift(shifted.Get(), coefficient_, scale - scale_);
   return shifted.Get();
 }
@@ -269,7 +269,7 @@ mpz_srcptr Decimal::AtScale(std::int64_t scale) const {
 std::int64_t Decimal::Magnitude() const {
   // GMP's count may be one too many.
   const std::size_t digits = mpz_sizeinbase(coefficient_, 10);
-  thread_local Integer least;
+  static thread_local Integer least;
   mpz_ui_pow_ui(least.Get(), 10, digits - 1);
   const bool overcounted = mpz_cmpabs(coefficient_, least.Get()) < 0;
   return static_cast<std::int64_t>(digits) - (overcounted ? 1 : 0) - scale_;

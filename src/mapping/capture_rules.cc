@@ -100,7 +100,7 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
         {.name = column.name,
          .type = column.type.logical == LogicalType::kOther ? from.type : column.type,
          .in_key = in_key,
-         .logs_old_value = from.old_value_known && (from.IsPartOfRow() || in_key),
+         .logs_old_value = from.old_value_known && (from.is_repeatable || in_key),
          .never_logged =
              from.expression == nullptr && source.columns[from.inputs[0]].never_logged});
   }
@@ -140,7 +140,7 @@ std::deque<CaptureRules::Output>& CaptureRules::OutputsFor(const TableSchema& so
     return WrittenName(rule, source.table.name);
   };
   std::deque<Output> outputs;
-  for (const auto& [rule, name] : RoutesFor(settings_, source.table, target_of)) {
+  for (const auto& [rule, name] : RoutesFor(settings_, source.table, target_of, log_)) {
     const std::shared_ptr<const TableSchema> keyed = WithKey(*rule, source, origin_);
     const TableSchema* const definition = Definition(*rule, source);
     const Output& output = outputs.emplace_back(

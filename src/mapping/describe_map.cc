@@ -9,7 +9,6 @@
 namespace trailgate {
 namespace {
 
-// NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth
 std::string Show(const Expression& expression, bool inside_operator = false) {
   const bool is_operator = expression.kind == Expression::Kind::kOperator;
   std::vector<std::string> operands;

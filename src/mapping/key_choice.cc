@@ -23,37 +23,43 @@ class KeyChooser {
       UseKey(*enforced);
     } else if (const Key own = SourceKey(); !own.empty() && IsLogged(own)) {
       UseKey(own);
-    } else if (const Key all = WholeRow(); IsLogged(all) && (!all.empty() || sources_.empty())) {
+    } else if (const Key all = WholeRow();
+               IsLogged(all) && (DependsOnRow(all) || sources_.empty())) {
       layout_.key_kind = RowLayout::KeyKind::kWholeRow;
       layout_.key = all;
     }
   }
 
  private:
-  // The columns that are made from the source's key alone, if together they take in all of it.
+  // The columns that are constant or made from the source's key alone, if together they take in all
+  // of it.
   [[nodiscard]] Key SourceKey() const {
     const auto in_key = [&](std::size_t input) { return source_.columns[input].in_key; };
     Key key;
     std::set<std::size_t> covered;
     for (std::size_t index = 0; index < sources_.size(); ++index) {
       const ColumnSource& source = sources_[index];
-      if (source.IsPartOfRow() && std::ranges::all_of(source.inputs, in_key)) {
+      if (source.is_repeatable && std::ranges::all_of(source.inputs, in_key)) {
         key.push_back(index);
         covered.insert(source.inputs.begin(), source.inputs.end());
       }
     }
     const auto key_size = std::ranges::count_if(source_.columns, &Column::in_key);
-    return std::ssize(covered) == key_size ? key : Key();
+    return key_size > 0 && std::ssize(covered) == key_size ? key : Key();
   }
 
   [[nodiscard]] Key WholeRow() const {
     Key key;
     for (std::size_t index = 0; index < sources_.size(); ++index) {
-      if (sources_[index].IsPartOfRow() && !layout_.ColumnAt(index).generated) {
+      if (sources_[index].is_repeatable && !layout_.ColumnAt(index).generated) {
         key.push_back(index);
       }
     }
     return key;
+  }
+
+  [[nodiscard]] bool DependsOnRow(const Key& key) const {
+    return std::ranges::any_of(key, [&](std::size_t i) { return !sources_[i].inputs.empty(); });
   }
 
   [[nodiscard]] bool IsLogged(const Key& key) const {
@@ -101,9 +107,7 @@ class KeyChooser {
         return key;
       }
       const auto never_null = [&](std::size_t i) { return !layout_.ColumnAt(i).nullable; };
-      const auto from_row = [&](std::size_t i) { return sources_[i].IsPartOfRow(); };
-      if (!fallback && std::ranges::all_of(*key, never_null) &&
-          std::ranges::any_of(*key, from_row)) {
+      if (!fallback && std::ranges::all_of(*key, never_null) && DependsOnRow(*key)) {
         fallback = key;
       }
     }

@@ -87,10 +87,15 @@ std::deque<TableMap> Mapper::Resolve(const TableSchema& source) {
     return FindTarget(TargetNameFor(rule.target.value_or(rule.source), source.table.name))->name;
   };
   std::deque<TableMap> maps;
-  for (const Route& route : RoutesFor(settings_, source.table, target_of)) {
+  const std::vector<Route> routes = RoutesFor(settings_, source.table, target_of, log_);
+  for (const Route& route : routes) {
     TableMap& map =
         maps.emplace_back(settings_, *route.rule, source, process_, targets_.at(route.target));
     map.ShareLayout(Share(map.Layout()));
+    if (std::ranges::count(routes, route.target, &Route::target) > 1 ||
+        RivalMaps(source.table, route.target)) {
+      map.ShareTarget();
+    }
     ReportDropped(map, log_);
   }
   if (maps.empty()) {
@@ -98,6 +103,17 @@ std::deque<TableMap> Mapper::Resolve(const TableSchema& source) {
         fmt::format("No MAP takes {}; its changes are passed over.", ToString(source.table.name)));
   }
   return maps;
+}
+
+bool Mapper::RivalMaps(const ListedTable& source, const TableName& target) const {
+  const auto does_the_same = [&](const TableRule& rule) {
+    return Matches(rule.source, source) &&
+           FindTable(TargetNameFor(rule.target.value_or(rule.source), source.name), listed_) ==
+               target;
+  };
+  return std::ranges::any_of(rivals_, [&](const GroupSettings& rival) {
+    return std::ranges::any_of(rival.rules, does_the_same);
+  });
 }
 
 std::shared_ptr<const TargetTable> Mapper::FindTarget(const TablePattern& name) {

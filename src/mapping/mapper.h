@@ -47,6 +47,7 @@ class Mapper {
 
   [[nodiscard]] std::deque<TableMap> Resolve(const TableSchema& source);
   [[nodiscard]] std::shared_ptr<const TargetTable> FindTarget(const TablePattern& name);
+  [[nodiscard]] bool RivalMaps(const ListedTable& source, const TableName& target) const;
   [[nodiscard]] const RowLayout& Share(const RowLayout& layout);
 
   const GroupSettings& settings_;

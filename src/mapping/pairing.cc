@@ -83,7 +83,7 @@ class Pairer {
       const std::vector<std::size_t> inputs = expression->Needs().columns;
       const ColumnType type = expression->Type();
       Add(to, {std::move(expression), inputs, type, Conversion(type, column.type), false,
-               &assignment.value});
+               &assignment.value, IsRepeatable(assignment.value), TestsAbsence(assignment.value)});
     }
   }
 

@@ -22,11 +22,9 @@ struct ColumnSource {
   bool old_value_known = false;
   // The expression as it stands in the COLMAP.
   const Expression* written = nullptr;
-
-  // It depends on the row's own values, and on nothing else.
-  [[nodiscard]] bool IsPartOfRow() const {
-    return !inputs.empty() && (expression == nullptr || expression->Needs().row_only);
-  }
+  // Copied, constant, or computed from the row alone, so that it can help to find the row.
+  bool is_repeatable = true;
+  bool tests_absence = false;
 };
 
 struct Pairing {

@@ -18,6 +18,13 @@ std::string WhyNotAMirror(const GroupSettings& settings, std::span<const GroupSe
       toggles.update_inserts) {
     return "it is not a plain mirror";
   }
+  for (const Filter& filter : route.rule->filters) {
+    const bool singles_out_deletes = filter.tested.deletes && filter.tested != OperationSet();
+    if (singles_out_deletes || Mentions(filter.condition, "OPTYPE") ||
+        Mentions(filter.condition, "TK_OPTYPE")) {
+      return "a filter may keep deleted rows";
+    }
+  }
   const bool is_replicat = settings.kind == GroupKind::kReplicat;
   if (is_replicat && Mentions(*route.rule, "RANGE")) {
     return "other Replicats fill its other ranges";
@@ -41,7 +48,8 @@ std::string WhyNotAMirror(const GroupSettings& settings, std::span<const GroupSe
 }  // namespace
 
 std::vector<Route> RoutesFor(const GroupSettings& settings, const ListedTable& source,
-                             const std::function<TableName(const TableRule&)>& target_of) {
+                             const std::function<TableName(const TableRule&)>& target_of,
+                             Log& log) {
   std::vector<Route> routes;
   for (const TableRule& rule : settings.rules) {
     if (!Matches(rule.source, source) || settings.exclusions.Remove(rule.source, source)) {
@@ -55,6 +63,11 @@ std::vector<Route> RoutesFor(const GroupSettings& settings, const ListedTable& s
       routes.push_back(std::move(route));
     } else if (HasWildcard(twin->rule->source) && !HasWildcard(rule.source)) {
       twin->rule = &rule;
+    } else if (HasWildcard(twin->rule->source) == HasWildcard(rule.source)) {
+      log.Warning(
+          fmt::format("{}: an earlier statement already takes {} to {}, so this one is "
+                      "ignored. Write ALLOWDUPTARGETMAP above it to use both.",
+                      ToString(rule.source.where), ToString(source.name), ToString(route.target)));
     }
   }
   return routes;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/log.h"
 #include "params/settings.h"
 
 // Which statements take a table, and what they make of its TRUNCATE.
@@ -18,7 +19,7 @@ struct Route {
 // set: one that names the table in full, or else the first.
 [[nodiscard]] std::vector<Route> RoutesFor(
     const GroupSettings& settings, const ListedTable& source,
-    const std::function<TableName(const TableRule&)>& target_of);
+    const std::function<TableName(const TableRule&)>& target_of, Log& log);
 
 // Whether the route's target is emptied when its source is. Where no parameter says, and that could
 // destroy rows which the source never had, throws. `rivals` are other groups that write there.

@@ -45,6 +45,7 @@ std::optional<Passage> RowFilter::Judge(Operation operation, const ChangeContext
   }
   const Verdict was = operation == Operation::kInsert ? Verdict::kFails : JudgeOldRow(change);
   Verdict is = operation == Operation::kDelete ? was : Verdict::kPasses;
+  bool may_enter = false;
   for (Test& test : tests_) {
     if (!test.decides_membership) {
       if (Includes(test.filter->tested, operation) && !Lets(test, change, is != Verdict::kFails)) {
@@ -53,6 +54,7 @@ std::optional<Passage> RowFilter::Judge(Operation operation, const ChangeContext
     } else if (operation != Operation::kDelete && is != Verdict::kFails) {
       const Verdict verdict = JudgeNewRow(test, change);
       is = verdict == Verdict::kPasses ? is : verdict;
+      may_enter = may_enter || (verdict == Verdict::kPasses && !IsUnchanged(test, change));
     }
     // Later tests may rely on earlier ones having passed.
     if (is == Verdict::kFails && was == Verdict::kFails) {
@@ -61,6 +63,10 @@ std::optional<Passage> RowFilter::Judge(Operation operation, const ChangeContext
   }
   if (operation == Operation::kInsert) {
     return Passage{operation};
+  }
+  // If the row is missing, nobody can tell whether it should be, so that must stop the group.
+  if (is == Verdict::kUnknown && may_enter) {
+    return Passage{Operation::kUpdate};
   }
   return Cross(was, operation == Operation::kDelete ? Verdict::kFails : is);
 }
@@ -86,13 +92,15 @@ bool RowFilter::PassesTruncate(const ChangeContext& change) {
   });
 }
 
-std::optional<std::size_t> RowFilter::UnloggedColumn() const {
+std::optional<std::size_t> RowFilter::UnloggedColumn(bool target_is_shared) const {
   for (const Test& test : tests_) {
-    if (test.decides_membership || !test.filter->tested.deletes) {
+    const bool shared = target_is_shared || Mentions(test.filter->condition, "RANGE");
+    if (test.decides_membership ? !shared : !test.filter->tested.deletes) {
       continue;
     }
     for (const std::size_t column : test.condition->Needs().columns) {
-      if (!scope_.Source().columns[column].logs_old_value && !scope_.Guards(column)) {
+      if (!scope_.Source().columns[column].logs_old_value &&
+          (test.decides_membership || !scope_.Guards(column))) {
         return column;
       }
     }
@@ -130,16 +138,21 @@ RowFilter::Verdict RowFilter::JudgeNewRow(Test& test, const ChangeContext& chang
   if (!absent || change.before.empty()) {
     return Lets(test, change, false) ? Verdict::kPasses : Verdict::kFails;
   }
-  const auto is_unchanged = [&](std::size_t column) {
-    return change.after[column].IsAbsent() || change.after[column] == change.before[column];
-  };
-  if (std::ranges::all_of(columns, is_unchanged)) {
+  if (IsUnchanged(test, change)) {
     return Verdict::kUnknown;
   }
-  if (Lets(test, change, false)) {
-    return Verdict::kPasses;
+  const std::optional<bool> result = test.condition->Test(change);
+  if (!result || (!*result && scope_.Guards(*absent))) {
+    throw scope_.NotLogged("a filter", *absent);
   }
-  return scope_.Guards(*absent) ? Verdict::kUnknown : Verdict::kFails;
+  return *result ? Verdict::kPasses : Verdict::kFails;
+}
+
+bool RowFilter::IsUnchanged(const Test& test, const ChangeContext& change) {
+  return !change.before.empty() &&
+         std::ranges::all_of(test.condition->Needs().columns, [&](std::size_t column) {
+           return change.after[column].IsAbsent() || change.after[column] == change.before[column];
+         });
 }
 
 RowFilter::Verdict RowFilter::JudgeOldRow(ChangeContext change) {

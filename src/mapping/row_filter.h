@@ -38,8 +38,9 @@ class RowFilter {
   // Asks only the tests that look at no column.
   [[nodiscard]] bool PassesTruncate(const ChangeContext& change);
 
-  // A column that a test needs of deletes, and the source does not log.
-  [[nodiscard]] std::optional<std::size_t> UnloggedColumn() const;
+  // A column that a test needs of deletes, and the source does not log. Where others fill
+  // the same target, "delete it if it is there" would take their rows, so every test needs its own.
+  [[nodiscard]] std::optional<std::size_t> UnloggedColumn(bool target_is_shared) const;
 
  private:
   enum class Verdict : std::uint8_t { kPasses, kFails, kUnknown };
@@ -52,6 +53,7 @@ class RowFilter {
 
   [[nodiscard]] bool Lets(Test& test, const ChangeContext& change, bool may_raise) const;
   [[nodiscard]] Verdict JudgeNewRow(Test& test, const ChangeContext& change) const;
+  [[nodiscard]] static bool IsUnchanged(const Test& test, const ChangeContext& change);
   [[nodiscard]] Verdict JudgeOldRow(ChangeContext change);
   [[nodiscard]] static std::optional<Passage> Cross(Verdict was, Verdict is);
 

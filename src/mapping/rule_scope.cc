@@ -2,9 +2,31 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <functional>
+
 #include "base/text.h"
 
 namespace trailgate {
+
+namespace {
+
+bool AnyPart(const Expression& whole, const std::function<bool(const Expression&)>& test) {
+  std::vector<const Expression*> pending = {&whole};
+  while (!pending.empty()) {
+    const Expression& part = *pending.back();
+    pending.pop_back();
+    if (test(part)) {
+      return true;
+    }
+    for (const Expression& operand : part.operands) {
+      pending.push_back(&operand);
+    }
+  }
+  return false;
+}
+
+}  // namespace
 
 RuleScope::RuleScope(const GroupSettings& settings, const TableRule& rule,
                      const TableSchema& source, const ProcessFacts& process)
@@ -26,10 +48,20 @@ std::unique_ptr<CompiledExpression> RuleScope::Compile(const Expression& express
   if (!compiled->AsColumn()) {
     const Dependencies& needs = compiled->Needs();
     has_expressions_ = true;
+    for (const std::size_t index : needs.columns) {
+      if (const Column& column = source_.columns[index]; column.never_logged) {
+        throw Error(ErrorCode::kNotSupported,
+                    fmt::format("column {} is generated, so the source does not log its values",
+                                column.name),
+                    "use the columns that it is computed from", expression.where);
+      }
+    }
     read_.insert(needs.columns.begin(), needs.columns.end());
     read_.insert(needs.before_columns.begin(), needs.before_columns.end());
     before_.insert(needs.before_columns.begin(), needs.before_columns.end());
-    guarded_.insert(needs.guarded_columns.begin(), needs.guarded_columns.end());
+    if (Mentions(expression, "COLTEST") || TestsAbsence(expression)) {
+      guarded_.insert(needs.guarded_columns.begin(), needs.guarded_columns.end());
+    }
   }
   return compiled;
 }
@@ -64,23 +96,41 @@ std::vector<const Expression*> ExpressionsOf(const TableRule& rule) {
 
 bool IsPlain(const TableRule& rule) {
   const Toggles& toggles = rule.toggles;
-  return ExpressionsOf(rule).empty() && rule.only_columns.empty() && rule.except_columns.empty() &&
-         !toggles.get_update_befores && !toggles.whole_updates && !toggles.whole_deletes;
+  return ExpressionsOf(rule).empty() && rule.key_columns.empty() && rule.only_columns.empty() &&
+         rule.except_columns.empty() && !toggles.get_update_befores && !toggles.whole_updates &&
+         !toggles.whole_deletes;
+}
+
+bool Mentions(const Expression& expression, std::string_view word) {
+  return AnyPart(expression, [&](const Expression& part) {
+    return part.kind != Expression::Kind::kName && EqualsIgnoreCase(part.text, word);
+  });
 }
 
 bool Mentions(const TableRule& rule, std::string_view word) {
-  std::vector<const Expression*> pending = ExpressionsOf(rule);
-  while (!pending.empty()) {
-    const Expression& expression = *pending.back();
-    pending.pop_back();
-    if (expression.kind != Expression::Kind::kName && EqualsIgnoreCase(expression.text, word)) {
-      return true;
+  return std::ranges::any_of(ExpressionsOf(rule), [&](const Expression* expression) {
+    return Mentions(*expression, word);
+  });
+}
+
+bool TestsAbsence(const Expression& expression) {
+  return AnyPart(expression, [](const Expression& part) {
+    return EqualsIgnoreCase(part.text, "MISSING") || EqualsIgnoreCase(part.text, "PRESENT") ||
+           EqualsIgnoreCase(part.text, "ABSENT");
+  });
+}
+
+bool IsRepeatable(const Expression& expression) {
+  return !AnyPart(expression, [](const Expression& part) {
+    if (part.kind != Expression::Kind::kCall) {
+      return false;
     }
-    for (const Expression& operand : expression.operands) {
-      pending.push_back(&operand);
+    if (part.text == "GETENV") {
+      return !Mentions(part, "OSVARIABLE") && !Mentions(part, "TABLENAME");
     }
-  }
-  return false;
+    return part.text == "DATENOW" || part.text == "TOKEN" || part.text == "AFTER" ||
+           part.text.starts_with("BEFORE");
+  });
 }
 
 }  // namespace trailgate

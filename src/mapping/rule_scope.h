@@ -51,7 +51,14 @@ class RuleScope {
 // It has no expression, chooses no columns, and needs no old values: nothing to check beforehand.
 [[nodiscard]] bool IsPlain(const TableRule& rule);
 
-// Whether a function's name or a literal in the rule's expressions is `word`, in any case.
+// Whether a function's name or a literal is `word`, in any case.
+[[nodiscard]] bool Mentions(const Expression& expression, std::string_view word);
 [[nodiscard]] bool Mentions(const TableRule& rule, std::string_view word);
+
+// Its author has said what a value that was not logged comes to.
+[[nodiscard]] bool TestsAbsence(const Expression& expression);
+
+// Given the same row, it has the same result in every change and every run.
+[[nodiscard]] bool IsRepeatable(const Expression& expression);
 
 }  // namespace trailgate

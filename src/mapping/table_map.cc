@@ -39,7 +39,7 @@ TableMap::TableMap(const GroupSettings& settings, const TableRule& rule, const T
       filter_(scope_),
       tokens_(CompileTokens()),
       text_rules_(scope_, pairing_),
-      logging_error_(FindLoggingError()),
+      logging_error_(FindLoggingError(false)),
       before_(pairing_.sources.size()),
       after_(pairing_.sources.size()) {
   for (std::size_t index = 0; index < pairing_.sources.size(); ++index) {
@@ -70,7 +70,7 @@ bool TableMap::WritesBeforeImages() const {
           scope_.Settings().kind == GroupKind::kExtract);
 }
 
-std::optional<Error> TableMap::FindLoggingError() const {
+std::optional<Error> TableMap::FindLoggingError(bool target_is_shared) const {
   const Toggles& toggles = Rule().toggles;
   const auto is_lacking = [&](std::size_t column) {
     const Column& source = scope_.Source().columns[column];
@@ -89,9 +89,17 @@ std::optional<Error> TableMap::FindLoggingError() const {
   if (lacking != scope_.BeforeColumns().end()) {
     return scope_.NotLogged("@BEFORE", *lacking);
   }
-  const std::optional<std::size_t> tested = filter_.UnloggedColumn();
+  const std::optional<std::size_t> tested = filter_.UnloggedColumn(target_is_shared);
   if (tested && toggles.operations.deletes) {
-    return scope_.NotLogged("a filter on deletes", *tested);
+    return scope_.NotLogged("a filter", *tested);
+  }
+  if (scope_.Settings().kind == GroupKind::kReplicat && !Rule().key_columns.empty()) {
+    for (const std::size_t index : pairing_.layout.key) {
+      const std::vector<std::size_t>& inputs = pairing_.sources[index].inputs;
+      if (const auto key = std::ranges::find_if(inputs, is_lacking); key != inputs.end()) {
+        return scope_.NotLogged("KEYCOLS", *key);
+      }
+    }
   }
   return std::nullopt;
 }
@@ -106,16 +114,18 @@ std::span<const MappedRow> TableMap::Map(const RowRecord& row, const ChangeConte
     throw Error(*logging_error_);
   }
   SetChange(row, place, storage);
+  if (row.operation != Operation::kInsert &&
+      (toggles.insert_all_records ||
+       (row.operation == Operation::kUpdate ? toggles.insert_updates : toggles.insert_deletes))) {
+    return MapAsInserts(row, storage);
+  }
   std::optional<Passage> passage = filter_.Judge(row.operation, change_);
   passage = passage ? Adjust(*passage, row) : std::nullopt;
   if (!passage) {
     return {};
   }
-  const Operation operation = passage->operation;
-  if (operation != Operation::kInsert &&
-      (toggles.insert_all_records ||
-       (operation == Operation::kUpdate ? toggles.insert_updates : toggles.insert_deletes))) {
-    return MapAsInserts(operation, storage);
+  if (passage->operation != row.operation) {
+    change_.operation_name = passage->operation == Operation::kDelete ? "DELETE" : "INSERT";
   }
   rows_[0] = MapChange(*passage, row, storage);
   return std::span(rows_).first(1);
@@ -175,17 +185,34 @@ std::optional<Passage> TableMap::Adjust(Passage passage, const RowRecord& row) c
   return passage.enters && left_rows_are_gone ? Passage{Operation::kInsert} : passage;
 }
 
-std::span<const MappedRow> TableMap::MapAsInserts(Operation operation, Storage& storage) {
-  std::size_t count = 0;
-  if (operation == Operation::kDelete || WritesBeforeImages()) {
-    const std::string_view name = change_.operation_name;
-    change_.operation_name = operation == Operation::kUpdate ? "SQL COMPUPDATE" : name;
-    MapImage(change_.before, true, all_columns_, before_, storage);
-    change_.operation_name = name;
-    TurnAbsentToNull(before_);
-    rows_.at(count++) = {.layout = layout_, .after = before_};
+// Each image is a record of its own, and is filtered as one.
+std::span<const MappedRow> TableMap::MapAsInserts(const RowRecord& row, Storage& storage) {
+  const bool is_update = row.operation == Operation::kUpdate;
+  if (!is_update && row.if_missing != IfMissing::kRefuse) {
+    const std::string table = ToString(scope_.Source().table.name);
+    throw Error(ErrorCode::kNotSupported,
+                fmt::format("the Extract filters {} without its old values, so this delete may be "
+                            "of a row that never passed, or was only updated",
+                            table),
+                fmt::format("run ADD TRANDATA {} ALLCOLS, and pass over the deletes that are in "
+                            "the trail already with IGNOREDELETES",
+                            table),
+                Rule().source.where);
   }
-  if (operation == Operation::kUpdate) {
+  std::size_t count = 0;
+  if (!is_update || WritesBeforeImages()) {
+    const ChangeContext as_logged = change_;
+    change_.image = change_.before;
+    change_.is_before_image = true;
+    change_.operation_name = is_update ? "SQL COMPUPDATE" : "DELETE";
+    if (filter_.Judge(row.operation, change_)) {
+      MapImage(change_.before, true, all_columns_, before_, storage);
+      TurnAbsentToNull(before_);
+      rows_.at(count++) = {.layout = layout_, .after = before_};
+    }
+    change_ = as_logged;
+  }
+  if (is_update && filter_.Judge(row.operation, change_)) {
     if (const std::optional<std::size_t> absent = AbsentInput()) {
       throw scope_.NotLogged("the insert that stands for an update", *absent);
     }
@@ -210,11 +237,12 @@ MappedRow TableMap::MapChange(const Passage& passage, const RowRecord& row, Stor
     if (toggles.update_inserts && !toggles.insert_all_records) {
       mapped.operation = Operation::kUpdate;
       mapped.before = after_;
+      mapped.if_missing = toggles.insert_missing_updates ? IfMissing::kInsert : IfMissing::kRefuse;
     }
     return mapped;
   }
   if (passage.operation == Operation::kUpdate && scope_.HasExpressions()) {
-    CheckNothingGoesStale();
+    LeaveUnchangedValuesAlone();
   }
   if (row.before.empty() && passage.operation == Operation::kUpdate) {
     mapped.before = after_;
@@ -287,7 +315,7 @@ std::span<const Value> TableMap::Tokens(Storage& storage) {
 std::optional<std::size_t> TableMap::AbsentInput() const {
   for (const ColumnSource& source : pairing_.sources) {
     for (const std::size_t input : source.inputs) {
-      if (change_.after[input].IsAbsent() && !scope_.Guards(input) &&
+      if (change_.after[input].IsAbsent() && !source.tests_absence &&
           !scope_.Source().columns[input].never_logged) {
         return input;
       }
@@ -296,24 +324,30 @@ std::optional<std::size_t> TableMap::AbsentInput() const {
   return std::nullopt;
 }
 
-// A MISSING result leaves its column alone, which is right only if none of its inputs has changed.
-void TableMap::CheckNothingGoesStale() const {
+// An update omits large values that it did not change. A result made from one is MISSING, or a
+// fallback of @COALESCE; its column stays as it is, which is right if no other input has changed.
+void TableMap::LeaveUnchangedValuesAlone() {
   for (std::size_t index = 0; index < after_.size(); ++index) {
-    if (!after_[index].IsAbsent()) {
+    const ColumnSource& source = pairing_.sources[index];
+    if (source.written == nullptr || source.tests_absence) {
       continue;
     }
     std::optional<std::size_t> absent;
     bool changed = false;
-    for (const std::size_t input : pairing_.sources[index].inputs) {
-      if (!change_.after[input].IsAbsent()) {
-        changed = changed || change_.after[input] != change_.before[input];
-      } else if (!scope_.Guards(input)) {
+    for (const std::size_t input : source.inputs) {
+      if (change_.after[input].IsAbsent()) {
         absent = input;
+      } else {
+        changed = changed || change_.after[input] != change_.before[input];
       }
     }
-    if (absent && changed) {
+    if (!absent || (!after_[index].IsAbsent() && !Mentions(*source.written, "COALESCE"))) {
+      continue;
+    }
+    if (changed) {
       throw scope_.NotLogged("the expression for " + layout_->ColumnAt(index).name, *absent);
     }
+    after_[index] = Value();
   }
 }
 

@@ -30,6 +30,9 @@ class TableMap {
   // Has its rows point at an equal layout, which must outlive it.
   void ShareLayout(const RowLayout& layout) { layout_ = &layout; }
 
+  // Another MAP brings rows of the same source table to this target.
+  void ShareTarget() { logging_error_ = FindLoggingError(true); }
+
   // Set if updates or deletes lack old values that the statement needs. Map() throws it at the
   // first.
   [[nodiscard]] const std::optional<Error>& LoggingError() const { return logging_error_; }
@@ -50,16 +53,16 @@ class TableMap {
 
  private:
   [[nodiscard]] std::vector<std::unique_ptr<CompiledExpression>> CompileTokens();
-  [[nodiscard]] std::optional<Error> FindLoggingError() const;
+  [[nodiscard]] std::optional<Error> FindLoggingError(bool target_is_shared) const;
   [[nodiscard]] bool WritesBeforeImages() const;
   void SetChange(const RowRecord& row, const ChangeContext& place, Storage& storage);
   [[nodiscard]] std::optional<Passage> Adjust(Passage passage, const RowRecord& row) const;
-  [[nodiscard]] std::span<const MappedRow> MapAsInserts(Operation operation, Storage& storage);
+  [[nodiscard]] std::span<const MappedRow> MapAsInserts(const RowRecord& row, Storage& storage);
   [[nodiscard]] MappedRow MapChange(const Passage& passage, const RowRecord& row, Storage& storage);
   void MapImage(std::span<const Value> image, bool is_before, std::span<const std::size_t> columns,
                 std::vector<Value>& mapped, Storage& storage);
   [[nodiscard]] std::optional<std::size_t> AbsentInput() const;
-  void CheckNothingGoesStale() const;
+  void LeaveUnchangedValuesAlone();
   void CheckOldKey(std::span<const Value> before) const;
   [[nodiscard]] Error Misfit(std::size_t index, std::span<const Value> mapped) const;
 

@@ -11,8 +11,6 @@
 namespace trailgate {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
-
 void SetOnce(std::optional<Token>& clause, Cursor& cursor, std::string_view what) {
   const Token& value = cursor.TakeValue(what);
   if (clause) {
@@ -41,7 +39,7 @@ void SetOnce(std::optional<Token>& clause, Cursor& cursor, std::string_view what
 
 DatabaseAddress FromDataSource(std::string_view name, std::string_view origin,
                                const Variables& variables, const Location& where) {
-  if (name.empty() || name.find_first_of(":/=@") != kNowhere) {
+  if (name.empty() || name.find_first_of(":/=@") != std::string_view::npos) {
     throw Error(ErrorCode::kInvalidInput, fmt::format("{} does not name a database", origin),
                 "write postgresql://user@host:port/database, sqlite:FILE, database@host:port, or "
                 "the name of a data source in odbc.ini",
@@ -64,7 +62,7 @@ DatabaseAddress FromDatabaseClause(const Token& clause, const Variables& variabl
     return {.url = *url, .where = clause.where};
   }
   const std::size_t at = text.find('@');
-  if (at == kNowhere || text.find_first_of(":/=") < at) {
+  if (at == std::string_view::npos || text.find_first_of(":/=") < at) {
     return FromDataSource(text, "this login", variables, clause.where);
   }
   ServerParts server = ParseHostAndPort(text.substr(at + 1));
@@ -79,11 +77,11 @@ DatabaseAddress FromUserClause(std::string_view text, const Variables& variables
     text.remove_prefix(2);
   }
   const std::size_t slash = text.find('/');
-  if (slash == kNowhere && text.find(':') == kNowhere) {
+  if (slash == std::string_view::npos && text.find(':') == std::string_view::npos) {
     return FromDataSource(text, "USERID", variables, where);
   }
   ServerParts server = ParseHostAndPort(text.substr(0, slash));
-  server.database = slash == kNowhere ? "" : text.substr(slash + 1);
+  server.database = slash == std::string_view::npos ? "" : text.substr(slash + 1);
   return {.url = ToUrl(server, where), .where = where};
 }
 
@@ -91,7 +89,8 @@ DatabaseAddress FromUserClause(std::string_view text, const Variables& variables
 std::size_t EndOfUserName(const Token& user, bool database_is_named) {
   const std::size_t at = user.text.rfind('@');
   const std::string remedy = "write USERID name[@host[:port]/database], PASSWORD password";
-  if (user.text.find('/') < std::min(at, user.text.find(':')) || user.text.find("@(") != kNowhere) {
+  if (user.text.find('/') < std::min(at, user.text.find(':')) ||
+      user.text.find("@(") != std::string_view::npos) {
     throw Error(ErrorCode::kNotSupported,
                 "Oracle's name/password and connect descriptors are not supported", remedy,
                 user.where);
@@ -99,11 +98,11 @@ std::size_t EndOfUserName(const Token& user, bool database_is_named) {
   if (user.text.find(':') < at) {
     throw Error(ErrorCode::kInvalidInput, "a user's name cannot hold a :", remedy, user.where);
   }
-  if (database_is_named && user.text.find_first_of("/:") != kNowhere) {
+  if (database_is_named && user.text.find_first_of("/:") != std::string_view::npos) {
     throw Error(ErrorCode::kInvalidInput, "this login names its database twice",
                 "remove the part of USERID from the @ onwards", user.where);
   }
-  return database_is_named ? kNowhere : at;
+  return database_is_named ? std::string_view::npos : at;
 }
 
 }  // namespace
@@ -136,7 +135,7 @@ std::optional<DatabaseAddress> ResolveLogin(const Login& login, const Variables&
   DatabaseAddress address;
   if (login.database) {
     address = FromDatabaseClause(*login.database, variables);
-  } else if (at != kNowhere) {
+  } else if (at != std::string_view::npos) {
     address = FromUserClause(user.text.substr(at + 1), variables, user.where);
   } else if (!oracle_sid.empty()) {
     address = FromDataSource(oracle_sid, "ORACLE_SID", variables, user.where);

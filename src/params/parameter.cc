@@ -153,6 +153,7 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     NoEffect("WILDCARDRESOLVE", kGroups, "Wildcards always take in new tables"),
     NoEffect("DYNAMICRESOLUTION NODYNAMICRESOLUTION", kGroups,
              "Tables are always looked up when first met"),
+    NoEffect("GETUPDATEAFTERS", kGroups, "The new image of an update is always taken"),
     NoEffect("GETAPPLOPS", kGroups, "The application's changes are always captured"),
     NoEffect("LOGALLSUPCOLS NOLOGALLSUPCOLS", kGroups, "The trail holds all that the source logs"),
     NoEffect("UPDATERECORDFORMAT", kGroups, "An update is always one record"),
@@ -210,6 +211,7 @@ constexpr auto kFamilies = std::to_array<Parameter>({
              "NODUPMSGSUPPRESSION SYSLOG",
              kAnyFile, "It configures GoldenGate's installation"),
 
+    Unbuilt("IGNOREUPDATEAFTERS", kGroups, "Drop the new image of each update"),
     Unbuilt("USERIDALIAS", kProcesses, "Log in through the credential store"),
     Unbuilt("CHARMAP SOURCECHARSET TRAILCHARSET TRAILCHARSETASCII TRAILCHARSETEBCDIC "
             "TRAILCHARSETUNICODE SESSIONCHARSET CHARSETCONVERSION NOCHARSETCONVERSION "

@@ -13,6 +13,19 @@
 namespace trailgate {
 namespace {
 
+class WarningLines : public Log {
+ public:
+  explicit WarningLines(ResolvedMappings& result) : result_(result) {}
+
+  void Info(std::string_view /*message*/) override {}
+  void Warning(std::string_view message) override {
+    result_.lines.push_back("warning: " + std::string(message));
+  }
+
+ private:
+  ResolvedMappings& result_;
+};
+
 // One table's fault does not hide the others'.
 template <typename Work>
 void Collect(ResolvedMappings& result, const Work& work) {
@@ -35,10 +48,10 @@ void Add(const TableMap& map, ResolvedMappings& result) {
 }
 
 void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
-  SilentLog silent;
-  const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(settings.database, silent);
+  WarningLines log(result);
+  const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(settings.database, log);
   const ChangeTracker tracker(settings, source->Facts());
-  CaptureRules rules(settings, tracker.Process(), silent);
+  CaptureRules rules(settings, tracker.Process(), log);
   for (const auto& table : source->DescribeTables(SelectionOf(settings))) {
     Collect(result, [&] {
       for (const CaptureRules::Output& output : rules.OutputsFor(*table)) {
@@ -70,10 +83,10 @@ Definitions SourceTablesOf(const GroupSettings& replicat) {
 }
 
 void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {
-  SilentLog silent;
+  WarningLines log(result);
   const std::unique_ptr<Target> target = OpenTarget(settings.database);
   const ChangeTracker tracker(settings, target->Facts());
-  Mapper mapper(settings, {}, tracker.Process(), *target, silent);
+  Mapper mapper(settings, {}, tracker.Process(), *target, log);
   Collect(result, [&] { mapper.CheckNamedTargets(); });
   const Definitions tables = SourceTablesOf(settings);
   if (tables.empty()) {

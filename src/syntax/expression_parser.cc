@@ -110,7 +110,6 @@ Tree Leaf(Kind kind, std::string text, const Location& where) {
   return {{.kind = kind, .text = std::move(text), .where = where}};
 }
 
-// NOLINTBEGIN(misc-no-recursion): Parse() refuses to go deeper than kMaxExpressionDepth.
 class Parser {
  public:
   explicit Parser(Cursor& cursor) : cursor_(cursor) {}
@@ -233,7 +232,6 @@ class Parser {
   Cursor& cursor_;
   int depth_ = 0;
 };
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

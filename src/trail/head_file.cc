@@ -10,7 +10,7 @@
 namespace trailgate::trail {
 namespace {
 
-constexpr std::string_view kMagic = "TGTHEAD\n";
+constexpr std::string_view kHeadMagic = "TGTHEAD\n";
 
 // A read may overlap the writer's write, and the writer may be descheduled in the middle of it.
 constexpr int kReadAttempts = 10;
@@ -38,7 +38,7 @@ std::optional<Head> ReadHead(const std::filesystem::path& prefix) {
   }
   const File file(path, O_RDONLY);
   for (int attempt = 0; attempt < kReadAttempts; ++attempt) {
-    if (const std::optional<std::string> body = ReadSealed(file, kMagic)) {
+    if (const std::optional<std::string> body = ReadSealed(file, kHeadMagic)) {
       return DecodeHead(*body);
     }
     if (file.Size() == 0) {
@@ -57,7 +57,7 @@ void PublishHead(const File& file, const Head& head) {
     out.Fixed(head.end.sequence);
     out.Fixed(head.end.offset);
   });
-  file.WriteAt(0, Seal(kMagic, body));
+  file.WriteAt(0, Seal(kHeadMagic, body));
 }
 
 }  // namespace trailgate::trail

@@ -22,7 +22,7 @@ class CheckpointStore {
   void Move(const CheckpointKey& key, const Checkpoint& expected, const Checkpoint& next);
 
  private:
-  [[nodiscard]] TableName StoredName(const TablePattern& name);
+  [[nodiscard]] static TableName StoredName(const TablePattern& name);
   [[nodiscard]] TableName DefaultName();
   [[nodiscard]] bool Exists(const TableName& table);
   Result Run(const TableName& table, const std::string& sql,

@@ -170,6 +170,7 @@ Result Connection::Execute(const std::string& sql, const std::vector<std::string
   return result;
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): a statement changes the session
 Result Connection::Try(const std::string& sql, const std::vector<std::string>& parameters) {
   if (parameters.empty()) {
     Check(PQsendQuery(Raw(), sql.c_str()));
@@ -193,7 +194,7 @@ void Connection::Check(int status) const {
   }
 }
 
-void Connection::Flush() {
+void Connection::Flush() const {
   // The server may be unable to read until we have taken its answers.
   int unsent = PQflush(Raw());
   while (unsent == 1) {
@@ -204,13 +205,13 @@ void Connection::Flush() {
   Check(unsent == 0 ? 1 : 0);
 }
 
-Result Connection::NextResult() {
+Result Connection::NextResult() const {
   while (!WaitForResult(kLongWait)) {
   }
   return Result(PQgetResult(Raw()));
 }
 
-Result Connection::FinishCommand() {
+Result Connection::FinishCommand() const {
   Flush();
   Result last;
   for (Result result = NextResult(); result.Exists(); result = NextResult()) {
@@ -225,7 +226,7 @@ Result Connection::FinishCommand() {
   return last;
 }
 
-bool Connection::WaitForResult(Milliseconds timeout) {
+bool Connection::WaitForResult(Milliseconds timeout) const {
   if (PQisBusy(Raw()) != 0) {
     WaitForInput(timeout);
   }

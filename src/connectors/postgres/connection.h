@@ -53,16 +53,16 @@ class Connection {
   void Check(int status) const;
 
   // Sends all that is queued.
-  void Flush();
+  void Flush() const;
 
   // The next result, which does not exist at the end of a command.
-  [[nodiscard]] Result NextResult();
+  [[nodiscard]] Result NextResult() const;
 
   // Reads to the end of the command or the start of a COPY; returns a failure or the last result.
-  [[nodiscard]] Result FinishCommand();
+  [[nodiscard]] Result FinishCommand() const;
 
   // Returns whether a result is ready.
-  bool WaitForResult(Milliseconds timeout);
+  [[nodiscard]] bool WaitForResult(Milliseconds timeout) const;
   void WaitForInput(Milliseconds timeout) const;
 
   // Asks the server to give up the running command.

@@ -154,6 +154,7 @@ class StatementWriter {
     std::vector<std::string> assignments;
     std::string joined = many_rows_ ? IncomingRows() : "";
     std::size_t place = 0;
+    conditions.reserve(shape_.match.size());
     for (const WrittenColumn& column : shape_.match) {
       conditions.push_back(Comparison(place++, column));
     }

@@ -80,7 +80,7 @@ class PostgresTarget : public Target {
 
   void AllowLazyCommit() override { connection_.Execute("SET LOCAL synchronous_commit = off"); }
 
-  std::unique_ptr<Target> OpenPeer() const override {
+  [[nodiscard]] std::unique_ptr<Target> OpenPeer() const override {
     try {
       return std::make_unique<PostgresTarget>(address_);
     } catch (const Error& error) {

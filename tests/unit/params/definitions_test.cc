@@ -78,7 +78,7 @@ TEST_F(DefinitionsTest, KeepsEveryTypeAndName) {
   std::vector<Column> columns = {
       {"* Trailgate", {Type::kDecimal, "numeric(5,-2)", 5, -2}, true, true},
       {"End", {Type::kText, "character(3)", 3, kAny, true}, false, false, true},
-      {"x\"y: z", {Type::kOther, "\"My\".\"type\"[]"}}};
+      {"x\"y: z", {Type::kOther, R"("My"."type"[])"}}};
   for (int type = 0; type <= static_cast<int>(kLastLogicalType); ++type) {
     columns.push_back({"c" + std::to_string(type), {static_cast<Type>(type), "", 10, 2}});
   }
