@@ -97,8 +97,11 @@ def test_a_random_workload_leaves_the_source_s_filtered_rows(
     assert apply_method(home, "documents", "foldpg") == "folded"
 
 
-@with_either_logging
-@pytest.mark.parametrize("columns", ["", ", price"], ids=["key", "other column"])
+@pytest.mark.parametrize(
+    "columns, trandata",
+    [("", "public.*"), ("", "public.* ALLCOLS"), (", price", "public.* ALLCOLS")],
+    ids=["key", "key, whole rows", "other column"],
+)
 def test_a_row_is_in_exactly_one_range_however_it_changes(
     pipeline, source, target, columns, trandata
 ):

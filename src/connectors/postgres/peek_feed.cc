@@ -96,8 +96,11 @@ void PeekFeed::Confirm(Lsn lsn) {
 }
 
 void PeekFeed::StartPeek() {
-  slot_.Advance(confirmed_);
-  const SlotState slot = slot_.CheckReaches(position_);
+  SlotState slot = slot_.CheckReaches(position_);
+  if (slot.confirmed < confirmed_) {
+    slot_.Advance(confirmed_);
+    slot = slot_.CheckReaches(position_);
+  }
   const std::uint64_t repeat = Distance(slot.restart, position_);
   if (repeat > kLongestRepeat) {
     GiveUp(kShortRest);

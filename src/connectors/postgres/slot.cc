@@ -69,7 +69,7 @@ SlotState Slot::CheckReaches(Lsn position) {
 void Slot::Advance(Lsn position) {
   connection_.Execute(
       R"(SELECT pg_replication_slot_advance(slot_name, $2) FROM pg_replication_slots
-         WHERE slot_name = $1 AND confirmed_flush_lsn < $2)",
+         WHERE slot_name = $1 AND confirmed_flush_lsn <= $2)",
       {name_, FormatLsn(position)});
 }
 

@@ -1,7 +1,9 @@
 #include "db/source.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "base/stop.h"
 #include "connectors/postgres/catalog_resolver.h"
 #include "connectors/postgres/peek_feed.h"
 #include "connectors/postgres/postgres.h"
@@ -13,6 +15,8 @@ namespace {
 
 constexpr std::size_t kBatchBytes = std::size_t{1} << 20;
 constexpr std::chrono::seconds kBacklogCheckInterval{1};
+constexpr std::chrono::seconds kLongestRest{5};
+constexpr Milliseconds kRestPoll{20};
 constexpr std::size_t kBusyStreamMessages = 20'000;
 
 // Feeds one decoder from whichever route suits the backlog.
@@ -43,6 +47,10 @@ class PostgresSource : public Source {
   ReadState Read(RecordBatch& batch, Milliseconds patience) override {
     batch.Clear();
     watch_.ReviewIfDue();
+    if (IsRestingAfterBacklog()) {
+      Sleep(std::min(patience, kRestPoll));
+      return ReadState::kDrained;
+    }
     ChooseFeed();
     if (std::exchange(drained_, false)) {
       feed_->Wait(patience);
@@ -75,6 +83,14 @@ class PostgresSource : public Source {
   }
 
  private:
+  // Starting the stream makes the server decode the end of the backlog again. While there is
+  // nothing new to read, that can wait a moment, and leave a shared machine to Replicat.
+  bool IsRestingAfterBacklog() {
+    const Lsn position = decoder_->Position();
+    return feed_ == nullptr && !rest_until_.Passed() &&
+           slot_.CheckReaches(position).log_end <= position;
+  }
+
   void ChooseFeed() {
     // A stream that sends little is no bottleneck, and may be deep in a huge transaction.
     const bool may_switch = peek_ == nullptr && next_backlog_check_.Passed() &&
@@ -98,6 +114,8 @@ class PostgresSource : public Source {
       slot_.WaitUntilReleased();
       if (std::exchange(peek_ended_, false)) {
         // The stream would go over the log since the restart point several times more slowly.
+        // The first advance moves that point one step; the second, as far as it can go.
+        slot_.Advance(confirmed_);
         slot_.Advance(confirmed_);
       }
       feed_ = std::make_unique<StreamFeed>(address_, slot_, position, confirmed_);
@@ -122,6 +140,7 @@ class PostgresSource : public Source {
           next_backlog_check_ = Deadline(peek_->RestAfterwards());
           messages_since_check_ = 0;
           peek_ended_ = true;
+          rest_until_ = Deadline(kLongestRest);
           CloseFeed();
           return ReadState::kDrained;
       }
@@ -156,6 +175,7 @@ class PostgresSource : public Source {
   bool peek_ended_ = false;
   bool drained_ = false;
   Lsn confirmed_ = 0;
+  Deadline rest_until_;
   Deadline next_backlog_check_;
   std::size_t messages_since_check_ = 0;
 };
