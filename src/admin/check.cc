@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "base/scoped_environment.h"
 #include "params/load.h"
+#include "params/scoped_environment.h"
 #include "process/resolve_mappings.h"
 
 namespace trailgate {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/file.h"
-#include "base/scoped_environment.h"
 #include "connectors/open.h"
 #include "params/definitions.h"
 #include "params/load.h"
+#include "params/scoped_environment.h"
 
 namespace trailgate {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "admin/request.h"
-#include "base/scoped_environment.h"
 #include "home/group.h"
+#include "params/scoped_environment.h"
 #include "params/settings.h"
 
 namespace trailgate {

@@ -2,12 +2,12 @@
 
 #include <map>
 
-#include "base/scoped_environment.h"
 #include "connectors/open.h"
 #include "home/group.h"
 #include "mapping/capture_rules.h"
 #include "mapping/change_tracker.h"
 #include "params/load.h"
+#include "params/scoped_environment.h"
 #include "trail/file_trail.h"
 
 namespace trailgate {

@@ -72,7 +72,8 @@ def test_a_constant_column_keeps_another_source_s_rows_apart(pipeline, source, t
 def test_coalesce_leaves_an_unchanged_large_value_alone(pipeline):
     pipeline.create(DOCS)
     rules = map_docs("COLMAP (USEDEFAULTS, body = @COALESCE(body, 'none'))")
-    run(pipeline, rules, f"INSERT INTO docs VALUES (1, 'a', {LARGE})", "UPDATE docs SET state = 'b'")
+    insert = f"INSERT INTO docs VALUES (1, 'a', {LARGE})"
+    run(pipeline, rules, insert, "UPDATE docs SET state = 'b'")
 
     pipeline.replicate()
 

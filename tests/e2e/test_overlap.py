@@ -13,7 +13,7 @@ ROUNDS = 40
 
 
 def write_backlog(pipeline):
-    """Each round keeps the total, and meets some rows of the round before, under any of its keys."""
+    """Each round keeps the total, and meets rows of the round before, some under new keys."""
     pipeline.create(
         f"{LEDGER}; CREATE TABLE accounts (id integer PRIMARY KEY, balance integer, memo text);"
         f"INSERT INTO accounts SELECT n, 0, '' FROM generate_series(1, {ACCOUNTS}) AS n"

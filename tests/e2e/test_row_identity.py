@@ -32,7 +32,9 @@ def test_a_key_that_is_itself_toasted_finds_its_row(pipeline, either_apply):
         "CREATE TABLE pages (address text PRIMARY KEY, visits integer);"
         "ALTER TABLE pages ALTER address SET STORAGE EXTERNAL"
     )
-    pipeline.add_groups(either_apply)
+    # Older servers do not log such a key at all, unless they log whole rows.
+    logs_the_key = int(pipeline.source.value("SHOW server_version_num")) >= 110015
+    pipeline.add_groups(either_apply, trandata="public.*" if logs_the_key else "public.* ALLCOLS")
 
     replicate_each(
         pipeline,

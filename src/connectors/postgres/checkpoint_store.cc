@@ -115,15 +115,15 @@ void CheckpointStore::Move(const CheckpointKey& key, const Checkpoint& expected,
   const Result result =
       Run(key.table,
           fmt::format(R"(UPDATE {{}} SET trail_id = $5, seqno = $6, rba = $7, log_csn = $8,
-                       audit_ts = timestamptz 'epoch' + $9::interval, last_update_ts = now(),
+                       audit_ts = timestamptz 'epoch' + $9::bigint * interval '1 microsecond',
+                       last_update_ts = now(),
                        changes_applied = $11
                      WHERE {} AND seqno = $3 AND rba = $4 AND changes_applied = $10)",
                       kOwnRow),
           {key.group_name, key.group_id, std::to_string(expected.position.sequence),
            std::to_string(expected.position.offset), next.trail_id,
            std::to_string(next.position.sequence), std::to_string(next.position.offset),
-           std::to_string(next.csn),
-           fmt::format("{} microseconds", next.commit_time.time_since_epoch().count()),
+           std::to_string(next.csn), std::to_string(next.commit_time.time_since_epoch().count()),
            std::to_string(expected.changes_applied), std::to_string(next.changes_applied)});
   if (result.RowsAffected() != 1) {
     throw sql::CheckpointMoved(key);

@@ -16,26 +16,27 @@ constexpr Milliseconds kLongWait{60'000};
 constexpr std::size_t kLargeMessageBytes = std::size_t{64} << 10;
 
 // A role or a database may set any of these, and so change how values read or end our work early.
-constexpr std::string_view kPinnedSettings = R"(
-  SET standard_conforming_strings = on;
-  SET DateStyle = 'ISO, YMD';
-  SET IntervalStyle = postgres;
-  SET TimeZone = 'UTC';
-  SET extra_float_digits = 3;
-  SET bytea_output = hex;
-  SET lc_monetary = 'C';
-  SET xmloption = content;
-  SET array_nulls = on;
-  SET quote_all_identifiers = off;
-  SET row_security = off;
-  SET client_min_messages = warning;
-  SET default_transaction_isolation = 'read committed';
-  SET default_transaction_read_only = off;
-  SET statement_timeout = 0;
-  SET lock_timeout = 0;
-  SET idle_in_transaction_session_timeout = 0;
-  SET jit = off;
-)";
+using Setting = std::pair<std::string_view, std::string_view>;
+constexpr auto kPinnedSettings = std::to_array<Setting>({
+    {"standard_conforming_strings", "on"},
+    {"DateStyle", "ISO, YMD"},
+    {"IntervalStyle", "postgres"},
+    {"TimeZone", "UTC"},
+    {"extra_float_digits", "3"},
+    {"bytea_output", "hex"},
+    {"lc_monetary", "C"},
+    {"xmloption", "content"},
+    {"array_nulls", "on"},
+    {"quote_all_identifiers", "off"},
+    {"row_security", "off"},
+    {"client_min_messages", "warning"},
+    {"default_transaction_isolation", "read committed"},
+    {"default_transaction_read_only", "off"},
+    {"statement_timeout", "0"},
+    {"lock_timeout", "0"},
+    {"idle_in_transaction_session_timeout", "0"},
+    {"jit", "off"},
+});
 
 // libpq's own complaint about a URL would repeat it, password and all.
 void CheckUrl(const DatabaseAddress& address) {
@@ -132,19 +133,25 @@ Connection::~Connection() {
 }
 
 void Connection::PinSettings(Purpose purpose) {
-  std::string sql(kPinnedSettings);
+  std::vector<Setting> settings(kPinnedSettings.begin(), kPinnedSettings.end());
   if (purpose != Purpose::kWriting) {
-    sql += "SET search_path = pg_catalog, pg_temp;";
+    settings.emplace_back("search_path", "pg_catalog, pg_temp");
   }
   if (Version() >= 140000) {
-    sql += "SET idle_session_timeout = 0;";
+    settings.emplace_back("idle_session_timeout", "0");
   }
   if (Version() >= 170000) {
-    sql += "SET transaction_timeout = 0;";
+    settings.emplace_back("transaction_timeout", "0");
   }
   // Such a database holds bytes of no known encoding, which can only be passed on as they are.
   if (std::string_view(PQparameterStatus(Raw(), "server_encoding")) == "SQL_ASCII") {
-    sql += "SET client_encoding = SQL_ASCII;";
+    settings.emplace_back("client_encoding", "SQL_ASCII");
+  }
+  // One statement, as older servers refuse a semicolon on a replication connection.
+  std::string sql;
+  for (const auto& [name, value] : settings) {
+    sql += fmt::format("{} pg_catalog.set_config('{}', '{}', false)", sql.empty() ? "SELECT" : ",",
+                       name, value);
   }
   Execute(sql);
 }

@@ -1,4 +1,4 @@
-#include "base/scoped_environment.h"
+#include "params/scoped_environment.h"
 
 #include <cstdlib>
 #include <ranges>
