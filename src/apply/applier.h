@@ -28,7 +28,7 @@ class Applier {
     CheckpointKey key;
     // A plan is committed once it takes this much memory. One is built while up to two others are
     // written.
-    std::size_t plan_bytes = std::size_t{8} << 20;
+    std::size_t plan_bytes = std::size_t{4} << 20;
   };
 
   // Resumes from the target's checkpoint, which must exist.

@@ -52,7 +52,7 @@ PeekFeed::PeekFeed(const DatabaseAddress& address, Slot& slot, Lsn position, Lsn
       position_(position),
       confirmed_(confirmed),
       stretch_bytes_(kFirstStretch) {
-  connection_.Execute("SET work_mem = '64MB'");
+  connection_.Execute("SET work_mem = '192MB'");
 }
 
 Feed::Item PeekFeed::Next(Storage& storage) {
