@@ -15,7 +15,7 @@ namespace {
 
 std::atomic<bool> stop_requested = false;
 
-// Never read, so that it stays ready for every later poll.
+// No wait reads it, so that it stays ready for every later poll.
 std::atomic<int> stop_event = -1;
 
 void OnStopSignal(int /*signal*/) {
@@ -42,6 +42,16 @@ void StopOnSignals() {
   action.sa_handler = SIG_IGN;
   sigaction(SIGPIPE, &action, nullptr);
   sigaction(SIGXFSZ, &action, nullptr);
+}
+
+void RequestStop() {
+  OnStopSignal(SIGTERM);
+}
+
+void ForgetStopRequest() {
+  stop_requested = false;
+  eventfd_t count = 0;
+  eventfd_read(stop_event, &count);
 }
 
 bool StopRequested() {

@@ -9,6 +9,12 @@ namespace trailgate {
 // Turns SIGTERM and SIGINT into a request that cuts short every wait below, in every thread.
 void StopOnSignals();
 
+// Does what those signals do.
+void RequestStop();
+
+// Lets waits run their course again, for work that a clean stop still has to do.
+void ForgetStopRequest();
+
 [[nodiscard]] bool StopRequested();
 
 // Throws kStopped once a stop has been requested.

@@ -14,6 +14,11 @@ struct DatabaseAddress {
   std::string user;
   std::string password;
   Location where;
+  // Until the home's credentials have filled in the above: USERIDALIAS and its DOMAIN, and the
+  // ENCRYPTKEY of a password that is still encrypted.
+  std::string alias;
+  std::string alias_domain;
+  std::string password_key;
 };
 
 // The URL without its user, password and options.

@@ -39,6 +39,9 @@ struct TargetTable {
   bool has_live_foreign_keys = false;
   // Triggers or rules, which may read and write anything.
   bool has_live_triggers = false;
+  // Something beyond a column's type, NOT NULL and uniqueness can refuse a value: a CHECK, a
+  // domain, an enum, partition bounds, a generated column, a computed index, row security.
+  bool has_value_rules = false;
 };
 
 class Catalog {

@@ -5,9 +5,11 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
+#include "base/error.h"
 #include "base/storage.h"
 #include "db/catalog.h"
 #include "model/record.h"
@@ -99,6 +101,19 @@ struct Refusal {
   std::string message;
   // Empty unless the connector knows a specific one, such as a missing grant.
   std::string remedy;
+  // As in SqlFailure. Empty where a statement touched too few or too many rows.
+  std::string sql_state;
+};
+
+// Thrown by a commit at which a deferred check fails.
+class RefusedCommit : public Error {
+ public:
+  RefusedCommit(const Error& error, Refusal refusal) : Error(error), refusal_(std::move(refusal)) {}
+
+  [[nodiscard]] const Refusal& Why() const { return refusal_; }
+
+ private:
+  Refusal refusal_;
 };
 
 }  // namespace trailgate

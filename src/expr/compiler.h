@@ -22,10 +22,15 @@ struct Dependencies {
   // Tested by @COLTEST, @PRESENT or @ABSENT, or given a fallback by @COALESCE: the author has
   // provided for their absence.
   std::vector<std::size_t> guarded_columns;
-  // It depends on nothing but `columns` of the current image, so it can be asked of either image.
+  // Indexes into CompileScope::lookups.
+  std::vector<std::size_t> lookups;
+  // It depends on nothing but `columns` of the current image and `lookups`, so it can be asked of
+  // either image.
   bool row_only = true;
   // It reads ChangeContext::ends_transaction.
   bool needs_transaction_end = false;
+  // It reads ChangeContext::user.
+  bool needs_user = false;
 };
 
 // An expression that has been checked against one table. Belongs to one thread.
@@ -60,6 +65,8 @@ struct CompileScope {
   // The column that the result is for, if any. It gives @STRNUM and @HIGHVAL their width, and
   // makes a date come out in canonical form, as the same instant, for a column of dates or times.
   const ColumnType* target = nullptr;
+  // The SQLEXEC calls that it can see. Borrowed only while it is compiled.
+  std::span<const LookupResults> lookups;
 };
 
 // Throws an Error placed at the offending part.

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "db/database_facts.h"
 #include "model/group_kind.h"
@@ -27,6 +28,24 @@ struct ProcessFacts {
   std::function<std::uint64_t()> records_output;
 };
 
+// What a SQLEXEC call gives. `first` is the place of its first column in ChangeContext::results.
+struct LookupResults {
+  std::string id;
+  std::vector<Column> columns;
+  std::size_t first = 0;
+};
+
+// @GETENV('LASTERR', ...). Each part is empty while nothing has failed.
+struct LastError {
+  // DBERRNUM, SQLSTATE and DBERRMSG.
+  std::string number;
+  std::string sql_state;
+  std::string message;
+  // OPTYPE, and ERRTYPE, which is DB or MAP.
+  std::string operation;
+  std::string type;
+};
+
 // One change, seen from one of its images. An image has a value for each source column, or is
 // empty.
 struct ChangeContext {
@@ -38,6 +57,11 @@ struct ChangeContext {
   std::span<const Value> after;
   // One for each of the schema's token names.
   std::span<const Value> tokens;
+  // Of the statement's SQLEXEC calls. Absent for one that has not run, or gave no row.
+  std::span<const Value> results;
+  // As in RowRecord.
+  std::string_view user;
+  const LastError* last_error = nullptr;
 
   // INSERT, SQL COMPUPDATE, PK UPDATE, DELETE or TRUNCATE.
   std::string_view operation_name;

@@ -21,6 +21,8 @@ struct Group {
   struct Trail {
     std::filesystem::path path;
     std::uint32_t megabytes = 500;
+    // From ADD RMTTRAIL: the path is in another home.
+    bool remote = false;
 
     bool operator==(const Trail&) const = default;
   };
@@ -32,15 +34,22 @@ struct Group {
   std::string id;
   std::filesystem::path parameter_file;
 
-  // Extract only: the trails that it writes, one for each ADD EXTTRAIL.
+  // From START's options: it passes over every transaction up to and including this one.
+  Csn skip_through = 0;
+
+  // Extract only: the trails that it writes, one for each ADD EXTTRAIL or ADD RMTTRAIL.
   std::vector<Trail> trails;
   SourcePosition begin;
   // Its TABLE and exclusion patterns when it last started.
   std::vector<TablePattern> captured;
   std::vector<TablePattern> excluded;
 
-  // Replicat only: the trail that it reads.
+  // The trail that it reads. An Extract that has one is a pump.
   std::filesystem::path trail;
+  // Where a group that has no progress of its own yet starts in that trail.
+  TrailPosition first_read;
+
+  // Replicat only.
   // The table that ADD named, if it did.
   std::optional<TablePattern> requested_checkpoint_table;
   // Set once the checkpoint exists in that table. From then on, its absence is an error.

@@ -38,6 +38,8 @@ struct RowRecord {
   // One for each of the schema's token names.
   std::span<const Value> tokens;
   IfMissing if_missing = IfMissing::kRefuse;
+  // The login that made the change. Empty if the source did not record it.
+  std::string_view user;
 };
 
 struct TruncatedTable {
@@ -47,6 +49,7 @@ struct TruncatedTable {
   // Which rows that partition holds, in the source's words. Compared, never executed.
   std::string_view partition_bounds;
   std::span<const Value> tokens;
+  std::string_view user;
 };
 
 // Tables that one statement emptied together.
@@ -66,6 +69,7 @@ struct CommitRecord {
 struct HeartbeatRecord {
   Csn csn = 0;
   std::string_view resume_token;
+  // The source had committed nothing more by then. Zero if that is not known.
   Timestamp time;
   // Set by a trail reader.
   TrailPosition trail_end;

@@ -41,6 +41,8 @@ struct TableSchema : std::enable_shared_from_this<TableSchema> {
   // From TOKENS. Each row has a value for each.
   std::vector<std::string> token_names;
   CaptureOrigin origin;
+  // ADD TRANDATA ... USERNAME: its changes say who made them.
+  bool logs_user = false;
 };
 
 }  // namespace trailgate

@@ -26,6 +26,8 @@ struct TableSelection {
     std::vector<Name> columns;
     // Like `whole_rows`, but only for tables that are not being logged yet.
     bool whole_rows_if_new = false;
+    // Record who makes each change.
+    bool user_names = false;
   };
 
   std::vector<Entry> entries;

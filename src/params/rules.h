@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/pattern.h"
+#include "params/reactions.h"
 #include "syntax/expression.h"
 
 // TABLE and MAP statements, as they were written.
@@ -52,6 +53,10 @@ struct Toggles {
   bool update_inserts = false;
   bool insert_missing_updates = false;
   bool allow_duplicate_target_map = false;
+  bool handle_collisions = false;
+  bool override_duplicates = false;
+  // PASSTHRU, in a pump.
+  bool pass_through = false;
 
   // Empty without TRIMSPACES or NOTRIMSPACES.
   std::optional<bool> trim_spaces;
@@ -85,7 +90,8 @@ struct Filter {
 // One TABLE or MAP statement.
 struct TableRule {
   TablePattern source;
-  // Always set for a MAP. A * in either part stands for that whole part of the source's name.
+  // Always set for a MAP, and never for a Replicat's TABLE, which only has events.
+  // A * in either part stands for that whole part of the source's name.
   std::optional<TablePattern> target;
   std::vector<Name> key_columns;
   Toggles toggles;
@@ -93,6 +99,14 @@ struct TableRule {
   // In written order.
   std::vector<Filter> filters;
   std::optional<ColumnMap> column_map;
+
+  // In written order.
+  std::vector<Lookup> lookups;
+  std::optional<EventActions> events;
+  // The statement's own REPERROR clauses, then the root's; one for each error.
+  std::vector<ErrorRule> error_rules;
+  // MAPEXCEPTION, or the EXCEPTIONSONLY statement that follows, which is not a rule by itself.
+  std::shared_ptr<const TableRule> exception_map;
 
   // TABLE only. COLS and COLSEXCEPT exclude each other.
   std::vector<Name> only_columns;

@@ -11,6 +11,7 @@
 #include "db/address.h"
 #include "model/group_kind.h"
 #include "model/pattern.h"
+#include "model/remote_host.h"
 #include "model/table_selection.h"
 #include "params/definitions.h"
 #include "params/rules.h"
@@ -36,6 +37,7 @@ struct GroupSettings {
   std::string name;
   Location name_where;
 
+  // A pump may have none; see RequireDatabase().
   DatabaseAddress database;
   // SETENV, in file order.
   std::vector<std::pair<std::string, std::string>> environment;
@@ -44,8 +46,12 @@ struct GroupSettings {
     // As written.
     std::string path;
     Location where;
+    // Set for RMTTRAIL.
+    std::optional<RemoteHost> remote;
+    // Set under ENCRYPTTRAIL: its KEYNAME, or an empty text for the master key.
+    std::optional<std::string> encryption_key;
   };
-  // An Extract's EXTTRAIL lines. Each has the TABLE statements below it.
+  // An Extract's EXTTRAIL and RMTTRAIL lines. Each has the TABLE statements below it.
   std::vector<Trail> trails;
 
   std::vector<TableRule> rules;
@@ -58,6 +64,17 @@ struct GroupSettings {
   // SOURCEDEFS and TARGETDEFS. A trail's own descriptions always win over the first.
   Definitions source_definitions;
   Definitions target_definitions;
+
+  // In file order.
+  std::vector<StandaloneSql> statements;
+  // TRANLOGOPTIONS EXCLUDEUSER. Names may hold wildcards.
+  std::vector<Name> excluded_users;
+  DiscardSettings discards;
+  // RETRYDELAY.
+  std::chrono::seconds retry_delay{60};
+  // REPORTCOUNT EVERY.
+  std::optional<std::uint64_t> report_every_records;
+  std::optional<std::chrono::seconds> report_every;
 
   // MAXTRANSOPS.
   std::optional<std::uint64_t> most_operations;
@@ -92,5 +109,8 @@ struct DefgenSettings {
 
 // An entry for each rule, in order, with KEYCOLS as the columns that the source must log.
 [[nodiscard]] TableSelection SelectionOf(const GroupSettings& settings);
+
+// Throws, with the line to add, if the file and GLOBALS name no database.
+[[nodiscard]] const DatabaseAddress& RequireDatabase(const GroupSettings& settings);
 
 }  // namespace trailgate

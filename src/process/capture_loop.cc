@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "home/monitor.h"
+
 namespace trailgate {
 namespace {
 
 constexpr Milliseconds kReadPatience{100};
 // A source that is never drained still has its transactions made durable this often.
 constexpr Milliseconds kSyncInterval{50};
-// Without heartbeats, the source would keep its log for a trail that gets none of the traffic.
-constexpr Milliseconds kHeartbeatInterval{1000};
 constexpr std::size_t kRowsPerHeartbeat = 10'000;
 
 }  // namespace

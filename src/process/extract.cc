@@ -45,9 +45,9 @@ const SourcePosition& Earliest(const std::vector<SourcePosition>& positions) {
 
 class Extract {
  public:
-  Extract(RunningGroup& running, ControlServer& control, Log& log)
+  Extract(RunningGroup& running, Monitor& monitor, Log& log)
       : running_(running),
-        control_(control),
+        monitor_(monitor),
         log_(log),
         selection_(SelectionOf(running.settings)),
         trails_(OpenTrails(running)) {}
@@ -76,20 +76,21 @@ class Extract {
     for (const std::unique_ptr<TrailWriter>& trail : trails_) {
       outlets.emplace_back(*trail, ends[outlets.size()]);
     }
+    monitor_.Started();
     CaptureLoop loop(*source, tracker, rules, std::move(outlets));
     do {
       ThrowIfStopRequested();
       TakeRequests(*source);
       loop.Step(waiting_.empty() ? goal_ : waiting_.front().csn);
       while (!waiting_.empty() && waiting_.front().csn <= loop.Durable().csn) {
-        waiting_.front().request.Reply(kCaughtUpReply);
+        waiting_.front().request.Reply(kDoneReply);
         waiting_.pop_front();
       }
     } while (!goal_ || loop.Durable().csn < *goal_ || !waiting_.empty());
     source->Close();
     // These came after this run's own goal was set, which is all that it was asked to reach.
-    for (const ControlRequest& request : control_.Poll()) {
-      request.Reply(kCaughtUpReply);
+    for (const ControlRequest& request : monitor_.TakeRequests()) {
+      request.Reply(kDoneReply);
     }
   }
 
@@ -179,7 +180,7 @@ class Extract {
   }
 
   void TakeRequests(Source& source) {
-    for (ControlRequest& request : control_.Poll()) {
+    for (ControlRequest& request : monitor_.TakeRequests()) {
       if (request.Text() == kCatchUpRequest) {
         unplaced_.push_back(std::move(request));
       } else {
@@ -194,7 +195,7 @@ class Extract {
   }
 
   RunningGroup& running_;
-  ControlServer& control_;
+  Monitor& monitor_;
   Log& log_;
   TableSelection selection_;
   Trails trails_;
@@ -206,8 +207,8 @@ class Extract {
 
 }  // namespace
 
-void RunExtract(RunningGroup& running, ControlServer& control, Log& log) {
-  Extract extract(running, control, log);
+void RunExtract(RunningGroup& running, Monitor& monitor, Log& log) {
+  Extract extract(running, monitor, log);
   KeepConnected(log,
                 [&](const std::function<void()>& connected) { extract.RunSession(connected); });
 }

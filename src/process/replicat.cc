@@ -37,9 +37,8 @@ class Goal {
     if (position_) {
       return position_;
     }
-    const std::optional<std::string> reply =
-        call_ ? call_->PollReply() : std::string(kCaughtUpReply);
-    if (reply && *reply != kCaughtUpReply) {
+    const std::optional<std::string> reply = call_ ? call_->PollReply() : std::string(kDoneReply);
+    if (reply && *reply != kDoneReply) {
       throw Error(ErrorCode::kNotFound, "the Extract ended before it had caught up",
                   "see its report; run it with --until-caught-up, then this Replicat again");
     }
@@ -114,7 +113,7 @@ void Follow(Applier& applier, TrailReader& trail, std::optional<Goal>& goal) {
 
 }  // namespace
 
-void RunReplicat(RunningGroup& running, Log& log) {
+void RunReplicat(RunningGroup& running, Monitor& monitor, Log& log) {
   const std::vector<GroupSettings> rivals = FindRivals(running.settings);
   const std::unique_ptr<TrailReader> trail = OpenFileTrailReader(running.group.trail);
   std::optional<Goal> goal;
@@ -148,6 +147,7 @@ void RunReplicat(RunningGroup& running, Log& log) {
     for (const auto& table : source_tables) {
       applier.CheckAhead(*table);
     }
+    monitor.Started();
     Follow(applier, *trail, goal);
   });
 }

@@ -8,6 +8,7 @@
 
 #include "home/group_lock.h"
 #include "home/report.h"
+#include "home/silent_monitor.h"
 #include "params/load.h"
 #include "process/running_group.h"
 
@@ -18,6 +19,15 @@ class TerminalLog : public Log {
  public:
   void Info(std::string_view message) override { fmt::print(stderr, "{}\n", message); }
   void Warning(std::string_view message) override { fmt::print(stderr, "warning: {}\n", message); }
+};
+
+class ListeningMonitor : public SilentMonitor {
+ public:
+  explicit ListeningMonitor(std::string_view group_name) : control_(group_name) {}
+  std::vector<ControlRequest> TakeRequests() override { return control_.Poll(); }
+
+ private:
+  ControlServer control_;
 };
 
 Group RequireGroup(const std::string& name) {
@@ -63,7 +73,8 @@ void DryRun(Group group, const RunOptions& options) {
   running.group = std::move(group);
   ApplyEnvironment(running.settings);
   TerminalLog log;
-  RunReplicat(running, log);
+  SilentMonitor monitor;
+  RunReplicat(running, monitor, log);
 }
 
 // By default, malloc returns each batch's buffers to the kernel and faults them in again.
@@ -73,10 +84,7 @@ void KeepFreedMemory() {
 }
 
 void Run(Group group, const RunOptions& options, Report& report) {
-  std::optional<ControlServer> control;
-  if (group.kind == GroupKind::kExtract) {
-    control.emplace(group.name);
-  }
+  ListeningMonitor monitor(group.name);
   RunningGroup running{.settings = LoadSettings(group), .options = options};
   running.group = std::move(group);
   report.ListParameters(running.settings.listing);
@@ -89,10 +97,10 @@ void Run(Group group, const RunOptions& options, Report& report) {
   }
   ApplyEnvironment(running.settings);
   KeepFreedMemory();
-  if (control) {
-    RunExtract(running, *control, report);
+  if (running.group.kind == GroupKind::kExtract) {
+    RunExtract(running, monitor, report);
   } else {
-    RunReplicat(running, report);
+    RunReplicat(running, monitor, report);
   }
   report.Info("Caught up.");
 }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
+
+#include "model/position.h"
 
 namespace trailgate {
 
@@ -9,6 +12,10 @@ struct RunOptions {
   bool until_caught_up = false;
   // Replicat: print what it would write, up to the end of the trail, and change nothing.
   bool dry_run = false;
+  // ATCSN and AFTERCSN: pass over every transaction up to and including this one.
+  std::optional<Csn> skip_through;
+  // Replicat: put the first transaction in the discard file, and not in the target.
+  bool skip_transaction = false;
 };
 
 // Runs an Extract or a Replicat of the current home until it is stopped or has caught up.

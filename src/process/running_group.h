@@ -1,18 +1,12 @@
 #pragma once
 
-#include <string_view>
-
 #include "base/log.h"
-#include "home/control.h"
 #include "home/group.h"
+#include "home/monitor.h"
 #include "params/settings.h"
 #include "process/run_group.h"
 
 namespace trailgate {
-
-// Asks an Extract to answer once all that its source has committed so far is durable in its trail.
-inline constexpr std::string_view kCatchUpRequest = "CATCH UP";
-inline constexpr std::string_view kCaughtUpReply = "OK";
 
 // A group whose lock this process holds.
 struct RunningGroup {
@@ -21,7 +15,7 @@ struct RunningGroup {
   RunOptions options;
 };
 
-void RunExtract(RunningGroup& running, ControlServer& control, Log& log);
-void RunReplicat(RunningGroup& running, Log& log);
+void RunExtract(RunningGroup& running, Monitor& monitor, Log& log);
+void RunReplicat(RunningGroup& running, Monitor& monitor, Log& log);
 
 }  // namespace trailgate

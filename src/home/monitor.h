@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+#include "home/control.h"
+#include "model/position.h"
+#include "model/table_name.h"
+
+namespace trailgate {
+
+// An Extract says how far its source has got at least this often, even if nothing has happened.
+inline constexpr Milliseconds kHeartbeatInterval{1000};
+
+// How far a group's output is complete.
+struct Progress {
+  Csn csn = 0;
+  // The output holds all that the source had committed by then. Zero while that is unknown.
+  Timestamp source_time;
+  // Replicat and pump: where it has read to, and the earliest place at which it may have to resume,
+  // even after a crash of its target.
+  TrailPosition read;
+  TrailPosition needed_from;
+};
+
+// Where one table's changes go.
+struct Flow {
+  TableName source;
+  TableName target;
+  // Empty in a Replicat.
+  std::string trail;
+
+  auto operator<=>(const Flow&) const = default;
+};
+
+struct FlowCounts {
+  std::uint64_t inserts = 0;
+  std::uint64_t updates = 0;
+  std::uint64_t deletes = 0;
+  std::uint64_t truncates = 0;
+  // These three were not applied, and are not counted above.
+  std::uint64_t discards = 0;
+  std::uint64_t ignores = 0;
+  std::uint64_t exceptions = 0;
+  // Settled by HANDLECOLLISIONS, and counted above too.
+  std::uint64_t collisions = 0;
+};
+
+struct CountedFlow {
+  // From Monitor::Register().
+  std::size_t flow = 0;
+  FlowCounts counts;
+};
+
+enum class Activity : std::uint8_t {
+  kWorking,
+  // It has done all that its input holds.
+  kAtEnd,
+  // For a connection, a peer, disk space or a retry.
+  kWaiting,
+  kSuspended,
+};
+
+// Requests that only a group's own loop can answer. The reply is kDoneReply, alone or followed by a
+// blank and a text for the user, or kRefusedReply and the reason.
+// Extract: answer once all that the source has committed so far is durable in the trails.
+inline constexpr std::string_view kCatchUpRequest = "CATCH UP";
+inline constexpr std::string_view kRolloverRequest = "ROLLOVER";
+// Replicat. Each may be followed by a blank and a pattern of target tables.
+inline constexpr std::string_view kHandleCollisionsRequest = "HANDLECOLLISIONS";
+inline constexpr std::string_view kNoHandleCollisionsRequest = "NOHANDLECOLLISIONS";
+inline constexpr std::string_view kReportCollisionsRequest = "REPORT HANDLECOLLISIONS";
+inline constexpr std::string_view kDoneReply = "OK";
+inline constexpr std::string_view kRefusedReply = "ERROR ";
+
+// What a running group tells the world. Any thread may call it, and no call but Suspend() waits.
+// Each is cheap enough to be made for every commit.
+class Monitor {
+ public:
+  virtual ~Monitor() = default;
+
+  // It has passed the checks of its start, which is what START waits for.
+  virtual void Started() = 0;
+
+  virtual void Reached(const Progress& progress) = 0;
+
+  // `detail` says what it is waiting for.
+  virtual void Doing(Activity activity, std::string_view detail) = 0;
+
+  // The same flow always gets the same number, and numbers count from 0.
+  [[nodiscard]] virtual std::size_t Register(const Flow& flow) = 0;
+
+  // Adds work that has been committed.
+  virtual void Count(std::span<const CountedFlow> counts) = 0;
+
+  // Writes the counts into the report.
+  virtual void ReportStatistics() = 0;
+
+  // Returns at SEND ... RESUME. Throws kStopped.
+  virtual void Suspend() = 0;
+
+  [[nodiscard]] virtual std::vector<ControlRequest> TakeRequests() = 0;
+};
+
+}  // namespace trailgate
