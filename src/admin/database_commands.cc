@@ -48,8 +48,6 @@ std::optional<TablePattern> ParseCheckpointTable(Cursor& arguments) {
   return ParseSingleTable(arguments);
 }
 
-}  // namespace
-
 void DbLogin(const Request& request) {
   // Whatever goes wrong below, later commands must not reach the earlier database.
   request.session.login.reset();
@@ -125,6 +123,26 @@ void DeleteCheckpointTable(const Request& request) {
   target->DropCheckpointTable(*name);
   request.reply.Info(fmt::format("Successfully deleted checkpoint table {}.",
                                  ToString(TableName{name->schema.text, name->table.text})));
+}
+
+}  // namespace
+
+std::span<const Command> DatabaseCommands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"DBLOGIN", "[SOURCEDB | TARGETDB database] [USERID name] [PASSWORD text]",
+       "Choose the database for the commands that follow", DbLogin},
+      {"ADD TRANDATA", "table [ALLCOLS | COLS (column, ...) | NOKEY]",
+       "Have the source log the changes of tables", AddTranData},
+      {"ADD SCHEMATRANDATA", "schema [ALLCOLS]", "Have the source log the changes of a schema",
+       AddSchemaTranData},
+      {"DELETE TRANDATA", "table", "Stop logging tables", DeleteTranData},
+      {"DELETE SCHEMATRANDATA", "schema", "Stop logging a schema", DeleteSchemaTranData},
+      {"ADD CHECKPOINTTABLE", "[table]",
+       "Create the table in which Replicats record their progress", AddCheckpointTable},
+      {"DELETE CHECKPOINTTABLE", "[table]", "Drop a checkpoint table that is not in use",
+       DeleteCheckpointTable},
+  });
+  return kCommands;
 }
 
 }  // namespace trailgate

@@ -1,16 +1,12 @@
 #pragma once
 
-#include "admin/request.h"
+#include <span>
+
+#include "admin/command.h"
 
 // DBLOGIN, and the commands that act on its database alone.
 namespace trailgate {
 
-void DbLogin(const Request& request);
-void AddTranData(const Request& request);
-void AddSchemaTranData(const Request& request);
-void DeleteTranData(const Request& request);
-void DeleteSchemaTranData(const Request& request);
-void AddCheckpointTable(const Request& request);
-void DeleteCheckpointTable(const Request& request);
+[[nodiscard]] std::span<const Command> DatabaseCommands();
 
 }  // namespace trailgate

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <list>
 
 #include "admin/group_arguments.h"
@@ -34,7 +35,7 @@ std::vector<Group> FindGroups(const Name& pattern, std::optional<GroupKind> kind
 
 // A registration that outlived its Extract would keep the source's log until the disk was full.
 void ReleaseFromDatabase(const Request& request, const Group& group) {
-  if (group.kind == GroupKind::kExtract) {
+  if (group.kind == GroupKind::kExtract && !IsPump(group)) {
     const GroupDatabase database(request, group);
     if (!database.OpenCaptureSetup()->Unregister(RegistrationName(group.name))) {
       request.reply.Info(fmt::format("EXTRACT {} is not registered with database {}.", group.name,
@@ -74,14 +75,12 @@ void DeleteGroup(const Request& request, const Group& group, bool forced) {
 void DeleteGroups(const Request& request, std::optional<GroupKind> kind) {
   Cursor& arguments = request.arguments;
   arguments.SkipCommas();
-  const Location where = arguments.Peek().where;
   const Name pattern{UpperCase(ParseName(arguments, "a group name").text)};
   arguments.SkipCommas();
   const bool forced = arguments.AcceptSymbol('!');
   arguments.ExpectEnd();
   if (HasWildcard(pattern) && !forced) {
-    throw Error(ErrorCode::kInvalidInput, "a wildcard may delete many groups",
-                "add ! to the command to confirm it", where);
+    RequireConfirmation(request, fmt::format("Delete every group that matches {}?", pattern.text));
   }
 
   // With every lock taken first, one running group means that none is deleted.
@@ -98,8 +97,6 @@ void DeleteGroups(const Request& request, std::optional<GroupKind> kind) {
   }
 }
 
-}  // namespace
-
 void DeleteExtract(const Request& request) {
   DeleteGroups(request, GroupKind::kExtract);
 }
@@ -111,6 +108,17 @@ void DeleteReplicat(const Request& request) {
 void DeleteAnyGroup(const Request& request) {
   request.arguments.Accept("ER");
   DeleteGroups(request, std::nullopt);
+}
+
+}  // namespace
+
+std::span<const Command> DeleteCommands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"DELETE EXTRACT", "group [!]", "Unregister and remove Extracts", DeleteExtract},
+      {"DELETE REPLICAT", "group [!]", "Remove Replicats and their checkpoints", DeleteReplicat},
+      {"DELETE", "[ER] group [!]", "Remove groups of either kind", DeleteAnyGroup},
+  });
+  return kCommands;
 }
 
 }  // namespace trailgate

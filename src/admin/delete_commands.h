@@ -1,12 +1,12 @@
 #pragma once
 
-#include "admin/request.h"
+#include <span>
+
+#include "admin/command.h"
 
 // The commands that remove groups, with what their databases hold for them.
 namespace trailgate {
 
-void DeleteExtract(const Request& request);
-void DeleteReplicat(const Request& request);
-void DeleteAnyGroup(const Request& request);
+[[nodiscard]] std::span<const Command> DeleteCommands();
 
 }  // namespace trailgate

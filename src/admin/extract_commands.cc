@@ -24,16 +24,22 @@ Group ParseRegisteredExtract(Cursor& arguments) {
   return FindGroupOfKind(unsaved.name, GroupKind::kExtract).value_or(unsaved);
 }
 
+bool SaidThatItIsAPump(const Request& request, const Group& group) {
+  if (IsPump(group)) {
+    request.reply.Info(
+        fmt::format("EXTRACT {} reads a trail, so no database keeps a log for it.", group.name));
+  }
+  return IsPump(group);
+}
+
 [[noreturn]] void RefuseExtractOption(const Cursor& arguments) {
   constexpr auto kOptions =
       std::to_array<std::string_view>({"TRANLOG", "BEGIN", "INTEGRATED", "PARAMS", "DESC"});
   for (const char* const position : {"EOF", "LSN", "SCN", "EXTSEQNO", "LOGNUM", "GTIDSET"}) {
     RefuseOption(arguments, position, kNoEarlierLog, "write BEGIN NOW");
   }
-  for (const char* const source : {"EXTTRAILSOURCE", "SOURCEISTABLE"}) {
-    RefuseOption(arguments, source, "an Extract can only read a database's log yet",
-                 "write TRANLOG, BEGIN NOW");
-  }
+  RefuseOption(arguments, "SOURCEISTABLE", "an Extract reads a log or a trail",
+               "write TRANLOG, BEGIN NOW");
   throw arguments.UnknownOption(kOptions);
 }
 
@@ -44,6 +50,8 @@ Group ParseNewExtract(Cursor& arguments) {
   while (!arguments.AtEnd()) {
     if (arguments.Accept("TRANLOG")) {
       reads_log = true;
+    } else if (arguments.Accept("EXTTRAILSOURCE")) {
+      group.trail = ParseTrailPath(arguments);
     } else if (arguments.Accept("BEGIN")) {
       begins_now = arguments.Accept("NOW");
       if (!begins_now) {
@@ -55,7 +63,7 @@ Group ParseNewExtract(Cursor& arguments) {
       RefuseExtractOption(arguments);
     }
   }
-  if (!reads_log || !begins_now) {
+  if (!IsPump(group) && (!reads_log || !begins_now)) {
     throw arguments.Unexpected(reads_log ? "BEGIN NOW" : "TRANLOG",
                                fmt::format("write ADD EXTRACT {}, TRANLOG, BEGIN NOW", group.name));
   }
@@ -63,7 +71,9 @@ Group ParseNewExtract(Cursor& arguments) {
 }
 
 void RequireTrailIsFree(const std::filesystem::path& trail, const Group& extract) {
-  const auto is_it = [&](const Group::Trail& written) { return SameTrail(written.path, trail); };
+  const auto is_it = [&](const Group::Trail& written) {
+    return !written.remote && SameTrail(written.path, trail);
+  };
   for (const Group& other : ListGroups()) {
     if (other.name != extract.name && std::ranges::any_of(other.trails, is_it)) {
       throw Error(ErrorCode::kInUse,
@@ -73,10 +83,11 @@ void RequireTrailIsFree(const std::filesystem::path& trail, const Group& extract
   }
 }
 
-}  // namespace
-
 void RegisterExtract(const Request& request) {
   const Group group = ParseRegisteredExtract(request.arguments);
+  if (SaidThatItIsAPump(request, group)) {
+    return;
+  }
   const GroupDatabase database(request, group);
   database.OpenCaptureSetup()->Register(RegistrationName(group.name));
   request.reply.Info(fmt::format("EXTRACT {} successfully registered with database {}.", group.name,
@@ -85,6 +96,9 @@ void RegisterExtract(const Request& request) {
 
 void UnregisterExtract(const Request& request) {
   const Group group = ParseRegisteredExtract(request.arguments);
+  if (SaidThatItIsAPump(request, group)) {
+    return;
+  }
   const GroupLock lock(group.name);
   const GroupDatabase database(request, group);
   const bool was_registered = database.OpenCaptureSetup()->Unregister(RegistrationName(group.name));
@@ -98,6 +112,11 @@ void AddExtract(const Request& request) {
   Group group = ParseNewExtract(request.arguments);
   const GroupLock lock(group.name);
   RequireNameIsFree(group.name);
+  if (IsPump(group)) {
+    SaveGroup(group);
+    request.reply.Info("EXTRACT added.");
+    return;
+  }
   const GroupDatabase database(request, group);
   const std::unique_ptr<CaptureSetup> setup = database.OpenCaptureSetup();
   // Logging comes first, so that every change after the starting position is in the log.
@@ -113,7 +132,7 @@ void AddExtract(const Request& request) {
   request.reply.Info("EXTRACT added.");
 }
 
-void AddExtTrail(const Request& request) {
+void AddTrail(const Request& request, bool remote) {
   Cursor& arguments = request.arguments;
   const std::filesystem::path trail = ParseTrailPath(arguments);
   std::string name;
@@ -137,14 +156,45 @@ void AddExtTrail(const Request& request) {
     throw Error(ErrorCode::kNotFound, fmt::format("EXTRACT {} does not exist", name),
                 fmt::format("first run ADD EXTRACT {}, TRANLOG, BEGIN NOW", name));
   }
-  RequireTrailIsFree(trail, *group);
+  if (!remote) {
+    RequireTrailIsFree(trail, *group);
+  }
   std::vector<Group::Trail>& trails = group->trails;
-  const auto known = std::ranges::find_if(
-      trails, [&](const Group::Trail& written) { return SameTrail(written.path, trail); });
-  Group::Trail& added = known == trails.end() ? trails.emplace_back(Group::Trail{trail}) : *known;
+  const auto known = std::ranges::find_if(trails, [&](const Group::Trail& written) {
+    return written.remote == remote && SameTrail(written.path, trail);
+  });
+  Group::Trail& added = known == trails.end()
+                            ? trails.emplace_back(Group::Trail{.path = trail, .remote = remote})
+                            : *known;
   added.megabytes = static_cast<std::uint32_t>(megabytes.value_or(added.megabytes));
   SaveGroup(*group);
-  request.reply.Info("EXTTRAIL added.");
+  request.reply.Info(remote ? "RMTTRAIL added." : "EXTTRAIL added.");
+}
+
+void AddExtTrail(const Request& request) {
+  AddTrail(request, false);
+}
+
+void AddRmtTrail(const Request& request) {
+  AddTrail(request, true);
+}
+
+}  // namespace
+
+std::span<const Command> ExtractCommands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"REGISTER EXTRACT", "group [DATABASE]", "Have the source keep its log for an Extract",
+       RegisterExtract},
+      {"UNREGISTER EXTRACT", "group [DATABASE]", "Let the source discard that log",
+       UnregisterExtract},
+      {"ADD EXTRACT", "group, [INTEGRATED] TRANLOG, BEGIN NOW [, PARAMS path] [, DESC 'text']",
+       "Create an Extract that captures all that is committed from now on", AddExtract},
+      {"ADD EXTTRAIL", "path, EXTRACT group [, MEGABYTES n]", "Give an Extract a trail",
+       AddExtTrail},
+      {"ADD RMTTRAIL", "path, EXTRACT group [, MEGABYTES n]",
+       "Give an Extract a trail in another home", AddRmtTrail},
+  });
+  return kCommands;
 }
 
 }  // namespace trailgate

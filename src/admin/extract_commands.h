@@ -1,13 +1,12 @@
 #pragma once
 
-#include "admin/request.h"
+#include <span>
+
+#include "admin/command.h"
 
 // The commands that set up an Extract.
 namespace trailgate {
 
-void RegisterExtract(const Request& request);
-void UnregisterExtract(const Request& request);
-void AddExtract(const Request& request);
-void AddExtTrail(const Request& request);
+[[nodiscard]] std::span<const Command> ExtractCommands();
 
 }  // namespace trailgate

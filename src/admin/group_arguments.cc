@@ -36,7 +36,11 @@ bool AcceptCommonOption(Cursor& arguments, Group& group) {
     return true;
   }
   if (arguments.Accept("DESC")) {
-    arguments.TakeValue("a description in quotes");
+    group.description = arguments.TakeValue("a description in quotes").text;
+    return true;
+  }
+  if (arguments.Accept("REPORT")) {
+    group.report_file = arguments.TakeValue("the report's path").text;
     return true;
   }
   return false;

@@ -19,7 +19,7 @@ namespace trailgate {
 // Reads the name that follows ADD EXTRACT or ADD REPLICAT, and gives the group its defaults.
 [[nodiscard]] Group ParseNewGroup(Cursor& arguments, GroupKind kind);
 
-// Reads PARAMS or DESC, which both kinds of group take, if one comes next.
+// Reads PARAMS, REPORT or DESC, which both kinds of group take, if one comes next.
 bool AcceptCommonOption(Cursor& arguments, Group& group);
 
 // Throws kNotSupported if the next option is `keyword`.

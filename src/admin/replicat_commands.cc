@@ -45,8 +45,6 @@ Group ParseNewReplicat(const Request& request) {
   return group;
 }
 
-}  // namespace
-
 void AddReplicat(const Request& request) {
   Group group = ParseNewReplicat(request);
   if (!group.requested_checkpoint_table) {
@@ -56,6 +54,17 @@ void AddReplicat(const Request& request) {
   RequireNameIsFree(group.name);
   SaveGroup(group);
   request.reply.Info("REPLICAT added.");
+}
+
+}  // namespace
+
+std::span<const Command> ReplicatCommands() {
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"ADD REPLICAT",
+       "group, EXTTRAIL path [, CHECKPOINTTABLE table] [, PARAMS path] [, DESC 'text']",
+       "Create a Replicat that applies a trail from its start", AddReplicat},
+  });
+  return kCommands;
 }
 
 }  // namespace trailgate

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "admin/request.h"
+#include <span>
+
+#include "admin/command.h"
 
 // The commands that set up a Replicat.
 namespace trailgate {
 
-void AddReplicat(const Request& request);
+[[nodiscard]] std::span<const Command> ReplicatCommands();
 
 }  // namespace trailgate

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+
 namespace trailgate {
 
 const DatabaseAddress& RequireLogin(const Request& request) {
@@ -10,6 +12,25 @@ const DatabaseAddress& RequireLogin(const Request& request) {
                 "first run DBLOGIN SOURCEDB postgresql://user@host:port/database");
   }
   return *request.session.login;
+}
+
+void RequireConfirmation(const Request& request, std::string_view question) {
+  Console* const console = request.session.console;
+  const std::optional<std::string> answer =
+      console != nullptr ? console->Ask(fmt::format("{} (y/n) ", question), Echo::kShown)
+                         : std::nullopt;
+  if (!answer) {
+    throw Error(ErrorCode::kInvalidInput, fmt::format("there is no terminal to ask: {}", question),
+                "add ! to the command to confirm it");
+  }
+  if (!EqualsIgnoreCase(*answer, "y") && !EqualsIgnoreCase(*answer, "yes")) {
+    throw Error(ErrorCode::kInvalidInput, "not confirmed, so nothing was done");
+  }
+}
+
+std::optional<std::string> AskPassword(const Request& request, const std::string& prompt) {
+  Console* const console = request.session.console;
+  return console != nullptr ? console->Ask(prompt, Echo::kHidden) : std::nullopt;
 }
 
 void WarnOf(const Error& error, std::string_view consequence, Log& reply) {

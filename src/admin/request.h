@@ -1,9 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "admin/connectors.h"
+#include "admin/console.h"
+#include "admin/reply.h"
 #include "base/log.h"
 #include "db/address.h"
 #include "syntax/cursor.h"
@@ -13,6 +16,8 @@ namespace trailgate {
 // What a session keeps from one command to the next.
 struct SessionState {
   Connectors connectors;
+  // Null when the session serves a remote caller.
+  Console* console = nullptr;
   // Only the address: each command connects anew, so an idle shell holds no connection.
   std::optional<DatabaseAddress> login;
   bool ended = false;
@@ -23,11 +28,19 @@ struct Request {
   // What follows the command's name.
   Cursor& arguments;
   SessionState& session;
-  Log& reply;
+  Reply& reply;
 };
 
 // Throws if there has been no DBLOGIN.
 [[nodiscard]] const DatabaseAddress& RequireLogin(const Request& request);
+
+// Asks `question` at the terminal, and throws unless the answer is yes. With no terminal it throws
+// an Error that says to add ! to the command, so call it only when the command has no !.
+void RequireConfirmation(const Request& request, std::string_view question);
+
+// Reads a password at the terminal without showing it. Nothing if input is not a terminal.
+[[nodiscard]] std::optional<std::string> AskPassword(const Request& request,
+                                                     const std::string& prompt);
 
 // Reports a failure that the command survives, and what it does about it.
 void WarnOf(const Error& error, std::string_view consequence, Log& reply);

@@ -7,26 +7,9 @@
 #include "syntax/statement.h"
 
 namespace trailgate {
-namespace {
 
-class MessageLog : public Log {
- public:
-  explicit MessageLog(std::vector<Message>& messages) : messages_(messages) {}
-
-  void Info(std::string_view message) override {
-    messages_.push_back({Severity::kInfo, std::string(message)});
-  }
-  void Warning(std::string_view message) override {
-    messages_.push_back({Severity::kWarning, std::string(message)});
-  }
-
- private:
-  std::vector<Message>& messages_;
-};
-
-}  // namespace
-
-Session::Session(Connectors connectors) : state_{.connectors = std::move(connectors)} {}
+Session::Session(Connectors connectors, Console* console)
+    : state_{.connectors = std::move(connectors), .console = console} {}
 
 std::vector<CommandResult> Session::Execute(std::string_view text, const Location& start) {
   std::vector<CommandResult> results;
@@ -38,30 +21,38 @@ std::vector<CommandResult> Session::Execute(std::string_view text, const Locatio
       if (!statement) {
         break;
       }
-      results.push_back(Run(*statement));
+      Finish(Run(*statement), results);
     }
   } catch (const Error& error) {
     // An unreadable DBLOGIN has failed too: what follows must not reach the earlier database.
     if (UpperCase(text).find("DBLOGIN") != std::string::npos) {
       state_.login.reset();
     }
-    results.push_back({.error = error});
+    Finish({.error = error}, results);
   }
   return results;
 }
 
 CommandResult Session::Run(Cursor& statement) {
   CommandResult result;
-  MessageLog reply(result.messages);
+  Reply reply(result.messages, state_.console);
   const Location where = statement.Peek().where;
   try {
     const Command& command = TakeCommand(statement);
+    result.command = command.name;
     command.run({statement, state_, reply});
   } catch (const Error& error) {
     const bool placed = !error.Where().file.empty();
     result.error = placed ? error : Error(error.Code(), error.Cause(), error.Remedy(), where);
   }
   return result;
+}
+
+void Session::Finish(CommandResult result, std::vector<CommandResult>& results) const {
+  if (state_.console != nullptr) {
+    state_.console->Finish(result);
+  }
+  results.push_back(std::move(result));
 }
 
 }  // namespace trailgate

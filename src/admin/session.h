@@ -12,7 +12,7 @@ namespace trailgate {
 // One user's series of commands, run against the home, which is the current folder.
 class Session {
  public:
-  explicit Session(Connectors connectors);
+  explicit Session(Connectors connectors, Console* console = nullptr);
 
   // Runs each command in `text`, whose first character is at `start`. A failure is returned, not
   // thrown, and the next command still runs, unless the text itself cannot be read any further.
@@ -23,6 +23,7 @@ class Session {
 
  private:
   [[nodiscard]] CommandResult Run(Cursor& statement);
+  void Finish(CommandResult result, std::vector<CommandResult>& results) const;
 
   SessionState state_;
 };

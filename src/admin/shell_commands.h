@@ -1,12 +1,12 @@
 #pragma once
 
-#include "admin/request.h"
+#include <span>
+
+#include "admin/command.h"
 
 // The commands that need neither a group nor a database.
 namespace trailgate {
 
-void CreateSubdirs(const Request& request);
-void Help(const Request& request);
-void Exit(const Request& request);
+[[nodiscard]] std::span<const Command> ShellCommands();
 
 }  // namespace trailgate

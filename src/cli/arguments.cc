@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -68,13 +69,32 @@ const std::string& TakeValue(Words& words, const std::string& option) {
   return TakeWord(words);
 }
 
+void ParseSkipOption(const std::string& option, Words& words, RunOptions& options) {
+  if (options.skip_through || options.skip_transaction) {
+    throw UsageError("--atcsn, --aftercsn and --skiptransaction exclude one another");
+  }
+  if (option == "--skiptransaction") {
+    options.skip_transaction = true;
+    return;
+  }
+  Csn csn = 0;
+  if (!absl::SimpleAtoi(TakeValue(words, option), &csn)) {
+    throw UsageError(option + " needs a CSN, as a decimal number");
+  }
+  options.skip_through = option == "--atcsn" && csn > 0 ? csn - 1 : csn;
+}
+
 void ParseRun(Words words, Arguments& arguments) {
   arguments.action = Action::kRun;
-  for (const std::string& word : words) {
-    if (word == "--until-caught-up") {
-      arguments.run_options.until_caught_up = true;
+  RunOptions& options = arguments.run_options;
+  while (!words.empty()) {
+    const std::string& word = TakeWord(words);
+    if (word == "--atcsn" || word == "--aftercsn" || word == "--skiptransaction") {
+      ParseSkipOption(word, words, options);
+    } else if (word == "--until-caught-up") {
+      options.until_caught_up = true;
     } else if (word == "--dry-run") {
-      arguments.run_options.dry_run = true;
+      options.dry_run = true;
     } else if (arguments.group.empty() && !word.starts_with('-')) {
       arguments.group = word;
     } else {

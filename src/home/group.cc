@@ -77,6 +77,11 @@ Json ToJson(const Group& group) {
                {"name", group.name},
                {"id", group.id},
                {"parameter_file", Escaped(group.parameter_file)},
+               {"report_file", Escaped(group.report_file)},
+               {"description", Escaped(group.description)},
+               {"skip_through", group.skip_through},
+               {"first_sequence", group.first_read.sequence},
+               {"first_offset", group.first_read.offset},
                {"trail", Escaped(group.trail)},
                {"trails", Json::array()},
                {"begin_csn", group.begin.csn},
@@ -84,7 +89,8 @@ Json ToJson(const Group& group) {
                {"captured", ToJson(group.captured)},
                {"excluded", ToJson(group.excluded)}};
   for (const Group::Trail& trail : group.trails) {
-    json["trails"].push_back({{"path", Escaped(trail.path)}, {"megabytes", trail.megabytes}});
+    json["trails"].push_back(
+        {{"path", Escaped(trail.path)}, {"megabytes", trail.megabytes}, {"remote", trail.remote}});
   }
   if (const std::optional<TablePattern>& requested = group.requested_checkpoint_table) {
     json["requested_checkpoint_table"] = ToJson(*requested);
@@ -104,9 +110,15 @@ Group GroupFrom(const Json& json, GroupKind kind) {
                         FromHex(json.at("begin_token").get<std::string>())},
               .trail = Unescaped(json.at("trail"))};
   for (const Json& trail : json.at("trails")) {
-    group.trails.push_back(
-        {Unescaped(trail.at("path")), trail.at("megabytes").get<std::uint32_t>()});
+    group.trails.push_back({Unescaped(trail.at("path")), trail.at("megabytes").get<std::uint32_t>(),
+                            trail.value("remote", false)});
   }
+  // The files of earlier releases lack these.
+  group.report_file = Unescaped(json.value("report_file", ""));
+  group.description = Unescaped(json.value("description", ""));
+  group.skip_through = json.value("skip_through", Csn{0});
+  group.first_read = {json.value("first_sequence", std::uint32_t{0}),
+                      json.value("first_offset", std::uint64_t{0})};
   group.captured = PatternsFrom(json.at("captured"));
   group.excluded = PatternsFrom(json.at("excluded"));
   if (const auto requested = json.find("requested_checkpoint_table"); requested != json.end()) {
@@ -137,6 +149,10 @@ std::filesystem::path Resolved(const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+bool IsPump(const Group& group) {
+  return group.kind == GroupKind::kExtract && !group.trail.empty();
+}
 
 bool SameTrail(const std::filesystem::path& left, const std::filesystem::path& right) {
   return Resolved(left) == Resolved(right);
@@ -170,7 +186,9 @@ std::vector<Group> ListGroups() {
 }
 
 std::optional<Group> FindWriter(const std::filesystem::path& trail) {
-  const auto is_wanted = [&](const Group::Trail& own) { return SameTrail(own.path, trail); };
+  const auto is_wanted = [&](const Group::Trail& own) {
+    return !own.remote && SameTrail(own.path, trail);
+  };
   for (const Group& group : ListGroups()) {
     if (std::ranges::any_of(group.trails, is_wanted)) {
       return group;

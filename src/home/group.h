@@ -33,6 +33,10 @@ struct Group {
   // Tells it from an earlier or later group of the same name.
   std::string id;
   std::filesystem::path parameter_file;
+  // From REPORT; empty for the usual place.
+  std::filesystem::path report_file;
+  // From DESC.
+  std::string description;
 
   // From START's options: it passes over every transaction up to and including this one.
   Csn skip_through = 0;
@@ -56,6 +60,8 @@ struct Group {
   std::optional<TableName> checkpoint_table;
 };
 
+[[nodiscard]] bool IsPump(const Group& group);
+
 [[nodiscard]] bool IsGroupName(std::string_view name);
 
 // Returns the name in upper case, or throws kInvalidInput, placed at `where`.
@@ -76,7 +82,7 @@ struct Group {
 // Sorted by name.
 [[nodiscard]] std::vector<Group> ListGroups();
 
-// The Extract that writes `trail`, under any spelling.
+// The Extract that writes `trail` in this home, under any spelling.
 [[nodiscard]] std::optional<Group> FindWriter(const std::filesystem::path& trail);
 
 // The caller of these two holds the group's lock.

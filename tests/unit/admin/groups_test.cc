@@ -65,7 +65,6 @@ TEST_F(GroupsTest, AMalformedCommandChangesNothing) {
       {"ADD EXTRACT e, TRANLOG", "expected BEGIN NOW"},
       {"ADD EXTRACT e, TRANLOG, BEGIN NOW, PARMS x", "write PARAMS"},
       {"ADD EXTRACT muchtoolong, TRANLOG, BEGIN NOW", "in:1:13: error"},
-      {"ADD EXTRACT p, EXTTRAILSOURCE ./aa", "not supported"},
       {"ADD REPLICAT r", "expected EXTTRAIL"},
       {"ADD REPLICAT r, EXTTRAIL dirprm", "names a folder"},
       {"ADD REPLICAT r, EXTTRAIL aa, NODBCHECKPOINT", "exactly once"},

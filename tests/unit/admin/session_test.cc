@@ -15,12 +15,12 @@ using SessionTest = AdminTest;
 TEST_F(SessionTest, SuggestsTheNearestCommandAndGoesOn) {
   EXPECT_THAT(Run("add extrct e"), HasSubstr("write ADD EXTRACT"));
   EXPECT_THAT(Run("dblogn userid u"), HasSubstr("write DBLOGIN"));
-  EXPECT_THAT(Run("xyzzy; help exit"), EndsWith("Leave the shell.\n"));
+  EXPECT_THAT(Run("xyzzy; create subdirs"), EndsWith("created\n"));
 }
 
-TEST_F(SessionTest, SaysWhatToDoInsteadOfACommandThatIsNotBuilt) {
-  EXPECT_THAT(Run("start ext e"), HasSubstr("in:1:1: error: START is not supported yet"));
-  EXPECT_THAT(Run("start ext e"), HasSubstr("trailgate run GROUP"));
+TEST_F(SessionTest, SaysWhatToDoInsteadOfACommandThatDoesNotApply) {
+  EXPECT_THAT(Run("add distpath p"), HasSubstr("in:1:1: error: ADD DISTPATH does not apply"));
+  EXPECT_THAT(Run("add distpath p"), HasSubstr("EXTTRAILSOURCE"));
 }
 
 TEST_F(SessionTest, RunsNothingAfterExit) {

@@ -1,0 +1,26 @@
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <ostream>
+#include <span>
+
+#include "cli/renderer.h"
+#include "cli/shell_renderers.h"
+
+namespace trailgate {
+
+void RenderView(std::string_view view, const nlohmann::json& data, std::ostream& out) {
+  const auto families = std::to_array<std::span<const Renderer>>({
+      ShellRenderers(),
+  });
+  for (const std::span<const Renderer> family : families) {
+    const auto found = std::ranges::find(family, view, &Renderer::view);
+    if (found != family.end()) {
+      found->render(data, out);
+      return;
+    }
+  }
+  out << data.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+}
+
+}  // namespace trailgate
