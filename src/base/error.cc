@@ -9,10 +9,18 @@
 namespace trailgate {
 namespace {
 
+ErrorCode CodeFor(int error_number) {
+  if (error_number == ENOSPC || error_number == EDQUOT) {
+    return ErrorCode::kNoSpace;
+  }
+  return error_number == ENOENT ? ErrorCode::kNotFound : ErrorCode::kIo;
+}
+
 std::string RemedyFor(int error_number) {
   switch (error_number) {
     case ENOSPC:
     case EDQUOT:
+      return "free some disk space";
     case EFBIG:
       return "free some disk space, then try again";
     case EACCES:
@@ -57,8 +65,8 @@ std::string ToString(const Location& where) {
 Error SystemError(std::string_view action, std::string_view object) {
   const int error_number = errno;
   const std::string reason = std::generic_category().message(error_number);
-  return {error_number == ENOENT ? ErrorCode::kNotFound : ErrorCode::kIo,
-          fmt::format("cannot {} {}: {}", action, object, reason), RemedyFor(error_number)};
+  return {CodeFor(error_number), fmt::format("cannot {} {}: {}", action, object, reason),
+          RemedyFor(error_number)};
 }
 
 }  // namespace trailgate

@@ -32,6 +32,7 @@ enum class ErrorCode : std::uint8_t {
   kDamaged,           // stored or received bytes are not what was written
   kIo,                // a system call failed
   kStopped,           // a wait was cut short because the process was asked to stop
+  kNoSpace,           // a disk or a quota is full: waiting can help
 };
 
 // Every failure that is shown to a user. Its reader is an operator without the source code.

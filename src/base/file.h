@@ -28,7 +28,7 @@ class Descriptor {
   int fd_ = -1;
 };
 
-// An open file. Failures are thrown as kIo, or kNotFound for a missing path.
+// An open file. Failures are thrown as kIo, kNoSpace, or kNotFound for a missing path.
 class File {
  public:
   // `flags` are those of open(2). A file that this creates is private to its owner.

@@ -209,7 +209,7 @@ class Extract {
 
 void RunExtract(RunningGroup& running, Monitor& monitor, Log& log) {
   Extract extract(running, monitor, log);
-  KeepConnected(log,
+  KeepConnected(log, monitor,
                 [&](const std::function<void()>& connected) { extract.RunSession(connected); });
 }
 

@@ -18,7 +18,7 @@ constexpr std::chrono::seconds kRepeatWarningAfter{60};
 
 }  // namespace
 
-void KeepConnected(Log& log,
+void KeepConnected(Log& log, Monitor& monitor,
                    const std::function<void(const std::function<void()>& connected)>& session) {
   bool has_connected = false;
   Milliseconds pause = kFirstPause;
@@ -31,10 +31,12 @@ void KeepConnected(Log& log,
       return;
     } catch (const Error& error) {
       const bool passing = error.Code() == ErrorCode::kUnavailable ||
+                           error.Code() == ErrorCode::kNoSpace ||
                            (error.Code() == ErrorCode::kLoginRefused && has_connected);
       if (!passing) {
         throw;
       }
+      monitor.Doing(Activity::kWaiting, error.Cause());
       if (healthy.Passed()) {
         pause = kFirstPause;
       }

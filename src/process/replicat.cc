@@ -7,6 +7,7 @@
 #include "connectors/open.h"
 #include "params/load.h"
 #include "process/dry_run_target.h"
+#include "process/goal.h"
 #include "process/reconnect.h"
 #include "process/running_group.h"
 #include "process/source_tables.h"
@@ -17,41 +18,6 @@ namespace {
 
 constexpr Milliseconds kIdleWait{1000};
 constexpr Milliseconds kReplyWait{5};
-
-// Where --until-caught-up may end. A running Extract is first asked to catch up itself, so that the
-// goal takes in all that the source had committed.
-class Goal {
- public:
-  // With no `writer`, the goal is the trail's present end.
-  Goal(const std::optional<Group>& writer, Log& log) {
-    if (writer) {
-      call_ = ControlCall::Send(writer->name, kCatchUpRequest);
-    }
-    if (writer && call_) {
-      log.Info(fmt::format("Waiting for EXTRACT {} to catch up first.", writer->name));
-    }
-  }
-
-  // Empty until it is known.
-  std::optional<TrailPosition> Position(TrailReader& trail) {
-    if (position_) {
-      return position_;
-    }
-    const std::optional<std::string> reply = call_ ? call_->PollReply() : std::string(kDoneReply);
-    if (reply && *reply != kDoneReply) {
-      throw Error(ErrorCode::kNotFound, "the Extract ended before it had caught up",
-                  "see its report; run it with --until-caught-up, then this Replicat again");
-    }
-    if (reply) {
-      position_ = trail.DurableEnd();
-    }
-    return position_;
-  }
-
- private:
-  std::optional<ControlCall> call_;
-  std::optional<TrailPosition> position_;
-};
 
 // The settings of the home's other Replicats that write to the same database.
 std::vector<GroupSettings> FindRivals(const GroupSettings& own) {
@@ -130,7 +96,7 @@ void RunReplicat(RunningGroup& running, Monitor& monitor, Log& log) {
   if (trail->TrailId().empty()) {
     log.Info(fmt::format("Trail {} has no files yet.", running.group.trail.native()));
   }
-  KeepConnected(log, [&](const std::function<void()>& connected) {
+  KeepConnected(log, monitor, [&](const std::function<void()>& connected) {
     std::unique_ptr<Target> target = OpenTarget(running.settings.database);
     connected();
     const Group& group = running.group;
