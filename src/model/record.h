@@ -40,6 +40,8 @@ struct RowRecord {
   IfMissing if_missing = IfMissing::kRefuse;
   // The login that made the change. Empty if the source did not record it.
   std::string_view user;
+  // A row that is only passed from one trail to another has this in place of all after `schema`.
+  std::string_view encoded;
 };
 
 struct TruncatedTable {

@@ -5,12 +5,13 @@
 
 #include <algorithm>
 
-#include "trail/encoding.h"
+#include "trail/file_cipher.h"
+#include "trail/record_format.h"
 
 namespace trailgate::trail {
 namespace {
 
-constexpr std::uint32_t kKnownFlags = kEndsAtBoundary | kHasSchemas;
+constexpr std::uint32_t kKnownFlags = kEndsAtBoundary | kHasSchemas | kEncrypted;
 constexpr std::uint64_t kMaxPayloadBytes = std::uint64_t{1} << 48U;
 
 // A quiet source leaves a small block for each transaction; this spares a read for each.
@@ -27,9 +28,7 @@ Error WrongChecksum(const TrailFile& file, std::uint64_t offset) {
 
 }  // namespace
 
-void SealBlock(const TrailFile& file, std::uint64_t offset, std::uint32_t flags,
-               std::span<char> block) {
-  const std::uint64_t seed = file.SeedAt(offset);
+void SealBlock(std::uint64_t seed, std::uint32_t flags, std::span<char> block) {
   const std::span<char> payload = block.subspan(kBlockHeaderBytes);
   ByteWriter out(block.data());
   out.Fixed(std::uint64_t{payload.size()});
@@ -52,6 +51,10 @@ Block ParseBlock(const TrailFile& file, std::uint64_t offset, std::string_view b
   if (block.Has(~kKnownFlags)) {
     throw file.Placed(UnknownFeature("block flag", block.flags & ~kKnownFlags), offset);
   }
+  if (block.Has(kEncrypted) != file.Header().encryption.has_value()) {
+    throw DamagedFile(file.Path(),
+                      fmt::format("the block at byte {} is not encrypted like the file", offset));
+  }
   return block;
 }
 
@@ -63,6 +66,25 @@ std::string_view VerifiedPayload(const TrailFile& file, const Block& block,
     throw WrongChecksum(file, block.offset);
   }
   return payload;
+}
+
+std::optional<SourcePosition> PositionAtEndOf(const Block& block, std::string_view payload) {
+  if (!block.Has(kEndsAtBoundary)) {
+    return std::nullopt;
+  }
+  ByteReader records(block.Has(kEncrypted) ? ClearPart(payload) : payload);
+  Frame last = ReadFrame(records);
+  while (!records.Rest().empty()) {
+    last = ReadFrame(records);
+  }
+  if (last.type > RecordType::kSchema) {
+    throw UnknownFeature("record type", static_cast<std::uint8_t>(last.type));
+  }
+  if (!IsBoundary(last.type)) {
+    ThrowMalformed();
+  }
+  ByteReader in(last.body);
+  return SourcePosition{.csn = in.Varint(), .token = std::string(in.String())};
 }
 
 BlockWalker::BlockWalker(const TrailFile& file, std::uint64_t offset)
@@ -102,10 +124,13 @@ std::string_view BlockWalker::Fetch(std::uint64_t offset, std::size_t size) {
 ScanResult ScanFile(const TrailFile& file, std::uint64_t boundary) {
   ScanResult result{.boundary = boundary};
   BlockWalker walker(file, boundary);
+  bool has_schemas = false;
   try {
     while (const std::optional<Block> block = walker.Next()) {
       static_cast<void>(walker.Read(*block));
+      has_schemas = has_schemas || block->Has(kHasSchemas);
       if (block->Has(kEndsAtBoundary)) {
+        result.has_schemas = has_schemas;
         result.boundary = block->End();
         result.last_block = block;
       }

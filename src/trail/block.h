@@ -17,6 +17,8 @@ inline constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
 // Its last record is a commit or heartbeat. A block without this flag holds neither.
 inline constexpr std::uint32_t kEndsAtBoundary = 1;
 inline constexpr std::uint32_t kHasSchemas = 2;
+// Every block of an encrypted file has it, and no other does.
+inline constexpr std::uint32_t kEncrypted = 8;
 
 // A verified block header, and its place in the file.
 struct Block {
@@ -30,9 +32,8 @@ struct Block {
   [[nodiscard]] bool Has(std::uint32_t flag) const { return (flags & flag) != 0; }
 };
 
-// Fills in the header at the start of `block`, which will be written at `offset`.
-void SealBlock(const TrailFile& file, std::uint64_t offset, std::uint32_t flags,
-               std::span<char> block);
+// Fills in the header at the start of `block`. `seed` is the file's, plus the block's offset.
+void SealBlock(std::uint64_t seed, std::uint32_t flags, std::span<char> block);
 
 // `bytes` were read at `offset`, and hold at least a header. Throws kDamaged or kNotSupported.
 [[nodiscard]] Block ParseBlock(const TrailFile& file, std::uint64_t offset, std::string_view bytes);
@@ -40,6 +41,11 @@ void SealBlock(const TrailFile& file, std::uint64_t offset, std::uint32_t flags,
 // `bytes` start with the whole of `block`. Throws kDamaged.
 [[nodiscard]] std::string_view VerifiedPayload(const TrailFile& file, const Block& block,
                                                std::string_view bytes);
+
+// Where the source's log stands after the block; empty unless it ends at a boundary. Needs no key.
+// Throws kDamaged, without a place, if the block's flags belie its records.
+[[nodiscard]] std::optional<SourcePosition> PositionAtEndOf(const Block& block,
+                                                            std::string_view payload);
 
 // Steps from block to block, reading only the payloads that are asked for.
 class BlockWalker {
@@ -68,6 +74,8 @@ struct ScanResult {
   std::uint64_t boundary = 0;
   // The block that ends there, if the scan passed it.
   std::optional<Block> last_block;
+  // Whether a block before `boundary` holds schemas.
+  bool has_schemas = false;
   // Set if the scan met wrong or unknown bytes, and not just the end of the file.
   std::optional<Error> fault;
 };

@@ -1,28 +1,32 @@
 #include "trail/block_writer.h"
 
-#include <fcntl.h>
-
 #include <cstring>
 #include <utility>
 
 namespace trailgate::trail {
-namespace {
 
-constexpr std::uint64_t kWriteBackBytes = std::uint64_t{8} << 20U;
+BlockWriter::BlockWriter(TrailStore& store, std::string_view header, std::uint64_t file_bytes,
+                         std::string_view secret)
+    : store_(&store),
+      first_block_(header.size()),
+      written_(file_bytes),
+      written_boundary_(file_bytes),
+      buffer_(kBlockBytes) {
+  const TrailFileHeader facts = DecodeFileHeader(header);
+  seed_ = FileSeed(facts);
+  if (facts.encryption) {
+    cipher_.emplace(header, secret);
+    lead_ += kCipherBytes;
+  }
+  finished_ = used_ = lead_;
+}
 
-}  // namespace
-
-BlockWriter::BlockWriter(TrailFile file)
-    : file_(std::move(file)),
-      written_(file_.FirstBlock()),
-      written_boundary_(written_),
-      buffer_(kBlockBytes) {}
-
-void BlockWriter::Added(RecordType type) {
+void BlockWriter::Added(RecordType type, std::size_t size) {
   if (type == RecordType::kSchema) {
     open_flags_ |= kHasSchemas;
   } else if (IsBoundary(type)) {
     open_flags_ |= kEndsAtBoundary;
+    boundary_record_bytes_ = size;
   }
   if (!oversize_.empty()) {
     WriteBlock(std::exchange(oversize_, {}), std::exchange(open_flags_, 0));
@@ -34,41 +38,41 @@ void BlockWriter::Added(RecordType type) {
 }
 
 std::uint64_t BlockWriter::FlushToBoundary() {
-  if (finished_ > kBlockHeaderBytes) {
+  if (finished_ > lead_) {
     WriteBlock(std::span(buffer_).first(finished_), std::exchange(finished_flags_, 0));
     const std::size_t open_bytes = used_ - finished_;
-    std::memmove(&buffer_[kBlockHeaderBytes], buffer_.data() + finished_, open_bytes);
-    finished_ = kBlockHeaderBytes;
-    used_ = kBlockHeaderBytes + open_bytes;
+    std::memmove(&buffer_[lead_], buffer_.data() + finished_, open_bytes);
+    finished_ = lead_;
+    used_ = lead_ + open_bytes;
   }
   return written_boundary_;
 }
 
 char* BlockWriter::MakeRoom(std::size_t size) {
   FlushToBoundary();
-  if (size > buffer_.size() - used_ && used_ > kBlockHeaderBytes) {
+  if (size > buffer_.size() - used_ && used_ > lead_) {
     WriteBlock(std::span(buffer_).first(used_), std::exchange(open_flags_, 0));
-    used_ = kBlockHeaderBytes;
+    used_ = lead_;
   }
   if (size > buffer_.size() - used_) {
-    oversize_ = oversize_storage_.Allocate(kBlockHeaderBytes + size);
-    return &oversize_[kBlockHeaderBytes];
+    oversize_ = oversize_storage_.Allocate(lead_ + size);
+    return &oversize_[lead_];
   }
   return &buffer_[std::exchange(used_, used_ + size)];
 }
 
 void BlockWriter::WriteBlock(std::span<char> block, std::uint32_t flags) {
-  SealBlock(file_, written_, flags, block);
-  file_.WriteAt(written_, {block.data(), block.size()});
-  written_ += block.size();
-  if ((flags & kEndsAtBoundary) != 0) {
-    written_boundary_ = written_;
+  const bool ends_at_boundary = (flags & kEndsAtBoundary) != 0;
+  if (cipher_) {
+    flags |= kEncrypted;
+    cipher_->Encrypt(written_, flags, block.subspan(kBlockHeaderBytes),
+                     ends_at_boundary ? boundary_record_bytes_ : 0);
   }
-  // Only a head start for the sync that follows, which reports any failure.
-  if (written_ - written_back_ >= kWriteBackBytes) {
-    sync_file_range(file_.Fd(), static_cast<off_t>(written_back_),
-                    static_cast<off_t>(written_ - written_back_), SYNC_FILE_RANGE_WRITE);
-    written_back_ = written_;
+  SealBlock(seed_ + written_, flags, block);
+  store_->Append({block.data(), block.size()});
+  written_ += block.size();
+  if (ends_at_boundary) {
+    written_boundary_ = written_;
   }
 }
 

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "base/storage.h"
 #include "trail/block.h"
+#include "trail/file_cipher.h"
 #include "trail/record_format.h"
+#include "trail/trail_store.h"
 
 namespace trailgate::trail {
 
@@ -14,10 +17,10 @@ namespace trailgate::trail {
 // unfinished one, so recovery only ever cuts between blocks.
 class BlockWriter {
  public:
-  // `file` has no blocks yet.
-  explicit BlockWriter(TrailFile file);
-
-  [[nodiscard]] const TrailFile& Destination() const { return file_; }
+  // Continues the store's last file, which starts with `header` and ends at a boundary. `secret`
+  // is the key that the header names, if it names one.
+  BlockWriter(TrailStore& store, std::string_view header, std::uint64_t file_bytes,
+              std::string_view secret);
 
   // Room for one record. Fill it, then call Added().
   [[nodiscard]] char* Reserve(std::size_t size) {
@@ -28,32 +31,38 @@ class BlockWriter {
     return &buffer_[used_ - size];
   }
 
-  void Added(RecordType type);
+  void Added(RecordType type, std::size_t size);
 
   // Writes all up to the last commit or heartbeat, and returns the offset after that.
   std::uint64_t FlushToBoundary();
 
   // The offset after the last commit or heartbeat, whether or not it is written yet.
   [[nodiscard]] std::uint64_t LastBoundary() const {
-    return finished_ > kBlockHeaderBytes ? written_ + finished_ : written_boundary_;
+    return finished_ > lead_ ? written_ + finished_ : written_boundary_;
   }
 
   // With what is not written yet.
-  [[nodiscard]] std::uint64_t Size() const { return written_ + used_ - kBlockHeaderBytes; }
+  [[nodiscard]] std::uint64_t Size() const { return written_ + used_ - lead_; }
+  [[nodiscard]] bool HasRecords() const { return Size() > first_block_; }
 
  private:
   [[nodiscard]] char* MakeRoom(std::size_t size);
   void WriteBlock(std::span<char> block, std::uint32_t flags);
 
-  TrailFile file_;
+  TrailStore* store_;
+  std::optional<FileCipher> cipher_;
+  std::uint64_t seed_ = 0;
+  std::uint64_t first_block_;
   std::uint64_t written_;
   std::uint64_t written_boundary_;
-  std::uint64_t written_back_ = 0;
 
-  // Room for a header, finished transactions up to `finished_`, then an open one up to `used_`.
+  // Room for a header and for encryption up to `lead_`, finished transactions up to `finished_`,
+  // then an open one up to `used_`.
   std::vector<char> buffer_;
-  std::size_t finished_ = kBlockHeaderBytes;
-  std::size_t used_ = kBlockHeaderBytes;
+  std::size_t lead_ = kBlockHeaderBytes;
+  std::size_t finished_ = 0;
+  std::size_t used_ = 0;
+  std::size_t boundary_record_bytes_ = 0;
   std::uint32_t finished_flags_ = 0;
   std::uint32_t open_flags_ = 0;
 

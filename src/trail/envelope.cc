@@ -1,6 +1,5 @@
 #include "trail/envelope.h"
 
-#include <fmt/core.h>
 #include <xxhash.h>
 
 #include "trail/encoding.h"
@@ -9,7 +8,10 @@ namespace trailgate::trail {
 namespace {
 
 constexpr std::uint32_t kFormatVersion = 1;
+constexpr std::size_t kBodySizeOffset = 12;
 constexpr std::size_t kChecksumBytes = 8;
+// Besides the body.
+constexpr std::size_t kEnvelopeBytes = 24;
 constexpr std::size_t kMaxBodyBytes = std::size_t{16} << 20;
 
 std::uint64_t Checksum(std::string_view envelope) {
@@ -18,7 +20,7 @@ std::uint64_t Checksum(std::string_view envelope) {
 
 }  // namespace
 
-std::string Seal(std::string_view magic, std::string_view body) {
+std::string MakeEnvelope(std::string_view magic, std::string_view body) {
   std::string envelope(kEnvelopeBytes + body.size(), '\0');
   ByteWriter out(envelope.data());
   out.Bytes(magic);
@@ -29,30 +31,38 @@ std::string Seal(std::string_view magic, std::string_view body) {
   return envelope;
 }
 
-std::optional<std::string> ReadSealed(const File& file, std::string_view magic) {
-  std::string start(kEnvelopeBytes - kChecksumBytes, '\0');
-  if (file.ReadAt(0, start) < start.size() || !start.starts_with(magic)) {
-    return std::nullopt;
+std::string ReadEnvelope(const File& file) {
+  std::string size_field(sizeof(std::uint32_t), '\0');
+  if (file.ReadAt(kBodySizeOffset, size_field) < size_field.size()) {
+    return {};
   }
-  ByteReader fields(std::string_view(start).substr(magic.size()));
-  const auto version = fields.Fixed<std::uint32_t>();
-  const auto body_bytes = fields.Fixed<std::uint32_t>();
+  const auto body_bytes = ByteReader(size_field).Fixed<std::uint32_t>();
   if (body_bytes > kMaxBodyBytes) {
-    return std::nullopt;
+    return {};
   }
   std::string envelope(kEnvelopeBytes + body_bytes, '\0');
-  if (file.ReadAt(0, envelope) < envelope.size()) {
+  envelope.resize(file.ReadAt(0, envelope));
+  return envelope;
+}
+
+std::optional<std::string_view> BodyOf(std::string_view envelope, std::string_view magic) {
+  if (envelope.size() < kEnvelopeBytes || !envelope.starts_with(magic)) {
     return std::nullopt;
   }
-  ByteReader in(std::string_view(envelope).substr(start.size()));
+  ByteReader in(envelope.substr(magic.size()));
+  const auto version = in.Fixed<std::uint32_t>();
+  const auto body_bytes = in.Fixed<std::uint32_t>();
+  if (body_bytes > kMaxBodyBytes || envelope.size() != kEnvelopeBytes + body_bytes) {
+    return std::nullopt;
+  }
   const std::string_view body = in.Bytes(body_bytes);
   if (in.Fixed<std::uint64_t>() != Checksum(envelope)) {
     return std::nullopt;
   }
   if (version != kFormatVersion) {
-    throw UnknownFeature(fmt::format("{}: format version", file.Path().native()), version);
+    throw UnknownFeature("format version", version);
   }
-  return std::string(body);
+  return body;
 }
 
 }  // namespace trailgate::trail

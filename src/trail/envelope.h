@@ -10,13 +10,14 @@
 // This layout is the same in every version, so that a newer file is not taken for a damaged one.
 namespace trailgate::trail {
 
-// The bytes of an envelope besides its body.
-inline constexpr std::size_t kEnvelopeBytes = 24;
-
 // `magic` has eight bytes.
-[[nodiscard]] std::string Seal(std::string_view magic, std::string_view body);
+[[nodiscard]] std::string MakeEnvelope(std::string_view magic, std::string_view body);
 
-// The body; empty if the envelope is torn or damaged. Throws kNotSupported for another version.
-[[nodiscard]] std::optional<std::string> ReadSealed(const File& file, std::string_view magic);
+// The bytes at the start of the file that claim to be an envelope.
+[[nodiscard]] std::string ReadEnvelope(const File& file);
+
+// Empty if the envelope is torn or damaged. Throws kNotSupported for another version.
+[[nodiscard]] std::optional<std::string_view> BodyOf(std::string_view envelope,
+                                                     std::string_view magic);
 
 }  // namespace trailgate::trail

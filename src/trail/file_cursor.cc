@@ -22,19 +22,59 @@ Error NoSuchPosition(const TrailFile& file, std::uint64_t offset) {
           "the target"};
 }
 
+std::string SecretFor(const TrailFile& file, const TrailFileHeader::Encryption& encryption,
+                      const KeyLookup& keys) {
+  const std::string situation = fmt::format("trail file {} is encrypted with {}",
+                                            file.Path().native(), DescribeKey(encryption.key_name));
+  if (!keys) {
+    throw Error(ErrorCode::kNotFound, situation, "read it in a home that has that key");
+  }
+  std::string secret;
+  try {
+    secret = keys(encryption.key_name);
+  } catch (const Error& error) {
+    throw Error(error.Code(), fmt::format("{}, and {}", situation, error.Cause()), error.Remedy(),
+                error.Where());
+  }
+  if (!Fits(encryption, secret)) {
+    throw Error(ErrorCode::kPermissionDenied, situation + ", and this home's is a different one",
+                "copy that key from the home that wrote the file");
+  }
+  return secret;
+}
+
 }  // namespace
 
-FileCursor::FileCursor(TrailFile file, SchemaPool& pool)
+FileCursor::FileCursor(TrailFile file, ReadContext& context)
     : file_(std::move(file)),
-      decoder_(pool),
+      context_(context),
+      decoder_(context),
       offset_(file_.FirstBlock()),
       block_offset_(offset_),
       landmarks_{offset_} {}
 
-void FileCursor::ForEachFrame(const Block& block, std::string_view payload,
-                              const auto& visit) const {
-  ByteReader in(payload);
-  std::uint64_t start = block.offset + kBlockHeaderBytes;
+std::string_view FileCursor::RecordsOf(const Block& block, std::span<char> payload) {
+  const std::optional<TrailFileHeader::Encryption>& encryption = file_.Header().encryption;
+  if (!encryption) {
+    return {payload.data(), payload.size()};
+  }
+  if (!cipher_) {
+    cipher_.emplace(file_.HeaderBytes(), SecretFor(file_, *encryption, context_.keys));
+  }
+  const std::optional<std::string_view> records =
+      cipher_->Decrypt(block.offset, block.flags, payload);
+  if (!records) {
+    throw DamagedFile(
+        file_.Path(),
+        fmt::format("its header or the block at byte {} was altered after it was encrypted",
+                    block.offset));
+  }
+  return *records;
+}
+
+void FileCursor::ForEachFrame(const Block& block, std::span<char> payload, const auto& visit) {
+  ByteReader in(RecordsOf(block, payload));
+  std::uint64_t start = block.End() - in.Rest().size();
   try {
     while (!in.Rest().empty()) {
       const Frame frame = ReadFrame(in);
@@ -58,7 +98,7 @@ void FileCursor::Seek(std::uint64_t offset) {
   }
   BlockWalker walker(file_, *std::prev(later_landmark));
   const auto skim = [&](const Block& block) {
-    return Skim(block, walker.Read(block).substr(kBlockHeaderBytes), offset);
+    return Skim(block, std::string(walker.Read(block).substr(kBlockHeaderBytes)), offset);
   };
   std::optional<Block> block = walker.Next();
   for (; block && block->End() < offset; block = walker.Next()) {
@@ -74,7 +114,7 @@ void FileCursor::Seek(std::uint64_t offset) {
   block_offset_ = offset == block->End() ? offset : block->offset;
 }
 
-bool FileCursor::Skim(const Block& block, std::string_view payload, std::uint64_t offset) {
+bool FileCursor::Skim(const Block& block, std::string payload, std::uint64_t offset) {
   bool found = false;
   ForEachFrame(block, payload, [&](const Frame& frame, std::uint64_t end) {
     if (frame.type == RecordType::kSchema && end <= offset) {
@@ -104,7 +144,8 @@ void FileCursor::Read(std::uint64_t limit, RecordBatch& batch) {
     if (block.size > rest.size()) {
       return;
     }
-    ForEachFrame(block, VerifiedPayload(file_, block, rest),
+    const std::string_view payload = VerifiedPayload(file_, block, rest);
+    ForEachFrame(block, buffer.subspan(payload.data() - buffer.data(), payload.size()),
                  [&](const Frame& frame, std::uint64_t end) {
                    if (end > offset_) {
                      decoder_.Decode(frame, {sequence, end}, batch);

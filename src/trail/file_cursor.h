@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "model/record.h"
 #include "trail/block.h"
+#include "trail/file_cipher.h"
 #include "trail/record_decoder.h"
 
 namespace trailgate::trail {
@@ -13,7 +16,7 @@ namespace trailgate::trail {
 // Reads the records of one trail file. After a failure, only Seek() may follow.
 class FileCursor {
  public:
-  FileCursor(TrailFile file, SchemaPool& pool);
+  FileCursor(TrailFile file, ReadContext& context);
 
   [[nodiscard]] const TrailFile& Source() const { return file_; }
 
@@ -27,15 +30,19 @@ class FileCursor {
   void Read(std::uint64_t limit, RecordBatch& batch);
 
  private:
-  // Calls `visit` with each frame of the block, and the offset of its end.
-  void ForEachFrame(const Block& block, std::string_view payload, const auto& visit) const;
+  // Calls `visit` with each frame of the block, and the offset of its end. Decrypts in place.
+  void ForEachFrame(const Block& block, std::span<char> payload, const auto& visit);
+  [[nodiscard]] std::string_view RecordsOf(const Block& block, std::span<char> payload);
 
   // Learns the block's schemas, and returns whether a transaction ends at `offset`.
-  bool Skim(const Block& block, std::string_view payload, std::uint64_t offset);
+  bool Skim(const Block& block, std::string payload, std::uint64_t offset);
 
   void Pass(const Block& block);
 
   TrailFile file_;
+  ReadContext& context_;
+  // Made for the first encrypted block.
+  std::optional<FileCipher> cipher_;
   RecordDecoder decoder_;
   std::uint64_t offset_;
   // The block that holds the next record.

@@ -2,15 +2,19 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 
+#include "trail/file_header.h"
 #include "trail/trail.h"
+#include "trail/trail_store.h"
 
-// A trail kept in local files, whose names are `prefix` and nine digits.
+// A trail kept in numbered files.
 namespace trailgate {
 
 struct FileTrailOptions {
+  // Each file's name is this and nine digits.
   std::filesystem::path prefix;
   // Recorded in each file, so that a writer can tell another group's positions from its own.
   std::string writer_id;
@@ -18,12 +22,20 @@ struct FileTrailOptions {
   SourcePosition first_position;
   // A new file starts at the first transaction boundary past this size.
   std::uint64_t file_bytes = 0;
+  // For TrailWriter::UseKey().
+  KeyLookup keys;
 };
 
-// Throws kInUse if the trail has a writer already.
-[[nodiscard]] std::unique_ptr<TrailWriter> OpenFileTrailWriter(FileTrailOptions options);
+// Writes to `store`, or else to local files; throws kInUse if those have a writer already.
+[[nodiscard]] std::unique_ptr<TrailWriter> OpenFileTrailWriter(
+    FileTrailOptions options, std::unique_ptr<TrailStore> store = nullptr);
 
-// The trail need not exist yet.
-[[nodiscard]] std::unique_ptr<TrailReader> OpenFileTrailReader(std::filesystem::path prefix);
+// Says which tables' rows a reader is to give as RowRecord::encoded.
+using LeaveEncoded = std::function<bool(const TableSchema&)>;
+
+// The trail need not exist yet. A trail of the home is opened with LoadKey as its `keys`.
+[[nodiscard]] std::unique_ptr<TrailReader> OpenFileTrailReader(std::filesystem::path prefix,
+                                                               KeyLookup keys = {},
+                                                               LeaveEncoded leave_encoded = {});
 
 }  // namespace trailgate

@@ -14,8 +14,8 @@ namespace {
 
 class FileTrailReader final : public TrailReader {
  public:
-  explicit FileTrailReader(std::filesystem::path prefix)
-      : prefix_(std::move(prefix)), end_finder_(prefix_) {}
+  FileTrailReader(std::filesystem::path prefix, ReadContext context)
+      : prefix_(std::move(prefix)), end_finder_(prefix_), context_(std::move(context)) {}
 
   std::string TrailId() override {
     if (!Exists()) {
@@ -43,6 +43,14 @@ class FileTrailReader final : public TrailReader {
       throw Error(*failure_);
     }
     return !batch.records.empty();
+  }
+
+  [[nodiscard]] std::optional<std::string> KeyName() const override {
+    if (!cursor_) {
+      return std::nullopt;
+    }
+    const auto& encryption = cursor_->Source().Header().encryption;
+    return encryption ? std::optional(encryption->key_name) : std::nullopt;
   }
 
   TrailPosition DurableEnd() override {
@@ -114,12 +122,23 @@ class FileTrailReader final : public TrailReader {
       return false;
     }
     if (!cursor_ || cursor_->Source().Header().sequence != position_.sequence) {
+      StepOverPurgedFile();
       cursor_ = Open(position_.sequence);
     }
     cursor_->Seek(position_.offset);
     position_.offset = cursor_->Offset();
     positioned_ = true;
     return true;
+  }
+
+  // The very end of a file is also the start of the next, so a reader there can do without it.
+  void StepOverPurgedFile() {
+    const std::uint32_t next = position_.sequence + 1;
+    if (!PathExists(TrailFilePath(prefix_, position_.sequence)) &&
+        PathExists(TrailFilePath(prefix_, next)) &&
+        TrailFile(prefix_, next, O_RDONLY).Header().previous_file_bytes == position_.offset) {
+      position_ = {.sequence = next};
+    }
   }
 
   void OpenNextFile() {
@@ -134,14 +153,14 @@ class FileTrailReader final : public TrailReader {
   [[nodiscard]] std::unique_ptr<FileCursor> Open(std::uint32_t sequence) {
     TrailFile file(prefix_, sequence, O_RDONLY);
     file.ExpectTrail(durable_.trail_id);
-    return std::make_unique<FileCursor>(std::move(file), schemas_);
+    return std::make_unique<FileCursor>(std::move(file), context_);
   }
 
   std::filesystem::path prefix_;
   EndFinder end_finder_;
   trail::DurableEnd durable_;
   std::optional<ChangeWatch> watch_;
-  SchemaPool schemas_;
+  ReadContext context_;
   TrailPosition position_;
   // Whether `cursor_` stands at `position_`.
   bool positioned_ = false;
@@ -155,8 +174,10 @@ class FileTrailReader final : public TrailReader {
 
 namespace trailgate {
 
-std::unique_ptr<TrailReader> OpenFileTrailReader(std::filesystem::path prefix) {
-  return std::make_unique<trail::FileTrailReader>(std::move(prefix));
+std::unique_ptr<TrailReader> OpenFileTrailReader(std::filesystem::path prefix, KeyLookup keys,
+                                                 LeaveEncoded leave_encoded) {
+  return std::make_unique<trail::FileTrailReader>(
+      std::move(prefix), trail::ReadContext{std::move(keys), std::move(leave_encoded)});
 }
 
 }  // namespace trailgate

@@ -1,95 +1,72 @@
-#include <fcntl.h>
-#include <fmt/core.h>
-#include <sys/stat.h>
-
 #include <stdexcept>
 #include <utility>
 
 #include "base/random_id.h"
 #include "trail/file_trail.h"
-#include "trail/head_file.h"
 #include "trail/record_encoder.h"
-#include "trail/recovery.h"
+#include "trail/recovery_guard.h"
 
 namespace trailgate::trail {
 namespace {
 
-File LockHead(const std::filesystem::path& prefix) {
-  CreateFolders(prefix.parent_path());
-  File head(HeadPath(prefix), O_RDWR | O_CREAT);
-  if (!head.TryLock()) {
-    throw Error(ErrorCode::kInUse,
-                fmt::format("trail {} is being written by another process", prefix.native()),
-                "stop that process, or give each Extract a trail of its own");
-  }
-  return head;
-}
-
-// Writes to a removed file succeed, and the source would discard the only other copy.
-void ThrowIfRemoved(const File& file) {
-  struct stat status = {};
-  if (fstat(file.Fd(), &status) == 0 && status.st_nlink == 0) {
-    throw Error(ErrorCode::kGap,
-                fmt::format("{} was removed while it was being written", file.Path().native()),
-                "restore it, and stop an Extract before touching its newest files");
-  }
-}
-
-struct OpenFile {
-  explicit OpenFile(TrailFile file) : blocks(std::move(file)) {}
-
-  BlockWriter blocks;
-  RecordEncoder records{blocks};
-};
-
 class FileTrailWriter final : public TrailWriter {
  public:
-  explicit FileTrailWriter(FileTrailOptions options)
-      : options_(std::move(options)), head_file_(LockHead(options_.prefix)) {}
+  FileTrailWriter(FileTrailOptions options, std::unique_ptr<TrailStore> store)
+      : options_(std::move(options)), store_(std::move(store)) {}
 
   std::optional<TrailEnd> Recover() override {
-    usable_ = false;
-    in_transaction_ = false;
-    file_.reset();
-    const std::optional<LastFile> last = RecoverLastFile(options_.prefix);
-    next_ = {.trail_id = last ? last->header.trail_id : RandomId(),
-             .writer_id = options_.writer_id,
-             .source_position = options_.first_position};
-    if (last) {
-      Publish({last->header.sequence, last->bytes});
-      ContinueAfter(*last);
-    }
-    usable_ = true;
-    return last ? std::optional(TrailEnd{last->header.writer_id, last->end_position})
-                : std::nullopt;
+    std::optional<TrailEnd> end;
+    guard_.Recover([&] {
+      in_transaction_ = false;
+      file_.reset();
+      next_ = {.trail_id = RandomId(),
+               .writer_id = options_.writer_id,
+               .source_position = options_.first_position};
+      if (const std::optional<StoredEnd> stored = store_->Recover()) {
+        end = ContinueAfter(*stored);
+      }
+    });
+    return end;
   }
 
   void Append(const Record& record) override {
-    Guarded([&] { std::visit([this](const auto& typed) { Add(typed); }, record); });
+    guard_.Run([&] { std::visit([this](const auto& typed) { Add(typed); }, record); });
   }
 
   [[nodiscard]] TrailPosition Position() const override {
-    if (!file_ || FileIsFull()) {
+    if (NeedsNewFile()) {
       return {.sequence = next_.sequence};
     }
-    return {file_->blocks.Destination().Header().sequence, file_->blocks.LastBoundary()};
+    return {next_.sequence - 1, file_->blocks.LastBoundary()};
   }
 
   void Sync() override {
-    Guarded([&] { SyncFile(); });
+    guard_.Run([&] {
+      if (file_) {
+        file_->blocks.FlushToBoundary();
+        store_->Sync();
+      }
+    });
+  }
+
+  void RollOver() override { rolls_over_ = true; }
+
+  void UseKey(const std::optional<std::string>& key_name) override {
+    if (key_name == key_name_) {
+      return;
+    }
+    secret_ = key_name ? options_.keys(*key_name) : std::string();
+    key_name_ = key_name;
+    rolls_over_ = rolls_over_ || file_ != nullptr;
   }
 
  private:
-  // A sync that follows a failed one may succeed without writing anything.
-  void Guarded(const auto& action) {
-    if (!std::exchange(usable_, false)) {
-      throw Error(ErrorCode::kIo,
-                  fmt::format("trail {} must be recovered first", options_.prefix.native()),
-                  "start the Extract again");
-    }
-    action();
-    usable_ = true;
-  }
+  struct OpenFile {
+    explicit OpenFile(BlockWriter writer) : blocks(std::move(writer)) {}
+
+    BlockWriter blocks;
+    RecordEncoder records{blocks};
+  };
 
   template <typename Typed>
   void Add(const Typed& record) {
@@ -99,7 +76,7 @@ class FileTrailWriter final : public TrailWriter {
     if (kStarts == in_transaction_) {
       throw std::logic_error("a record is out of place in its transaction");
     }
-    if (kStarts && (!file_ || FileIsFull())) {
+    if (kStarts && NeedsNewFile()) {
       StartFile();
     }
     file_->records.Add(record);
@@ -110,68 +87,61 @@ class FileTrailWriter final : public TrailWriter {
     }
   }
 
-  [[nodiscard]] bool FileIsFull() const {
-    const BlockWriter& blocks = file_->blocks;
-    return blocks.Size() >= options_.file_bytes &&
-           blocks.Size() > blocks.Destination().FirstBlock();
+  [[nodiscard]] bool NeedsNewFile() const {
+    return !file_ || rolls_over_ ||
+           (file_->blocks.HasRecords() && file_->blocks.Size() >= options_.file_bytes);
   }
 
-  // A file that holds records is never reopened, so that its schema ids need not be learnt again.
-  // One that holds none is, so that a crash loop leaves no pile of them.
-  void ContinueAfter(const LastFile& last) {
-    next_.sequence = last.header.sequence + 1;
-    if (last.header.writer_id != options_.writer_id) {
-      return;
+  // A file that describes tables is never continued, so that its schema ids need not be learnt
+  // again. Any other is, so that a crash loop leaves no pile of files.
+  TrailEnd ContinueAfter(const StoredEnd& stored) {
+    const TrailFileHeader last = DecodeFileHeader(stored.header);
+    next_.trail_id = last.trail_id;
+    next_.sequence = last.sequence + 1;
+    next_.previous_file_bytes = stored.file_bytes;
+    if (last.writer_id == options_.writer_id) {
+      next_.source_position = stored.source_position;
+      if (!stored.describes_tables && HasOurKey(last)) {
+        Open(stored.header, stored.file_bytes);
+      }
     }
-    next_.source_position = last.end_position;
-    if (!last.has_blocks) {
-      Open(last.header.sequence);
+    return {last.writer_id, stored.source_position};
+  }
+
+  [[nodiscard]] bool HasOurKey(const TrailFileHeader& header) const {
+    if (!header.encryption) {
+      return !key_name_;
     }
+    return header.encryption->key_name == key_name_ && Fits(*header.encryption, secret_);
   }
 
   void StartFile() {
-    SyncFile();
-    next_.previous_file_bytes = next_.sequence == 0 ? 0 : published_.offset;
-    CreateTrailFile(options_.prefix, next_);
-    const std::uint32_t sequence = next_.sequence++;
-    Open(sequence);
-    // Readers take a trail without a head for a finished copy, so this precedes the first block.
-    Publish({sequence, file_->blocks.Size()});
-    head_file_.Sync();
-  }
-
-  void Open(std::uint32_t sequence) {
-    file_ = std::make_unique<OpenFile>(TrailFile(options_.prefix, sequence, O_RDWR));
-  }
-
-  void SyncFile() {
-    if (!file_) {
-      return;
+    if (file_) {
+      next_.previous_file_bytes = file_->blocks.FlushToBoundary();
     }
-    const TrailFile& file = file_->blocks.Destination();
-    const TrailPosition end{file.Header().sequence, file_->blocks.FlushToBoundary()};
-    if (end != published_) {
-      file.Sync();
-      ThrowIfRemoved(file);
-      Publish(end);
-    }
+    next_.encryption = key_name_ ? std::optional(NewEncryption(*key_name_, secret_)) : std::nullopt;
+    const std::string header = EncodeFileHeader(next_);
+    store_->StartFile(header);
+    ++next_.sequence;
+    rolls_over_ = false;
+    Open(header, header.size());
   }
 
-  void Publish(const TrailPosition& end) {
-    ThrowIfRemoved(head_file_);
-    PublishHead(head_file_, {next_.trail_id, end});
-    published_ = end;
+  void Open(std::string_view header, std::uint64_t file_bytes) {
+    file_ = std::make_unique<OpenFile>(BlockWriter(*store_, header, file_bytes, secret_));
   }
 
   FileTrailOptions options_;
-  File head_file_;
-  TrailPosition published_;
+  std::unique_ptr<TrailStore> store_;
+  RecoveryGuard guard_;
+  std::optional<std::string> key_name_;
+  std::string secret_;
   // Null from Recover() until there is something to write.
   std::unique_ptr<OpenFile> file_;
   // The header of the next file, were it started now.
-  FileHeader next_;
+  TrailFileHeader next_;
   bool in_transaction_ = false;
-  bool usable_ = false;
+  bool rolls_over_ = false;
 };
 
 }  // namespace
@@ -179,8 +149,12 @@ class FileTrailWriter final : public TrailWriter {
 
 namespace trailgate {
 
-std::unique_ptr<TrailWriter> OpenFileTrailWriter(FileTrailOptions options) {
-  return std::make_unique<trail::FileTrailWriter>(std::move(options));
+std::unique_ptr<TrailWriter> OpenFileTrailWriter(FileTrailOptions options,
+                                                 std::unique_ptr<TrailStore> store) {
+  if (!store) {
+    store = OpenLocalStore(options.prefix);
+  }
+  return std::make_unique<trail::FileTrailWriter>(std::move(options), std::move(store));
 }
 
 }  // namespace trailgate

@@ -15,14 +15,22 @@ constexpr std::string_view kHeadMagic = "TGTHEAD\n";
 // A read may overlap the writer's write, and the writer may be descheduled in the middle of it.
 constexpr int kReadAttempts = 10;
 
-Head DecodeHead(std::string_view body) {
-  ByteReader in(body);
+std::optional<Head> ReadHeadOnce(const File& file) try {
+  const std::string envelope = ReadEnvelope(file);
+  const std::optional<std::string_view> body = BodyOf(envelope, kHeadMagic);
+  if (!body) {
+    return std::nullopt;
+  }
+  ByteReader in(*body);
   Head head;
   head.trail_id = in.String();
   head.end.sequence = in.Fixed<std::uint32_t>();
   head.end.offset = in.Fixed<std::uint64_t>();
   in.SkipTaggedFields();
   return head;
+} catch (const Error& error) {
+  throw Error(error.Code(), fmt::format("{}: {}", file.Path().native(), error.Cause()),
+              error.Remedy());
 }
 
 }  // namespace
@@ -38,8 +46,8 @@ std::optional<Head> ReadHead(const std::filesystem::path& prefix) {
   }
   const File file(path, O_RDONLY);
   for (int attempt = 0; attempt < kReadAttempts; ++attempt) {
-    if (const std::optional<std::string> body = ReadSealed(file, kHeadMagic)) {
-      return DecodeHead(*body);
+    if (std::optional<Head> head = ReadHeadOnce(file)) {
+      return head;
     }
     if (file.Size() == 0) {
       return std::nullopt;
@@ -57,7 +65,7 @@ void PublishHead(const File& file, const Head& head) {
     out.Fixed(head.end.sequence);
     out.Fixed(head.end.offset);
   });
-  file.WriteAt(0, Seal(kHeadMagic, body));
+  file.WriteAt(0, MakeEnvelope(kHeadMagic, body));
 }
 
 }  // namespace trailgate::trail

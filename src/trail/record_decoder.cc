@@ -37,21 +37,13 @@ IfMissing ReadIfMissing(ByteReader& in) {
 
 }  // namespace
 
-SourcePosition PositionAfter(const Frame& boundary) {
-  if (!IsBoundary(boundary.type)) {
-    throw UnknownFeature("record type", static_cast<std::uint8_t>(boundary.type));
-  }
-  ByteReader in(boundary.body);
-  return {.csn = in.Varint(), .token = std::string(in.String())};
-}
-
 void RecordDecoder::Learn(std::string_view body) {
   ByteReader in(body);
   const std::uint64_t id = in.Varint();
-  const TableSchema* const schema = pool_.Intern(in.Rest());
+  const TableSchema* const schema = context_.schemas.Intern(in.Rest());
   if (id == schemas_.size()) {
-    schemas_.push_back(schema);
-  } else if (id > schemas_.size() || schemas_[id] != schema) {
+    schemas_.push_back({schema, context_.leave_encoded && context_.leave_encoded(*schema)});
+  } else if (id > schemas_.size() || schemas_[id].schema != schema) {
     ThrowMalformed();
   }
 }
@@ -87,7 +79,7 @@ void RecordDecoder::Decode(const Frame& frame, const TrailPosition& end, RecordB
   throw UnknownFeature("record type", static_cast<std::uint8_t>(frame.type));
 }
 
-const TableSchema* RecordDecoder::ReadSchemaId(ByteReader& in) const {
+const RecordDecoder::Table& RecordDecoder::ReadSchemaId(ByteReader& in) const {
   const std::uint64_t id = in.Varint();
   if (id >= schemas_.size()) {
     ThrowMalformed();
@@ -101,7 +93,12 @@ RowRecord RecordDecoder::ReadRow(ByteReader& in, Storage& storage) const {
       operation > static_cast<std::uint8_t>(Operation::kDelete)) {
     throw UnknownFeature("row operation", operation);
   }
-  RowRecord row{.operation = static_cast<Operation>(operation), .schema = ReadSchemaId(in)};
+  const Table& table = ReadSchemaId(in);
+  RowRecord row{.operation = static_cast<Operation>(operation), .schema = table.schema};
+  if (table.stays_encoded && !in.Rest().empty()) {
+    row.encoded = in.Bytes(in.Rest().size());
+    return row;
+  }
   row.before = ReadImage(in, row.schema->columns.size(), storage);
   row.after = ReadImage(in, row.schema->columns.size(), storage);
   in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
@@ -109,8 +106,10 @@ RowRecord RecordDecoder::ReadRow(ByteReader& in, Storage& storage) const {
       row.if_missing = ReadIfMissing(field);
     } else if (tag == kTokensTag) {
       row.tokens = ReadImage(field, row.schema->token_names.size(), storage);
+    } else if (tag == kUserTag) {
+      row.user = field.Rest();
     }
-    return tag == kIfMissingTag || tag == kTokensTag;
+    return tag == kIfMissingTag || tag == kTokensTag || tag == kUserTag;
   });
   return row;
 }
@@ -118,7 +117,7 @@ RowRecord RecordDecoder::ReadRow(ByteReader& in, Storage& storage) const {
 TruncateRecord RecordDecoder::ReadTruncate(ByteReader& in, Storage& storage) const {
   const std::span<TruncatedTable> tables = storage.AllocateArray<TruncatedTable>(in.Count());
   for (TruncatedTable& table : tables) {
-    table.schema = ReadSchemaId(in);
+    table.schema = ReadSchemaId(in).schema;
     table.partition = in.String();
     table.partition_bounds = in.String();
   }
@@ -127,8 +126,12 @@ TruncateRecord RecordDecoder::ReadTruncate(ByteReader& in, Storage& storage) con
       for (TruncatedTable& table : tables) {
         table.tokens = ReadImage(field, table.schema->token_names.size(), storage);
       }
+    } else if (tag == kUserTag) {
+      for (TruncatedTable& table : tables) {
+        table.user = field.String();
+      }
     }
-    return tag == kTokensTag;
+    return tag == kTokensTag || tag == kUserTag;
   });
   return {tables};
 }

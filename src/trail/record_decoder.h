@@ -5,18 +5,23 @@
 #include <vector>
 
 #include "model/record.h"
+#include "trail/file_trail.h"
 #include "trail/record_format.h"
 #include "trail/schema_format.h"
 
 namespace trailgate::trail {
 
-// Where the source's log stands after a commit or heartbeat.
-[[nodiscard]] SourcePosition PositionAfter(const Frame& boundary);
+// What one reader's files have in common.
+struct ReadContext {
+  KeyLookup keys;
+  LeaveEncoded leave_encoded;
+  SchemaPool schemas;
+};
 
 // Decodes the records of one file. Throws kDamaged and kNotSupported, without their place.
 class RecordDecoder {
  public:
-  explicit RecordDecoder(SchemaPool& pool) : pool_(pool) {}
+  explicit RecordDecoder(ReadContext& context) : context_(context) {}
 
   // Takes in the body of a schema record, which it may have seen before.
   void Learn(std::string_view body);
@@ -25,13 +30,18 @@ class RecordDecoder {
   void Decode(const Frame& frame, const TrailPosition& end, RecordBatch& batch);
 
  private:
-  [[nodiscard]] const TableSchema* ReadSchemaId(ByteReader& in) const;
+  struct Table {
+    const TableSchema* schema = nullptr;
+    bool stays_encoded = false;
+  };
+
+  [[nodiscard]] const Table& ReadSchemaId(ByteReader& in) const;
   [[nodiscard]] RowRecord ReadRow(ByteReader& in, Storage& storage) const;
   [[nodiscard]] TruncateRecord ReadTruncate(ByteReader& in, Storage& storage) const;
 
-  SchemaPool& pool_;
+  ReadContext& context_;
   // By id.
-  std::vector<const TableSchema*> schemas_;
+  std::vector<Table> schemas_;
 };
 
 }  // namespace trailgate::trail

@@ -24,6 +24,38 @@ void PutImage(auto& out, std::span<const Value> image) {
   }
 }
 
+void PutRowContents(auto& out, const RowRecord& row) {
+  PutImage(out, row.before);
+  PutImage(out, row.after);
+  if (row.if_missing != IfMissing::kRefuse) {
+    PutTaggedField(out, kIfMissingTag,
+                   [&](auto& field) { field.Varint(static_cast<std::uint8_t>(row.if_missing)); });
+  }
+  if (!row.tokens.empty()) {
+    PutTaggedField(out, kTokensTag, [&](auto& field) { PutImage(field, row.tokens); });
+  }
+  if (!row.user.empty()) {
+    PutTaggedField(out, kUserTag, [&](auto& field) { field.Bytes(row.user); });
+  }
+}
+
+void PutTruncateFields(auto& out, std::span<const TruncatedTable> tables) {
+  if (std::ranges::any_of(tables, [](const auto& table) { return !table.tokens.empty(); })) {
+    PutTaggedField(out, kTokensTag, [&](auto& field) {
+      for (const TruncatedTable& table : tables) {
+        PutImage(field, table.tokens);
+      }
+    });
+  }
+  if (std::ranges::any_of(tables, [](const auto& table) { return !table.user.empty(); })) {
+    PutTaggedField(out, kUserTag, [&](auto& field) {
+      for (const TruncatedTable& table : tables) {
+        PutString(field, table.user);
+      }
+    });
+  }
+}
+
 void CheckTokens(const TableSchema& schema, std::span<const Value> tokens) {
   if (!tokens.empty() && tokens.size() != schema.token_names.size()) {
     throw std::logic_error("a change does not have the tokens of its table");
@@ -39,11 +71,12 @@ void RecordEncoder::Put(RecordType type, const auto& put_body) {
   const std::size_t body_bytes = counter.Size();
   counter.Varint(body_bytes);
 
-  ByteWriter out(blocks_.Reserve(sizeof(type) + counter.Size()));
+  const std::size_t size = sizeof(type) + counter.Size();
+  ByteWriter out(blocks_.Reserve(size));
   out.Fixed(static_cast<std::uint8_t>(type));
   out.Varint(body_bytes);
   put_body(out);
-  blocks_.Added(type);
+  blocks_.Added(type, size);
 }
 
 void RecordEncoder::Add(const BeginRecord& begin) {
@@ -65,14 +98,10 @@ void RecordEncoder::Add(const RowRecord& row) {
   Put(RecordType::kRow, [&](auto& out) {
     out.Varint(static_cast<std::uint8_t>(row.operation));
     out.Varint(schema_id);
-    PutImage(out, row.before);
-    PutImage(out, row.after);
-    if (row.if_missing != IfMissing::kRefuse) {
-      PutTaggedField(out, kIfMissingTag,
-                     [&](auto& field) { field.Varint(static_cast<std::uint8_t>(row.if_missing)); });
-    }
-    if (!row.tokens.empty()) {
-      PutTaggedField(out, kTokensTag, [&](auto& field) { PutImage(field, row.tokens); });
+    if (row.encoded.empty()) {
+      PutRowContents(out, row);
+    } else {
+      out.Bytes(row.encoded);
     }
   });
 }
@@ -83,8 +112,6 @@ void RecordEncoder::Add(const TruncateRecord& truncate) {
     CheckTokens(*table.schema, table.tokens);
     ids.push_back(SchemaId(table.schema));
   }
-  const bool has_tokens = std::ranges::any_of(
-      truncate.tables, [](const TruncatedTable& table) { return !table.tokens.empty(); });
   Put(RecordType::kTruncate, [&](auto& out) {
     out.Varint(ids.size());
     for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -92,13 +119,7 @@ void RecordEncoder::Add(const TruncateRecord& truncate) {
       PutString(out, truncate.tables[i].partition);
       PutString(out, truncate.tables[i].partition_bounds);
     }
-    if (has_tokens) {
-      PutTaggedField(out, kTokensTag, [&](auto& field) {
-        for (const TruncatedTable& table : truncate.tables) {
-          PutImage(field, table.tokens);
-        }
-      });
-    }
+    PutTruncateFields(out, truncate.tables);
   });
 }
 

@@ -26,9 +26,10 @@ inline constexpr std::uint64_t kAbsentMark = 0;
 inline constexpr std::uint64_t kNullMark = 1;
 inline constexpr std::uint64_t kFirstTextMark = 2;
 
-// Tags of a row's fields. A truncate has tokens too.
+// Tags of a row's fields. A truncate has tokens and users too.
 inline constexpr std::uint64_t kIfMissingTag = 1;
 inline constexpr std::uint64_t kTokensTag = 2;
+inline constexpr std::uint64_t kUserTag = 4;
 
 // A record whose body has not been decoded.
 struct Frame {

@@ -2,9 +2,7 @@
 
 #include <fcntl.h>
 
-#include "trail/block.h"
 #include "trail/head_file.h"
-#include "trail/record_decoder.h"
 
 namespace trailgate::trail {
 namespace {
@@ -29,23 +27,23 @@ void WriteAgain(const TrailFile& file, std::uint64_t from) {
   }
 }
 
-SourcePosition PositionAtEndOf(const TrailFile& file, const Block& block) {
-  BlockWalker walker(file, block.offset);
-  ByteReader payload(walker.Read(block).substr(kBlockHeaderBytes));
+}  // namespace
+
+SourcePosition PositionAfter(const TrailFile& file, const std::optional<Block>& last_block) {
+  const SourcePosition& first = file.Header().source_position;
+  if (!last_block) {
+    return first;
+  }
+  BlockWalker walker(file, last_block->offset);
+  const std::string_view payload = walker.Read(*last_block).substr(kBlockHeaderBytes);
   try {
-    Frame last = ReadFrame(payload);
-    while (!payload.Rest().empty()) {
-      last = ReadFrame(payload);
-    }
-    return PositionAfter(last);
+    return PositionAtEndOf(*last_block, payload).value_or(first);
   } catch (const Error& error) {
-    throw file.Placed(error, block.offset);
+    throw file.Placed(error, last_block->offset);
   }
 }
 
-}  // namespace
-
-std::optional<LastFile> RecoverLastFile(const std::filesystem::path& prefix) {
+std::optional<StoredEnd> RecoverLastFile(const std::filesystem::path& prefix) {
   const std::optional<Head> head = ReadHeadUnlessDamaged(prefix);
   const std::optional<std::uint32_t> sequence = LastSequence(prefix);
   if (head && (!sequence || *sequence < head->end.sequence)) {
@@ -76,11 +74,10 @@ std::optional<LastFile> RecoverLastFile(const std::filesystem::path& prefix) {
   WriteAgain(file, published);
   file.Sync();
   SyncFolder(prefix.parent_path());
-  return LastFile{.header = file.Header(),
-                  .bytes = scan.boundary,
-                  .has_blocks = scan.last_block.has_value(),
-                  .end_position = scan.last_block ? PositionAtEndOf(file, *scan.last_block)
-                                                  : file.Header().source_position};
+  return StoredEnd{.header = file.HeaderBytes(),
+                   .file_bytes = scan.boundary,
+                   .describes_tables = scan.has_schemas,
+                   .source_position = PositionAfter(file, scan.last_block)};
 }
 
 }  // namespace trailgate::trail

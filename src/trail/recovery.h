@@ -1,23 +1,20 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <optional>
 
-#include "trail/trail_file.h"
+#include "trail/block.h"
+#include "trail/trail_store.h"
 
 namespace trailgate::trail {
 
-// The last file of a trail, which ends at a transaction boundary and is durable.
-struct LastFile {
-  FileHeader header;
-  std::uint64_t bytes = 0;
-  bool has_blocks = false;
-  SourcePosition end_position;
-};
-
 // Cuts off all that follows the last commit or heartbeat. Empty if the trail has no files.
 // The caller holds the writer's lock, and publishes the result.
-[[nodiscard]] std::optional<LastFile> RecoverLastFile(const std::filesystem::path& prefix);
+[[nodiscard]] std::optional<StoredEnd> RecoverLastFile(const std::filesystem::path& prefix);
+
+// Where the source's log stands after `last_block`, which ends at a boundary, or else before the
+// file.
+[[nodiscard]] SourcePosition PositionAfter(const TrailFile& file,
+                                           const std::optional<Block>& last_block);
 
 }  // namespace trailgate::trail

@@ -10,6 +10,7 @@ constexpr std::uint64_t kPaddedTag = 2;
 // Of a table.
 constexpr std::uint64_t kTokenNamesTag = 2;
 constexpr std::uint64_t kOriginTag = 4;
+constexpr std::uint64_t kLogsUserTag = 6;
 
 bool ReadBoolean(ByteReader& in) {
   return in.Varint() != 0;
@@ -72,6 +73,9 @@ void PutTableFields(auto& out, const TableSchema& schema) {
       PutString(field, schema.origin.group);
     });
   }
+  if (schema.logs_user) {
+    PutTaggedField(out, kLogsUserTag, [](auto& field) { field.Varint(1); });
+  }
 }
 
 void ReadTableFields(ByteReader& in, TableSchema& schema) {
@@ -86,8 +90,10 @@ void ReadTableFields(ByteReader& in, TableSchema& schema) {
       schema.origin.domain = field.String();
       schema.origin.os_user = field.String();
       schema.origin.group = field.String();
+    } else if (tag == kLogsUserTag) {
+      schema.logs_user = ReadBoolean(field);
     }
-    return tag == kTokenNamesTag || tag == kOriginTag;
+    return tag == kTokenNamesTag || tag == kOriginTag || tag == kLogsUserTag;
   });
 }
 

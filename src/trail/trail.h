@@ -35,6 +35,13 @@ class TrailWriter {
   // Makes every appended commit and heartbeat durable, and then visible to readers.
   // May be called inside a transaction, which stays hidden.
   virtual void Sync() = 0;
+
+  // The next transaction or heartbeat starts a new file.
+  virtual void RollOver() = 0;
+
+  // From the next transaction on, encrypts with the key of that name, or else not at all. A change
+  // starts a new file. May precede Recover(). Throws if there is no such key.
+  virtual void UseKey(const std::optional<std::string>& key_name) = 0;
 };
 
 // One of any number of readers. It sees only whole, durable transactions. Damage, a missing file
@@ -51,6 +58,9 @@ class TrailReader {
 
   // Replaces the contents of `batch`; returns false, without waiting, at the durable end.
   virtual bool Read(RecordBatch& batch) = 0;
+
+  // The key with which the last batch was encrypted, if it was.
+  [[nodiscard]] virtual std::optional<std::string> KeyName() const = 0;
 
   // Where the trail ends now.
   [[nodiscard]] virtual TrailPosition DurableEnd() = 0;

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include "trail/encoding.h"
+#include <utility>
+
 #include "trail/envelope.h"
 
 namespace trailgate::trail {
 namespace {
 
-constexpr std::string_view kMagic = "TGTRAIL\n";
 constexpr std::size_t kSequenceDigits = 9;
 
 File OpenExisting(const std::filesystem::path& prefix, std::uint32_t sequence, int flags) {
@@ -20,38 +20,50 @@ File OpenExisting(const std::filesystem::path& prefix, std::uint32_t sequence, i
   return {std::move(path), flags};
 }
 
-FileHeader DecodeHeader(std::string_view body) {
-  ByteReader in(body);
-  FileHeader header;
-  header.trail_id = in.String();
-  header.sequence = static_cast<std::uint32_t>(in.Varint());
-  header.writer_id = in.String();
-  header.previous_file_bytes = in.Varint();
-  header.source_position.csn = in.Varint();
-  header.source_position.token = in.String();
-  in.SkipTaggedFields();
-  return header;
-}
-
 }  // namespace
 
 std::filesystem::path TrailFilePath(const std::filesystem::path& prefix, std::uint32_t sequence) {
   return fmt::format("{}{:0{}}", prefix.native(), sequence, kSequenceDigits);
 }
 
-std::optional<std::uint32_t> LastSequence(const std::filesystem::path& prefix) {
+std::optional<FileName> SplitFileName(std::string_view name) {
+  if (name.size() <= kSequenceDigits) {
+    return std::nullopt;
+  }
+  const std::string digits(name.substr(name.size() - kSequenceDigits));
+  if (digits.find_first_not_of("0123456789") != std::string::npos) {
+    return std::nullopt;
+  }
+  return FileName{name.substr(0, name.size() - kSequenceDigits),
+                  static_cast<std::uint32_t>(std::stoul(digits))};
+}
+
+std::vector<std::uint32_t> ListSequences(const std::filesystem::path& prefix) {
   const std::string stem = prefix.filename();
-  std::optional<std::uint32_t> last;
+  std::vector<std::uint32_t> sequences;
   for (const std::string& name : ListFolder(prefix.parent_path())) {
-    if (name.size() == stem.size() + kSequenceDigits && name.starts_with(stem) &&
-        name.find_first_not_of("0123456789", stem.size()) == std::string::npos) {
-      last = static_cast<std::uint32_t>(std::stoul(name.substr(stem.size())));
+    if (const std::optional<FileName> parts = SplitFileName(name); parts && parts->stem == stem) {
+      sequences.push_back(parts->sequence);
     }
   }
-  return last;
+  return sequences;
+}
+
+std::optional<std::uint32_t> LastSequence(const std::filesystem::path& prefix) {
+  const std::vector<std::uint32_t> sequences = ListSequences(prefix);
+  return sequences.empty() ? std::nullopt : std::optional(sequences.back());
 }
 
 Error MissingFile(const std::filesystem::path& prefix, std::uint32_t sequence) {
+  const std::vector<std::uint32_t> sequences = ListSequences(prefix);
+  if (!sequences.empty() && sequence < sequences.front()) {
+    return {ErrorCode::kGap,
+            fmt::format("trail file {} is missing; the oldest that is left is number {}",
+                        TrailFilePath(prefix, sequence).native(), sequences.front()),
+            fmt::format("restore the earlier files; or reload the target, and ALTER the group "
+                        "to start at EXTSEQNO {} or later",
+                        sequences.front())};
+  }
   return {ErrorCode::kGap,
           fmt::format("trail file {} is missing", TrailFilePath(prefix, sequence).native()),
           fmt::format("restore it; or remove {}*, add its groups again and reload the target",
@@ -63,34 +75,25 @@ Error DamagedFile(const std::filesystem::path& path, std::string_view how) {
           "restore it from a copy; or add its groups again with a new trail and reload the target"};
 }
 
-void CreateTrailFile(const std::filesystem::path& prefix, const FileHeader& header) {
-  const std::string body = Encode([&](auto& out) {
-    PutString(out, header.trail_id);
-    out.Varint(header.sequence);
-    PutString(out, header.writer_id);
-    out.Varint(header.previous_file_bytes);
-    out.Varint(header.source_position.csn);
-    PutString(out, header.source_position.token);
-  });
-  ReplaceFileDurably(TrailFilePath(prefix, header.sequence), Seal(kMagic, body));
+std::uint64_t FileSeed(const TrailFileHeader& header) {
+  return XXH3_64bits_withSeed(header.trail_id.data(), header.trail_id.size(), header.sequence);
 }
 
 TrailFile::TrailFile(const std::filesystem::path& prefix, std::uint32_t sequence, int flags)
-    : File(OpenExisting(prefix, sequence, flags)) {
-  const std::optional<std::string> body = ReadSealed(*this, kMagic);
-  if (!body) {
-    throw DamagedFile(Path(), "it does not start with a whole Trailgate header");
-  }
-  try {
-    header_ = DecodeHeader(*body);
-  } catch (const Error& error) {
-    throw Placed(error, 0);
-  }
+    : TrailFile(OpenExisting(prefix, sequence, flags)) {
   if (header_.sequence != sequence) {
     throw DamagedFile(Path(), fmt::format("it was written as file number {}", header_.sequence));
   }
-  first_block_ = kEnvelopeBytes + body->size();
-  seed_ = XXH3_64bits_withSeed(header_.trail_id.data(), header_.trail_id.size(), sequence);
+}
+
+TrailFile::TrailFile(File file) : File(std::move(file)), header_bytes_(ReadEnvelope(*this)) {
+  try {
+    header_ = DecodeFileHeader(header_bytes_);
+  } catch (const Error& error) {
+    throw error.Code() == ErrorCode::kDamaged ? DamagedFile(Path(), error.Cause())
+                                              : Placed(error, 0);
+  }
+  seed_ = FileSeed(header_);
 }
 
 void TrailFile::ExpectTrail(std::string_view trail_id) const {

@@ -5,25 +5,27 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "base/file.h"
-#include "model/position.h"
+#include "trail/file_header.h"
 
 namespace trailgate::trail {
 
-struct FileHeader {
-  std::string trail_id;
+struct FileName {
+  std::string_view stem;
   std::uint32_t sequence = 0;
-  std::string writer_id;
-  // Without it, a file cut short between two blocks would look complete.
-  std::uint64_t previous_file_bytes = 0;
-  // Where the source's log stood before the first record.
-  SourcePosition source_position;
 };
+
+// Empty unless `name` is that of a numbered file.
+[[nodiscard]] std::optional<FileName> SplitFileName(std::string_view name);
 
 [[nodiscard]] std::filesystem::path TrailFilePath(const std::filesystem::path& prefix,
                                                   std::uint32_t sequence);
+
+// The numbers of the trail's files, rising.
+[[nodiscard]] std::vector<std::uint32_t> ListSequences(const std::filesystem::path& prefix);
 
 // Empty if the trail has no files.
 [[nodiscard]] std::optional<std::uint32_t> LastSequence(const std::filesystem::path& prefix);
@@ -31,18 +33,19 @@ struct FileHeader {
 [[nodiscard]] Error MissingFile(const std::filesystem::path& prefix, std::uint32_t sequence);
 [[nodiscard]] Error DamagedFile(const std::filesystem::path& path, std::string_view how);
 
-// After a crash the file has its whole header, or does not exist.
-void CreateTrailFile(const std::filesystem::path& prefix, const FileHeader& header);
+// With a block's offset added, it ties the block's checksums to its place, so that bytes from any
+// other place fail them.
+[[nodiscard]] std::uint64_t FileSeed(const TrailFileHeader& header);
 
 // One numbered file of a trail, with its header verified.
 class TrailFile : public File {
  public:
   TrailFile(const std::filesystem::path& prefix, std::uint32_t sequence, int flags);
+  explicit TrailFile(File file);
 
-  [[nodiscard]] const FileHeader& Header() const { return header_; }
-  [[nodiscard]] std::uint64_t FirstBlock() const { return first_block_; }
-
-  // Ties a block's checksums to its place, so that bytes from any other place fail them.
+  [[nodiscard]] const TrailFileHeader& Header() const { return header_; }
+  [[nodiscard]] const std::string& HeaderBytes() const { return header_bytes_; }
+  [[nodiscard]] std::uint64_t FirstBlock() const { return header_bytes_.size(); }
   [[nodiscard]] std::uint64_t SeedAt(std::uint64_t offset) const { return seed_ + offset; }
 
   void ExpectTrail(std::string_view trail_id) const;
@@ -54,8 +57,8 @@ class TrailFile : public File {
   [[nodiscard]] Error CutShort(std::uint64_t expected_bytes) const;
 
  private:
-  FileHeader header_;
-  std::uint64_t first_block_ = 0;
+  std::string header_bytes_;
+  TrailFileHeader header_;
   std::uint64_t seed_ = 0;
 };
 

@@ -31,7 +31,7 @@ class TrailDamageTest : public TrailFixture {
   static void AppendBlock(std::string_view payload, std::uint32_t flags = trail::kEndsAtBoundary) {
     const trail::TrailFile file(kPrefix, 1, O_RDWR);
     std::string block = std::string(trail::kBlockHeaderBytes, '\0').append(payload);
-    trail::SealBlock(file, file.Size(), flags, block);
+    trail::SealBlock(file.SeedAt(file.Size()), flags, block);
     file.WriteAt(file.Size(), block);
     std::filesystem::remove(kHead);
   }
@@ -95,7 +95,7 @@ TEST_F(TrailDamageTest, NoticesARenamedFile) {
 }
 
 TEST_F(TrailDamageTest, NoticesAFileOfAnotherTrail) {
-  trail::CreateTrailFile(kPrefix, {.trail_id = "other", .sequence = 1});
+  Overwrite(kFile1, EncodeFileHeader({.trail_id = "other", .sequence = 1}));
   EXPECT_THAT(ReadFrom(), GaveThenFailed({1, 2, 3}, ErrorCode::kDamaged, "another trail"));
   EXPECT_THAT([&] { Restart(); }, FailsWith(ErrorCode::kDamaged, "another trail"));
 }
