@@ -14,15 +14,18 @@ namespace {
 struct Connector {
   std::string_view scheme;
   decltype(&OpenTarget) open_target;
+  decltype(&OpenSession) open_session;
   // These are null for an engine that is only a target.
   decltype(&OpenCaptureSetup) open_capture_setup;
   decltype(&OpenSource) open_source;
 };
 
 constexpr std::array<Connector, 3> kConnectors = {{
-    {"postgresql:", postgres::OpenTarget, postgres::OpenCaptureSetup, postgres::OpenSource},
-    {"postgres:", postgres::OpenTarget, postgres::OpenCaptureSetup, postgres::OpenSource},
-    {"sqlite:", sqlite::OpenTarget, nullptr, nullptr},
+    {"postgresql:", postgres::OpenTarget, postgres::OpenSession, postgres::OpenCaptureSetup,
+     postgres::OpenSource},
+    {"postgres:", postgres::OpenTarget, postgres::OpenSession, postgres::OpenCaptureSetup,
+     postgres::OpenSource},
+    {"sqlite:", sqlite::OpenTarget, sqlite::OpenSession, nullptr, nullptr},
 }};
 
 const Connector& ConnectorFor(const DatabaseAddress& address) {
@@ -64,6 +67,10 @@ std::unique_ptr<Source> OpenSource(const DatabaseAddress& address, SourceOptions
 
 std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address) {
   return ConnectorFor(address).open_target(address);
+}
+
+std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address) {
+  return ConnectorFor(address).open_session(address);
 }
 
 }  // namespace trailgate

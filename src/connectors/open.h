@@ -31,4 +31,7 @@ struct SourceOptions {
 
 [[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
 
+// Each call of this session commits by itself.
+[[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);
+
 }  // namespace trailgate

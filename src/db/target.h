@@ -2,11 +2,13 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "base/clock.h"
 #include "db/catalog.h"
 #include "db/database_facts.h"
+#include "db/sql_session.h"
 #include "db/write_plan.h"
 #include "model/pattern.h"
 #include "model/position.h"
@@ -57,9 +59,19 @@ class Target : public Catalog {
   // call. After a refusal, only Rollback() may follow.
   [[nodiscard]] virtual std::optional<Refusal> Write(const WritePlan& plan) = 0;
 
+  // Like Write(), but after a refusal nothing of `plan` is written, and the transaction goes on.
+  [[nodiscard]] virtual std::optional<Refusal> TryWrite(const WritePlan& plan) = 0;
+
+  // SQL that a person can read and run to write one row, up to its semicolon. Any thread may ask.
+  [[nodiscard]] virtual std::string Render(const WriteShape& shape,
+                                           std::span<const Value> row) const = 0;
+
+  // Runs calls in this target's transaction, and lives as long as the target.
+  [[nodiscard]] virtual SqlSession& Session() = 0;
+
   // Durably commits the writes and `next` together, or neither; throws kFenced if the stored
-  // checkpoint is no longer `expected`. A lost connection hides which happened, so call
-  // LoadCheckpoint() before trying again.
+  // checkpoint is no longer `expected`, and RefusedCommit if a deferred check fails. A lost
+  // connection hides which happened, so call LoadCheckpoint() before trying again.
   virtual void Commit(const CheckpointKey& key, const Checkpoint& expected,
                       const Checkpoint& next) = 0;
 
@@ -71,7 +83,7 @@ class Target : public Catalog {
   // called while another thread uses this one.
   [[nodiscard]] virtual std::unique_ptr<Target> OpenPeer() const { return nullptr; }
 
-  // Undoes the open transaction, if any, and forgets every statement prepared so far.
+  // Undoes the open transaction, if any, and forgets the statements prepared for shapes.
   virtual void Rollback() = 0;
 };
 

@@ -43,6 +43,31 @@ std::string DescribeWrite(const WriteShape& shape, std::span<const Value> row) {
   }
 }
 
+void PrintLine(const std::string& line) {
+  if (std::puts(line.c_str()) < 0) {
+    throw Error(ErrorCode::kStopped, "standard output is closed");
+  }
+}
+
+// Calls run, in a transaction that is never committed. A standalone statement would commit.
+class DryRunSession : public SqlSession {
+ public:
+  explicit DryRunSession(SqlSession& real) : real_(real) {}
+
+  DatabaseFacts Facts() override { return real_.Facts(); }
+
+  std::unique_ptr<PreparedCall> Prepare(const SqlCall& call) override {
+    return real_.Prepare(call);
+  }
+
+  void Execute(const std::string& sql, const Location& /*where*/) override {
+    PrintLine("SQLEXEC " + sql);
+  }
+
+ private:
+  SqlSession& real_;
+};
+
 class DryRunTarget : public Target {
  public:
   DryRunTarget(std::unique_ptr<Target> real, bool has_checkpoint)
@@ -74,33 +99,41 @@ class DryRunTarget : public Target {
     for (const WriteStep& step : plan.steps) {
       if (const auto* const rows = std::get_if<RowStep>(&step)) {
         for (std::size_t row = 0; row < rows->row_count; ++row) {
-          Print(DescribeWrite(*rows->shape, plan.Row(*rows, row)));
+          PrintLine(DescribeWrite(*rows->shape, plan.Row(*rows, row)));
         }
         continue;
       }
       for (const TruncateStep::Part& part : std::get<TruncateStep>(step).parts) {
-        Print(fmt::format("TRUNCATE {}{}{}", ToString(part.table->name),
-                          part.partition.empty() ? "" : ": partition ", part.partition));
+        PrintLine(fmt::format("TRUNCATE {}{}{}", ToString(part.table->name),
+                              part.partition.empty() ? "" : ": partition ", part.partition));
       }
     }
     return std::nullopt;
   }
 
+  std::optional<Refusal> TryWrite(const WritePlan& plan) override { return Write(plan); }
+
+  [[nodiscard]] std::string Render(const WriteShape& shape,
+                                   std::span<const Value> row) const override {
+    return real_->Render(shape, row);
+  }
+
+  SqlSession& Session() override { return session_; }
+
   void Commit(const CheckpointKey& /*key*/, const Checkpoint& /*expected*/,
               const Checkpoint& /*next*/) override {
+    real_->Rollback();
     repeating_ = false;
   }
 
-  void Rollback() override { repeating_ = true; }
-
- private:
-  static void Print(const std::string& line) {
-    if (std::puts(line.c_str()) < 0) {
-      throw Error(ErrorCode::kStopped, "standard output is closed");
-    }
+  void Rollback() override {
+    real_->Rollback();
+    repeating_ = true;
   }
 
+ private:
   std::unique_ptr<Target> real_;
+  DryRunSession session_{real_->Session()};
   bool has_checkpoint_;
   // A transaction that failed is read again, and what was printed of it should not be.
   bool repeating_ = false;

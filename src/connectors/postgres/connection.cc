@@ -15,9 +15,9 @@ constexpr int kOldestVersion = 110000;
 constexpr Milliseconds kLongWait{60'000};
 constexpr std::size_t kLargeMessageBytes = std::size_t{64} << 10;
 
-// A role or a database may set any of these, and so change how values read or end our work early.
+// A role or a database may set any of these, and so change how values read.
 using Setting = std::pair<std::string_view, std::string_view>;
-constexpr auto kPinnedSettings = std::to_array<Setting>({
+constexpr auto kValueSettings = std::to_array<Setting>({
     {"standard_conforming_strings", "on"},
     {"DateStyle", "ISO, YMD"},
     {"IntervalStyle", "postgres"},
@@ -28,6 +28,10 @@ constexpr auto kPinnedSettings = std::to_array<Setting>({
     {"xmloption", "content"},
     {"array_nulls", "on"},
     {"quote_all_identifiers", "off"},
+});
+
+// Or these, and so hide rows or end our work early.
+constexpr auto kSessionSettings = std::to_array<Setting>({
     {"row_security", "off"},
     {"client_min_messages", "warning"},
     {"default_transaction_isolation", "read committed"},
@@ -37,6 +41,16 @@ constexpr auto kPinnedSettings = std::to_array<Setting>({
     {"idle_in_transaction_session_timeout", "0"},
     {"jit", "off"},
 });
+
+// One statement, as older servers refuse a semicolon on a replication connection.
+std::string SetAllSql(std::span<const Setting> settings) {
+  std::string sql;
+  for (const auto& [name, value] : settings) {
+    sql += fmt::format("{} pg_catalog.set_config('{}', '{}', false)", sql.empty() ? "SELECT" : ",",
+                       name, value);
+  }
+  return sql;
+}
 
 // libpq's own complaint about a URL would repeat it, password and all.
 void CheckUrl(const DatabaseAddress& address) {
@@ -133,7 +147,8 @@ Connection::~Connection() {
 }
 
 void Connection::PinSettings(Purpose purpose) {
-  std::vector<Setting> settings(kPinnedSettings.begin(), kPinnedSettings.end());
+  std::vector<Setting> settings(kValueSettings.begin(), kValueSettings.end());
+  settings.insert(settings.end(), kSessionSettings.begin(), kSessionSettings.end());
   if (purpose != Purpose::kWriting) {
     settings.emplace_back("search_path", "pg_catalog, pg_temp");
   }
@@ -147,13 +162,7 @@ void Connection::PinSettings(Purpose purpose) {
   if (std::string_view(PQparameterStatus(Raw(), "server_encoding")) == "SQL_ASCII") {
     settings.emplace_back("client_encoding", "SQL_ASCII");
   }
-  // One statement, as older servers refuse a semicolon on a replication connection.
-  std::string sql;
-  for (const auto& [name, value] : settings) {
-    sql += fmt::format("{} pg_catalog.set_config('{}', '{}', false)", sql.empty() ? "SELECT" : ",",
-                       name, value);
-  }
-  Execute(sql);
+  Execute(SetAllSql(settings));
 }
 
 DatabaseFacts Connection::Facts() const {
@@ -191,6 +200,23 @@ Result Connection::Try(const std::string& sql, const std::vector<std::string>& p
   Check(PQsendQueryParams(Raw(), sql.c_str(), static_cast<int>(values.size()), nullptr,
                           values.data(), nullptr, nullptr, 0));
   return FinishCommand();
+}
+
+Result Connection::RunUserStatement(const std::string& sql) {
+  const std::string encoding = PQparameterStatus(Raw(), "client_encoding");
+  Check(PQsendQuery(Raw(), sql.c_str()));
+  Flush();
+  Result result = FinishWithFirstRow();
+  if (result.Failed() && result.IsTransient()) {
+    throw result.ToError();
+  }
+  if (InTransaction()) {
+    Result ending = Try("COMMIT");
+    result = std::move(result.Failed() ? result : ending);
+  }
+  Execute(
+      fmt::format("{}; SET client_encoding = {}", SetAllSql(kValueSettings), Literal(encoding)));
+  return result;
 }
 
 void Connection::Check(int status) const {
@@ -231,6 +257,21 @@ Result Connection::FinishCommand() const {
     }
   }
   return last;
+}
+
+Result Connection::FinishWithFirstRow() const {
+  PQsetSingleRowMode(Raw());
+  Result first;
+  for (Result result = NextResult(); result.Exists(); result = NextResult()) {
+    if (result.Status() == PGRES_COPY_IN || result.Status() == PGRES_COPY_OUT) {
+      throw Error(ErrorCode::kNotSupported, "SQLEXEC cannot COPY from STDIN or to STDOUT",
+                  "name a file on the server, or use INSERT");
+    }
+    if (!first.Exists() || (result.Failed() && !first.Failed())) {
+      first = std::move(result);
+    }
+  }
+  return first;
 }
 
 bool Connection::WaitForResult(Milliseconds timeout) const {

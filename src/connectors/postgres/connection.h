@@ -49,6 +49,10 @@ class Connection {
   // Like Execute(), but returns a failure.
   [[nodiscard]] Result Try(const std::string& sql, const std::vector<std::string>& parameters = {});
 
+  // Runs and commits SQL that a user wrote, dropping its rows. Returns a failure. Whatever it sets,
+  // values keep their canonical text.
+  [[nodiscard]] Result RunUserStatement(const std::string& sql);
+
   // Takes the return value of a libpq call that gives 0 or less for a broken link.
   void Check(int status) const;
 
@@ -60,6 +64,10 @@ class Connection {
 
   // Reads to the end of the command or the start of a COPY; returns a failure or the last result.
   [[nodiscard]] Result FinishCommand() const;
+
+  // Reads a command that has been flushed to its end, one row at a time; returns a failure, or
+  // else its first result.
+  [[nodiscard]] Result FinishWithFirstRow() const;
 
   // Returns whether a result is ready.
   [[nodiscard]] bool WaitForResult(Milliseconds timeout) const;

@@ -13,13 +13,15 @@ void Pipeline::Send(const std::string& sql, std::size_t step) {
   Enter();
   connection_.Check(
       PQsendQueryParams(connection_.Raw(), sql.c_str(), 0, nullptr, nullptr, nullptr, nullptr, 0));
-  expected_.push_back({.step = step});
+  expected_.push_back({.step = step, .rows = SIZE_MAX, .or_fewer = true});
 }
 
-void Pipeline::Prepare(const std::string& name, const std::string& sql, std::size_t step) {
+void Pipeline::Prepare(const std::string& name, const std::string& sql, std::size_t step,
+                       bool& is_prepared) {
   Enter();
   connection_.Check(PQsendPrepare(connection_.Raw(), name.c_str(), sql.c_str(), 0, nullptr));
-  expected_.push_back({.step = step});
+  is_prepared = true;
+  expected_.push_back({.step = step, .succeeded = &is_prepared});
 }
 
 void Pipeline::Execute(const std::string& name, std::span<const Value> parameters,
@@ -44,10 +46,36 @@ bool Pipeline::IsFull() const {
 }
 
 std::optional<Pipeline::Surprise> Pipeline::Collect() {
-  std::optional<Surprise> surprise;
   if (expected_.empty()) {
-    return surprise;
+    return std::nullopt;
   }
+  std::optional<Surprise> surprise = ReadAnswers();
+  Leave();
+  return surprise;
+}
+
+Result Pipeline::FirstRow(const std::string& name, std::span<const char* const> parameters) {
+  connection_.Check(PQsendQueryPrepared(connection_.Raw(), name.c_str(),
+                                        static_cast<int>(parameters.size()), parameters.data(),
+                                        nullptr, nullptr, 0));
+  if (expected_.empty()) {
+    connection_.Flush();
+    return connection_.FinishWithFirstRow();
+  }
+  const std::optional<Surprise> surprise = ReadAnswers();
+  Result result = connection_.FinishWithFirstRow();
+  if (result.Failed() && result.IsTransient()) {
+    throw result.ToError();
+  }
+  Leave();
+  if (surprise) {
+    throw surprise->result.ToError();
+  }
+  return result;
+}
+
+std::optional<Pipeline::Surprise> Pipeline::ReadAnswers() {
+  std::optional<Surprise> surprise;
   connection_.Check(PQpipelineSync(connection_.Raw()));
   connection_.Flush();
   for (const Expectation& expected : expected_) {
@@ -55,16 +83,22 @@ std::optional<Pipeline::Surprise> Pipeline::Collect() {
     if (result.Failed() && result.IsTransient()) {
       throw result.ToError();
     }
+    if (expected.succeeded != nullptr) {
+      *expected.succeeded = result.Status() == PGRES_COMMAND_OK;
+    }
     if (!surprise && (result.Failed() || !expected.MetBy(result.RowsAffected()))) {
       surprise = {expected, std::move(result)};
     }
     connection_.Check(connection_.NextResult().Exists() ? 0 : 1);
   }
+  return surprise;
+}
+
+void Pipeline::Leave() {
   connection_.Check(connection_.NextResult().Status() == PGRES_PIPELINE_SYNC ? 1 : 0);
   connection_.Check(PQexitPipelineMode(connection_.Raw()));
   expected_.clear();
   queued_bytes_ = 0;
-  return surprise;
 }
 
 void Pipeline::Enter() {

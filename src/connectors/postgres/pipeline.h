@@ -19,6 +19,8 @@ class Pipeline {
     std::size_t step = 0;
     std::size_t rows = 0;
     bool or_fewer = false;
+    // If not null, cleared unless the statement succeeds.
+    bool* succeeded = nullptr;
 
     [[nodiscard]] bool MetBy(std::size_t touched) const {
       return or_fewer ? touched <= rows : touched == rows;
@@ -33,8 +35,12 @@ class Pipeline {
 
   explicit Pipeline(Connection& connection) : connection_(connection) {}
 
+  // It may touch any number of rows.
   void Send(const std::string& sql, std::size_t step);
-  void Prepare(const std::string& name, const std::string& sql, std::size_t step);
+
+  // Sets `is_prepared`. Collect() clears it again if this or an earlier statement has failed.
+  void Prepare(const std::string& name, const std::string& sql, std::size_t step,
+               bool& is_prepared);
 
   // Each parameter is in the binary format of its type, which for text is the text itself.
   void Execute(const std::string& name, std::span<const Value> parameters, Expectation expected);
@@ -45,8 +51,14 @@ class Pipeline {
   // Waits for every answer, which frees the connection for other uses.
   [[nodiscard]] std::optional<Surprise> Collect();
 
+  // Runs a prepared statement after those queued, none of which may fail, and waits for them all.
+  // Parameters are texts, or null.
+  [[nodiscard]] Result FirstRow(const std::string& name, std::span<const char* const> parameters);
+
  private:
   void Enter();
+  [[nodiscard]] std::optional<Surprise> ReadAnswers();
+  void Leave();
 
   Connection& connection_;
   std::vector<Expectation> expected_;

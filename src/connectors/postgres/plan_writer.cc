@@ -64,14 +64,6 @@ bool SetsAlwaysIdentity(const WriteStep& step) {
 }  // namespace
 
 std::optional<Refusal> PlanWriter::Write(const WritePlan& plan) {
-  if (statements_.size() > kMostPreparedStatements) {
-    ForgetStatements();
-  }
-  if (!connection_.InTransaction()) {
-    pipeline_.Send("BEGIN", 0);
-    // The source may have relied on a deferred check, and all hold again at its commits.
-    pipeline_.Send("SET CONSTRAINTS ALL DEFERRED", 0);
-  }
   for (std::size_t index = 0; index < plan.steps.size(); ++index) {
     const RowStep* const rows = std::get_if<RowStep>(&plan.steps[index]);
     if (const Surprise surprise =
@@ -88,8 +80,19 @@ std::optional<Refusal> PlanWriter::Write(const WritePlan& plan) {
   return surprise ? std::optional(Explain(plan, *surprise)) : std::nullopt;
 }
 
+bool PlanWriter::HoldsTooManyStatements() const {
+  return statements_.size() > kMostPreparedStatements;
+}
+
+// By name, since the session's own statements must stay.
 void PlanWriter::ForgetStatements() {
-  connection_.Execute("DEALLOCATE ALL");
+  std::string sql;
+  for (const auto& [key, statement] : statements_) {
+    sql += statement.is_prepared ? fmt::format("DEALLOCATE {};", statement.name) : "";
+  }
+  if (!sql.empty()) {
+    connection_.Execute(sql);
+  }
   statements_.clear();
 }
 
@@ -187,23 +190,29 @@ std::optional<Refusal> PlanWriter::Truncate(const TruncateStep& step, std::size_
   const bool denied = result.SqlState() == sql_state::kInsufficientPrivilege;
   return Refusal{.step = index,
                  .message = result.Message(),
-                 .remedy = denied ? fmt::format("{}", fmt::join(grants, "; ")) : ""};
+                 .remedy = denied ? fmt::format("{}", fmt::join(grants, "; ")) : "",
+                 .sql_state = std::string(result.SqlState())};
 }
 
 const std::string& PlanWriter::Prepared(const RowStep& rows, std::size_t index) {
   const bool many_rows = rows.row_count > 1;
-  const auto [entry, is_new] = statements_.try_emplace({rows.shape, many_rows});
-  if (is_new) {
-    entry->second = fmt::format("s{}", statements_.size());
-    pipeline_.Prepare(entry->second, many_rows ? ManyRowsSql(*rows.shape) : OneRowSql(*rows.shape),
-                      index);
+  Statement& statement = statements_[{rows.shape, many_rows}];
+  if (statement.name.empty()) {
+    statement.name = fmt::format("s{}", statements_.size());
   }
-  return entry->second;
+  if (!statement.is_prepared) {
+    pipeline_.Prepare(statement.name, many_rows ? ManyRowsSql(*rows.shape) : OneRowSql(*rows.shape),
+                      index, statement.is_prepared);
+  }
+  return statement.name;
 }
 
 Refusal PlanWriter::Explain(const WritePlan& plan, const Pipeline::Surprise& surprise) const {
   const Result& result = surprise.result;
   Refusal refusal{.step = surprise.expected.step};
+  if (plan.steps.empty()) {
+    throw result.ToError();
+  }
   const WriteStep& step = plan.steps.at(refusal.step);
   if (!result.Failed()) {
     const bool too_few = result.RowsAffected() < surprise.expected.rows;
@@ -215,15 +224,22 @@ Refusal PlanWriter::Explain(const WritePlan& plan, const Pipeline::Surprise& sur
     }
     return refusal;
   }
-  refusal.message = result.Message();
-  const std::string_view state = result.SqlState();
+  refusal = RefusalOf(connection_, result);
+  refusal.step = surprise.expected.step;
+  if (result.SqlState() == sql_state::kInsufficientPrivilege) {
+    refusal.remedy = TableOf(step).missing_grants;
+  }
+  return refusal;
+}
+
+Refusal RefusalOf(const Connection& connection, const Result& failure) {
+  const std::string_view state = failure.SqlState();
+  Refusal refusal{.message = failure.Message(), .sql_state = std::string(state)};
   if (state == sql_state::kUniqueViolation || state == sql_state::kExclusionViolation) {
     refusal.kind = Refusal::Kind::kDuplicate;
-  } else if (state == sql_state::kInsufficientPrivilege) {
-    refusal.remedy = TableOf(step).missing_grants;
   } else if (state == sql_state::kForeignKeyViolation) {
     refusal.remedy = "correct the related table, or leave foreign keys to the source with " +
-                     ReplicaRoleGrant(connection_);
+                     ReplicaRoleGrant(connection);
   }
   return refusal;
 }

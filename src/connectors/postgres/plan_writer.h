@@ -15,15 +15,22 @@ namespace trailgate::postgres {
 // single rows by prepared statements, all but COPY without waiting for answers.
 class PlanWriter {
  public:
-  explicit PlanWriter(Connection& connection) : connection_(connection), pipeline_(connection) {}
+  PlanWriter(Connection& connection, Pipeline& pipeline)
+      : connection_(connection), pipeline_(pipeline) {}
 
-  // Begins a transaction unless one is open.
+  // A transaction must be open, or its BEGIN queued.
   [[nodiscard]] std::optional<Refusal> Write(const WritePlan& plan);
 
+  [[nodiscard]] bool HoldsTooManyStatements() const;
   void ForgetStatements();
 
  private:
   using Surprise = std::optional<Pipeline::Surprise>;
+
+  struct Statement {
+    std::string name;
+    bool is_prepared = false;
+  };
 
   [[nodiscard]] Surprise WriteRows(const WritePlan& plan, const RowStep& step, std::size_t index);
   [[nodiscard]] Surprise Copy(const WritePlan& plan, const RowStep& step, std::size_t index);
@@ -33,9 +40,11 @@ class PlanWriter {
   [[nodiscard]] Refusal Explain(const WritePlan& plan, const Pipeline::Surprise& surprise) const;
 
   Connection& connection_;
-  Pipeline pipeline_;
+  Pipeline& pipeline_;
   // By shape, and by whether the statement takes many rows.
-  std::map<std::pair<std::shared_ptr<const WriteShape>, bool>, std::string> statements_;
+  std::map<std::pair<std::shared_ptr<const WriteShape>, bool>, Statement> statements_;
 };
+
+[[nodiscard]] Refusal RefusalOf(const Connection& connection, const Result& failure);
 
 }  // namespace trailgate::postgres

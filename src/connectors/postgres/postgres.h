@@ -14,5 +14,6 @@ namespace trailgate::postgres {
                                                  SourceOptions options, Log& log);
 
 [[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
+[[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);
 
 }  // namespace trailgate::postgres

@@ -37,6 +37,14 @@ std::int64_t ResultRow::Integer(const char* column) const {
   return std::strtoll(Text(column).c_str(), nullptr, 10);
 }
 
+Value ResultRow::At(int column) const {
+  if (PQgetisnull(result_, row_, column) != 0) {
+    return Value::Null();
+  }
+  return Value({PQgetvalue(result_, row_, column),
+                static_cast<std::size_t>(PQgetlength(result_, row_, column))});
+}
+
 std::vector<ResultRow> Result::Rows() const {
   std::vector<ResultRow> rows;
   const int count = PQntuples(result_.get());
@@ -70,6 +78,10 @@ bool Result::IsTransient() const {
          });
 }
 
+bool Result::IsStalePlan() const {
+  return Field(PG_DIAG_SOURCE_FUNCTION) == "RevalidateCachedQuery";
+}
+
 Error Result::ToError() const {
   ErrorCode code = ErrorCode::kDatabase;
   if (IsTransient()) {
@@ -77,7 +89,7 @@ Error Result::ToError() const {
   } else if (SqlState() == sql_state::kInsufficientPrivilege) {
     code = ErrorCode::kPermissionDenied;
   }
-  const std::string_view hint = Field(PG_DIAG_MESSAGE_HINT);
+  const std::string_view hint = Hint();
   return {code, "PostgreSQL says: " + Message(),
           std::string(hint.empty() ? "see the server's log for more" : hint)};
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "model/value.h"
 
 namespace trailgate::postgres {
 
@@ -21,6 +22,8 @@ class ResultRow {
   [[nodiscard]] std::int64_t Integer(const char* column) const;
   [[nodiscard]] Oid Id(const char* column) const { return static_cast<Oid>(Integer(column)); }
   [[nodiscard]] bool Flag(const char* column) const { return Text(column) == "t"; }
+  // Views the result.
+  [[nodiscard]] Value At(int column) const;
 
  private:
   const PGresult* result_;
@@ -33,6 +36,7 @@ class Result {
   Result() = default;
   explicit Result(PGresult* result) : result_(result) {}
 
+  [[nodiscard]] const PGresult* Raw() const { return result_.get(); }
   [[nodiscard]] bool Exists() const { return result_ != nullptr; }
   [[nodiscard]] ExecStatusType Status() const { return PQresultStatus(result_.get()); }
   [[nodiscard]] bool Failed() const { return Status() == PGRES_FATAL_ERROR; }
@@ -45,7 +49,10 @@ class Result {
   // These describe a failure.
   [[nodiscard]] std::string_view SqlState() const { return Field(PG_DIAG_SQLSTATE); }
   [[nodiscard]] std::string Message() const;
+  [[nodiscard]] std::string_view Hint() const { return Field(PG_DIAG_MESSAGE_HINT); }
   [[nodiscard]] bool IsTransient() const;
+  // The columns of a prepared statement are no longer what they were.
+  [[nodiscard]] bool IsStalePlan() const;
   [[nodiscard]] Error ToError() const;
 
  private:
@@ -64,6 +71,8 @@ inline constexpr std::string_view kForeignKeyViolation = "23503";
 inline constexpr std::string_view kUniqueViolation = "23505";
 inline constexpr std::string_view kExclusionViolation = "23P01";
 inline constexpr std::string_view kInsufficientPrivilege = "42501";
+inline constexpr std::string_view kWrongObjectType = "42809";
+inline constexpr std::string_view kIndeterminateType = "42P18";
 inline constexpr std::string_view kUndefinedObject = "42704";
 inline constexpr std::string_view kUndefinedTable = "42P01";
 inline constexpr std::string_view kInvalidSchemaName = "3F000";

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "connectors/postgres/target_catalog.h"
@@ -10,6 +11,8 @@
 
 namespace trailgate::postgres {
 namespace {
+
+constexpr std::string_view kEquals = "OPERATOR(pg_catalog.=)";
 
 // Prints values as the log does. A plain cast to text would drop the trailing spaces of a char.
 std::string AsText(std::string_view values) {
@@ -20,6 +23,24 @@ std::string AllOf(const std::vector<std::string>& conditions) {
   return conditions.empty() ? "true" : fmt::format("{}", fmt::join(conditions, " AND "));
 }
 
+// One line that means the same whatever standard_conforming_strings is.
+std::string OneLineLiteral(const Value& value) {
+  if (!value.HasText()) {
+    return "NULL";
+  }
+  std::string escaped;
+  for (const char c : value.Text()) {
+    if (c == '\\' || c == '\n') {
+      escaped += c == '\n' ? "\\n" : "\\\\";
+    } else if (static_cast<unsigned char>(c) < ' ') {
+      escaped += fmt::format("\\x{:02x}", static_cast<int>(c));
+    } else {
+      escaped += c;
+    }
+  }
+  return (escaped.size() == value.Text().size() ? "" : "E") + Literal(escaped);
+}
+
 // The table is `t`, and a set of incoming rows is `v`. Operators and functions are qualified,
 // because the role's search path may hold other people's.
 class StatementWriter {
@@ -28,6 +49,11 @@ class StatementWriter {
       : shape_(shape),
         table_(dynamic_cast<const PostgresTable&>(*shape.table)),
         many_rows_(many_rows) {}
+
+  StatementWriter(const WriteShape& shape, std::span<const Value> literals)
+      : StatementWriter(shape, false) {
+    literals_ = literals;
+  }
 
   [[nodiscard]] std::string Statement() const {
     if (sql::InsertsMissingRows(shape_)) {
@@ -57,6 +83,9 @@ class StatementWriter {
   }
 
   [[nodiscard]] std::string Text(std::size_t place) const {
+    if (!literals_.empty()) {
+      return OneLineLiteral(literals_[place]);
+    }
     return many_rows_ ? fmt::format("v.c{}", place + 1)
                       : fmt::format("${}::pg_catalog.text", place + 1);
   }
@@ -87,8 +116,19 @@ class StatementWriter {
     for (const ComputedColumn& column : shape_.computed) {
       values.push_back(sql::Bracketed(column));
     }
-    return fmt::format("INSERT INTO {} OVERRIDING SYSTEM VALUE SELECT {}{}", InsertedColumns(),
-                       fmt::join(values, ", "), many_rows_ ? " FROM " + IncomingRows() : "");
+    const bool overrides =
+        literals_.empty() || std::ranges::any_of(table_.column_sql, &ColumnSql::always_identity);
+    return fmt::format("INSERT INTO {}{} SELECT {}{}", InsertedColumns(),
+                       overrides ? " OVERRIDING SYSTEM VALUE" : "", fmt::join(values, ", "),
+                       many_rows_ ? " FROM " + IncomingRows() : "");
+  }
+
+  // A person would rather read a plain =.
+  [[nodiscard]] std::string_view Equals(std::string_view of_index = "") const {
+    if (!of_index.empty() && of_index != kEquals) {
+      return of_index;
+    }
+    return literals_.empty() ? kEquals : "=";
   }
 
   // By the type's own equality where that is exact or an index needs it, and otherwise by text:
@@ -102,16 +142,15 @@ class StatementWriter {
 
     std::vector<std::string> tests;
     if (indexed || target.compares_exactly) {
-      tests.push_back(fmt::format("{} {} {}", as_base,
-                                  indexed ? sql.indexed_equality : "OPERATOR(pg_catalog.=)",
-                                  Typed(place, column)));
+      tests.push_back(
+          fmt::format("{} {} {}", as_base, Equals(sql.indexed_equality), Typed(place, column)));
     }
     if (!target.compares_exactly && (shape_.match_whole_row || !indexed)) {
-      tests.push_back(fmt::format("{} OPERATOR(pg_catalog.=) {}", AsText(stored),
-                                  AsText(Bounded(place, column))));
+      tests.push_back(
+          fmt::format("{} {} {}", AsText(stored), Equals(), AsText(Bounded(place, column))));
     }
     std::string equal = AllOf(tests);
-    if (many_rows_ || !target.nullable) {
+    if (many_rows_ || !target.nullable || (!literals_.empty() && literals_[place].HasText())) {
       return equal;
     }
     // A composite of NULLs "IS NULL" too, but its text is not.
@@ -160,8 +199,7 @@ class StatementWriter {
     }
     if (shape_.match_whole_row) {
       joined = many_rows_ ? EqualRows() : OneEqualRow(AllOf(conditions));
-      conditions = {"t.ctid OPERATOR(pg_catalog.=) v.ctid",
-                    "t.tableoid OPERATOR(pg_catalog.=) v.tableoid"};
+      conditions = {fmt::format("t.ctid {0} v.ctid AND t.tableoid {0} v.tableoid", Equals())};
     }
     for (const WrittenColumn& column : shape_.assign) {
       if (Sql(column).always_identity) {
@@ -179,16 +217,16 @@ class StatementWriter {
     const std::string table = table_.OnlySql() + " AS t";
     const std::string condition = AllOf(conditions);
     const auto with_joined = [&](std::string_view keyword) {
-      return joined.empty() ? "" : fmt::format("{} {}", keyword, joined);
+      return joined.empty() ? "" : fmt::format(" {} {}", keyword, joined);
     };
     if (shape_.operation == Operation::kDelete) {
-      return fmt::format("DELETE FROM {} {} WHERE {}", table, with_joined("USING"), condition);
+      return fmt::format("DELETE FROM {}{} WHERE {}", table, with_joined("USING"), condition);
     }
     if (assignments.empty()) {
-      return fmt::format("SELECT {} FROM {} {} WHERE {}", returned, table, with_joined(","),
+      return fmt::format("SELECT {} FROM {}{} WHERE {}", returned, table, with_joined(","),
                          condition);
     }
-    return fmt::format("UPDATE {} SET {} {} WHERE {}{}", table, fmt::join(assignments, ", "),
+    return fmt::format("UPDATE {} SET {}{} WHERE {}{}", table, fmt::join(assignments, ", "),
                        with_joined("FROM"), condition,
                        returned.empty() ? "" : " RETURNING " + returned);
   }
@@ -212,14 +250,17 @@ class StatementWriter {
              AND NOT (({}) OPERATOR(pg_catalog.=) ANY (SELECT * FROM updated)))",
           key);
     }
-    return fmt::format(R"(WITH updated AS ({}), inserted AS ({} WHERE {} RETURNING 1)
-                          SELECT FROM updated UNION ALL SELECT FROM inserted)",
-                       UpdateOrDelete(key), Insert(), is_missing);
+    return fmt::format(
+        "WITH updated AS ({}), inserted AS ({} WHERE {} RETURNING 1) "
+        "SELECT FROM updated UNION ALL SELECT FROM inserted",
+        UpdateOrDelete(key), Insert(), is_missing);
   }
 
   const WriteShape& shape_;
   const PostgresTable& table_;
   bool many_rows_;
+  // The one row, if it is to be written out.
+  std::span<const Value> literals_;
 };
 
 }  // namespace
@@ -234,6 +275,10 @@ std::string ManyRowsSql(const WriteShape& shape) {
 
 std::string CopySql(const WriteShape& shape) {
   return fmt::format("COPY {} FROM STDIN", StatementWriter(shape, true).InsertedColumns());
+}
+
+std::string LiteralRowSql(const WriteShape& shape, std::span<const Value> row) {
+  return StatementWriter(shape, row).Statement() + ';';
 }
 
 }  // namespace trailgate::postgres

@@ -4,7 +4,7 @@
 
 #include "db/write_plan.h"
 
-// The SQL for a shape. Values never appear in it: they are parameters, in the shape's order.
+// The SQL for a shape. Values are parameters, in the shape's order.
 namespace trailgate::postgres {
 
 // Each parameter is one text.
@@ -15,5 +15,8 @@ namespace trailgate::postgres {
 [[nodiscard]] std::string ManyRowsSql(const WriteShape& shape);
 
 [[nodiscard]] std::string CopySql(const WriteShape& shape);
+
+// As Target::Render(): for a person, with the values written out.
+[[nodiscard]] std::string LiteralRowSql(const WriteShape& shape, std::span<const Value> row);
 
 }  // namespace trailgate::postgres

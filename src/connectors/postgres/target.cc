@@ -3,21 +3,16 @@
 #include "connectors/postgres/checkpoint_store.h"
 #include "connectors/postgres/plan_writer.h"
 #include "connectors/postgres/postgres.h"
+#include "connectors/postgres/session.h"
+#include "connectors/postgres/statements.h"
 #include "connectors/postgres/target_catalog.h"
 
 namespace trailgate::postgres {
 namespace {
 
-// Rows are found by key, whatever the statistics say. A plan made while a table was empty would
-// otherwise go on scanning it as it grows.
-constexpr std::string_view kWriterSettings = R"(
-  SET enable_seqscan = off;
-  SET enable_hashjoin = off;
-  SET enable_mergejoin = off;
-  SET max_parallel_workers_per_gather = 0;
+constexpr std::string_view kCommitDurablySql = R"(
   SELECT pg_catalog.set_config('synchronous_commit', 'local', false)
-  WHERE pg_catalog.current_setting('synchronous_commit') = 'off';
-)";
+  WHERE pg_catalog.current_setting('synchronous_commit') = 'off')";
 
 // Turns off ordinary triggers, cascades and foreign keys: the source has run its own.
 bool TakeReplicaRole(Connection& connection) {
@@ -38,49 +33,73 @@ class PostgresTarget : public Target {
       : address_(address),
         connection_(address, Connection::Purpose::kWriting),
         replica_role_(TakeReplicaRole(connection_)),
-        checkpoints_(connection_),
-        writer_(connection_) {
-    connection_.Execute(std::string(kWriterSettings));
-    if (connection_.Version() >= 120000) {
-      connection_.Execute("SET plan_cache_mode = force_generic_plan");
-    }
+        transaction_(connection_),
+        writer_(connection_, transaction_.Queue()),
+        session_(connection_, &transaction_) {
+    connection_.Execute(std::string(kCommitDurablySql));
   }
 
-  std::vector<ListedTable> ListTables() override { return ListTargetTables(connection_); }
+  std::vector<ListedTable> ListTables() override {
+    return ListTargetTables(transaction_.Settled());
+  }
 
   std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override {
-    return DescribeTargetTable(connection_, name, replica_role_);
+    return DescribeTargetTable(transaction_.Settled(), name, replica_role_);
   }
 
   DatabaseFacts Facts() override { return connection_.Facts(); }
 
   TableName CreateCheckpointTable(const std::optional<TablePattern>& name) override {
-    return checkpoints_.CreateTable(name);
+    return Checkpoints().CreateTable(name);
   }
 
-  void DropCheckpointTable(const TablePattern& name) override { checkpoints_.DropTable(name); }
+  void DropCheckpointTable(const TablePattern& name) override { Checkpoints().DropTable(name); }
 
-  void CreateCheckpoint(const CheckpointKey& key) override { checkpoints_.Create(key); }
+  void CreateCheckpoint(const CheckpointKey& key) override { Checkpoints().Create(key); }
 
-  void DeleteCheckpoint(const CheckpointKey& key) override { checkpoints_.Delete(key); }
+  void DeleteCheckpoint(const CheckpointKey& key) override { Checkpoints().Delete(key); }
 
   std::optional<Checkpoint> LoadCheckpoint(const CheckpointKey& key) override {
-    return checkpoints_.Load(key);
+    return Checkpoints().Load(key);
   }
 
-  std::optional<Refusal> Write(const WritePlan& plan) override { return writer_.Write(plan); }
+  std::optional<Refusal> Write(const WritePlan& plan) override { return WritePlanned(plan, false); }
+
+  std::optional<Refusal> TryWrite(const WritePlan& plan) override {
+    return WritePlanned(plan, true);
+  }
+
+  [[nodiscard]] std::string Render(const WriteShape& shape,
+                                   std::span<const Value> row) const override {
+    return LiteralRowSql(shape, row);
+  }
+
+  SqlSession& Session() override { return session_; }
 
   void Commit(const CheckpointKey& key, const Checkpoint& expected,
               const Checkpoint& next) override {
-    checkpoints_.Move(key, expected, next);
-    if (connection_.InTransaction()) {
-      connection_.Execute("COMMIT");
+    Checkpoints().Move(key, expected, next);
+    if (!connection_.InTransaction()) {
+      return;
+    }
+    const Result result = connection_.Try("COMMIT");
+    if (result.Failed() && result.IsTransient()) {
+      throw result.ToError();
+    }
+    if (result.Failed()) {
+      throw RefusedCommit(result.ToError(), RefusalOf(connection_, result));
     }
   }
 
-  void AllowLazyCommit() override { connection_.Execute("SET LOCAL synchronous_commit = off"); }
+  void AllowLazyCommit() override {
+    transaction_.Settled().Execute("SET LOCAL synchronous_commit = off");
+  }
 
   [[nodiscard]] std::unique_ptr<Target> OpenPeer() const override {
+    // A peer would lack whatever such a statement has set.
+    if (session_.HasRunStatements()) {
+      return nullptr;
+    }
     try {
       return std::make_unique<PostgresTarget>(address_);
     } catch (const Error& error) {
@@ -93,18 +112,34 @@ class PostgresTarget : public Target {
   }
 
   void Rollback() override {
-    if (connection_.InTransaction()) {
-      connection_.Execute("ROLLBACK");
-    }
+    transaction_.Rollback();
     writer_.ForgetStatements();
   }
 
  private:
+  CheckpointStore Checkpoints() { return CheckpointStore(transaction_.Settled()); }
+
+  std::optional<Refusal> WritePlanned(const WritePlan& plan, bool guarded) {
+    if (writer_.HoldsTooManyStatements()) {
+      std::ignore = transaction_.Settled();
+      writer_.ForgetStatements();
+    }
+    transaction_.Enter(guarded, Transaction::Settings::kWriter);
+    std::optional<Refusal> refusal = writer_.Write(plan);
+    if (refusal) {
+      transaction_.Undo();
+    } else if (!plan.steps.empty()) {
+      transaction_.Keep();
+    }
+    return refusal;
+  }
+
   DatabaseAddress address_;
   Connection connection_;
   bool replica_role_;
-  CheckpointStore checkpoints_;
+  Transaction transaction_;
   PlanWriter writer_;
+  PostgresSession session_;
 };
 
 }  // namespace

@@ -26,9 +26,11 @@ constexpr std::string_view kWithTree = R"(
 // format_type() qualifies the rest.
 Result QueryCatalog(Connection& connection, const std::string& sql,
                     const std::vector<std::string>& parameters = {}) {
+  const Result before = connection.Execute("SHOW search_path");
   connection.Execute("SET search_path = pg_catalog, pg_temp");
   Result result = connection.Execute(sql, parameters);
-  connection.Execute("RESET search_path");
+  connection.Execute("SELECT set_config('search_path', $1, false)",
+                     {before.First().Text("search_path")});
   return result;
 }
 
@@ -73,13 +75,22 @@ Oid DescribeBehaviour(Connection& connection, bool replica_role, PostgresTable& 
                   WHERE (i.indisunique OR i.indisexclusion) AND NOT x.relispartition
                     AND NOT (is_root AND i.indisunique AND i.indisvalid AND i.indimmediate
                              AND i.indpred IS NULL AND i.indexprs IS NULL)) AS other_unique,
+          EXISTS (
+            SELECT FROM tree JOIN pg_class x ON x.oid = tree.id
+            WHERE x.relkind = 'p' OR x.relispartition OR x.relrowsecurity OR x.relchecks > 0
+               OR EXISTS (SELECT FROM pg_index WHERE indrelid = x.oid
+                          AND (indexprs IS NOT NULL OR indpred IS NOT NULL))
+               OR EXISTS (SELECT FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+                          WHERE a.attrelid = x.oid AND a.attnum > 0
+                            AND ({} OR t.typnamespace <> 'pg_catalog'::regnamespace)))
+            AS value_rules,
           has_schema_privilege(c.relnamespace, 'USAGE') AS may_use_schema,
           row_security_active(c.oid) AS row_security,
           (SELECT string_agg(p, ', ')
            FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE', 'TRUNCATE']) p
            WHERE NOT has_table_privilege(c.oid, p)) AS lacks
         FROM tree JOIN pg_class c ON c.oid = tree.id WHERE is_root)",
-                               kWithTree),
+                               kWithTree, IsGeneratedSql(connection.Version())),
                    {table.name.schema, table.name.name, replica_role ? "R" : "O"});
   if (result.Empty()) {
     throw Error(ErrorCode::kNotFound,
@@ -97,6 +108,7 @@ Oid DescribeBehaviour(Connection& connection, bool replica_role, PostgresTable& 
   table.has_live_triggers = row.Flag("triggers");
   table.has_live_foreign_keys = row.Flag("foreign_keys");
   table.has_other_unique_rules = row.Flag("other_unique");
+  table.has_value_rules = row.Flag("value_rules");
   table.missing_grants = MissingGrants(connection, row, table.name);
   return row.Id("id");
 }

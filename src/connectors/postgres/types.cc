@@ -7,6 +7,7 @@ namespace trailgate::postgres {
 namespace {
 
 constexpr Oid kName = 19;
+constexpr Oid kText = 25;
 constexpr Oid kMoney = 790;
 constexpr Oid kInterval = 1186;
 constexpr Oid kTimeWithZone = 1266;
@@ -20,27 +21,34 @@ struct BuiltInType {
   LogicalType logical;
 };
 
+// The widest of each kind comes first.
 constexpr std::array<BuiltInType, 20> kBuiltInTypes = {{
+    {kText, LogicalType::kText},       {kName, LogicalType::kText},
+    {kPaddedText, LogicalType::kText}, {1043, LogicalType::kText},
     {16, LogicalType::kBoolean},       {17, LogicalType::kBinary},
-    {kName, LogicalType::kText},       {20, LogicalType::kInteger},
-    {21, LogicalType::kInteger},       {23, LogicalType::kInteger},
-    {25, LogicalType::kText},          {26, LogicalType::kInteger},
-    {114, LogicalType::kJson},         {700, LogicalType::kFloat32},
-    {701, LogicalType::kFloat64},      {kPaddedText, LogicalType::kText},
-    {1043, LogicalType::kText},        {1082, LogicalType::kDate},
-    {1083, LogicalType::kTime},        {1114, LogicalType::kTimestamp},
-    {1184, LogicalType::kTimestampTz}, {1700, LogicalType::kDecimal},
-    {2950, LogicalType::kUuid},        {3802, LogicalType::kJson},
+    {20, LogicalType::kInteger},       {21, LogicalType::kInteger},
+    {23, LogicalType::kInteger},       {26, LogicalType::kInteger},
+    {3802, LogicalType::kJson},        {114, LogicalType::kJson},
+    {700, LogicalType::kFloat32},      {701, LogicalType::kFloat64},
+    {1082, LogicalType::kDate},        {1083, LogicalType::kTime},
+    {1114, LogicalType::kTimestamp},   {1184, LogicalType::kTimestampTz},
+    {1700, LogicalType::kDecimal},     {2950, LogicalType::kUuid},
 }};
 
 }  // namespace
 
+LogicalType LogicalTypeOf(Oid type) {
+  const auto* const known = std::ranges::find(kBuiltInTypes, type, &BuiltInType::id);
+  return known == kBuiltInTypes.end() ? LogicalType::kOther : known->logical;
+}
+
+Oid TypeIdFor(LogicalType logical) {
+  const auto* const known = std::ranges::find(kBuiltInTypes, logical, &BuiltInType::logical);
+  return known == kBuiltInTypes.end() ? kText : known->id;
+}
+
 ColumnType ReadColumnType(const ResultRow& row) {
-  ColumnType type{.native = row.Text("native_type")};
-  const auto* const known = std::ranges::find(kBuiltInTypes, row.Id("base_id"), &BuiltInType::id);
-  if (known != kBuiltInTypes.end()) {
-    type.logical = known->logical;
-  }
+  ColumnType type{.logical = LogicalTypeOf(row.Id("base_id")), .native = row.Text("native_type")};
   const auto modifier = static_cast<std::int32_t>(row.Integer("base_modifier"));
   switch (type.logical) {
     case LogicalType::kText:

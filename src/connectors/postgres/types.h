@@ -25,6 +25,11 @@ inline constexpr std::string_view kJoinBaseType = R"(
 [[nodiscard]] ColumnType ReadColumnType(const ResultRow& row);
 [[nodiscard]] bool HasOneTextPerValue(const ResultRow& row);
 
+[[nodiscard]] LogicalType LogicalTypeOf(Oid type);
+
+// The widest built-in type of that kind; text if there is none.
+[[nodiscard]] Oid TypeIdFor(LogicalType logical);
+
 // An SQL test on pg_attribute `a`. Before version 12 there is no attgenerated.
 [[nodiscard]] std::string_view IsGeneratedSql(int server_version);
 

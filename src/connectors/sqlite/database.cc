@@ -41,6 +41,28 @@ std::shared_ptr<sqlite3> OpenExisting(const std::string& path, const Location& w
   return {handle, sqlite3_close_v2};
 }
 
+std::string_view NearestSqlState(int result) {
+  switch (result) {
+    case SQLITE_CONSTRAINT_PRIMARYKEY:
+    case SQLITE_CONSTRAINT_UNIQUE:
+    case SQLITE_CONSTRAINT_ROWID:
+      return kDuplicateKeyState;
+    case SQLITE_CONSTRAINT_NOTNULL:
+      return "23502";
+    case SQLITE_CONSTRAINT_FOREIGNKEY:
+      return "23503";
+    case SQLITE_CONSTRAINT_CHECK:
+      return "23514";
+    case SQLITE_CONSTRAINT_DATATYPE:
+    case SQLITE_MISMATCH:
+      return "22000";
+    case SQLITE_TOOBIG:
+      return "22001";
+    default:
+      return (result & 0xFF) == SQLITE_CONSTRAINT ? "23000" : "42000";
+  }
+}
+
 struct Binder {
   sqlite3_stmt* statement;
   int index;
@@ -82,15 +104,35 @@ Database::Database(std::string path, const Location& where)
 
 // Taking the write lock now is a wait; taking it after a read could be a deadlock.
 void Database::Begin() const {
-  if (sqlite3_get_autocommit(Handle()) != 0) {
+  if (!InTransaction()) {
     Execute("BEGIN IMMEDIATE");
+    *changes_at_begin_ = sqlite3_total_changes64(Handle());
   }
 }
 
 void Database::Rollback() const {
-  if (sqlite3_get_autocommit(Handle()) == 0) {
+  if (InTransaction()) {
     Execute("ROLLBACK");
   }
+}
+
+bool Database::InTransaction() const {
+  return sqlite3_get_autocommit(Handle()) == 0;
+}
+
+bool Database::HasWrites() const {
+  return InTransaction() && sqlite3_total_changes64(Handle()) != *changes_at_begin_;
+}
+
+void Database::Savepoint() const {
+  Execute("SAVEPOINT trailgate");
+}
+
+void Database::EndSavepoint(bool keep) const {
+  if (!keep) {
+    Execute("ROLLBACK TO trailgate");
+  }
+  Execute("RELEASE trailgate");
 }
 
 void Database::Execute(const std::string& sql, std::initializer_list<SqlValue> values) const {
@@ -107,17 +149,13 @@ void Database::ThrowOnFailure(int result) const {
     return;
   }
   const std::string message = sqlite3_errmsg(Handle());
-  if (result == SQLITE_CONSTRAINT_PRIMARYKEY || result == SQLITE_CONSTRAINT_UNIQUE ||
-      result == SQLITE_CONSTRAINT_ROWID) {
-    throw DuplicateKey(ErrorCode::kDatabase, message);
-  }
   const std::string cause = fmt::format("SQLite database {}: {}", path_, message);
   switch (result & 0xFF) {
     case SQLITE_ERROR:
     case SQLITE_CONSTRAINT:
     case SQLITE_MISMATCH:
     case SQLITE_TOOBIG:
-      throw Error(ErrorCode::kDatabase, message);
+      throw StatementFailure(message, NearestSqlState(result));
     case SQLITE_BUSY:
     case SQLITE_PROTOCOL:
       ThrowIfStopRequested();
@@ -148,8 +186,16 @@ Statement::Statement(const Database& database, const std::string& sql,
   Bind(values, Binding::kCopy);
 }
 
-void Statement::Bind(std::span<const SqlValue> values, Binding binding) {
+bool Statement::OnlyReads() const {
+  return sqlite3_stmt_readonly(handle_.get()) != 0;
+}
+
+void Statement::Reset() {
   sqlite3_reset(handle_.get());
+}
+
+void Statement::Bind(std::span<const SqlValue> values, Binding binding) {
+  Reset();
   Binder binder{handle_.get(), 0, binding == Binding::kCopy ? SQLITE_TRANSIENT : SQLITE_STATIC};
   for (const SqlValue& value : values) {
     ++binder.index;
@@ -163,7 +209,7 @@ std::int64_t Statement::Run(std::span<const SqlValue> values) {
   while (Next()) {
     ++rows;
   }
-  return sqlite3_stmt_readonly(handle_.get()) != 0 ? rows : sqlite3_changes64(database_.Handle());
+  return OnlyReads() ? rows : sqlite3_changes64(database_.Handle());
 }
 
 bool Statement::Next() {

@@ -22,14 +22,23 @@ struct Blob {
 // The default is NULL.
 using SqlValue = std::variant<std::monostate, std::int64_t, double, std::string_view, Blob>;
 
-// A unique index or primary key refused a row.
-class DuplicateKey : public Error {
+// A statement failed for what it says or carries.
+class StatementFailure : public Error {
  public:
-  using Error::Error;
+  StatementFailure(std::string message, std::string_view sql_state, std::string remedy = {})
+      : Error(ErrorCode::kDatabase, std::move(message), std::move(remedy)), sql_state_(sql_state) {}
+
+  // The standard's nearest code.
+  [[nodiscard]] std::string_view SqlState() const { return sql_state_; }
+
+ private:
+  std::string_view sql_state_;
 };
 
-// A connection to an existing file, with its triggers and foreign keys off. A statement that fails
-// for what it says or carries is thrown as kDatabase; one that finds the file busy, kUnavailable.
+inline constexpr std::string_view kDuplicateKeyState = "23505";
+
+// A connection to an existing file, with its triggers and foreign keys off. A statement that finds
+// the file busy is thrown as kUnavailable. Copies share the connection.
 class Database {
  public:
   explicit Database(std::string path, const Location& where = {});
@@ -40,6 +49,13 @@ class Database {
   // Each does nothing if there is nothing to do.
   void Begin() const;
   void Rollback() const;
+
+  [[nodiscard]] bool InTransaction() const;
+  // Whether the open transaction has changed a row.
+  [[nodiscard]] bool HasWrites() const;
+
+  void Savepoint() const;
+  void EndSavepoint(bool keep) const;
 
   void Execute(const std::string& sql, std::initializer_list<SqlValue> values = {}) const;
 
@@ -53,6 +69,7 @@ class Database {
  private:
   std::string path_;
   std::shared_ptr<sqlite3> handle_;
+  std::shared_ptr<std::int64_t> changes_at_begin_ = std::make_shared<std::int64_t>();
 };
 
 // Must not outlive its database.
@@ -60,6 +77,16 @@ class Statement {
  public:
   Statement(const Database& database, const std::string& sql,
             std::initializer_list<SqlValue> values = {});
+
+  enum class Binding : std::uint8_t { kBorrow, kCopy };
+
+  [[nodiscard]] sqlite3_stmt* Handle() const { return handle_.get(); }
+  [[nodiscard]] bool OnlyReads() const;
+
+  void Bind(std::span<const SqlValue> values, Binding binding);
+
+  // Gives up the rest of a query's rows.
+  void Reset();
 
   // Binds and runs to the end. Returns the rows that a query gave, or a change touched.
   std::int64_t Run(std::span<const SqlValue> values);
@@ -70,10 +97,6 @@ class Statement {
   [[nodiscard]] std::string Text(int column) const;
 
  private:
-  enum class Binding : std::uint8_t { kBorrow, kCopy };
-
-  void Bind(std::span<const SqlValue> values, Binding binding);
-
   const Database& database_;
   std::shared_ptr<sqlite3_stmt> handle_;
 };

@@ -1,21 +1,24 @@
 #include "connectors/sqlite/sqlite_target.h"
 
-#include <fmt/core.h>
-#include <sqlite3.h>
-
 #include <unordered_map>
 
 #include "connectors/sql/missing_rows.h"
+#include "connectors/sql/refusals.h"
 #include "connectors/sqlite/checkpoint_store.h"
+#include "connectors/sqlite/row_sql.h"
 #include "connectors/sqlite/row_statement.h"
+#include "connectors/sqlite/session.h"
 
 namespace trailgate::sqlite {
 namespace {
 
+Database OpenDatabase(const DatabaseAddress& address) {
+  return Database(address.url.substr(address.url.find(':') + 1), address.where);
+}
+
 class SqliteTarget final : public Target {
  public:
-  explicit SqliteTarget(const DatabaseAddress& address)
-      : database_(address.url.substr(address.url.find(':') + 1), address.where) {}
+  explicit SqliteTarget(const DatabaseAddress& address) : database_(OpenDatabase(address)) {}
 
   std::vector<ListedTable> ListTables() override { return ListOrdinaryTables(database_); }
 
@@ -23,9 +26,7 @@ class SqliteTarget final : public Target {
     return ReadTable(database_, name.name);
   }
 
-  DatabaseFacts Facts() override {
-    return {.name = database_.Path(), .version = sqlite3_libversion()};
-  }
+  DatabaseFacts Facts() override { return session_.Facts(); }
 
   TableName CreateCheckpointTable(const std::optional<TablePattern>& name) override {
     return checkpoints_.CreateTable(name);
@@ -50,6 +51,21 @@ class SqliteTarget final : public Target {
     return std::nullopt;
   }
 
+  std::optional<Refusal> TryWrite(const WritePlan& plan) override {
+    database_.Begin();
+    database_.Savepoint();
+    std::optional<Refusal> refusal = Write(plan);
+    database_.EndSavepoint(!refusal);
+    return refusal;
+  }
+
+  [[nodiscard]] std::string Render(const WriteShape& shape,
+                                   std::span<const Value> row) const override {
+    return RenderRow(shape, row);
+  }
+
+  SqlSession& Session() override { return session_; }
+
   void Commit(const CheckpointKey& key, const Checkpoint& expected,
               const Checkpoint& next) override {
     try {
@@ -72,13 +88,17 @@ class SqliteTarget final : public Target {
     try {
       const auto* const rows = std::get_if<RowStep>(&step);
       return rows ? WriteRows(plan, *rows) : Truncate(std::get<TruncateStep>(step));
-    } catch (const DuplicateKey& error) {
-      return Refusal{.kind = Refusal::Kind::kDuplicate, .message = error.Cause()};
+    } catch (const StatementFailure& failure) {
+      const bool duplicate = failure.SqlState() == kDuplicateKeyState;
+      return Refusal{.kind = duplicate ? Refusal::Kind::kDuplicate : Refusal::Kind::kOther,
+                     .message = failure.Cause(),
+                     .remedy = failure.Remedy(),
+                     .sql_state = std::string(failure.SqlState())};
     } catch (const Error& error) {
-      if (error.Code() != ErrorCode::kRowRefused && error.Code() != ErrorCode::kDatabase) {
+      if (error.Code() != ErrorCode::kRowRefused) {
         throw;
       }
-      return Refusal{.message = error.Cause(), .remedy = error.Remedy()};
+      return Refusal{.message = error.Cause(), .remedy = error.Remedy(), .sql_state = "22000"};
     }
   }
 
@@ -98,11 +118,7 @@ class SqliteTarget final : public Target {
   std::optional<Refusal> Truncate(const TruncateStep& step) {
     for (const TruncateStep::Part& part : step.parts) {
       if (!part.partition.empty()) {
-        return Refusal{
-            .message = fmt::format("the source emptied only partition {} ({}), and a SQLite table "
-                                   "has no partitions",
-                                   part.partition, part.partition_bounds),
-            .remedy = "delete those rows by hand, then run past this with IGNORETRUNCATES"};
+        return sql::NoSuchPartition(0, part);
       }
       database_.Execute("DELETE FROM " + QuotedName(part.table->name.name));
     }
@@ -111,6 +127,7 @@ class SqliteTarget final : public Target {
 
   Database database_;
   CheckpointStore checkpoints_{database_};
+  SqliteSession session_{database_, SqliteSession::Commits::kWithTarget};
   std::unordered_map<const WriteShape*, RowStatement> statements_;
 };
 
@@ -118,6 +135,10 @@ class SqliteTarget final : public Target {
 
 std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address) {
   return std::make_unique<SqliteTarget>(address);
+}
+
+std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address) {
+  return std::make_unique<SqliteSession>(OpenDatabase(address), SqliteSession::Commits::kEachCall);
 }
 
 }  // namespace trailgate::sqlite

@@ -9,5 +9,6 @@ namespace trailgate::sqlite {
 
 // `address.url` is sqlite:PATH, and the file must exist.
 [[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
+[[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);
 
 }  // namespace trailgate::sqlite

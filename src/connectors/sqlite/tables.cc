@@ -112,7 +112,9 @@ std::vector<ListedTable> ListOrdinaryTables(const Database& database) {
 std::shared_ptr<const SqliteTable> ReadTable(const Database& database, const std::string& name) {
   // While this stands on its row, the queries below all see one state of the file.
   Statement query(database,
-                  "SELECT listed.wr, listed.strict FROM sqlite_schema stored, "
+                  "SELECT listed.wr, listed.strict, stored.sql LIKE '%check%' OR EXISTS (SELECT 1 "
+                  "FROM pragma_index_list(?1) i, pragma_index_xinfo(i.name) x "
+                  "WHERE i.partial OR x.cid = -2) FROM sqlite_schema stored, "
                   "pragma_table_list(?1) listed WHERE stored.name = listed.name "
                   "AND listed.type = 'table'",
                   {name});
@@ -126,6 +128,8 @@ std::shared_ptr<const SqliteTable> ReadTable(const Database& database, const std
   table->name.name = name;
   ReadColumns(database, query.Integer(1) != 0, *table);
   ReadUniqueKeys(database, *table);
+  table->has_value_rules = query.Integer(1) != 0 || query.Integer(2) != 0 ||
+                           std::ranges::any_of(table->columns, &TargetColumn::generated);
   if (query.Integer(0) == 0) {
     table->rowid_name = UnhiddenRowidName(*table);
   }

@@ -90,6 +90,12 @@ class FakeTarget : public Target {
   void CreateCheckpoint(const CheckpointKey& /*key*/) override { Unused(); }
   std::optional<Checkpoint> LoadCheckpoint(const CheckpointKey& /*key*/) override { Unused(); }
   std::optional<Refusal> Write(const WritePlan& /*plan*/) override { Unused(); }
+  std::optional<Refusal> TryWrite(const WritePlan& plan) override { return Write(plan); }
+  [[nodiscard]] std::string Render(const WriteShape& /*shape*/,
+                                   std::span<const Value> /*row*/) const override {
+    return {};
+  }
+  SqlSession& Session() override { throw Error(ErrorCode::kNotSupported, "it runs no SQL"); }
   void Commit(const CheckpointKey& /*key*/, const Checkpoint& /*expected*/,
               const Checkpoint& /*next*/) override {
     Unused();

@@ -62,6 +62,26 @@ class MemoryTarget : public Target {
     return std::nullopt;
   }
 
+  std::optional<Refusal> TryWrite(const WritePlan& plan) override {
+    Tables before = working_;
+    std::optional<Refusal> refusal = Write(plan);
+    if (refusal) {
+      working_ = std::move(before);
+    }
+    return refusal;
+  }
+
+  [[nodiscard]] std::string Render(const WriteShape& shape,
+                                   std::span<const Value> row) const override {
+    std::string text = shape.table->name.name;
+    for (const Value& value : row) {
+      text.append(" ").append(value.Text());
+    }
+    return text + ';';
+  }
+
+  SqlSession& Session() override { throw Error(ErrorCode::kNotSupported, "it runs no SQL"); }
+
   void Commit(const CheckpointKey& /*key*/, const Checkpoint& expected,
               const Checkpoint& next) override {
     if (expected.position != checkpoint.position) {
