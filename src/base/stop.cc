@@ -66,8 +66,8 @@ void ThrowIfStopRequested() {
 
 bool WaitUntilReady(int fd, WaitFor what, Milliseconds timeout) {
   std::array<pollfd, 2> watched = {{{fd, POLLIN, 0}, {stop_event, POLLIN, 0}}};
-  if (what == WaitFor::kInputOrRoom) {
-    watched[0].events |= POLLOUT;
+  if (what != WaitFor::kInput) {
+    watched[0].events = what == WaitFor::kRoom ? POLLOUT : POLLIN | POLLOUT;
   }
   if (poll(watched.data(), watched.size(), static_cast<int>(timeout.count())) < 0 &&
       errno != EINTR) {

@@ -20,7 +20,7 @@ void ForgetStopRequest();
 // Throws kStopped once a stop has been requested.
 void ThrowIfStopRequested();
 
-enum class WaitFor : std::uint8_t { kInput, kInputOrRoom };
+enum class WaitFor : std::uint8_t { kInput, kRoom, kInputOrRoom };
 
 // Returns whether `fd` became ready in time. Throws kStopped.
 bool WaitUntilReady(int fd, WaitFor what, Milliseconds timeout);

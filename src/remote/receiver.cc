@@ -1,0 +1,150 @@
+#include "remote/receiver.h"
+
+#include <fmt/core.h>
+
+#include "remote/block_transfer.h"
+#include "remote/frames.h"
+#include "remote/messages.h"
+
+namespace trailgate::remote {
+namespace {
+
+// A sender that waits for its backlog to cross a slow link must hear that it is getting through.
+constexpr Milliseconds kShowLifeEvery{250};
+
+// One sender's connection, from its kOpen frame on.
+class Reception {
+ public:
+  Reception(TlsStream& stream, const Trust& caller, Log& log)
+      : stream_(stream), frames_(stream), caller_(caller), log_(log) {}
+
+  // Ends only by an exception, which releases the trail.
+  [[noreturn]] void Run(Senders& senders) {
+    ReadOpen();
+    const Senders::Seat seat(senders, sender_);
+    const std::unique_ptr<TrailStore> store = OpenLocalStore(sender_->trail);
+    frames_.Send(FrameType::kOpened, EncodeOpened(store->Recover()));
+    log_.Info(fmt::format("Receiving trail {} from Extract {} at {}.", sender_->trail,
+                          sender_->owner.group, stream_.Peer()));
+    BlockAssembler blocks;
+    while (true) {
+      const Frame frame = frames_.Read();
+      ++sender_->frames;
+      if (blocks.InBlock()) {
+        TakePiece(frame, blocks, *store);
+      } else {
+        Obey(frame, blocks, *store);
+      }
+      if (next_sign_of_life_.Passed()) {
+        RequireTrust();
+        frames_.Send(FrameType::kAlive);
+        next_sign_of_life_ = Deadline(kShowLifeEvery);
+      }
+    }
+  }
+
+  void Refuse(const Error& error) {
+    log_.Warning(fmt::format("Stopped receiving {} from {}: {}.",
+                             sender_->trail.empty() ? "a trail" : sender_->trail, stream_.Peer(),
+                             error.Cause()));
+    frames_.Send(FrameType::kFailed, EncodeFailure(error));
+  }
+
+  void NoteEnd(const Error& error) {
+    log_.Info(fmt::format("Received {} bytes of trail {}, then {}.", sender_->bytes.load(),
+                          sender_->trail, error.Cause()));
+  }
+
+ private:
+  void ReadOpen() {
+    const Frame frame = frames_.Read();
+    if (frame.type != FrameType::kOpen) {
+      throw UnexpectedFrame(frame.type);
+    }
+    const OpenMessage open = DecodeOpen(frame.body);
+    timeout_ = open.timeout;
+    stream_.AllowSilence(timeout_);
+    sender_->trail = ConfinedTrailPath(open.trail);
+    sender_->owner = {caller_.fingerprint, open.group};
+    sender_->instance = open.instance;
+    sender_->stream = &stream_;
+  }
+
+  void Obey(const Frame& frame, BlockAssembler& blocks, TrailStore& store) {
+    switch (frame.type) {
+      case FrameType::kStartFile:
+        RequireTrust();
+        store.StartFile(frame.body);
+        sender_->bytes += frame.body.size();
+        break;
+      case FrameType::kBlock:
+        blocks.Start(frame.body, timeout_);
+        break;
+      case FrameType::kSync:
+        RequireTrust();
+        store.Sync();
+        frames_.Send(FrameType::kSynced);
+        break;
+      case FrameType::kPing:
+        break;
+      default:
+        throw UnexpectedFrame(frame.type);
+    }
+  }
+
+  void TakePiece(const Frame& frame, BlockAssembler& blocks, TrailStore& store) {
+    if (frame.type != FrameType::kPiece && frame.type != FrameType::kCompressedPiece) {
+      throw UnexpectedFrame(frame.type);
+    }
+    if (const std::optional<std::string_view> block = blocks.Add(frame)) {
+      store.Append(*block);
+      sender_->bytes += block->size();
+      blocks.Finish();
+    }
+  }
+
+  void RequireTrust() const {
+    if (!caller_.Holds()) {
+      throw Error(ErrorCode::kLoginRefused, fmt::format("peer {} was deleted", caller_.peer_name),
+                  "pair the homes again with ADD PEER");
+    }
+  }
+
+  TlsStream& stream_;
+  FrameStream frames_;
+  const Trust& caller_;
+  Log& log_;
+  std::shared_ptr<Sender> sender_ = std::make_shared<Sender>();
+  Milliseconds timeout_{0};
+  Deadline next_sign_of_life_;
+};
+
+void Receive(const Call& call, Senders& senders, Log& log) {
+  if (!call.caller || call.request.upgrade != kTrailProtocol) {
+    throw HttpRefusal(HttpStatus::kBadRequest,
+                      fmt::format("a trail needs an upgrade to {}", kTrailProtocol));
+  }
+  WriteResponse(call.stream,
+                {.status = HttpStatus::kSwitchingProtocols, .upgrade = call.request.upgrade});
+  Reception reception(call.stream, *call.caller, log);
+  try {
+    reception.Run(senders);
+  } catch (const LinkLost& lost) {
+    reception.NoteEnd(lost);
+    call.stream.Cut();
+  } catch (const Error& error) {
+    ThrowIfStopRequested();
+    reception.Refuse(error);
+  }
+}
+
+}  // namespace
+
+Route TrailRoute(Senders& senders, Log& log) {
+  return {.method = "GET",
+          .target = kTrailTarget,
+          .program = kSenderProgram,
+          .serve = [&senders, &log](const Call& call) { Receive(call, senders, log); }};
+}
+
+}  // namespace trailgate::remote

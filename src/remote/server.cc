@@ -1,0 +1,116 @@
+#include "remote/server.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/clock.h"
+#include "base/error.h"
+
+namespace trailgate::remote {
+namespace {
+
+constexpr int kMostStrangers = 64;
+// Without it, a lack of descriptors or threads would make the accepting thread spin.
+constexpr Milliseconds kPauseAfterShortage{100};
+
+void CutConnection(const Connection& connection) {
+  shutdown(connection.client.socket.Get(), SHUT_RDWR);
+}
+
+}  // namespace
+
+Server::Server(Descriptor listener, Handler serve, Log& log)
+    : listener_(std::move(listener)),
+      serve_(std::move(serve)),
+      log_(log),
+      wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+  if (wake_.Get() < 0) {
+    throw SystemError("create", "an event");
+  }
+  acceptor_ = std::thread([this] { Run(); });
+}
+
+Server::~Server() {
+  closing_ = true;
+  eventfd_write(wake_.Get(), 1);
+  acceptor_.join();
+  for (const Worker& worker : workers_) {
+    CutConnection(worker.connection);
+  }
+  workers_.clear();
+}
+
+void Server::Run() {
+  while (!closing_) {
+    std::array<pollfd, 2> watched = {{{listener_.Get(), POLLIN, 0}, {wake_.Get(), POLLIN, 0}}};
+    poll(watched.data(), watched.size(), -1);
+    eventfd_t wakes = 0;
+    eventfd_read(wake_.Get(), &wakes);
+    workers_.remove_if([](const Worker& worker) { return worker.finished.load(); });
+    try {
+      if (std::optional<AcceptedSocket> client = AcceptFrom(listener_)) {
+        Admit(std::move(*client));
+      }
+    } catch (const std::exception& error) {
+      log_.Warning(fmt::format("A connection could not be taken: {}", error.what()));
+      std::this_thread::sleep_for(kPauseAfterShortage);
+    }
+  }
+}
+
+void Server::Admit(AcceptedSocket client) {
+  MakeRoomForStranger();
+  std::list<Worker> added(1);
+  Worker& worker = added.front();
+  worker.connection.client = std::move(client);
+  worker.thread = std::jthread([this, &worker] { Work(worker); });
+  workers_.splice(workers_.end(), added);
+}
+
+void Server::MakeRoomForStranger() {
+  std::map<std::string, int> places;
+  int strangers = 0;
+  int most = 0;
+  for (const Worker& worker : workers_) {
+    if (!worker.connection.authenticated) {
+      ++strangers;
+      most = std::max(most, ++places[worker.connection.client.address]);
+    }
+  }
+  if (strangers < kMostStrangers) {
+    return;
+  }
+  const auto oldest = std::ranges::find_if(workers_, [&](const Worker& worker) {
+    return !worker.connection.authenticated && places[worker.connection.client.address] == most;
+  });
+  if (oldest != workers_.end()) {
+    CutConnection(oldest->connection);
+    workers_.erase(oldest);
+  }
+}
+
+void Server::Work(Worker& worker) {
+  const auto warn = [&](std::string_view cause) {
+    log_.Warning(
+        fmt::format("Dropped a connection from {}: {}.", worker.connection.client.address, cause));
+  };
+  try {
+    serve_(worker.connection);
+  } catch (const Error& error) {
+    if (error.Code() != ErrorCode::kStopped && !closing_) {
+      warn(error.Cause());
+    }
+  } catch (const std::exception& error) {
+    warn(error.what());
+  }
+  worker.finished = true;
+  eventfd_write(wake_.Get(), 1);
+}
+
+}  // namespace trailgate::remote
