@@ -29,7 +29,9 @@ TableName WrittenName(const TableRule& rule, const TableName& source) {
 std::shared_ptr<const TableSchema> WithKey(const TableRule& rule, const TableSchema& source,
                                            const CaptureOrigin& origin) {
   auto keyed = std::make_shared<TableSchema>(source);
-  keyed->origin = origin;
+  if (source.origin == CaptureOrigin()) {
+    keyed->origin = origin;
+  }
   if (!rule.key_columns.empty()) {
     for (Column& column : keyed->columns) {
       column.in_key = false;
@@ -82,6 +84,19 @@ std::shared_ptr<const TargetTable> FromRule(const TableRule& rule, const TableSc
   return table;
 }
 
+std::vector<std::size_t> KeptTokens(const TableRule& rule, const TableSchema& source) {
+  std::vector<std::size_t> kept;
+  for (std::size_t index = 0; index < source.token_names.size(); ++index) {
+    const auto replaces = [&](const Assignment& token) {
+      return EqualsIgnoreCase(token.name.text, source.token_names[index]);
+    };
+    if (std::ranges::none_of(rule.tokens, replaces)) {
+      kept.push_back(index);
+    }
+  }
+  return kept;
+}
+
 std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const TableSchema& source) {
   const RowLayout& layout = map.Layout();
   auto written = std::make_shared<TableSchema>();
@@ -91,6 +106,7 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
     written->table = {layout.table->name, same_schema && source.table.in_default_schema};
   }
   written->origin = source.origin;
+  written->logs_user = source.logs_user;
   const bool has_key = layout.key_kind != RowLayout::KeyKind::kWholeRow;
   for (const ColumnSource& from : map.Columns().sources) {
     const std::size_t index = written->columns.size();
@@ -107,6 +123,9 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
   for (const Assignment& token : map.Rule().tokens) {
     written->token_names.push_back(token.name.text);
   }
+  for (const std::size_t index : KeptTokens(map.Rule(), source)) {
+    written->token_names.push_back(source.token_names[index]);
+  }
   return written;
 }
 
@@ -117,16 +136,33 @@ CaptureRules::Output::Output(const GroupSettings& settings, const TableRule& rul
                              const ProcessFacts& process, std::shared_ptr<const TargetTable> target)
     : source(std::move(keyed_source)),
       map(settings, rule, *source, process, std::move(target)),
+      kept_tokens(KeptTokens(rule, *source)),
       written(WrittenSchema(map, *source)) {}
 
-RowRecord CaptureRules::Output::ToRecord(const MappedRow& row, Storage& storage) {
+RowRecord CaptureRules::Output::ToRecord(const MappedRow& row, const RowRecord& change,
+                                         Storage& storage) {
   const bool key_unchanged = row.before.data() == row.after.data();
   return {.operation = row.operation,
           .schema = written.get(),
           .before = key_unchanged ? std::span<const Value>() : row.before,
           .after = row.after,
-          .tokens = map.Tokens(storage),
-          .if_missing = row.if_missing};
+          .tokens = Tokens(change.tokens, storage),
+          .if_missing = row.if_missing,
+          .user = change.user};
+}
+
+std::span<const Value> CaptureRules::Output::Tokens(std::span<const Value> inherited,
+                                                    Storage& storage) {
+  const std::span<const Value> own = map.Tokens(storage);
+  if (kept_tokens.empty()) {
+    return own;
+  }
+  const std::span<Value> all = storage.AllocateArray<Value>(written->token_names.size());
+  auto next = std::ranges::copy(own, all.begin()).out;
+  for (const std::size_t index : kept_tokens) {
+    *next++ = inherited.empty() ? Value() : inherited[index];
+  }
+  return all;
 }
 
 CaptureRules::CaptureRules(const GroupSettings& settings, const ProcessFacts& process, Log& log)

@@ -17,12 +17,18 @@ class CaptureRules {
            std::shared_ptr<const TableSchema> keyed_source, const ProcessFacts& process,
            std::shared_ptr<const TargetTable> target);
 
-    // The row as the trail gets it. Tokens are placed in `storage`.
-    [[nodiscard]] RowRecord ToRecord(const MappedRow& row, Storage& storage);
+    // The row as the trail gets it, made from `change`. Tokens are placed in `storage`.
+    [[nodiscard]] RowRecord ToRecord(const MappedRow& row, const RowRecord& change,
+                                     Storage& storage);
+
+    // The statement's tokens for the last change, then those of `inherited` with other names.
+    [[nodiscard]] std::span<const Value> Tokens(std::span<const Value> inherited, Storage& storage);
 
     // With KEYCOLS as its key.
     std::shared_ptr<const TableSchema> source;
     TableMap map;
+    // Indexes into the source's token names.
+    std::vector<std::size_t> kept_tokens;
     std::shared_ptr<const TableSchema> written;
   };
 

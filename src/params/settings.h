@@ -50,6 +50,8 @@ struct GroupSettings {
     std::optional<RemoteHost> remote;
     // Set under ENCRYPTTRAIL: its KEYNAME, or an empty text for the master key.
     std::optional<std::string> encryption_key;
+    // Under DECRYPTTRAIL or NOENCRYPTTRAIL: a pump may write in clear what it read encrypted.
+    bool decrypts = false;
   };
   // An Extract's EXTTRAIL and RMTTRAIL lines. Each has the TABLE statements below it.
   std::vector<Trail> trails;

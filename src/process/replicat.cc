@@ -5,6 +5,7 @@
 #include "apply/applier.h"
 #include "base/stop.h"
 #include "connectors/open.h"
+#include "home/keys.h"
 #include "params/load.h"
 #include "process/dry_run_target.h"
 #include "process/goal.h"
@@ -39,18 +40,6 @@ std::vector<GroupSettings> FindRivals(const GroupSettings& own) {
   return rivals;
 }
 
-// Lets a MAP that needs more than the source logs be refused now, and not at the first update.
-Definitions ForeseeTables(const RunningGroup& running) {
-  if (std::ranges::all_of(running.settings.rules, IsPlain)) {
-    return {};
-  }
-  try {
-    return TablesFromExtract(running.group.trail).value_or(Definitions());
-  } catch (const Error&) {
-    return {};  // the source being down must not hold up its trail
-  }
-}
-
 void CreateCheckpointOnce(Group& group, Target& target, Log& log) {
   if (group.checkpoint_table) {
     return;
@@ -81,7 +70,7 @@ void Follow(Applier& applier, TrailReader& trail, std::optional<Goal>& goal) {
 
 void RunReplicat(RunningGroup& running, Monitor& monitor, Log& log) {
   const std::vector<GroupSettings> rivals = FindRivals(running.settings);
-  const std::unique_ptr<TrailReader> trail = OpenFileTrailReader(running.group.trail);
+  const std::unique_ptr<TrailReader> trail = OpenFileTrailReader(running.group.trail, KeyLookup());
   std::optional<Goal> goal;
   const bool dry_run = running.options.dry_run;
   if (running.options.until_caught_up || dry_run) {
@@ -92,7 +81,10 @@ void RunReplicat(RunningGroup& running, Monitor& monitor, Log& log) {
     running.settings.group_operations = 1;
     running.settings.apply_delay = {};
   }
-  const Definitions source_tables = ForeseeTables(running);
+  // Lets a MAP that needs more than the source logs be refused now, and not at the first update.
+  const Definitions source_tables = std::ranges::all_of(running.settings.rules, IsPlain)
+                                        ? Definitions()
+                                        : ForeseeTables(running.group.trail);
   if (trail->TrailId().empty()) {
     log.Info(fmt::format("Trail {} has no files yet.", running.group.trail.native()));
   }

@@ -47,29 +47,17 @@ void Add(const TableMap& map, ResolvedMappings& result) {
   }
 }
 
-void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
-  WarningLines log(result);
-  const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(settings.database, log);
-  const ChangeTracker tracker(settings, source->Facts());
-  CaptureRules rules(settings, tracker.Process(), log);
-  for (const auto& table : source->DescribeTables(SelectionOf(settings))) {
-    Collect(result, [&] {
-      for (const CaptureRules::Output& output : rules.OutputsFor(*table)) {
-        Add(output.map, result);
-      }
-    });
-  }
-}
-
-Definitions SourceTablesOf(const GroupSettings& replicat) {
+Definitions SourceTablesOf(const GroupSettings& reader) {
   std::vector<std::filesystem::path> trails;
-  if (const std::optional<Group> group = FindGroup(replicat.name)) {
+  if (const std::optional<Group> group = FindGroup(reader.name)) {
     trails.push_back(group->trail);
   } else {
     // It has not been added yet, so any trail of the home may become its own.
     for (const Group& other : ListGroups()) {
       for (const Group::Trail& trail : other.trails) {
-        trails.push_back(trail.path);
+        if (!trail.remote) {
+          trails.push_back(trail.path);
+        }
       }
     }
   }
@@ -79,7 +67,26 @@ Definitions SourceTablesOf(const GroupSettings& replicat) {
     const Definitions found = asked ? *asked : TablesInTrail(trail);
     tables.insert(tables.end(), found.begin(), found.end());
   }
-  return tables.empty() ? replicat.source_definitions : tables;
+  return tables.empty() ? reader.source_definitions : tables;
+}
+
+void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
+  WarningLines log(result);
+  const std::optional<Group> group = FindGroup(settings.name);
+  const bool is_pump = group ? !group->trail.empty() : settings.database.url.empty();
+  const std::unique_ptr<CaptureSetup> source =
+      is_pump ? nullptr : OpenCaptureSetup(settings.database, log);
+  const ChangeTracker tracker(settings, source ? source->Facts() : DatabaseFacts());
+  CaptureRules rules(settings, tracker.Process(), log);
+  const Definitions tables =
+      source ? source->DescribeTables(SelectionOf(settings)) : SourceTablesOf(settings);
+  for (const auto& table : tables) {
+    Collect(result, [&] {
+      for (const CaptureRules::Output& output : rules.OutputsFor(*table)) {
+        Add(output.map, result);
+      }
+    });
+  }
 }
 
 void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {

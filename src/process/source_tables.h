@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/log.h"
+#include "mapping/capture_rules.h"
 #include "params/settings.h"
 
 namespace trailgate {
@@ -15,9 +16,15 @@ class SilentLog : public Log {
   void Warning(std::string_view /*message*/) override {}
 };
 
-// The tables that the home's Extract would write to `trail` now, asked of its source. Empty if the
-// trail is written from elsewhere; throws if that Extract could not start.
+// The tables that the home's Extract, through any pumps, would write to `trail` now, asked of its
+// source. Empty if the chain starts elsewhere; throws if one of those groups could not start.
 [[nodiscard]] std::optional<Definitions> TablesFromExtract(const std::filesystem::path& trail);
+
+// The same, or none if they cannot be had: a source that is down must not hold up its trail.
+[[nodiscard]] Definitions ForeseeTables(const std::filesystem::path& trail);
+
+// Throws if a statement needs more of the table's rows than the source logs.
+void RequireLogging(CaptureRules& rules, const TableSchema& table);
 
 // The latest description of each table near the start of the trail.
 [[nodiscard]] Definitions TablesInTrail(const std::filesystem::path& trail);

@@ -1,40 +1,68 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
+#include "params/settings.h"
+#include "process/input_order.h"
 #include "trail/trail.h"
 
 namespace trailgate {
+
+// A transaction boundary in an Extract's input.
+struct InputMark {
+  SourcePosition position;
+  // The source had committed nothing more by then. Zero if that is not known.
+  Timestamp time;
+};
 
 // One of an Extract's trails. It takes only transactions that have something for it, and none that
 // it already holds, as it may after a crash between the syncs of two trails.
 class TrailOutlet {
  public:
-  // `position` is where the recovered trail ends.
-  TrailOutlet(TrailWriter& trail, SourcePosition position);
+  // `position` is where the recovered trail ends. `trail` and `line` must outlive it.
+  TrailOutlet(TrailWriter& trail, const GroupSettings::Trail& line, InputOrder order,
+              SourcePosition position);
 
-  void Begin(const BeginRecord& begin);
+  [[nodiscard]] const std::string& Name() const { return line_->path; }
+
+  // What was read encrypted is written so too, unless the parameter file says otherwise.
+  void InheritKey(const std::optional<std::string>& key_name);
+  void RollOver() { trail_->RollOver(); }
+
+  // The transaction follows `previous` in the input.
+  void Begin(const BeginRecord& begin, const SourcePosition& previous);
 
   // Whether the open transaction is new to this trail.
-  [[nodiscard]] bool Wants() const { return begin_.csn > appended_.csn; }
+  [[nodiscard]] bool Wants() const { return wants_; }
   [[nodiscard]] const TrailPosition& TransactionStart() const { return start_; }
 
   // A row or a truncate.
   void Append(const Record& change);
   void Commit(const CommitRecord& commit);
 
-  // Records that the source has got this far, unless a transaction is open.
-  void AppendHeartbeat(const SourcePosition& reached);
+  [[nodiscard]] bool IsBehind(const SourcePosition& position) const {
+    return order_.Precedes(appended_.position, position);
+  }
 
-  [[nodiscard]] bool NeedsSync() const { return appended_.csn > durable_.csn; }
+  // Records that the input has got this far, unless a transaction is open or the trail is ahead.
+  void AppendHeartbeat(const InputMark& reached);
+
+  [[nodiscard]] bool NeedsSync() const { return needs_sync_; }
   void Sync();
-  [[nodiscard]] const SourcePosition& Durable() const { return durable_; }
+  [[nodiscard]] const InputMark& Durable() const { return durable_; }
 
  private:
   TrailWriter* trail_;
-  SourcePosition appended_;
-  SourcePosition durable_;
+  const GroupSettings::Trail* line_;
+  InputOrder order_;
+  InputMark appended_;
+  InputMark durable_;
   BeginRecord begin_;
   TrailPosition start_;
+  bool wants_ = false;
   bool in_transaction_ = false;
+  bool needs_sync_ = false;
 };
 
 }  // namespace trailgate

@@ -45,6 +45,8 @@ class FileTrailReader final : public TrailReader {
     return !batch.records.empty();
   }
 
+  [[nodiscard]] TrailPosition Position() const override { return position_; }
+
   [[nodiscard]] std::optional<std::string> KeyName() const override {
     if (!cursor_) {
       return std::nullopt;

@@ -59,6 +59,9 @@ class TrailReader {
   // Replaces the contents of `batch`; returns false, without waiting, at the durable end.
   virtual bool Read(RecordBatch& batch) = 0;
 
+  // After the last batch. When Read() has returned false, it is a boundary.
+  [[nodiscard]] virtual TrailPosition Position() const = 0;
+
   // The key with which the last batch was encrypted, if it was.
   [[nodiscard]] virtual std::optional<std::string> KeyName() const = 0;
 

@@ -1,0 +1,101 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "connectors/open.h"
+#include "mapping/capture_rules.h"
+#include "mapping/change_tracker.h"
+#include "process/capture_input.h"
+#include "process/source_tables.h"
+
+namespace trailgate {
+namespace {
+
+class DatabaseInput final : public CaptureInput {
+ public:
+  DatabaseInput(RunningGroup& running, Log& log)
+      : group_(running.group),
+        settings_(running.settings),
+        log_(log),
+        selection_(SelectionOf(settings_)),
+        source_(OpenSource(settings_.database,
+                           {RegistrationName(group_.name), group_.begin.csn, selection_}, log)) {}
+
+  void Start(const SourcePosition& position) override {
+    source_->Start(position);
+    start_ = position;
+  }
+
+  DatabaseFacts Check(std::span<const SourcePosition> /*ends*/) override {
+    log_.Info(fmt::format("Capturing {} after CSN {}.", Describe(settings_.database), start_.csn));
+    ReportNewlySelected();
+    return CheckRules();
+  }
+
+  ReadState Read(RecordBatch& batch, Milliseconds patience) override {
+    return source_->Read(batch, patience);
+  }
+
+  void Acknowledge(const SourcePosition& position) override { source_->Acknowledge(position); }
+  void Close() override { source_->Close(); }
+
+  EndQuery AskForEnd() override {
+    return [end = source_->CurrentEnd()] { return SourcePosition{.csn = end}; };
+  }
+
+ private:
+  // Tries each statement on today's tables.
+  [[nodiscard]] DatabaseFacts CheckRules() const {
+    if (std::ranges::all_of(settings_.rules, IsPlain)) {
+      return {};
+    }
+    SilentLog silent;
+    const std::unique_ptr<CaptureSetup> catalog = OpenCaptureSetup(settings_.database, silent);
+    const ChangeTracker tracker(settings_, catalog->Facts());
+    CaptureRules rules(settings_, tracker.Process(), silent);
+    for (const auto& table : catalog->DescribeTables(selection_)) {
+      RequireLogging(rules, *table);
+    }
+    return tracker.Process().database;
+  }
+
+  // Changes to a table that an earlier run left out have been acknowledged, and cannot be read
+  // again.
+  void ReportNewlySelected() {
+    TableSelection earlier{
+        .exclusions = {group_.excluded, selection_.exclusions.spare_named_tables}};
+    for (const TablePattern& pattern : group_.captured) {
+      earlier.entries.push_back({pattern});
+    }
+    for (const ListedTable& table : source_->ListTables()) {
+      if (start_ != group_.begin && selection_.Find(table) != nullptr &&
+          earlier.Find(table) == nullptr) {
+        log_.Warning(
+            fmt::format("Table {} is new to this Extract, and is captured only after CSN "
+                        "{}. Copy its earlier rows to the target.",
+                        ToString(table.name), start_.csn));
+      }
+    }
+    group_.captured.clear();
+    for (const TableSelection::Entry& entry : selection_.entries) {
+      group_.captured.push_back(entry.pattern);
+    }
+    group_.excluded = selection_.exclusions.patterns;
+    SaveGroup(group_);
+  }
+
+  Group& group_;
+  const GroupSettings& settings_;
+  Log& log_;
+  TableSelection selection_;
+  std::unique_ptr<Source> source_;
+  SourcePosition start_;
+};
+
+}  // namespace
+
+std::unique_ptr<CaptureInput> OpenDatabaseInput(RunningGroup& running, Log& log) {
+  return std::make_unique<DatabaseInput>(running, log);
+}
+
+}  // namespace trailgate

@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "home/keys.h"
+#include "mapping/capture_rules.h"
+#include "mapping/change_tracker.h"
+#include "process/capture_input.h"
+#include "process/goal.h"
+#include "process/pump_token.h"
+#include "process/source_tables.h"
+#include "trail/file_trail.h"
+
+namespace trailgate {
+namespace {
+
+// PASSTHRU overrides the toggles above a statement, but never the statement's own clauses.
+bool CopiesRows(const GroupSettings& settings, const TableRule& rule) {
+  TableRule clauses = rule;
+  clauses.toggles = {};
+  if (!IsPlain(clauses) || rule.target || !rule.lookups.empty() || rule.events) {
+    return false;
+  }
+  const Toggles& toggles = rule.toggles;
+  const bool changes_text = toggles.trim_spaces.value_or(false) || toggles.trim_var_spaces ||
+                            toggles.spaces_to_null || settings.bad_characters;
+  const bool changes_operations = toggles.insert_all_records || toggles.insert_updates ||
+                                  toggles.insert_deletes || toggles.update_deletes ||
+                                  toggles.update_inserts || toggles.insert_missing_updates;
+  return toggles.pass_through || !(changes_text || changes_operations);
+}
+
+bool NeedsNoDecoding(const GroupSettings& settings, const TableSchema& table) {
+  return settings.excluded_users.empty() &&
+         std::ranges::all_of(settings.rules, [&](const TableRule& rule) {
+           return !Matches(rule.source, table.table) ||
+                  settings.exclusions.Remove(rule.source, table.table) ||
+                  CopiesRows(settings, rule);
+         });
+}
+
+// Gives a trail's records, with tokens that say where each transaction ends in that trail.
+class PumpInput final : public CaptureInput {
+ public:
+  PumpInput(const RunningGroup& running, Log& log)
+      : settings_(running.settings),
+        prefix_(running.group.trail),
+        log_(log),
+        trail_(OpenFileTrailReader(prefix_, KeyLookup(), [this](const TableSchema& table) {
+          return NeedsNoDecoding(settings_, table);
+        })) {}
+
+  void Start(const SourcePosition& position) override {
+    RequireSameTrail(position);
+    csn_ = position.csn;
+    boundary_ = DecodePumpToken(position.token).position;
+    // Only a read shows a missing file or key.
+    RecordBatch trial;
+    trail_->Seek(boundary_);
+    trail_->Read(trial);
+    trail_->Seek(boundary_);
+  }
+
+  DatabaseFacts Check(std::span<const SourcePosition> ends) override {
+    for (const SourcePosition& end : ends) {
+      RequireSameTrail(end);
+    }
+    CheckLogging();
+    log_.Info(fmt::format("Reading trail {} from file {}, byte {}.", prefix_.native(),
+                          boundary_.sequence, boundary_.offset));
+    return {};
+  }
+
+  // The caller hears that the trail is drained before anything is waited for.
+  ReadState Read(RecordBatch& batch, Milliseconds patience) override {
+    if (drained_) {
+      trail_->WaitForMore(patience);
+    }
+    drained_ = !trail_->Read(batch);
+    if (trail_id_.empty()) {
+      trail_id_ = trail_->TrailId();
+    }
+    if (drained_ && trail_->Position() > boundary_) {
+      // The newest file has no records yet, and the one before it is no longer needed.
+      batch.records.emplace_back(HeartbeatRecord{.csn = csn_, .trail_end = trail_->Position()});
+    }
+    for (Record& record : batch.records) {
+      if (auto* const commit = std::get_if<CommitRecord>(&record)) {
+        ReplaceToken(*commit, batch.storage);
+      } else if (auto* const heartbeat = std::get_if<HeartbeatRecord>(&record)) {
+        ReplaceToken(*heartbeat, batch.storage);
+      }
+    }
+    return drained_ ? ReadState::kDrained : ReadState::kMoreWaiting;
+  }
+
+  [[nodiscard]] std::optional<std::string> KeyName() const override { return trail_->KeyName(); }
+
+  EndQuery AskForEnd() override {
+    return [this, goal = std::make_shared<Goal>(FindWriter(prefix_), log_)] {
+      const std::optional<TrailPosition> end = goal->Position(*trail_);
+      return end ? std::optional(SourcePosition{.token = EncodePumpToken({*end})}) : std::nullopt;
+    };
+  }
+
+ private:
+  void ReplaceToken(auto& boundary, Storage& storage) {
+    csn_ = boundary.csn;
+    boundary_ = boundary.trail_end;
+    boundary.resume_token = storage.Copy(EncodePumpToken({boundary_, trail_id_}));
+  }
+
+  void RequireSameTrail(const SourcePosition& position) {
+    const std::string_view earlier_id = DecodePumpToken(position.token).trail_id;
+    if (!earlier_id.empty() && earlier_id != trail_->TrailId()) {
+      throw Error(ErrorCode::kGap,
+                  fmt::format("trail {} was removed or made anew since this pump last read it",
+                              prefix_.native()),
+                  "restore its files; or delete the pump, add it again and reload the target");
+    }
+  }
+
+  void CheckLogging() const {
+    const auto copies = [&](const TableRule& rule) { return CopiesRows(settings_, rule); };
+    if (std::ranges::all_of(settings_.rules, copies)) {
+      return;
+    }
+    SilentLog silent;
+    const ChangeTracker tracker(settings_, {});
+    CaptureRules rules(settings_, tracker.Process(), silent);
+    for (const auto& table : ForeseeTables(prefix_)) {
+      if (!NeedsNoDecoding(settings_, *table)) {
+        RequireLogging(rules, *table);
+      }
+    }
+  }
+
+  const GroupSettings& settings_;
+  std::filesystem::path prefix_;
+  Log& log_;
+  std::unique_ptr<TrailReader> trail_;
+  std::string trail_id_;
+  // Of the last commit or heartbeat.
+  Csn csn_ = 0;
+  TrailPosition boundary_;
+  bool drained_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<CaptureInput> OpenPumpInput(const RunningGroup& running, Log& log) {
+  return std::make_unique<PumpInput>(running, log);
+}
+
+}  // namespace trailgate
