@@ -44,7 +44,7 @@ void GroupDatabase::UseParameterFile(const Group& group) {
   }
   settings_ = settings;
   environment_.emplace(settings.environment);
-  address_ = settings.database;
+  address_ = RequireDatabase(settings);
   request_.session.connectors.check_login(address_);
 }
 

@@ -11,6 +11,11 @@ namespace trailgate {
 [[nodiscard]] std::string UpperCase(std::string_view text);
 [[nodiscard]] bool EqualsIgnoreCase(std::string_view left, std::string_view right);
 
+// Whether it is a later byte of a UTF-8 character.
+[[nodiscard]] constexpr bool IsContinuationByte(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
 // Encloses `text` in `quote`, doubling each one inside, as SQL and parameter files do.
 [[nodiscard]] std::string Quoted(std::string_view text, char quote);
 

@@ -19,6 +19,8 @@ struct DatabaseAddress {
   std::string alias;
   std::string alias_domain;
   std::string password_key;
+  // The URL is only that of GLOBALS or ORACLE_SID, so a database in the alias comes first.
+  bool url_is_default = false;
 };
 
 // The URL without its user, password and options.

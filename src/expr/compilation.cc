@@ -59,6 +59,9 @@ class ColumnNode final : public Node {
     if (image_ == Image::kCurrent) {
       return ValueAt(change.image, index_);
     }
+    if (image_ == Image::kResults) {
+      return ValueAt(change.results, index_);
+    }
     const Value before = image_ == Image::kAfter ? Value() : ValueAt(change.before, index_);
     return image_ == Image::kBefore || !before.IsAbsent() ? before : ValueAt(change.after, index_);
   }
@@ -202,6 +205,14 @@ void Compilation::NoteColumn(std::size_t index, Image image) {
   if (guarded_) {
     AddOnce(index, needs.guarded_columns);
   }
+}
+
+NodePtr Compilation::ReadResult(std::size_t lookup, std::size_t column, const Location& where) {
+  varies_ = Varies::kByChange;
+  AddOnce(lookup, needs.lookups);
+  const LookupResults& results = scope_.lookups[lookup];
+  return std::make_unique<ColumnNode>(Traits{results.columns[column].type, where},
+                                      results.first + column, Image::kResults);
 }
 
 void Compilation::NoteContext(Varies varies) {

@@ -15,7 +15,8 @@ namespace trailgate {
 // How often a part of an expression can change its value.
 enum class Varies : std::uint8_t { kNever, kByTransaction, kByChange };
 
-enum class Image : std::uint8_t { kCurrent, kBefore, kAfter, kBeforeElseAfter };
+// kResults is no image of the row, but what its SQLEXEC calls gave.
+enum class Image : std::uint8_t { kCurrent, kBefore, kAfter, kBeforeElseAfter, kResults };
 
 // How a part of an expression is used.
 struct Usage {
@@ -40,6 +41,9 @@ class Compilation {
   [[nodiscard]] NodePtr ReadColumn(const Expression& name, Image image);
   [[nodiscard]] std::size_t FindColumn(const Expression& name) const;
   void NoteColumn(std::size_t index, Image image);
+
+  // `lookup` is an index into the scope's, and `column` into that lookup's.
+  [[nodiscard]] NodePtr ReadResult(std::size_t lookup, std::size_t column, const Location& where);
 
   // The part that is being compiled reads something other than the row.
   void NoteContext(Varies varies);

@@ -80,6 +80,7 @@ struct CompileScope {
 
 // Every mistake that shows without a table: unknown functions and @GETENV keys, wrong argument
 // counts, bad formats. Those that are well formed but not built have the code kNotSupported.
+// The IDs of lookups are left to RequireLookup().
 [[nodiscard]] std::vector<Error> CheckExpression(const Expression& expression);
 
 }  // namespace trailgate

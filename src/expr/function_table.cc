@@ -65,7 +65,7 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"AFTER", "column", "The value after the change", 1, 1, CompileAfter, "ww"},
     {"BEFOREAFTER", "column", "The value before the change if there is one, else after", 1, 1,
      CompileBeforeAfter, "ww"},
-    {"GETVAL", "column", "The value of a column", 1, 1, CompileIdentity},
+    {"GETVAL", "id.column", "A result of SQLEXEC, or the value of a column", 1, 1, CompileIdentity},
     {"RANGE", "part, parts [, column, ...]", "Whether the row hashes into one of several parts", 2,
      kAny, CompileRange, "vvww"},
     {"DBFUNCTION", "'sql'", "SQL for the target to evaluate", 1, 1, CompileDbFunction, "ww"},

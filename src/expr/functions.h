@@ -6,6 +6,7 @@
 namespace trailgate {
 
 [[nodiscard]] NodePtr CompileOperator(Call& call);
+[[nodiscard]] NodePtr CompileLookupResult(Call& call);
 
 // Makes a date or time into the canonical text of `target`, and refuses to lose any of it.
 [[nodiscard]] NodePtr ForTimeTarget(NodePtr node, const ColumnType& target);

@@ -221,10 +221,7 @@ NodePtr CompileComparison(const Call& call) {
 NodePtr CompileOperator(Call& call) {
   const std::string& symbol = call.Written().text;
   if (symbol == ".") {
-    throw call.Unsupported(
-        fmt::format("{}.{} would be the result of a SQLEXEC, which is not supported",
-                    call.Operand(0).text, call.Operand(1).text),
-        "name a source column, with nothing before it");
+    return CompileLookupResult(call);
   }
   if (symbol == "AND" || symbol == "OR") {
     return std::make_unique<Junction>(call.Where(), symbol == "OR", Numbers(call));

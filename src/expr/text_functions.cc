@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "expr/functions.h"
 #include "syntax/utf8.h"
 
@@ -46,9 +47,7 @@ class Units {
   }
 
  private:
-  static bool StartsCharacter(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
-  }
+  static bool StartsCharacter(char byte) { return !IsContinuationByte(byte); }
 
   bool bytes_;
 };

@@ -14,10 +14,6 @@
 namespace trailgate {
 namespace {
 
-std::string Folded(const Name& name) {
-  return name.quoted ? name.text : LowerCase(name.text);
-}
-
 TableName WrittenName(const TableRule& rule, const TableName& source) {
   if (!rule.target) {
     return source;

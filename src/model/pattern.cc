@@ -13,7 +13,7 @@ namespace {
 
 std::size_t NextCharacter(std::string_view text, std::size_t at) {
   ++at;
-  while (at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U) {
+  while (at < text.size() && IsContinuationByte(text[at])) {
     ++at;
   }
   return at;
@@ -78,9 +78,12 @@ bool Matches(const TablePattern& pattern, const ListedTable& table) {
   return PartMatches(pattern.schema, table.name.schema, table.shadowed);
 }
 
+std::string Folded(const Name& name) {
+  return name.quoted ? name.text : LowerCase(name.text);
+}
+
 std::optional<std::size_t> FindName(const Name& name, std::span<const std::string_view> stored) {
-  const std::string lower_case = LowerCase(name.text);
-  for (const std::string& spelling : {name.quoted ? name.text : lower_case, name.text}) {
+  for (const std::string& spelling : {Folded(name), name.text}) {
     const auto exact = std::ranges::find(stored, spelling);
     if (exact != stored.end()) {
       return exact - stored.begin();

@@ -33,6 +33,9 @@ struct TablePattern {
 [[nodiscard]] bool Matches(const Name& pattern, std::string_view stored);
 [[nodiscard]] bool Matches(const TablePattern& pattern, const ListedTable& table);
 
+// A quoted name as it stands, and an unquoted one in lower case.
+[[nodiscard]] std::string Folded(const Name& name);
+
 // Which of the `stored` names is meant: a quoted name's exact spelling or an unquoted one's lower
 // case, else the spelling as written, else the only one that differs just in case.
 [[nodiscard]] std::optional<std::size_t> FindName(const Name& name,

@@ -2,17 +2,26 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
 
 #include "params/login.h"
+#include "params/manager_settings.h"
 #include "params/parameter.h"
 #include "params/settings.h"
 #include "syntax/macros.h"
 #include "syntax/variables.h"
 
 namespace trailgate {
+
+// A MAP with EXCEPTIONSONLY, until the end of the file shows which others it serves.
+struct ExceptionStatement {
+  std::shared_ptr<const TableRule> map;
+  std::size_t rules_above = 0;
+};
 
 // What the statements of one file, and of those that it includes, have said so far.
 struct Draft {
@@ -25,6 +34,9 @@ struct Draft {
   GroupSettings group;
   GlobalSettings globals;
   DefgenSettings defgen;
+  ManagerSettings manager;
+  // By priority.
+  std::multimap<std::uint64_t, AccessRule> access_rules;
 
   Variables variables;
   Macros macros;
@@ -35,9 +47,18 @@ struct Draft {
   std::set<std::string_view> seen;
   Login login;
   Toggles toggles;
-  // The EXTTRAIL that the next TABLE belongs to.
+  // The REPERROR rules that are in force, the latest first.
+  std::vector<ErrorRule> error_rules;
+  std::vector<ExceptionStatement> exception_statements;
+  // The trail that the next TABLE belongs to.
   std::size_t trail = 0;
-  std::map<std::string, std::size_t> trail_numbers;
+  // By remote home, which is empty for this one, and path.
+  std::map<std::pair<std::string, std::string>, std::size_t> trail_numbers;
+  // For the next trail.
+  std::optional<RemoteHost> remote_host;
+  std::optional<std::string> encryption_key;
+  // An ENCRYPTTRAIL that no trail has followed yet.
+  std::optional<Location> unused_encryption;
   // Those that have been read, and whether for SOURCEDEFS.
   std::set<std::pair<bool, std::filesystem::path>> definition_files;
 

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "params/draft.h"
+#include "params/exception_maps.h"
 #include "params/file_reader.h"
 
 namespace trailgate {
@@ -41,7 +42,7 @@ void Inherit(const GlobalSettings& globals, Draft& draft) {
 }
 
 void ChooseDatabase(const GlobalSettings& globals, const Location& where, Draft& draft) {
-  if (draft.login.unbuilt || draft.SawAny({"USERIDALIAS", "PASSTHRU", "CUSEREXIT"})) {
+  if (draft.login.unbuilt || draft.SawAny({"CUSEREXIT"})) {
     return;
   }
   const bool is_target = draft.kinds == kReplicatFile;
@@ -54,23 +55,44 @@ void ChooseDatabase(const GlobalSettings& globals, const Location& where, Draft&
   }
   const std::optional<DatabaseAddress> database = ResolveLogin(
       draft.login, draft.variables, is_target ? globals.target_database : globals.source_database);
-  if (database) {
-    draft.group.database = *database;
+  if (!database) {
+    throw Error(ErrorCode::kNotFound, "this file names no database",
+                fmt::format("add {} postgresql://user@host:port/database to it or to GLOBALS",
+                            is_target ? "TARGETDB" : "SOURCEDB"),
+                where);
+  }
+  draft.group.database = *database;
+}
+
+// A pump may do without one, and only ADD EXTRACT says whether an Extract is a pump.
+void ReportNoDatabase(const Error& error, Draft& draft) {
+  GroupSettings& group = draft.group;
+  const bool runs_sql =
+      !group.statements.empty() ||
+      std::ranges::any_of(group.rules, [](const TableRule& rule) { return !rule.lookups.empty(); });
+  if (draft.kinds != kExtractFile || draft.login.database || runs_sql) {
+    draft.ReportLacking(error);
     return;
   }
-  draft.ReportLacking(
-      {ErrorCode::kInvalidInput, "this file names no database",
-       fmt::format("add {} postgresql://user@host:port/database to it or to GLOBALS",
-                   is_target ? "TARGETDB" : "SOURCEDB"),
-       where});
+  group.no_database = error;
+  if (draft.offline && !draft.SawAny({"PASSTHRU"})) {
+    draft.Note(
+        fmt::format("{}; before it runs here, unless as a pump, {}", error.Cause(), error.Remedy()),
+        error.Where());
+  }
 }
 
 void RequireOutput(const Location& where, Draft& draft) {
   const GroupSettings& group = draft.group;
-  if (draft.SawAny({"RMTTRAIL", "RMTFILE", "RMTTASK", "EXTFILE", "CUSEREXIT", "SEQUENCE"})) {
+  if (draft.SawAny({"RMTFILE", "RMTTASK", "EXTFILE", "CUSEREXIT", "SEQUENCE"})) {
     return;
   }
-  if (!draft.SawAny({"EXTTRAIL"})) {
+  if (draft.unused_encryption) {
+    draft.Report({ErrorCode::kInvalidInput, "this ENCRYPTTRAIL would encrypt no trail",
+                  "move it above the EXTTRAIL or RMTTRAIL that it is for",
+                  *draft.unused_encryption});
+  }
+  if (!draft.SawAny({"EXTTRAIL", "RMTTRAIL"})) {
     draft.Report({ErrorCode::kInvalidInput, "this Extract has no EXTTRAIL",
                   "name the trail that it writes: EXTTRAIL ./dirdat/aa", where});
   }
@@ -117,12 +139,13 @@ void Complete(const std::filesystem::path& file, const GlobalSettings& globals, 
       return;
     }
     RequireParts(where, draft);
+    AttachExceptionMaps(draft);
   }
   try {
     ChooseDatabase(globals, where, draft);
   } catch (const Error& error) {
     if (error.Code() == ErrorCode::kNotFound) {
-      draft.ReportLacking(error);
+      ReportNoDatabase(error, draft);
     } else {
       draft.Report(error);
     }
@@ -135,6 +158,13 @@ void Load(const std::filesystem::path& file, const GlobalSettings& globals, Draf
   ThrowFirstProblem(draft);
   Complete(file, globals, draft);
   ThrowFirstProblem(draft);
+}
+
+Scope KindsByName(const std::filesystem::path& file) {
+  if (EqualsIgnoreCase(file.filename().native(), kGlobalsName)) {
+    return kGlobalsFile;
+  }
+  return EqualsIgnoreCase(file.filename().native(), "mgr.prm") ? kManagerFile : kAnyFile;
 }
 
 // A file to be included has a login, rules or macros. One with all that a group needs is a group's.
@@ -178,12 +208,29 @@ DefgenSettings LoadDefgenSettings(const std::filesystem::path& file,
   return settings;
 }
 
+ManagerSettings LoadManagerSettings(const std::filesystem::path& file) {
+  Draft draft{.kinds = kManagerFile};
+  if (PathExists(file)) {
+    ReadParameterFile(file, draft);
+  }
+  ThrowFirstProblem(draft);
+  ManagerSettings settings = std::move(draft.manager);
+  settings.access_rules.reserve(draft.access_rules.size());
+  for (const auto& [priority, rule] : draft.access_rules) {
+    settings.access_rules.push_back(rule);
+  }
+  settings.environment = std::move(draft.group.environment);
+  settings.listing = std::move(draft.group.listing);
+  settings.notes = std::move(draft.group.notes);
+  return settings;
+}
+
 FileFindings InspectParameterFile(const std::filesystem::path& file, bool offline) {
-  const bool is_globals = EqualsIgnoreCase(file.filename().native(), kGlobalsName);
   FileFindings findings;
-  Draft draft{.kinds = is_globals ? kGlobalsFile : kAnyFile, .offline = offline};
+  Draft draft{.kinds = KindsByName(file), .offline = offline};
+  const bool is_known = draft.kinds != kAnyFile;
   GlobalSettings globals;
-  if (!is_globals) {
+  if (!is_known) {
     Draft of_globals{.kinds = kGlobalsFile, .offline = offline};
     globals = ReadGlobals(of_globals);
     Collect(of_globals, findings);
@@ -191,8 +238,8 @@ FileFindings InspectParameterFile(const std::filesystem::path& file, bool offlin
   }
 
   ReadParameterFile(file, draft);
-  const bool is_empty = draft.seen.empty() && draft.macros.Empty() && !is_globals;
-  if (IsMeantToRun(draft) || is_empty) {
+  const bool is_empty = draft.seen.empty() && draft.macros.Empty();
+  if (!is_known && (IsMeantToRun(draft) || is_empty)) {
     Complete(file, globals, draft);
   } else if (draft.kinds != kGlobalsFile && draft.kinds != kManagerFile && draft.errors.empty()) {
     draft.Note("it names no group, so it was checked as a file for INCLUDE or OBEY", {file});

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "base/text.h"
 #include "syntax/escapes.h"
 #include "syntax/names.h"
 
@@ -44,7 +45,7 @@ std::string ParseSubstitute(Cursor& statement) {
                            ? statement.Take()
                            : statement.TakeValue("the substitute");
   std::string text = Unescaped(token);
-  const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
+  const auto starts_character = [](char byte) { return !IsContinuationByte(byte); };
   if (std::ranges::count_if(text, starts_character) > kLongestSubstitute ||
       text.find('\0') != std::string::npos) {
     throw Error(ErrorCode::kInvalidInput, "this substitute is too long, or holds a NUL",

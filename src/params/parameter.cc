@@ -7,10 +7,14 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "params/error_statements.h"
 #include "params/file_reader.h"
+#include "params/manager_statements.h"
 #include "params/mapping_statements.h"
+#include "params/sql_clauses.h"
 #include "params/statements.h"
 #include "params/table_rule.h"
+#include "params/trail_statements.h"
 
 namespace trailgate {
 namespace {
@@ -18,6 +22,7 @@ namespace {
 constexpr Scope kExtract = kExtractFile;
 constexpr Scope kReplicat = kReplicatFile;
 constexpr Scope kGlobals = kGlobalsFile;
+constexpr Scope kManager = kManagerFile;
 constexpr Scope kGroups = kGroupFiles;
 constexpr Scope kTableFiles = kGroups | kDefgenFile;
 constexpr Scope kProcesses = kTableFiles | kManagerFile;
@@ -60,9 +65,16 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     Built("TARGETDB", kAnyFile, "Name the database to write to", ReadDatabase),
     Built("USERID", kProcesses, "Name the database user", ReadLogin),
     Built("PASSWORD", kProcesses, "Give that user's password", ReadLogin),
+    Built("USERIDALIAS", kProcesses, "Log in through the credential store", ReadLogin),
     Built("SETENV", kProcesses, "Set an environment variable", ReadSetEnv),
     Built("GETENV", kProcesses, "Show an environment variable in the report", ReadGetEnv),
-    Built("EXTTRAIL", kGroups, "Name a trail to write", ReadExtTrail),
+    Built("EXTTRAIL", kGroups, "Name a trail to write", ReadTrail),
+    Built("RMTHOST", kExtract, "Name another home's Manager", ReadRemoteHost),
+    Built("RMTHOSTOPTIONS", kExtract, "Add options to the RMTHOST above", ReadRemoteHostOptions),
+    Built("RMTTRAIL", kExtract, "Name a trail to write in that home", ReadTrail),
+    Built("ENCRYPTTRAIL", kExtract, "Encrypt the trails below", ReadEncryptTrail),
+    Built("NOENCRYPTTRAIL", kGroups, "Undo that", ReadNoEncryptTrail),
+    Built("TRANLOGOPTIONS", kGroups, "Leave out a user's changes", ReadTranLogOptions),
     Built("TABLE", kTableFiles, "Capture tables", ReadTableRule),
     Built("MAP", kGroups, "Apply source tables to target tables", ReadTableRule),
     Built("TABLEEXCLUDE", kTableFiles, "Leave tables out of TABLE", ReadTableExclusion),
@@ -83,6 +95,12 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     Built("DEFERAPPLYINTERVAL", kReplicat, "Delay each transaction", ReadApplyDelay),
     Built("BATCHSQL", kReplicat, "Fold changes and write them as sets", ReadBatchSql),
     Built("NOBATCHSQL", kReplicat, "Write one row at a time, in source order", ReadNoBatchSql),
+    Built("SQLEXEC", kGroups, "Run SQL at the start, on a timer or at exit", ReadStandaloneSql),
+    Built("REPERROR", kReplicat, "Choose the response to an error", ReadRepError),
+    Built("RETRYDELAY", kGroups, "Set the pause between REPERROR's retries", ReadRetryDelay),
+    Built("DISCARDFILE", kGroups, "Name the file for rows that are not applied", ReadDiscardFile),
+    Built("NODISCARDFILE", kGroups, "Keep no such file", ReadDiscardFile),
+    Built("REPORTCOUNT", kGroups, "Write progress lines into the report", ReadReportCount),
     Built("CHECKPARAMS", kGroups, "Check the file, and stop", ReadCheckParams),
     Built("CHECKPOINTTABLE", kGlobals, "Name the default checkpoint table", ReadCheckpointTable),
     Built("INCLUDE OBEY", kAnyFile, "Read another file in place", ReadInclude),
@@ -92,6 +110,26 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     Built("CMDTRACE", kAnyFile, "Report each macro's expansion", ReadCmdTrace),
     Built("LIST NOLIST", kAnyFile, "Resume or stop the report's listing", ReadList),
     Built("CHARSET", kAnyFile, "Give the file's character set", ReadCharset),
+
+    Built("PORT", kManager, "Choose Manager's port", ReadPort),
+    Built("LISTENADDRESS", kManager, "Choose Manager's address", ReadListenAddress),
+    Built("ACCESSRULE", kManager, "Allow or deny requests by their origin", ReadAccessRule),
+    Built("AUTOSTART", kManager, "Start groups with Manager", ReadAutoStart),
+    Built("AUTORESTART", kManager, "Restart groups that abend", ReadAutoRestart),
+    Built("PURGEOLDEXTRACTS", kGroups | kManager, "Delete trail files that have been read",
+          ReadPurgeRule),
+    Built("CHECKMINUTES", kManager, "Say how often Manager tidies up", ReadManagerTime),
+    Built("BOOTDELAYMINUTES", kManager, "Wait before starting groups", ReadManagerTime),
+    Built("LAGREPORTSECONDS LAGREPORTMINUTES LAGREPORTHOURS", kManager,
+          "Say how often lag is checked", ReadManagerTime),
+    Built("LAGINFOSECONDS LAGINFOMINUTES LAGINFOHOURS", kManager, "Log a lag above this",
+          ReadManagerTime),
+    Built("LAGCRITICALSECONDS LAGCRITICALMINUTES LAGCRITICALHOURS", kManager,
+          "Warn of a lag above this", ReadManagerTime),
+    Built("UPREPORTMINUTES UPREPORTHOURS", kManager, "Log the groups that run", ReadManagerTime),
+    Built("DOWNREPORTMINUTES DOWNREPORTHOURS", kManager, "Log the groups that do not",
+          ReadManagerTime),
+    Built("DOWNCRITICAL", kManager, "Make that a warning", ReadDownCritical),
 
     Toggle("GETINSERTS", kGroups, "Keep inserts", Keep<&OperationSet::inserts, true>),
     Toggle("IGNOREINSERTS", kGroups, "Drop inserts", Keep<&OperationSet::inserts, false>),
@@ -134,6 +172,15 @@ constexpr auto kFamilies = std::to_array<Parameter>({
            Set<&Toggles::insert_missing_updates, true>),
     Toggle("NOINSERTMISSINGUPDATES", kReplicat, "Undo that",
            Set<&Toggles::insert_missing_updates, false>),
+    Toggle("HANDLECOLLISIONS", kReplicat, "Settle duplicate and missing rows",
+           Set<&Toggles::handle_collisions, true>),
+    Toggle("NOHANDLECOLLISIONS", kGroups, "Undo that", Set<&Toggles::handle_collisions, false>),
+    Toggle("OVERRIDEDUPS", kReplicat, "Overwrite the row that an insert meets",
+           Set<&Toggles::override_duplicates, true>),
+    Toggle("NOOVERRIDEDUPS", kGroups, "Undo that", Set<&Toggles::override_duplicates, false>),
+    Toggle("PASSTHRU", kExtract, "Have a pump copy changes unread",
+           Set<&Toggles::pass_through, true>),
+    Toggle("NOPASSTHRU", kGroups, "Undo that", Set<&Toggles::pass_through, false>),
     Toggle("ALLOWDUPTARGETMAP", kGroups, "Let one source and target pair several times",
            Set<&Toggles::allow_duplicate_target_map, true>),
     Toggle("NOALLOWDUPTARGETMAP", kGroups, "Undo that",
@@ -157,25 +204,24 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     NoEffect("GETAPPLOPS", kGroups, "The application's changes are always captured"),
     NoEffect("LOGALLSUPCOLS NOLOGALLSUPCOLS", kGroups, "The trail holds all that the source logs"),
     NoEffect("UPDATERECORDFORMAT", kGroups, "An update is always one record"),
-    NoEffect("NOHANDLECOLLISIONS NOOVERRIDEDUPS NOFILTERDUPS", kGroups,
-             "A collision always stops Replicat"),
+    NoEffect("NOFILTERDUPS", kGroups, "No change is ever delivered twice"),
     NoEffect("ALLOWNOOPUPDATES NOALLOWNOOPUPDATES APPLYNOOPUPDATES NOAPPLYNOOPUPDATES", kGroups,
              "An update that changes nothing is no error"),
     NoEffect("NOY2KCENTURYADJUSTMENT BINARYCHARS VARWIDTHNCHAR NOVARWIDTHNCHAR", kGroups,
              "Values are never altered"),
-    NoEffect("NOPASSTHRU", kGroups, "Extract always reads a database"),
-    NoEffect("NOENCRYPTTRAIL", kGroups, "Trails are not encrypted"),
-    NoEffect("DISCARDFILE NODISCARDFILE DISCARDROLLOVER MAXDISCARDRECS", kGroups,
-             "No row is ever discarded"),
+    NoEffect("DECRYPTTRAIL", kGroups, "Every encrypted trail file names its key"),
+    NoEffect("DISCARDROLLOVER", kGroups, "A discard file is aged by its size"),
+    NoEffect("MAXDISCARDRECS", kGroups, "Every discarded row is written down"),
+    NoEffect("DYNAMICPORTLIST DYNAMICPORTREASSIGNDELAY", kManager,
+             "Manager needs only its one port"),
+    NoEffect("STARTUPVALIDATIONDELAY STARTUPVALIDATIONDELAYCSECS", kManager,
+             "START waits until a group has passed its checks"),
     NoEffect("COMMIT_SERIALIZATION", kGroups, "Commits are always in source order"),
     NoEffect("USE_TRAILDEFS NO_USE_TRAILDEFS", kGroups | kGlobals,
              "Every trail file describes its tables"),
     NoEffect("NOCATALOG NOEXTATTR", kDefgenFile, "Definitions have one layout"),
 
     // Tuning.
-    NoEffect("TRANLOGOPTIONS", kGroups, "It tunes GoldenGate's log reader",
-             "EXCLUDETAG EXCLUDETRANS EXCLUDEUSER EXCLUDEUSERID EXCLUDEFILTERTABLE FILTERTABLE "
-             "GETCTASDML INCLUDETAG"),
     NoEffect("DBOPTIONS", kTableFiles, "It tunes GoldenGate's database driver",
              "CONNECTIONPORT DEFERREFCONST EMPTYLOBSTRING ENABLE_INSTANTIATION_FILTERING HOST "
              "NOLIMITROWS NOSUPPRESSTRIGGERS SETTAG"),
@@ -191,11 +237,14 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     NoEffect("CHECKPOINTSECS", kGroups, "Every commit is a checkpoint"),
     NoEffect("EOFDELAY EOFDELAYCSECS", kGroups, "Readers are woken when there is data"),
     NoEffect("FLUSHSECS FLUSHCSECS", kGroups, "The trail is flushed without delay"),
-    NoEffect("RETRYDELAY", kGroups, "Retries choose their own delay"),
+    NoEffect("TCPSOURCETIMER NOTCPSOURCETIMER", kExtract, "Commit times are never adjusted"),
+    NoEffect("PURGEOLDTASKS PURGEDDLHISTORY PURGEDDLHISTORYALT PURGEMARKERHISTORY "
+             "MONITORING_HEARTBEAT_TIMEOUT VERIDATAREPORTAGE",
+             kManager, "It concerns parts of GoldenGate that Trailgate does not have"),
     NoEffect("MAP_PARALLELISM APPLY_PARALLELISM MIN_APPLY_PARALLELISM MAX_APPLY_PARALLELISM "
              "SPLIT_TRANS_RECS LOOK_AHEAD_TRANSACTIONS CHUNK_SIZE COORDSTATINTERVAL COORDTIMER",
              kGroups, "It tunes GoldenGate's parallel Replicat"),
-    NoEffect("REPORT REPORTCOUNT REPORTROLLOVER STATOPTIONS WARNRATE TRACE TRACE2 SHOWSYNTAX "
+    NoEffect("REPORT REPORTROLLOVER STATOPTIONS WARNRATE TRACE TRACE2 SHOWSYNTAX "
              "PTKCAPTUREPROCSTATS PTKCAPTURECACHEMGR PTKCAPTUREIFT PTKCAPTURENETWORK "
              "PTKCAPTUREQUEUESTATS PTKCAPTURETABLESTATS PTKMONITORFREQUENCY PTKIRSTATSFREQUENCY "
              "PASSTHRUMESSAGES NOPASSTHRUMESSAGES",
@@ -212,7 +261,6 @@ constexpr auto kFamilies = std::to_array<Parameter>({
              kAnyFile, "It configures GoldenGate's installation"),
 
     Unbuilt("IGNOREUPDATEAFTERS", kGroups, "Drop the new image of each update"),
-    Unbuilt("USERIDALIAS", kProcesses, "Log in through the credential store"),
     Unbuilt("CHARMAP SOURCECHARSET TRAILCHARSET TRAILCHARSETASCII TRAILCHARSETEBCDIC "
             "TRAILCHARSETUNICODE SESSIONCHARSET CHARSETCONVERSION NOCHARSETCONVERSION "
             "ASCIITOEBCDIC EBCDICTOASCII NOBINARYCHARS UPDATECS",
@@ -225,33 +273,23 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     Unbuilt("IGNOREAPPLOPS GETREPLICATES IGNOREREPLICATES EXCLUDETAG INCLUDETAG TRACETABLE "
             "NOTRACETABLE",
             kGroups, "Choose transactions by their origin"),
-    Unbuilt("HANDLECOLLISIONS OVERRIDEDUPS FILTERDUPS REPERROR SQLDUPERR RESTARTCOLLISIONS "
+    Unbuilt("FILTERDUPS SQLDUPERR RESTARTCOLLISIONS "
             "NORESTARTCOLLISIONS HANDLETPKUPDATE REPFETCHEDCOLOPTIONS TRANSACTIONTIMEOUT "
             "DELETELOGRECS",
             kGroups, "Choose the response to an error"),
     Unbuilt("MAPINVISIBLECOLUMNS NOMAPINVISIBLECOLUMNS MAPALLCOLUMNS NOMAPALLCOLUMNS "
             "EXCLUDEHIDDENCOLUMNS",
             kGroups, "Choose hidden columns"),
-    Unbuilt("SQLEXEC CUSEREXIT VAM DSOPTIONS PROCEDURE PROCEDURE_REPLICATION", kGroups,
-            "Run SQL or a user's library"),
+    Unbuilt("CUSEREXIT VAM DSOPTIONS PROCEDURE PROCEDURE_REPLICATION", kGroups,
+            "Run a user's library"),
     Unbuilt("DDL DDLERROR DDLOPTIONS DDLSUBST", kGroups, "Replicate DDL"),
-    Unbuilt("RMTHOST RMTHOSTOPTIONS RMTTRAIL PASSTHRU TCPSOURCETIMER NOTCPSOURCETIMER", kExtract,
-            "Send a trail to another host"),
-    Unbuilt("ENCRYPTTRAIL DECRYPTTRAIL ENCRYPTIONPROFILE", kGroups, "Encrypt the trail"),
+    Unbuilt("ENCRYPTIONPROFILE", kGroups, "Take keys from a key server"),
     Unbuilt("ROLLOVER FORMATASCII FORMATSQL FORMATXML OUTPUTFORMAT NOHEADERS", kGroups,
             "Shape the trail's files"),
     Unbuilt("SOURCEISTABLE SOURCEISFILE INITIALLOADOPTIONS RMTFILE RMTTASK", kExtract,
             "Read whole tables"),
     Unbuilt("SPECIALRUN EXTFILE BEGIN END BULKLOAD GENLOADFILES", kGroups,
             "Run once, without checkpoints"),
-    Unbuilt("PURGEOLDEXTRACTS", kGroups | kManagerFile, "Delete trail files that have been read"),
-    Unbuilt("PORT DYNAMICPORTLIST DYNAMICPORTREASSIGNDELAY ACCESSRULE AUTOSTART AUTORESTART "
-            "BOOTDELAYMINUTES CHECKMINUTES STARTUPVALIDATIONDELAY STARTUPVALIDATIONDELAYCSECS "
-            "LAGREPORTMINUTES LAGREPORTHOURS LAGINFOSECONDS LAGINFOMINUTES LAGINFOHOURS "
-            "LAGCRITICALSECONDS LAGCRITICALMINUTES LAGCRITICALHOURS UPREPORTMINUTES UPREPORTHOURS "
-            "DOWNREPORTMINUTES DOWNREPORTHOURS DOWNCRITICAL PURGEOLDTASKS PURGEDDLHISTORY "
-            "PURGEDDLHISTORYALT PURGEMARKERHISTORY MONITORING_HEARTBEAT_TIMEOUT VERIDATAREPORTAGE",
-            kManagerFile, "Configure Manager"),
 });
 
 std::vector<Parameter> OneForEachName() {

@@ -16,4 +16,11 @@ TableSelection SelectionOf(const GroupSettings& settings) {
   return selection;
 }
 
+const DatabaseAddress& RequireDatabase(const GroupSettings& settings) {
+  if (settings.no_database) {
+    throw Error(*settings.no_database);
+  }
+  return settings.database;
+}
+
 }  // namespace trailgate

@@ -39,6 +39,8 @@ struct GroupSettings {
 
   // A pump may have none; see RequireDatabase().
   DatabaseAddress database;
+  // Why an Extract has none.
+  std::optional<Error> no_database;
   // SETENV, in file order.
   std::vector<std::pair<std::string, std::string>> environment;
 

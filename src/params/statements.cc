@@ -6,63 +6,45 @@
 #include <array>
 
 #include "base/text.h"
+#include "params/options.h"
 #include "syntax/names.h"
 #include "syntax/secrets.h"
 
 namespace trailgate {
 namespace {
 
-constexpr std::size_t kMostTrails = 1000;
 constexpr std::uint64_t kMostOperations = 1'000'000'000;
 
-// Passes over options unread, except that none may be an unbuilt one or a parameter that matters.
-void SkipOptions(Cursor& statement, std::string_view owner, std::string_view unbuilt_options) {
-  int depth = 0;
-  while (!statement.AtEnd()) {
-    const Token& option = statement.Take();
-    depth += IsSymbol(option, '(') ? 1 : 0;
-    depth -= IsSymbol(option, ')') ? 1 : 0;
-    if (IsOneOf(option, unbuilt_options)) {
-      throw NotBuilt(fmt::format("{} {}", owner, UpperCase(option.text)), option.where);
-    }
-    const Parameter* const other = FindParameter(option);
-    if (other != nullptr && other->support != Support::kNoEffect && other->scope != kManagerFile &&
-        !option.joined && depth == 0 && !IsOneOf(option, "PASSWORD DDL")) {
-      throw Error(ErrorCode::kInvalidInput,
-                  fmt::format("{} is not an option of {}", Describe(option), owner),
-                  "start it on a new line, with no & before it", option.where);
-    }
-  }
-}
-
-// A name such as UTF-8 is several tokens.
 void RequireUtf8(Cursor& statement, Draft& draft) {
-  const Token& first = statement.TakeValue("a character set");
-  Token name{.kind = TokenKind::kWord, .text = first.text};
-  while (statement.Peek().joined && !IsSymbol(statement.Peek(), ',')) {
-    name.text += statement.Take().text;
-  }
+  Token name = statement.TakeJoined("a character set");
+  name.kind = TokenKind::kWord;
   if (!IsOneOf(name, "UTF-8 UTF8 AL32UTF8 US-ASCII ASCII")) {
     draft.Report({ErrorCode::kNotSupported, "a character set other than UTF-8 is not supported",
-                  "convert the file with iconv, and write CHARSET UTF-8", first.where});
+                  "convert the file with iconv, and write CHARSET UTF-8", name.where});
   }
 }
 
-std::chrono::seconds TakeUnitOfTime(Cursor& statement) {
-  using std::chrono::seconds;
-  constexpr auto kUnits = std::to_array<std::pair<std::string_view, seconds>>({
-      {"S SEC SECS SECOND SECONDS", seconds(1)},
-      {"MIN MINS MINUTE MINUTES", std::chrono::minutes(1)},
-      {"HOUR HOURS", std::chrono::hours(1)},
-      {"DAY DAYS", std::chrono::days(1)},
-  });
-  for (const auto& [spellings, length] : kUnits) {
-    if (IsOneOf(statement.Peek(), spellings)) {
-      statement.Take();
-      return length;
-    }
+constexpr std::string_view kUnbuiltLogOptions =
+    "EXCLUDETAG EXCLUDETRANS EXCLUDEUSERID EXCLUDEFILTERTABLE FILTERTABLE GETCTASDML INCLUDETAG";
+// Any other word after a user's name is probably meant as a second name.
+constexpr std::string_view kCommonLogOptions =
+    "EXCLUDEUSER ALTARCHIVELOGDEST ALTLOGDEST ARCHIVEDLOGONLY ASMUSER ASMUSERALIAS BUFSIZE "
+    "CONVERTUCS2CLOBS DBLOGREADER DBLOGREADERBUFSIZE INTEGRATEDPARAMS MININGUSER MININGUSERALIAS";
+
+void ReadExcludedUser(Cursor& statement, Draft& draft) {
+  const Token& keyword = statement.Take();
+  if (draft.kinds == kReplicatFile) {
+    throw Error(ErrorCode::kInvalidInput, "EXCLUDEUSER has no meaning in a Replicat",
+                "move it to an Extract", keyword.where);
   }
-  throw statement.Unexpected("a unit of time", "write SECONDS, MINUTES, HOURS or DAYS");
+  const Token user = statement.TakeJoined("a user's name");
+  draft.group.excluded_users.push_back({user.text, user.kind == TokenKind::kDoubleQuoted});
+  if (!statement.AtEnd() && !IsOneOf(statement.Peek(), kCommonLogOptions) &&
+      !IsOneOf(statement.Peek(), kUnbuiltLogOptions)) {
+    throw statement.Unexpected(
+        "the end of the line",
+        "write EXCLUDEUSER before each name, and give other options a line of their own");
+  }
 }
 
 std::string ShownValue(const std::string& name, const std::string& value) {
@@ -83,7 +65,7 @@ void ReadGroup(Cursor& statement, Draft& draft) {
                 fmt::format("line {} names the group already", group.name_where.line),
                 "give each group a file of its own", keyword.where);
   }
-  if (draft.SawAny({"TABLE", "MAP", "EXTTRAIL", "TABLEEXCLUDE"})) {
+  if (draft.SawAny({"TABLE", "MAP", "EXTTRAIL", "RMTTRAIL", "TABLEEXCLUDE"})) {
     draft.Report({ErrorCode::kInvalidInput,
                   "tables or trails are named before the EXTRACT or REPLICAT line",
                   "move this line to the top", keyword.where});
@@ -162,38 +144,6 @@ void ReadGetEnv(Cursor& statement, Draft& draft) {
                                     : fmt::format("{} is not set", name));
 }
 
-void ReadExtTrail(Cursor& statement, Draft& draft) {
-  const Token& keyword = statement.Take();
-  const Token& path = statement.TakeValue("the trail's path");
-  if (draft.kinds == kReplicatFile) {
-    throw Error(ErrorCode::kNotSupported, "EXTTRAIL is not supported in a Replicat",
-                "remove it; ADD REPLICAT names the trail to read", keyword.where);
-  }
-  std::vector<GroupSettings::Trail>& trails = draft.group.trails;
-  const std::string normal = std::filesystem::path(path.text).lexically_normal();
-  const auto [entry, is_new] = draft.trail_numbers.emplace(normal, trails.size());
-  draft.trail = entry->second;
-  if (is_new) {
-    trails.push_back({path.text, path.where});
-  }
-  if (trails.size() > kMostTrails) {
-    throw Error(ErrorCode::kInvalidInput,
-                fmt::format("this Extract has more than {} trails", kMostTrails),
-                "let several Replicats read one trail", keyword.where);
-  }
-  if (draft.SawAny({"RMTHOST"})) {
-    draft.Note("EXTTRAIL is a local trail even after RMTHOST; a remote one is RMTTRAIL",
-               keyword.where);
-  }
-  if (!statement.AtEnd() && IsOneOf(statement.Peek(),
-                                    "FORMAT OBJECTDEFS NO_OBJECTDEFS MEGABYTES "
-                                    "TRAILBYTEORDER")) {
-    SkipOptions(statement, "EXTTRAIL", {});
-    draft.NoteNoEffect("An option of EXTTRAIL",
-                       "Trails have one format, and ADD EXTTRAIL sizes them", keyword.where);
-  }
-}
-
 void ReadDefsFile(Cursor& statement, Draft& draft) {
   const Token& keyword = statement.Take();
   draft.defgen.output = statement.TakeValue("a file's path").text;
@@ -243,7 +193,7 @@ void ReadBatchSql(Cursor& statement, Draft& draft) {
   const Token& keyword = statement.Take();
   draft.group.fold = true;
   if (!statement.AtEnd()) {
-    SkipOptions(statement, "BATCHSQL", {});
+    SkipOptions(statement, "BATCHSQL");
     draft.NoteNoEffect("An option of BATCHSQL", "Batches size themselves", keyword.where);
   }
 }
@@ -251,6 +201,33 @@ void ReadBatchSql(Cursor& statement, Draft& draft) {
 void ReadNoBatchSql(Cursor& statement, Draft& draft) {
   statement.Take();
   draft.group.fold = false;
+}
+
+void ReadReportCount(Cursor& statement, Draft& draft) {
+  statement.Take();
+  statement.Accept("EVERY");
+  const Token& unit = statement.Peek(1);
+  if (unit.kind != TokenKind::kWord || IsOneOf(unit, "RECORD RECORDS RATE")) {
+    draft.group.report_every_records = statement.TakeNumber("a number of records", 1, INT64_MAX);
+    AcceptOneOf(statement, "RECORD RECORDS");
+  } else {
+    draft.group.report_every = TakeInterval(statement);
+  }
+  statement.Accept("RATE");
+}
+
+void ReadTranLogOptions(Cursor& statement, Draft& draft) {
+  const Token& keyword = statement.Take();
+  while (!statement.AtEnd()) {
+    if (IsKeyword(statement.Peek(), "EXCLUDEUSER")) {
+      ReadExcludedUser(statement, draft);
+    } else {
+      SkipOptions(statement, "TRANLOGOPTIONS", kUnbuiltLogOptions, "EXCLUDEUSER");
+      draft.NoteNoEffect("TRANLOGOPTIONS",
+                         "Every option but EXCLUDEUSER tunes GoldenGate's log reader",
+                         keyword.where);
+    }
+  }
 }
 
 void ReadCheckParams(Cursor& statement, Draft& draft) {

@@ -6,32 +6,13 @@
 #include <unordered_set>
 #include <utility>
 
-#include "expr/compiler.h"
-#include "syntax/expression_parser.h"
+#include "params/options.h"
 #include "syntax/names.h"
 
 namespace trailgate {
 namespace {
 
 constexpr std::string_view kOperations = "INSERT UPDATE DELETE";
-
-Expression ParseChecked(Cursor& statement, Draft& draft) {
-  Expression expression = ParseExpression(statement);
-  for (const Error& error : CheckExpression(expression)) {
-    draft.Report(error);
-  }
-  return expression;
-}
-
-bool AcceptClosingBracket(Cursor& statement) {
-  statement.SkipCommas();
-  return statement.AcceptSymbol(')');
-}
-
-// A keyword, unless it is the name in an assignment.
-bool AcceptBareKeyword(Cursor& statement, std::string_view keyword) {
-  return !IsSymbol(statement.Peek(1), '=') && statement.Accept(keyword);
-}
 
 class AssignmentList {
  public:

@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <utility>
 
 #include "base/text.h"
+#include "params/error_statements.h"
+#include "params/event_actions.h"
+#include "params/lookup_links.h"
 #include "params/parameter.h"
+#include "params/rule_checks.h"
+#include "params/sql_clauses.h"
 #include "params/table_clauses.h"
 #include "syntax/names.h"
 #include "syntax/statement.h"
@@ -60,6 +64,20 @@ void ReadBeforeColumns(const Clause& clause) {
   ParseBeforeColumns(clause.statement, clause.rule.toggles);
 }
 
+void ReadLookup(const Clause& clause) {
+  ParseLookup(clause.statement, clause.rule, clause.draft);
+}
+
+void ReadEvents(const Clause& clause) {
+  clause.rule.events = ParseEventActions(clause.statement, clause.draft);
+}
+
+void ReadErrorRule(const Clause& clause) {
+  ParseErrorRule(clause.statement, clause.rule.error_rules, clause.draft);
+}
+
+void ReadExceptionMap(const Clause& clause);
+
 // These are parameters too, and mean the same for one statement.
 void ReadAsParameter(const Clause& clause) {
   const Parameter& parameter = *FindParameter(clause.keyword);
@@ -102,10 +120,11 @@ void RefuseWithValue(const Clause& clause) {
   RefuseWord(clause);
 }
 
-enum class Use : std::uint8_t { kOnce, kOnceInTable, kOnceInMap, kRepeatedly };
+enum class Use : std::uint8_t { kOnce, kOnceInTable, kOnceInMap, kRepeatedly, kRepeatedlyInMap };
 
 struct Option {
   std::string_view name;
+  // Null for a word that only has to be present.
   void (*read)(const Clause& clause) = nullptr;
   Use use = Use::kRepeatedly;
 };
@@ -128,12 +147,16 @@ constexpr auto kOptions = std::to_array<Option>({
     {"NOTRIMVARSPACES", ReadAsParameter},
     {"INSERTAPPEND", ReadAsParameter},
     {"NOINSERTAPPEND", ReadAsParameter},
+    {"HANDLECOLLISIONS", ReadAsParameter, Use::kOnceInMap},
     {"NOHANDLECOLLISIONS", ReadAsParameter},
+    {"SQLEXEC", ReadLookup},
+    {"EVENTACTIONS", ReadEvents, Use::kOnce},
+    {"REPERROR", ReadErrorRule, Use::kRepeatedlyInMap},
+    {"MAPEXCEPTION", ReadExceptionMap, Use::kOnceInMap},
+    {"EXCEPTIONSONLY", nullptr, Use::kOnceInMap},
 
     {"COORDINATED", RefuseWord},
-    {"EXCEPTIONSONLY", RefuseWord},
     {"FETCHBEFOREFILTER", RefuseWord},
-    {"HANDLECOLLISIONS", RefuseWord},
     {"MAPINVISIBLECOLUMNS", RefuseWord},
     {"NOMAPINVISIBLECOLUMNS", RefuseWord},
     {"MAPALLCOLUMNS", RefuseWord},
@@ -146,16 +169,12 @@ constexpr auto kOptions = std::to_array<Option>({
     {"ATTRCHARSET", RefuseWithBrackets},
     {"COLCHARSET", RefuseWithBrackets},
     {"COMPARECOLS", RefuseWithBrackets},
-    {"EVENTACTIONS", RefuseWithBrackets},
     {"FETCHCOLS", RefuseWithBrackets},
     {"FETCHCOLSEXCEPT", RefuseWithBrackets},
     {"FETCHMODCOLS", RefuseWithBrackets},
     {"FETCHMODCOLSEXCEPT", RefuseWithBrackets},
-    {"MAPEXCEPTION", RefuseWithBrackets},
     {"PARTITIONOBJID", RefuseWithBrackets},
-    {"REPERROR", RefuseWithBrackets},
     {"RESOLVECONFLICT", RefuseWithBrackets},
-    {"SQLEXEC", RefuseWithBrackets},
     {"THREAD", RefuseWithBrackets},
     {"THREADRANGE", RefuseWithBrackets},
 });
@@ -167,7 +186,7 @@ const Option* FindOption(const Token& token) {
 }
 
 Error UnknownOption(const Cursor& statement, const Token& keyword) {
-  if (IsOneOf(statement.Peek(), "TABLE MAP")) {
+  if (IsOneOf(statement.Peek(), "TABLE MAP") && IsOneOf(keyword, "TABLE MAP")) {
     return MissingSemicolon(keyword);
   }
   std::vector<std::string_view> names;
@@ -179,36 +198,50 @@ Error UnknownOption(const Cursor& statement, const Token& keyword) {
 }
 
 void CheckUse(const Option& option, bool is_map, bool is_repeated, const Location& where) {
-  if (option.use == (is_map ? Use::kOnceInTable : Use::kOnceInMap)) {
+  const bool only_in_map = option.use == Use::kOnceInMap || option.use == Use::kRepeatedlyInMap;
+  if (is_map ? option.use == Use::kOnceInTable : only_in_map) {
     throw Error(ErrorCode::kInvalidInput,
                 fmt::format("{} has no meaning in {}", option.name, is_map ? "MAP" : "TABLE"),
                 is_map ? "move it to the Extract's TABLE; a MAP chooses columns with COLMAP"
                        : "move it to the Replicat's MAP",
                 where);
   }
-  if (is_repeated && option.use != Use::kRepeatedly) {
+  if (is_repeated && option.use != Use::kRepeatedly && option.use != Use::kRepeatedlyInMap) {
     throw Error(ErrorCode::kInvalidInput, fmt::format("{} is given twice", option.name),
                 "remove one of the two, or write a second statement", where);
   }
 }
 
-// GoldenGate allows each statement in the other kind of group, for events and for DDL.
-void CheckPlace(const Token& keyword, const TableRule& rule, bool has_events, Draft& draft) {
-  const bool is_map = IsKeyword(keyword, "MAP");
-  if (is_map && draft.kinds == kExtractFile) {
-    throw Error(ErrorCode::kNotSupported, "MAP is not supported in an Extract",
-                "write TABLE source, TARGET target;", keyword.where);
+// Reads to the end of the statement, or to the bracket that closes MAPEXCEPTION.
+GivenOptions ReadOptions(const Clause& whole) {
+  Cursor& statement = whole.statement;
+  GivenOptions given;
+  while (!statement.AtEnd() && !IsSymbol(statement.Peek(), ')')) {
+    const Option* const option = FindOption(statement.Peek());
+    if (option == nullptr) {
+      throw UnknownOption(statement, whole.keyword);
+    }
+    const Token& keyword = statement.Take();
+    CheckUse(*option, !IsKeyword(whole.keyword, "TABLE"),
+             !given.emplace(option->name, keyword.where).second, keyword.where);
+    // At once, so that MAPEXCEPTION never nests.
+    if (IsKeyword(whole.keyword, "MAPEXCEPTION")) {
+      RefuseInExceptionMap(given);
+    }
+    if (option->read != nullptr) {
+      option->read({keyword, statement, whole.rule, whole.draft});
+    }
   }
-  if (!is_map && draft.kinds == kReplicatFile && !has_events) {
-    throw Error(ErrorCode::kInvalidInput, "TABLE has no meaning in a Replicat",
-                "write MAP schema.table, TARGET schema.table;", keyword.where);
-  }
-  if (!rule.target && (is_map || rule.column_map) && !has_events) {
-    throw Error(ErrorCode::kInvalidInput,
-                is_map ? "this MAP has no TARGET" : "this TABLE has a COLMAP, but no TARGET",
-                fmt::format("write {} schema.table, TARGET schema.table", UpperCase(keyword.text)),
-                keyword.where);
-  }
+  LinkLookups(whole.rule, whole.draft);
+  return given;
+}
+
+void ReadExceptionMap(const Clause& clause) {
+  clause.statement.ExpectSymbol('(', "write MAPEXCEPTION (TARGET schema.table, ...)");
+  TableRule map{.source = clause.rule.source, .toggles = clause.draft.toggles};
+  const GivenOptions given = ReadOptions({clause.keyword, clause.statement, map, clause.draft});
+  clause.statement.ExpectSymbol(')', "add the missing )");
+  clause.rule.exception_map = AsExceptionMap(std::move(map), given, clause.keyword.where);
 }
 
 }  // namespace
@@ -217,18 +250,18 @@ void ReadTableRule(Cursor& statement, Draft& draft) {
   const Token& keyword = statement.Take();
   TableRule rule{.source = ParseTablePattern(statement, draft.unbuilt),
                  .toggles = draft.toggles,
+                 .error_rules = draft.error_rules,
                  .trail = draft.trail};
-  std::set<std::string_view> given;
-  while (!statement.AtEnd()) {
-    const Option* const option = FindOption(statement.Peek());
-    if (option == nullptr) {
-      throw UnknownOption(statement, keyword);
-    }
-    CheckUse(*option, IsKeyword(keyword, "MAP"), !given.insert(option->name).second,
-             statement.Peek().where);
-    option->read({statement.Take(), statement, rule, draft});
+  const GivenOptions given = ReadOptions({keyword, statement, rule, draft});
+  CheckPlace(keyword, given, draft);
+  if (given.contains("EXCEPTIONSONLY")) {
+    draft.exception_statements.push_back(
+        {AsExceptionMap(std::move(rule), given, keyword.where), draft.group.rules.size()});
+    return;
   }
-  CheckPlace(keyword, rule, given.contains("EVENTACTIONS"), draft);
+  if (rule.toggles.pass_through) {
+    CheckPassThrough(rule, given, draft);
+  }
   draft.group.rules.push_back(std::move(rule));
 }
 

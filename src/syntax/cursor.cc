@@ -82,6 +82,24 @@ const Token& Cursor::TakeValue(std::string_view what) {
   return Take();
 }
 
+Token Cursor::TakeJoined(std::string_view what) {
+  const auto is_piece = [](const Token& token) {
+    return token.kind == TokenKind::kWord ||
+           (token.kind == TokenKind::kSymbol && token.text.find_first_of(",()") != 0);
+  };
+  SkipCommas();
+  if (!is_piece(Peek())) {
+    return TakeValue(what);
+  }
+  Token word = Take();
+  word.kind = TokenKind::kWord;
+  while (Peek().joined && is_piece(Peek())) {
+    word.secret = word.secret || Peek().secret;
+    word.text += Take().text;
+  }
+  return word;
+}
+
 std::uint64_t Cursor::TakeNumber(std::string_view what, std::uint64_t least, std::uint64_t most) {
   SkipCommas();
   const std::string& digits = Peek().text;

@@ -33,6 +33,9 @@ class Cursor {
   // A word or quoted text, taken as it stands. `what` is for the error, such as "a path".
   const Token& TakeValue(std::string_view what);
 
+  // Quoted text, or all the tokens up to a blank, a comma or a bracket as one word: 127.0.0.1.
+  Token TakeJoined(std::string_view what);
+
   std::uint64_t TakeNumber(std::string_view what, std::uint64_t least, std::uint64_t most);
 
   // Both are about the next token.

@@ -214,7 +214,9 @@ class Parser {
     if (!is_before) {
       tree.Adopt(std::move(name));
     }
-    tree.Adopt(ParseName());
+    do {
+      tree.Adopt(ParseName());
+    } while (!is_before && cursor_.AcceptSymbol('.'));
     return tree;
   }
 

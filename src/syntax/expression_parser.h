@@ -11,8 +11,8 @@ inline constexpr int kMaxExpressionDepth = 200;
 // Reads one expression, and stops before the first token that cannot continue it.
 //
 // A run of one operator, such as a OR b OR c, is one node whose operands combine from the left.
-// != becomes <>, BEFORE.col becomes @BEFORE(col), id.col is the operator ".", and @PRESENT,
-// @ABSENT and @NULL are calls without operands.
+// != becomes <>, BEFORE.col becomes @BEFORE(col), [schema.]id.col is the operator ".", and
+// @PRESENT, @ABSENT and @NULL are calls without operands.
 [[nodiscard]] Expression ParseExpression(Cursor& cursor);
 
 }  // namespace trailgate

@@ -7,6 +7,18 @@
 #include "syntax/utf8.h"
 
 namespace trailgate {
+namespace {
+
+Error UnclosedQuote(bool is_sql, const Location& where) {
+  if (is_sql) {
+    return {ErrorCode::kInvalidInput, "this quote is never closed",
+            "add the closing quote, and double each such quote inside the SQL", where};
+  }
+  return {ErrorCode::kInvalidInput, "this quote is not closed on its line",
+          "add the closing quote, or end the line with & to continue the text", where};
+}
+
+}  // namespace
 
 Lexer::Lexer(std::string_view text, Location start, const Variables& variables, Macros* macros)
     : scanner_(text, std::move(start)), variables_(variables), macros_(macros) {}
@@ -224,7 +236,8 @@ void Lexer::ReadQuoted(Token& token) {
   };
   token.kind = single ? TokenKind::kSingleQuoted : TokenKind::kDoubleQuoted;
   scanner_.Skip();
-  while (!IsLineEnd(scanner_.Peek())) {
+  const bool is_sql = context_.SqlFollows();
+  while (is_sql ? scanner_.Peek() != kNoCharacter : !IsLineEnd(scanner_.Peek())) {
     if (closes(scanner_.Peek())) {
       scanner_.Skip();
       if (!closes(scanner_.Peek())) {
@@ -234,15 +247,15 @@ void Lexer::ReadQuoted(Token& token) {
       scanner_.Skip();
     } else if (scanner_.At("&") && scanner_.PeekPastBlanks(1) == U'\n') {
       scanner_.SkipRestOfLine();
-      scanner_.Skip();
+      // SQL keeps its line ends, which part words and end comments.
+      scanner_.Skip(is_sql ? 0 : 1);
     } else if (!single && AtVariable(scanner_, false)) {
       token.text += ReadValueOfVariable();
     } else {
       scanner_.TakeInto(token.text);
     }
   }
-  throw Error(ErrorCode::kInvalidInput, "this quote is not closed on its line",
-              "add the closing quote, or end the line with & to continue the text", token.where);
+  throw UnclosedQuote(is_sql, token.where);
 }
 
 }  // namespace trailgate

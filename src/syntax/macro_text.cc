@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <unordered_map>
 #include <utility>
 
@@ -55,21 +56,42 @@ void TrimEnd(std::vector<Passage>& passages) {
   }
 }
 
+bool EndsWithSqlKeyword(const std::vector<Passage>& passages) {
+  if (passages.empty()) {
+    return false;
+  }
+  std::string word;
+  const std::u32string& text = passages.back().text;
+  const auto last = std::find_if_not(text.rbegin(), text.rend(), IsSpacing);
+  for (auto at = last; at != text.rend() && IsVariableCharacter(*at); ++at) {
+    word += static_cast<char>(*at);
+  }
+  std::ranges::reverse(word);
+  return EqualsIgnoreCase(word, "QUERY") || EqualsIgnoreCase(word, "SQLEXEC");
+}
+
 // One character, or a whole quoted text. An unclosed quote is left for the lexer to refuse.
 void TakeUnit(Scanner& scanner, std::vector<Passage>& into) {
   const char32_t first = scanner.Peek();
+  const bool is_sql = IsQuote(first) && EndsWithSqlKeyword(into);
   scanner.TakeInto(into);
   if (!IsQuote(first)) {
     return;
   }
   const char32_t straight = IsSingleQuote(first) ? U'\'' : U'"';
+  const auto closes = [&](char32_t next) {
+    return next == straight ||
+           (first != straight && IsQuote(next) && IsSingleQuote(next) == IsSingleQuote(first));
+  };
   bool continued = false;
-  while (scanner.Peek() != kNoCharacter && (continued || !scanner.At("\n"))) {
+  while (scanner.Peek() != kNoCharacter && (is_sql || continued || !scanner.At("\n"))) {
     const char32_t next = scanner.Peek();
     scanner.TakeInto(into);
-    if (next == straight ||
-        (first != straight && IsQuote(next) && IsSingleQuote(next) == IsSingleQuote(first))) {
-      return;
+    if (closes(next)) {
+      if (!closes(scanner.Peek())) {
+        return;
+      }
+      scanner.TakeInto(into);
     }
     continued = next == U'&' || (continued && IsBlank(next));
   }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "base/text.h"
 #include "syntax/escapes.h"
 
 namespace trailgate {
@@ -108,10 +107,6 @@ Name ParseColumnName(Cursor& cursor) {
                 "name each column in full", where);
   }
   return column;
-}
-
-std::string Folded(const Name& name) {
-  return name.quoted ? name.text : LowerCase(name.text);
 }
 
 std::vector<Name> ParseColumnList(Cursor& cursor) {

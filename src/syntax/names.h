@@ -27,9 +27,6 @@ namespace trailgate {
 // A column's name, without wildcards.
 [[nodiscard]] Name ParseColumnName(Cursor& cursor);
 
-// What two names of one column have in common.
-[[nodiscard]] std::string Folded(const Name& name);
-
 // (column, ...)
 [[nodiscard]] std::vector<Name> ParseColumnList(Cursor& cursor);
 

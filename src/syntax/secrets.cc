@@ -3,9 +3,36 @@
 #include "base/text.h"
 
 namespace trailgate {
+namespace {
+
+// Where the first name that follows USER or USERID and holds a password begins.
+std::size_t FindUserWithPassword(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n,&";
+  bool name_is_due = false;
+  std::size_t start = text.find_first_not_of(kBlanks);
+  while (start != std::string_view::npos) {
+    const std::size_t end = text.find_first_of(kBlanks, start);
+    const std::string word = LowerCase(text.substr(start, end - start));
+    if (name_is_due && UserHoldsPassword(word)) {
+      break;
+    }
+    name_is_due = word == "user" || word.ends_with("userid");
+    start = text.find_first_not_of(kBlanks, end);
+  }
+  return start;
+}
+
+}  // namespace
+
+bool UserHoldsPassword(std::string_view user) {
+  return user.substr(0, user.rfind('@')).find_first_of("/:") != std::string_view::npos;
+}
 
 std::string MaskSecrets(std::string_view text) {
   std::string masked(text);
+  if (const std::size_t user = FindUserWithPassword(text); user != std::string_view::npos) {
+    masked.replace(user, std::string::npos, kMask);
+  }
   if (const std::size_t slashes = masked.find("://"); slashes != std::string::npos) {
     const std::size_t colon = masked.find(':', slashes + 1);
     const std::size_t last_at = masked.rfind('@');

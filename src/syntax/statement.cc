@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -15,6 +17,15 @@ constexpr std::size_t kMostErrorsPassedOver = 20;
 
 bool NeedsSemicolon(const Token& first) {
   return IsKeyword(first, "TABLE") || IsKeyword(first, "MAP") || IsKeyword(first, "SEQUENCE");
+}
+
+// Their options are often put on the next line with no &. An unknown option of theirs is an error,
+// so a misspelt parameter is never taken for one.
+bool ContinuesAfterComma(const Token& first) {
+  constexpr auto kKeywords = std::to_array<std::string_view>(
+      {"ACCESSRULE", "AUTORESTART", "DISCARDFILE", "PURGEOLDEXTRACTS", "REPERROR", "RMTHOST"});
+  return std::ranges::any_of(kKeywords,
+                             [&](std::string_view keyword) { return IsKeyword(first, keyword); });
 }
 
 void CheckBrackets(const std::vector<Token>& tokens) {
@@ -90,7 +101,9 @@ class Collector {
 
   [[nodiscard]] bool Ends(const Token& token) const {
     if (token.kind == TokenKind::kEndOfLine) {
-      return !needs_semicolon_ && (depth_ <= 0 || starts_statement_ == nullptr);
+      const bool is_open =
+          depth_ > 0 || (IsSymbol(tokens_.back(), ',') && ContinuesAfterComma(tokens_.front()));
+      return !needs_semicolon_ && (!is_open || starts_statement_ == nullptr);
     }
     return token.kind == TokenKind::kEndOfText || IsSymbol(token, ';') || BeginsAnother(token);
   }

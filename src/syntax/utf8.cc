@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "base/text.h"
+
 namespace trailgate {
 namespace {
 
@@ -26,11 +28,10 @@ char32_t TakeCharacter(std::string_view& text) {
   }
   char32_t character = lead ^ kLeadBits[following];
   for (const char byte : text.substr(0, following)) {
-    const auto bits = static_cast<unsigned char>(byte);
-    if ((bits & 0xC0U) != 0x80U) {
+    if (!IsContinuationByte(byte)) {
       return kInvalidCharacter;
     }
-    character = (character << 6U) | (bits & 0x3FU);
+    character = (character << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
   }
   text.remove_prefix(following);
   const bool valid =

@@ -6,14 +6,16 @@
 #include <utility>
 
 #include "base/text.h"
+#include "syntax/secrets.h"
 
 namespace trailgate {
 namespace {
 
-constexpr auto kBeforeLogin = std::to_array<std::string_view>({"SOURCEDB", "TARGETDB", "USERID"});
+constexpr auto kBeforeLogin =
+    std::to_array<std::string_view>({"SOURCEDB", "TARGETDB", "USERIDALIAS"});
 constexpr auto kBeforePath = std::to_array<std::string_view>(
     {"CUSEREXIT", "DEFSFILE", "DISCARDFILE", "EXTFILE", "EXTTRAIL", "EXTTRAILSOURCE", "INCLUDE",
-     "OBEY", "PARAMS", "RMTFILE", "RMTTRAIL", "SOURCEDEFS", "TARGETDEFS"});
+     "OBEY", "PARAMS", "PURGEOLDEXTRACTS", "RMTFILE", "RMTTRAIL", "SOURCEDEFS", "TARGETDEFS"});
 constexpr auto kBeforeName =
     std::to_array<std::string_view>({"EXTRACT", "MAP", "REPLICAT", "TABLE", "TARGET", "TRANDATA"});
 
@@ -26,6 +28,9 @@ bool IsAmong(std::string_view word, std::span<const std::string_view> keywords) 
 void WordContext::Pass(const Token& token, bool raw) {
   const bool is_name = std::exchange(name_follows_, false) || after_dot_;
   after_dot_ = IsSymbol(token, '.');
+  if (token.kind != TokenKind::kEndOfLine) {
+    sql_follows_ = !is_name && IsKeyword(token, InBrackets() ? "QUERY" : "SQLEXEC");
+  }
   after_separator_ = IsSymbol(token, '(') || IsSymbol(token, ',') || IsSymbol(token, '=');
   secret_ = secret_ || (token.secret && !InKey());
   if (!IsSymbol(token, ',')) {
@@ -70,11 +75,14 @@ void WordContext::PassKeyword(const Token& word) {
   } else if (IsAmong(keyword, kBeforeLogin)) {
     expected_ = RawWord::kLogin;
     secret_ = true;
+  } else if (keyword == "USERID" || keyword == "FETCHUSERID" || (secret_ && keyword == "USER")) {
+    expected_ = RawWord::kUser;
+    secret_ = true;
   } else if (IsAmong(keyword, kBeforePath)) {
     expected_ = RawWord::kPath;
   } else if (keyword == "SETENV") {
     secret_ = in_setenv_ = true;
-  } else if (keyword == "DBLOGIN") {
+  } else if (keyword == "DBLOGIN" || keyword == "CREDENTIALSTORE") {
     secret_ = true;
   } else {
     name_follows_ = IsAmong(keyword, kBeforeName);
@@ -82,6 +90,9 @@ void WordContext::PassKeyword(const Token& word) {
 }
 
 bool WordContext::Masks(const Token& token) const {
+  if (expected_ == RawWord::kUser && UserHoldsPassword(token.text)) {
+    return true;
+  }
   if (IsQuoted(token)) {
     return after_password_ || in_setenv_ || InKey();
   }

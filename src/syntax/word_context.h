@@ -8,7 +8,7 @@
 namespace trailgate {
 
 // A raw word runs to the next blank, and --, & and quotes mean nothing inside it.
-enum class RawWord : std::uint8_t { kNone, kPath, kLogin, kPassword, kSetting };
+enum class RawWord : std::uint8_t { kNone, kPath, kLogin, kUser, kPassword, kSetting };
 
 // What the tokens so far say about the next one. Keeping this in the lexer, and not in the
 // parsers, lets a whole statement be cut into tokens before anyone knows what it means.
@@ -24,6 +24,9 @@ class WordContext {
 
   // Whether a listing shows a mask in place of the token that has just been read.
   [[nodiscard]] bool Masks(const Token& token) const;
+
+  // Quoted text here is SQL, which may run over several lines.
+  [[nodiscard]] bool SqlFollows() const { return sql_follows_; }
 
   [[nodiscard]] bool AfterDot() const { return after_dot_; }
   [[nodiscard]] bool AfterSeparator() const { return after_separator_; }
@@ -42,6 +45,7 @@ class WordContext {
   bool secret_ = false;
   bool after_password_ = false;
   bool in_setenv_ = false;
+  bool sql_follows_ = false;
   bool after_dot_ = false;
   bool after_separator_ = false;
   // The next word names a table or a group, even if it is spelt like a keyword.

@@ -11,10 +11,6 @@ namespace {
 
 constexpr std::string_view kOwnRow = "group_name = $1 AND group_key = $2";
 
-std::string Folded(const Name& name) {
-  return name.quoted ? name.text : LowerCase(name.text);
-}
-
 }  // namespace
 
 TableName CheckpointStore::CreateTable(const std::optional<TablePattern>& name) {

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "params/draft.h"
+#include "syntax/cursor.h"
+
+// Readers, as in statements.h, for the parameters that say where an Extract writes, and how.
+namespace trailgate {
+
+void ReadTrail(Cursor& statement, Draft& draft);
+void ReadRemoteHost(Cursor& statement, Draft& draft);
+void ReadRemoteHostOptions(Cursor& statement, Draft& draft);
+void ReadEncryptTrail(Cursor& statement, Draft& draft);
+void ReadNoEncryptTrail(Cursor& statement, Draft& draft);
+
+}  // namespace trailgate
