@@ -1,5 +1,6 @@
 #include "home/control.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -9,7 +10,9 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/stop.h"
 #include "home/layout.h"
+#include "home/packet.h"
 
 namespace trailgate {
 namespace {
@@ -37,34 +40,18 @@ bool Attach(decltype(&connect) call, const Descriptor& socket, const std::filesy
   return call(socket.Get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0;
 }
 
-bool SendLine(const Descriptor& peer, std::string_view text) {
-  const std::string line = std::string(text) + '\n';
-  return send(peer.Get(), line.data(), line.size(), MSG_NOSIGNAL) >= 0;
-}
-
-// Empty while nothing has come; an empty text once the peer has gone.
-std::optional<std::string> ReceiveLine(const Descriptor& peer) {
-  const ssize_t size = recv(peer.Get(), nullptr, 0, MSG_PEEK | MSG_TRUNC);
-  if (size < 0 && errno == EAGAIN) {
-    return std::nullopt;
-  }
-  std::string line(size < 0 ? 0 : static_cast<std::size_t>(size), '\0');
-  if (line.empty() || recv(peer.Get(), line.data(), line.size(), 0) != size) {
-    return "";
-  }
-  if (line.back() == '\n') {
-    line.pop_back();
-  }
-  return line;
-}
-
 }  // namespace
 
 ControlRequest::ControlRequest(Descriptor client, std::string text)
     : client_(std::move(client)), text_(std::move(text)) {}
 
 void ControlRequest::Reply(std::string_view text) const {
-  SendLine(client_, text);
+  SendPacket(client_, text);
+}
+
+bool ControlRequest::Abandoned() const {
+  pollfd watched = {client_.Get(), 0, 0};
+  return poll(&watched, 1, 0) > 0;
 }
 
 ControlServer::ControlServer(std::string_view group_name) : listener_(NewSocket()) {
@@ -88,7 +75,7 @@ std::vector<ControlRequest> ControlServer::Poll() {
   }
   std::vector<ControlRequest> requests;
   for (Descriptor& client : clients) {
-    std::optional<std::string> line = ReceiveLine(client);
+    std::optional<std::string> line = ReceivePacket(client);
     if (!line) {
       silent_clients_.push_back(std::move(client));
     } else if (!line->empty()) {
@@ -101,13 +88,22 @@ std::vector<ControlRequest> ControlServer::Poll() {
   return requests;
 }
 
+void ControlServer::Wait(int interrupt, Milliseconds timeout) const {
+  std::vector<pollfd> watched = {{interrupt, POLLIN, 0}, {listener_.Get(), POLLIN, 0}};
+  watched.reserve(watched.size() + silent_clients_.size());
+  for (const Descriptor& client : silent_clients_) {
+    watched.push_back({client.Get(), POLLIN, 0});
+  }
+  poll(watched.data(), watched.size(), static_cast<int>(timeout.count()));
+}
+
 ControlCall::ControlCall(Descriptor server) : server_(std::move(server)) {}
 
 std::optional<ControlCall> ControlCall::Send(std::string_view group_name,
                                              std::string_view request) {
   const std::filesystem::path path = SocketPath(group_name);
   Descriptor server = NewSocket();
-  if (Attach(connect, server, path) && SendLine(server, request)) {
+  if (Attach(connect, server, path) && SendPacket(server, request)) {
     return ControlCall(std::move(server));
   }
   if (errno == ENOENT || errno == ECONNREFUSED || errno == ECONNRESET || errno == EPIPE) {
@@ -117,7 +113,18 @@ std::optional<ControlCall> ControlCall::Send(std::string_view group_name,
 }
 
 std::optional<std::string> ControlCall::PollReply() {
-  return ReceiveLine(server_);
+  return ReceivePacket(server_);
+}
+
+std::optional<std::string> ControlCall::AwaitReply(Milliseconds timeout) {
+  WaitUntilReady(server_.Get(), WaitFor::kInput, timeout);
+  return PollReply();
+}
+
+pid_t ControlCall::Listener() const {
+  ucred peer = {};
+  socklen_t size = sizeof(peer);
+  return getsockopt(server_.Get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 ? peer.pid : 0;
 }
 
 }  // namespace trailgate

@@ -1,14 +1,17 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 // Each running group listens on dirpcs/<GROUP>.sock, which only the home's owner can reach.
-// A connection carries one request line and one reply line. Nothing here blocks.
+// So does Manager. A connection carries one request and one reply.
 namespace trailgate {
 
 class ControlRequest {
@@ -17,8 +20,11 @@ class ControlRequest {
 
   [[nodiscard]] const std::string& Text() const { return text_; }
 
-  // A client that has gone away is ignored.
+  // Never waits, however long the text. A client that has gone away is ignored.
   void Reply(std::string_view text) const;
+
+  // Whether the client has stopped waiting.
+  [[nodiscard]] bool Abandoned() const;
 
  private:
   Descriptor client_;
@@ -33,6 +39,9 @@ class ControlServer {
   // The requests that have arrived since the last call.
   [[nodiscard]] std::vector<ControlRequest> Poll();
 
+  // Returns early when a request may have arrived, or `interrupt` is readable. A stop does not.
+  void Wait(int interrupt, Milliseconds timeout) const;
+
  private:
   Descriptor listener_;
   std::vector<Descriptor> silent_clients_;
@@ -46,6 +55,12 @@ class ControlCall {
 
   // Empty while the group has not answered; an empty text if it ended without answering.
   [[nodiscard]] std::optional<std::string> PollReply();
+
+  // The same, after waiting for the answer. Throws kStopped.
+  [[nodiscard]] std::optional<std::string> AwaitReply(Milliseconds timeout);
+
+  // The kernel's word on who listens; 0 if that process is not visible from here.
+  [[nodiscard]] pid_t Listener() const;
 
  private:
   explicit ControlCall(Descriptor server);

@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "home/layout.h"
 #include "home/state_file.h"
+#include "home/status_file.h"
 
 namespace trailgate {
 namespace {
@@ -198,7 +199,11 @@ std::optional<Group> FindWriter(const std::filesystem::path& trail) {
 }
 
 void SaveGroup(const Group& group) {
-  WriteStateFile(GroupFilePath(group.kind, group.name), ToJson(group));
+  const std::filesystem::path path = GroupFilePath(group.kind, group.name);
+  if (!PathExists(path)) {
+    RemoveStatus(group.name);
+  }
+  WriteStateFile(path, ToJson(group));
 }
 
 void RemoveGroup(const Group& group) {
@@ -206,6 +211,7 @@ void RemoveGroup(const Group& group) {
   if (unlink(path.c_str()) != 0 && errno != ENOENT) {
     throw SystemError("remove", path.native());
   }
+  RemoveStatus(group.name);
   SyncFolder(kGroupFolder);
 }
 

@@ -27,9 +27,11 @@ std::string DescribeHolder(const File& lock) {
 GroupLock::GroupLock(std::string_view group_name)
     : file_(WithFolder(GroupPath(kProcessFolder, group_name, ".lock")), O_RDWR | O_CREAT) {
   if (!file_.TryLock()) {
-    throw Error(ErrorCode::kInUse,
-                fmt::format("group {} is already running, or being changed, in {}",
-                            UpperCase(group_name), DescribeHolder(file_)),
+    const std::string state =
+        group_name == kManagerName
+            ? "Manager is already running"
+            : fmt::format("group {} is already running, or being changed,", UpperCase(group_name));
+    throw Error(ErrorCode::kInUse, fmt::format("{} in {}", state, DescribeHolder(file_)),
                 "stop that process, or wait for it to end");
   }
   file_.WriteAt(0, fmt::format("{:<10}\n", getpid()));

@@ -9,7 +9,9 @@ namespace trailgate {
 
 std::filesystem::path GroupPath(std::string_view folder, std::string_view group_name,
                                 std::string_view extension) {
-  return std::filesystem::path(folder) / CheckedGroupName(group_name).append(extension);
+  std::string name =
+      group_name == kManagerName ? std::string(kManagerName) : CheckedGroupName(group_name);
+  return std::filesystem::path(folder) / name.append(extension);
 }
 
 std::filesystem::path GroupFilePath(GroupKind kind, std::string_view group_name) {

@@ -13,6 +13,10 @@ inline constexpr std::string_view kGroupFolder = "dirchk";
 inline constexpr std::string_view kProcessFolder = "dirpcs";
 inline constexpr std::string_view kReportFolder = "dirrpt";
 
+// Manager has a lock, a status, a socket and a report like a group's, under this name.
+inline constexpr std::string_view kManagerName = "MGR";
+inline constexpr std::string_view kManagerParameterFile = "dirprm/mgr.prm";
+
 // <folder>/<NAME><extension>. Throws kInvalidInput for a name that no group can have.
 [[nodiscard]] std::filesystem::path GroupPath(std::string_view folder, std::string_view group_name,
                                               std::string_view extension);

@@ -26,6 +26,8 @@ struct Progress {
   // even after a crash of its target.
   TrailPosition read;
   TrailPosition needed_from;
+
+  bool operator==(const Progress&) const = default;
 };
 
 // Where one table's changes go.

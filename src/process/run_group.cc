@@ -7,9 +7,11 @@
 #include <filesystem>
 
 #include "home/group_lock.h"
+#include "home/group_monitor.h"
 #include "home/report.h"
 #include "home/silent_monitor.h"
 #include "params/load.h"
+#include "process/parameter_info.h"
 #include "process/running_group.h"
 
 namespace trailgate {
@@ -19,15 +21,6 @@ class TerminalLog : public Log {
  public:
   void Info(std::string_view message) override { fmt::print(stderr, "{}\n", message); }
   void Warning(std::string_view message) override { fmt::print(stderr, "warning: {}\n", message); }
-};
-
-class ListeningMonitor : public SilentMonitor {
- public:
-  explicit ListeningMonitor(std::string_view group_name) : control_(group_name) {}
-  std::vector<ControlRequest> TakeRequests() override { return control_.Poll(); }
-
- private:
-  ControlServer control_;
 };
 
 Group RequireGroup(const std::string& name) {
@@ -71,6 +64,7 @@ void DryRun(Group group, const RunOptions& options) {
   }
   RunningGroup running{.settings = LoadSettings(group), .options = options};
   running.group = std::move(group);
+  running.group.skip_through = options.skip_through.value_or(running.group.skip_through);
   ApplyEnvironment(running.settings);
   TerminalLog log;
   SilentMonitor monitor;
@@ -83,19 +77,37 @@ void KeepFreedMemory() {
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
 }
 
-void Run(Group group, const RunOptions& options, Report& report) {
-  ListeningMonitor monitor(group.name);
+// Saved before anything is read, so that a restart after a crash skips the same transactions.
+void SaveSkip(Group& group, const RunOptions& options, Log& log) {
+  if (options.skip_through) {
+    group.skip_through = *options.skip_through;
+    SaveGroup(group);
+  }
+  if (group.skip_through > ReadStatus(group.name).progress.csn) {
+    log.Info(fmt::format("Passing over transactions up to and including CSN {}, as START asked.",
+                         group.skip_through));
+  }
+}
+
+void Run(Group group, const RunOptions& options, GroupMonitor& monitor, Report& report) {
+  if (options.until_caught_up) {
+    monitor.Dismiss();
+  }
+  SaveSkip(group, options, report);
   RunningGroup running{.settings = LoadSettings(group), .options = options};
   running.group = std::move(group);
-  report.ListParameters(running.settings.listing);
-  for (const std::string& note : running.settings.notes) {
+  const GroupSettings& settings = running.settings;
+  report.ListParameters(settings.listing);
+  for (const std::string& note : settings.notes) {
     report.Info(note);
   }
-  if (running.settings.check_only) {
+  if (settings.check_only) {
     report.Info("The parameters are well formed. Remove CHECKPARAMS to run.");
     return;
   }
-  ApplyEnvironment(running.settings);
+  monitor.Configure(ParameterInfo(running.group, settings),
+                    RecordCount(settings.report_every_records, settings.report_every, Now()));
+  ApplyEnvironment(settings);
   KeepFreedMemory();
   if (running.group.kind == GroupKind::kExtract) {
     RunExtract(running, monitor, report);
@@ -108,27 +120,36 @@ void Run(Group group, const RunOptions& options, Report& report) {
 }  // namespace
 
 void RunGroup(std::string_view name, const RunOptions& options) {
-  const std::string group_name = RequireGroup(CheckedGroupName(name)).name;
+  const Group found = RequireGroup(CheckedGroupName(name));
+  if (options.skip_transaction && found.kind != GroupKind::kReplicat) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("{} is an Extract, and SKIPTRANSACTION is for a Replicat", found.name),
+                "use AFTERCSN with the transaction's CSN");
+  }
   if (options.dry_run) {
-    DryRun(RequireGroup(group_name), options);
+    DryRun(found, options);
     return;
   }
-  const GroupLock lock(group_name);
+  const GroupLock lock(found.name);
   // It may have changed before the lock was ours.
-  Group group = RequireGroup(group_name);
-  Report report(group.kind, group.name);
+  const Group group = RequireGroup(found.name);
+  Report report(group);
+  GroupMonitor monitor(group, report);
   try {
-    Run(std::move(group), options, report);
-  } catch (const Error& error) {
+    Run(group, options, monitor, report);
+  } catch (...) {
+    const Error error = CurrentError();
     if (error.Code() != ErrorCode::kStopped) {
-      report.Abend(error);
-      throw;
+      monitor.Finish(error);
+      throw Error(error);
     }
     report.Info("Stopped on request.");
     if (options.until_caught_up) {
+      monitor.Finish(std::nullopt);
       throw Error(ErrorCode::kStopped, "stopped before it had caught up", "run it again");
     }
   }
+  monitor.Finish(std::nullopt);
 }
 
 }  // namespace trailgate

@@ -61,24 +61,26 @@ TEST_F(RunningGroupTest, ACallerLearnsThatTheGroupHasEnded) {
   EXPECT_TRUE(ControlCall::Send("ext1", "STATUS"));
 }
 
-TEST_F(RunningGroupTest, EveryReportLineHasTimeSeverityAndSpeaker) {
-  Report report(GroupKind::kReplicat, "rep1");
+TEST_F(RunningGroupTest, EveryReportLineHasTimeSeverityCodeAndSpeaker) {
+  Report report({.kind = GroupKind::kReplicat, .name = "REP1", .parameter_file = "dirprm/r.prm"});
   report.ListParameters("REPLICAT rep1");
-  report.Abend(Error(ErrorCode::kIo, "no room", "make some"));
+  report.Abend(Error(ErrorCode::kRowRefused, "no room", "make some"));
 
   const std::string time = "[-0-9]{10} [:0-9]{8}  ERROR   ";
-  const std::string events = time + "Trailgate REPLICAT REP1:  error: no room\n" + time +
-                             "Trailgate REPLICAT REP1:    remedy: make some\n" + time +
-                             "OGG-01668  Trailgate REPLICAT REP1:  PROCESS ABENDING.\n";
+  const std::string speaker = "  Trailgate REPLICAT REP1, r.prm:  ";
+  const std::string events = time + "OGG-01296" + speaker + "error: no room\n" + time +
+                             "OGG-01296" + speaker + "  remedy: make some\n" + time + "OGG-01668" +
+                             speaker + "PROCESS ABENDING.\n";
   EXPECT_THAT(Contents("ggserr.log"), testing::MatchesRegex(events));
-  EXPECT_EQ(Contents("dirrpt/REP1.rpt"), "REPLICAT rep1\n\n" + Contents("ggserr.log"));
+  EXPECT_THAT(Contents("dirrpt/REP1.rpt"),
+              testing::EndsWith("REPLICAT rep1\n\n" + Contents("ggserr.log")));
 }
 
 TEST_F(RunningGroupTest, AgeingSparesTheReportOfAGroupWithALongerName) {
   SaveGroup({.name = "EXT1"});
-  Report(GroupKind::kExtract, "ext1").ListParameters("neighbour");
+  Report({.name = "EXT1"}).ListParameters("neighbour");
   for (const char* run : {"first", "second", "third"}) {
-    Report(GroupKind::kExtract, "ext").ListParameters(run);
+    Report({.name = "EXT"}).ListParameters(run);
   }
   EXPECT_THAT(Contents("dirrpt/EXT.rpt"), HasSubstr("third"));
   EXPECT_THAT(Contents("dirrpt/EXT0.rpt"), HasSubstr("second"));

@@ -1,0 +1,71 @@
+#include "home/status.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "home/group.h"
+#include "home/layout.h"
+#include "home/status_file.h"
+
+namespace trailgate {
+namespace {
+
+// Clocks of two hosts may disagree, and one may be set back.
+std::chrono::seconds AgeOf(Timestamp time, Timestamp now) {
+  if (time == Timestamp() || time > now) {
+    return {};
+  }
+  return std::chrono::duration_cast<std::chrono::seconds>(now - time);
+}
+
+}  // namespace
+
+std::string_view ToString(RunState state) {
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"STOPPED", "STARTING", "RUNNING", "ABENDED"});
+  return kNames.at(static_cast<std::size_t>(state));
+}
+
+bool IsAlive(const Status& status) {
+  return status.state == RunState::kStarting || status.state == RunState::kRunning;
+}
+
+std::chrono::seconds LagOf(const Status& status, Timestamp now) {
+  const Timestamp known = status.progress.source_time;
+  return AgeOf(known == Timestamp() ? status.first_started : known, now);
+}
+
+std::chrono::seconds SinceCheckpoint(const Status& status, Timestamp now) {
+  return AgeOf(std::max(status.checkpointed, status.first_started), now);
+}
+
+std::string TroubleOf(const Status& status) {
+  std::string line = status.detail.substr(0, status.detail.find('\n'));
+  if (!IsAlive(status)) {
+    return line;
+  }
+  const std::string reason = line.empty() ? "" : ": " + line;
+  if (status.activity == Activity::kSuspended) {
+    return "suspended" + reason;
+  }
+  return status.activity == Activity::kWaiting ? "waiting" + reason : "";
+}
+
+std::vector<GroupStatus> ListStatuses(std::optional<GroupKind> kind, const std::string& pattern) {
+  const Name wanted{pattern};
+  std::vector<GroupStatus> groups;
+  for (const std::string& entry : ListFolder(kGroupFolder)) {
+    const bool extract = entry.ends_with(".cpe");
+    const GroupKind found = extract ? GroupKind::kExtract : GroupKind::kReplicat;
+    const std::string name = entry.substr(0, entry.rfind('.'));
+    if ((extract || entry.ends_with(".cpr")) && found == kind.value_or(found) &&
+        IsGroupName(name) && Matches(wanted, name)) {
+      groups.push_back({found, name, ReadStatus(name)});
+    }
+  }
+  std::ranges::stable_sort(groups, {}, &GroupStatus::kind);
+  return groups;
+}
+
+}  // namespace trailgate
