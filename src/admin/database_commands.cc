@@ -1,7 +1,8 @@
 #include "admin/database_commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "params/load.h"
@@ -15,13 +16,19 @@ std::unique_ptr<CaptureSetup> OpenLoginForCapture(const Request& request) {
   return request.session.connectors.open_capture_setup(RequireLogin(request), request.reply);
 }
 
+std::string DescribeLogging(const TableLogging& logging) {
+  const bool is_logged = !logging.level.empty();
+  return fmt::format("Logging of supplemental log data is {} for table {}{}{}",
+                     is_logged ? "enabled" : "disabled", ToString(logging.table),
+                     is_logged ? " with " + logging.level : "",
+                     logging.logs_user ? ", and a trigger records user names" : "");
+}
+
 void EnableLogging(const Request& request, const TableSelection::Entry& entry) {
   const std::vector<TableLogging> tables =
       OpenLoginForCapture(request)->EnableLogging({.entries = {entry}});
   for (const TableLogging& logging : tables) {
-    request.reply.Info(
-        fmt::format("Logging of supplemental log data is enabled for table {} with {}",
-                    ToString(logging.table), logging.level));
+    request.reply.Info(DescribeLogging(logging));
   }
   if (tables.empty()) {
     request.reply.Warning(fmt::format("no table matches {} yet", ToString(entry.pattern)));
@@ -32,12 +39,33 @@ void DisableLogging(const Request& request, const TablePattern& pattern) {
   request.arguments.ExpectEnd();
   const std::vector<TableName> tables = OpenLoginForCapture(request)->DisableLogging(pattern);
   for (const TableName& table : tables) {
-    request.reply.Info(
-        fmt::format("Logging of supplemental log data is disabled for table {}", ToString(table)));
+    request.reply.Info(DescribeLogging({table}));
   }
   if (tables.empty()) {
     request.reply.Warning(fmt::format("no logged table matches {}", ToString(pattern)));
   }
+}
+
+void ShowLogging(const Request& request, const TablePattern& pattern) {
+  request.arguments.ExpectEnd();
+  const std::vector<TableLogging> tables = OpenLoginForCapture(request)->ListLogging(pattern);
+  for (const TableLogging& logging : tables) {
+    request.reply.Info(DescribeLogging(logging));
+  }
+  if (tables.empty()) {
+    request.reply.Warning(fmt::format("no table matches {}", ToString(pattern)));
+  }
+}
+
+CheckpointTable RequireCheckpointTable(Target& target, const std::optional<TablePattern>& name) {
+  std::optional<CheckpointTable> table = target.FindCheckpointTable(name);
+  if (!table) {
+    throw Error(
+        ErrorCode::kNotFound,
+        fmt::format("checkpoint table {}does not exist", name ? ToString(*name) + ' ' : ""),
+        "check the name, and the database of the last DBLOGIN; ADD CHECKPOINTTABLE creates it");
+  }
+  return std::move(*table);
 }
 
 // Empty leaves the choice to the connector.
@@ -100,6 +128,41 @@ void DeleteSchemaTranData(const Request& request) {
   DisableLogging(request, ParseSchemaPattern(request.arguments));
 }
 
+void InfoTranData(const Request& request) {
+  ShowLogging(request, ParseTablePattern(request.arguments));
+}
+
+void InfoSchemaTranData(const Request& request) {
+  ShowLogging(request, ParseSchemaPattern(request.arguments));
+}
+
+void InfoCheckpointTable(const Request& request) {
+  const std::optional<TablePattern> name = ParseCheckpointTable(request.arguments);
+  request.arguments.ExpectEnd();
+  const CheckpointTable table =
+      RequireCheckpointTable(*request.session.connectors.open_target(RequireLogin(request)), name);
+  const std::string groups = fmt::to_string(fmt::join(table.groups, ", "));
+  request.reply.Info(
+      fmt::format("Checkpoint table {} holds {}.", ToString(table.name),
+                  groups.empty() ? "no checkpoint" : "the checkpoints of " + groups));
+}
+
+void ListDatabaseTables(const Request& request) {
+  TablePattern pattern{{"*"}, {"*"}};
+  if (!request.arguments.AtEnd()) {
+    pattern = ParseTablePattern(request.arguments);
+  }
+  request.arguments.ExpectEnd();
+  std::vector<ListedTable> tables =
+      request.session.connectors.open_target(RequireLogin(request))->ListTables();
+  std::erase_if(tables, [&](const ListedTable& table) { return !Matches(pattern, table); });
+  std::ranges::sort(tables, {}, &ListedTable::name);
+  for (const ListedTable& table : tables) {
+    request.reply.Info(ToString(table.name));
+  }
+  request.reply.Info(fmt::format("Found {} tables matching list criteria.", tables.size()));
+}
+
 void AddCheckpointTable(const Request& request) {
   const std::optional<TablePattern> name = ParseCheckpointTable(request.arguments);
   request.arguments.ExpectEnd();
@@ -116,8 +179,7 @@ void DeleteCheckpointTable(const Request& request) {
   const std::unique_ptr<Target> target =
       request.session.connectors.open_target(RequireLogin(request));
   if (!name) {
-    // Only the connector knows its default, and this is how it tells.
-    const TableName table = target->CreateCheckpointTable(std::nullopt);
+    const TableName table = RequireCheckpointTable(*target, name).name;
     name = TablePattern{{table.schema, true}, {table.name, true}};
   }
   target->DropCheckpointTable(*name);
@@ -141,6 +203,13 @@ std::span<const Command> DatabaseCommands() {
        "Create the table in which Replicats record their progress", AddCheckpointTable},
       {"DELETE CHECKPOINTTABLE", "[table]", "Drop a checkpoint table that is not in use",
        DeleteCheckpointTable},
+      {"INFO TRANDATA", "table", "Show how much the source logs of tables", InfoTranData,
+       Effect::kReads},
+      {"INFO SCHEMATRANDATA", "schema", "Show how much the source logs of a schema",
+       InfoSchemaTranData, Effect::kReads},
+      {"INFO CHECKPOINTTABLE", "[table]", "Show which Replicats use a checkpoint table",
+       InfoCheckpointTable, Effect::kReads},
+      {"LIST TABLES", "[table]", "List the database's tables", ListDatabaseTables, Effect::kReads},
   });
   return kCommands;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +16,25 @@ namespace trailgate {
 struct TableLogging {
   TableName table;
   // The source's own words for how much is logged, such as "REPLICA IDENTITY set to FULL".
+  // Empty if the table is not being logged.
   std::string level;
+  // As in TableSchema.
+  bool logs_user = false;
+};
+
+// What a source is keeping for one reader.
+struct LogHold {
+  // One line of INFO, such as "Slot Restart LSN" and "0/1A3F200".
+  struct Line {
+    std::string label;
+    std::string text;
+  };
+
+  std::uint64_t bytes = 0;
+  // The server's process that is reading it, if there is one.
+  std::optional<std::int64_t> process;
+  // In the engine's own terms, starting with the registration's name and state.
+  std::vector<Line> lines;
 };
 
 // Prepares a source database for capture. Nothing here makes an application's statement fail, or
@@ -34,12 +54,18 @@ class CaptureSetup {
 
   [[nodiscard]] virtual DatabaseFacts Facts() = 0;
 
+  // Every table that `tables` matches, in order of name. Throws if one named in full is missing.
+  [[nodiscard]] virtual std::vector<TableLogging> ListLogging(const TablePattern& tables) = 0;
+
   // Returns the tables that were being logged.
   virtual std::vector<TableName> DisableLogging(const TablePattern& tables) = 0;
 
   // Has the source keep its log for the reader called `registration`, and returns the present
   // position: every transaction that commits after this call can be read from there.
   virtual SourcePosition Register(const std::string& registration) = 0;
+
+  // Empty if nothing is registered under that name.
+  [[nodiscard]] virtual std::optional<LogHold> Held(const std::string& registration) = 0;
 
   // Lets the source discard that log. Returns false if nothing was registered.
   virtual bool Unregister(const std::string& registration) = 0;

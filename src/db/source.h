@@ -21,7 +21,8 @@ class Source {
   virtual void Start(const SourcePosition& position) = 0;
 
   // Replaces the contents of `batch`, waiting up to `patience` if nothing is there yet.
-  // A transaction that touches no selected table shows only as a heartbeat.
+  // A transaction that touches no selected table shows only as a heartbeat. An idle source gives
+  // one every second; its time is on the clock of the commit times, but may precede the last one.
   virtual ReadState Read(RecordBatch& batch, Milliseconds patience) = 0;
 
   // Lets the source discard its log up to `position`, which must be durable elsewhere.

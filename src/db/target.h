@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/clock.h"
 #include "db/catalog.h"
@@ -34,6 +35,12 @@ struct CheckpointKey {
   std::string group_id;
 };
 
+struct CheckpointTable {
+  TableName name;
+  // Those that have a checkpoint in it, in order.
+  std::vector<std::string> groups;
+};
+
 // A database that Replicat writes to. Used by one thread at a time. Failures are thrown as Error;
 // after kUnavailable, open a new one. Its triggers and cascades stay off for these writes.
 class Target : public Catalog {
@@ -43,6 +50,12 @@ class Target : public Catalog {
   // Creates the checkpoint table unless it exists, and returns its stored name.
   // Without `name`, the connector chooses a place where the login may write.
   virtual TableName CreateCheckpointTable(const std::optional<TablePattern>& name) = 0;
+
+  // The table that CreateCheckpointTable() would return, if it exists. Changes nothing.
+  [[nodiscard]] virtual std::optional<CheckpointTable> FindCheckpointTable(
+      const std::optional<TablePattern>& /*name*/) {
+    return std::nullopt;
+  }
 
   // Throws kInUse while the table holds a checkpoint.
   virtual void DropCheckpointTable(const TablePattern& name) = 0;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "connectors/postgres/event_trigger.h"
 #include "connectors/postgres/postgres.h"
@@ -61,6 +63,34 @@ class PostgresCaptureSetup : public CaptureSetup {
 
   DatabaseFacts Facts() override { return connection_.Facts(); }
 
+  std::vector<TableLogging> ListLogging(const TablePattern& tables) override {
+    const TableDirectory directory(connection_);
+    if (!HasWildcard(tables) && !directory.Has(tables)) {
+      throw directory.NoSuchTable(tables);
+    }
+    const TableSelection selection{.entries = {{.pattern = tables}}};
+    const Publisher publisher(connection_, directory, {});
+    // A partitioned table has the lowest level of its partitions.
+    std::map<TableName, std::set<std::string>> levels;
+    for (const auto& [id, table] : directory.Tables()) {
+      const Placement placement = directory.Place(table, selection);
+      if (!placement.Selected()) {
+        continue;
+      }
+      std::set<std::string>& of_root = levels[placement.root->listed.name];
+      if (!table.partitioned || table.published) {
+        const bool is_logged = table.partitioned || publisher.IsCaptured(table);
+        of_root.insert(is_logged ? LevelOf(table, table.LogsWholeRows()) : "");
+      }
+    }
+    std::vector<TableLogging> logged;
+    logged.reserve(levels.size());
+    for (const auto& [name, found] : levels) {
+      logged.push_back({name, found.empty() ? "" : *found.begin()});
+    }
+    return logged;
+  }
+
   std::vector<TableName> DisableLogging(const TablePattern& tables) override {
     if (connection_.IsSuperuser()) {
       RemoveCaptureRule(connection_, tables);
@@ -89,6 +119,10 @@ class PostgresCaptureSetup : public CaptureSetup {
     LogPosition position = IdentifyLog(replication);
     position.lsn = MarkLogEnd(connection_);
     return ToSourcePosition(position);
+  }
+
+  std::optional<LogHold> Held(const std::string& registration) override {
+    return Slot(connection_, registration).Held();
   }
 
   bool Unregister(const std::string& registration) override {

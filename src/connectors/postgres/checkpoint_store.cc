@@ -56,6 +56,18 @@ TableName CheckpointStore::CreateTable(const std::optional<TablePattern>& name) 
   return table;
 }
 
+std::optional<CheckpointTable> CheckpointStore::Describe(const std::optional<TablePattern>& name) {
+  CheckpointTable table{name ? StoredName(*name) : DefaultName()};
+  if (!Exists(table.name)) {
+    return std::nullopt;
+  }
+  const Result result = Run(table.name, "SELECT group_name FROM {} ORDER BY 1", {});
+  for (const ResultRow& row : result.Rows()) {
+    table.groups.push_back(row.Text("group_name"));
+  }
+  return table;
+}
+
 void CheckpointStore::DropTable(const TablePattern& name) {
   const TableName table = StoredName(name);
   if (!Exists(table)) {

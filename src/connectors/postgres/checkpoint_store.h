@@ -13,6 +13,7 @@ class CheckpointStore {
   explicit CheckpointStore(Connection& connection) : connection_(connection) {}
 
   TableName CreateTable(const std::optional<TablePattern>& name);
+  [[nodiscard]] std::optional<CheckpointTable> Describe(const std::optional<TablePattern>& name);
   void DropTable(const TablePattern& name);
   void Create(const CheckpointKey& key);
   void Delete(const CheckpointKey& key);

@@ -1,18 +1,21 @@
 #include "connectors/postgres/connection.h"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 
 #include <array>
 #include <cstdlib>
 
 #include "base/stop.h"
 #include "base/text.h"
+#include "connectors/postgres/link_check.h"
 
 namespace trailgate::postgres {
 namespace {
 
 constexpr int kOldestVersion = 110000;
-constexpr Milliseconds kLongWait{60'000};
+constexpr Milliseconds kLongWait{15'000};
+constexpr Milliseconds kLastChance{2000};
 constexpr std::size_t kLargeMessageBytes = std::size_t{64} << 10;
 
 // A role or a database may set any of these, and so change how values read.
@@ -40,6 +43,10 @@ constexpr auto kSessionSettings = std::to_array<Setting>({
     {"lock_timeout", "0"},
     {"idle_in_transaction_session_timeout", "0"},
     {"jit", "off"},
+    // Without these, the server would keep a vanished client's locks and slot for two hours.
+    {"tcp_keepalives_idle", "15"},
+    {"tcp_keepalives_interval", "5"},
+    {"tcp_keepalives_count", "6"},
 });
 
 // One statement, as older servers refuse a semicolon on a replication connection.
@@ -50,6 +57,12 @@ std::string SetAllSql(std::span<const Setting> settings) {
                        name, value);
   }
   return sql;
+}
+
+int UnsentBytes(const PGconn* connection) {
+  int bytes = 0;
+  ioctl(PQsocket(connection), TIOCOUTQ, &bytes);
+  return bytes;
 }
 
 // libpq's own complaint about a URL would repeat it, password and all.
@@ -142,7 +155,7 @@ Connection::Connection(const DatabaseAddress& address, Purpose purpose)
 // A server does not notice a closed link while it works or waits, and keeps its locks and slot.
 Connection::~Connection() {
   if (PQtransactionStatus(Raw()) == PQTRANS_ACTIVE) {
-    Cancel();
+    CancelCommand(Raw());
   }
 }
 
@@ -162,7 +175,7 @@ void Connection::PinSettings(Purpose purpose) {
   if (std::string_view(PQparameterStatus(Raw(), "server_encoding")) == "SQL_ASCII") {
     settings.emplace_back("client_encoding", "SQL_ASCII");
   }
-  Execute(SetAllSql(settings));
+  session_ = Execute(SetAllSql(settings) + ',' + kOwnSessionSql).First().Text("session");
 }
 
 DatabaseFacts Connection::Facts() const {
@@ -231,7 +244,7 @@ void Connection::Flush() const {
   // The server may be unable to read until we have taken its answers.
   int unsent = PQflush(Raw());
   while (unsent == 1) {
-    WaitUntilReady(PQsocket(Raw()), WaitFor::kInputOrRoom, kLongWait);
+    Wait(WaitFor::kInputOrRoom, kLongWait);
     Check(PQconsumeInput(Raw()));
     unsent = PQflush(Raw());
   }
@@ -282,18 +295,37 @@ bool Connection::WaitForResult(Milliseconds timeout) const {
 }
 
 void Connection::WaitForInput(Milliseconds timeout) const {
-  if (WaitUntilReady(PQsocket(Raw()), WaitFor::kInput, timeout)) {
+  if (Wait(WaitFor::kInput, timeout)) {
     Check(PQconsumeInput(Raw()));
   }
 }
 
-void Connection::Cancel() const {
-  PGcancel* const cancel = PQgetCancel(Raw());
-  if (cancel != nullptr) {
-    std::array<char, 256> ignored_error{};
-    PQcancel(cancel, ignored_error.data(), ignored_error.size());
-    PQfreeCancel(cancel);
+bool Connection::Wait(WaitFor what, Milliseconds timeout) const {
+  const bool ready = WaitUntilReady(PQsocket(Raw()), what, timeout);
+  silence_ = ready ? Milliseconds(0) : silence_ + timeout;
+  if (silence_ >= kLongWait) {
+    silence_ = {};
+    CheckSilentLink(what);
   }
+  return ready;
+}
+
+// Keepalives see neither a proxy that has frozen nor a link that died with data under way.
+void Connection::CheckSilentLink(WaitFor what) const {
+  const int unsent = UnsentBytes(Raw());
+  // An answer may just have set out, or a slow link may still be carrying the question.
+  if ((!session_.empty() && IsSessionWorking(Raw(), session_)) ||
+      WaitUntilReady(PQsocket(Raw()), what, kLastChance) || UnsentBytes(Raw()) != unsent) {
+    return;
+  }
+  if (!session_.empty()) {
+    EndSession(Raw(), session_);
+  }
+  throw Error(
+      ErrorCode::kUnavailable,
+      fmt::format("lost the connection to PostgreSQL: nothing has come from {} for {} seconds",
+                  PQhost(Raw()), kLongWait / std::chrono::seconds(1)),
+      "check the server and the network");
 }
 
 Connection::CopyData Connection::TakeCopyData(Storage& storage) const {

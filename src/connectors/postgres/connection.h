@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "base/stop.h"
 #include "base/storage.h"
 #include "connectors/postgres/result.h"
 #include "db/address.h"
@@ -19,7 +20,8 @@
 namespace trailgate::postgres {
 
 // A session whose settings give every value its canonical text. Each wait in it ends with
-// kStopped when a stop is requested, and with kUnavailable when the link is lost.
+// kStopped when a stop is requested, and with kUnavailable when the link is lost, even if
+// it only falls silent: so wait only when the server owes an answer.
 class Connection {
  public:
   enum class Purpose : std::uint8_t {
@@ -73,9 +75,6 @@ class Connection {
   [[nodiscard]] bool WaitForResult(Milliseconds timeout) const;
   void WaitForInput(Milliseconds timeout) const;
 
-  // Asks the server to give up the running command.
-  void Cancel() const;
-
   struct CopyData {
     // Empty if no whole message has been received.
     std::string_view message;
@@ -95,9 +94,15 @@ class Connection {
 
   static void OnNotice(void* self, const PGresult* notice);
   void PinSettings(Purpose purpose);
+  bool Wait(WaitFor what, Milliseconds timeout) const;
+  void CheckSilentLink(WaitFor what) const;
 
   std::unique_ptr<PGconn, Finish> connection_;
   std::optional<std::string> warning_;
+  // As in link_check.h. Empty until the server has first answered.
+  std::string session_;
+  // How long we have waited since the server last took or sent anything.
+  mutable Milliseconds silence_{0};
 };
 
 [[nodiscard]] std::string Identifier(std::string_view name);

@@ -96,10 +96,10 @@ void Decoder::Reached(Lsn lsn) {
   }
 }
 
-void Decoder::AddHeartbeat(RecordBatch& batch) {
-  if (!InTransaction() && position_.lsn > reported_) {
+void Decoder::AddHeartbeat(RecordBatch& batch, Timestamp time, bool is_due) {
+  if (!InTransaction() && (is_due || position_.lsn > reported_)) {
     batch.records.emplace_back(HeartbeatRecord{
-        .csn = position_.lsn - 1, .resume_token = ReportPosition(batch), .time = Now()});
+        .csn = position_.lsn - 1, .resume_token = ReportPosition(batch), .time = time});
   }
 }
 

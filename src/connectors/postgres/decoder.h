@@ -61,8 +61,9 @@ class Decoder {
   // The server has sent every transaction whose commit starts before `lsn`.
   void Reached(Lsn lsn);
 
-  // Adds a heartbeat if the position has moved on since the last commit or heartbeat.
-  void AddHeartbeat(RecordBatch& batch);
+  // Between transactions, adds a heartbeat if one is due, or the position has moved on since the
+  // last commit or heartbeat.
+  void AddHeartbeat(RecordBatch& batch, Timestamp time, bool is_due);
 
   [[nodiscard]] bool InTransaction() const { return transaction_.has_value(); }
   [[nodiscard]] Lsn Position() const { return position_.lsn; }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <sstream>
 
@@ -75,14 +76,38 @@ void Slot::Advance(Lsn position) {
 
 void Slot::WaitUntilReleased() {
   const Deadline deadline(std::chrono::seconds(2));
-  while (Find().value_or(SlotState{}).in_use && !deadline.Passed()) {
+  while (Find().value_or(SlotState{}).reader != 0 && !deadline.Passed()) {
     Sleep(Milliseconds(2));
   }
 }
 
+std::optional<LogHold> Slot::Held() {
+  const std::optional<SlotState> state = Find();
+  if (!state) {
+    return std::nullopt;
+  }
+  LogHold hold;
+  std::string activity = "is not active";
+  if (state->reader != 0) {
+    hold.process = state->reader;
+    activity = fmt::format("is active with PID {}", state->reader);
+  }
+  if (state->restart == 0) {
+    activity = "has lost its log";
+  } else {
+    hold.bytes = state->log_end - std::min(state->restart, state->log_end);
+  }
+  hold.lines = {{"Replication Slot",
+                 fmt::format("{} {} in database {}", name_, activity, connection_.Database())},
+                {"Slot Restart LSN", FormatLsn(state->restart)},
+                {"Slot Flush LSN", FormatLsn(state->confirmed)},
+                {"Current Log Position", FormatLsn(state->log_end)}};
+  return hold;
+}
+
 std::optional<SlotState> Slot::Find() {
   const Result result = connection_.Execute(
-      R"(SELECT restart_lsn, confirmed_flush_lsn, active, pg_current_wal_flush_lsn() AS log_end
+      R"(SELECT restart_lsn, confirmed_flush_lsn, active_pid, pg_current_wal_flush_lsn() AS log_end
          FROM pg_replication_slots WHERE slot_name = $1 AND database = current_database())",
       {name_});
   if (result.Empty()) {
@@ -92,7 +117,7 @@ std::optional<SlotState> Slot::Find() {
   return SlotState{.restart = ParseLsn(row.Text("restart_lsn")),
                    .confirmed = ParseLsn(row.Text("confirmed_flush_lsn")),
                    .log_end = ParseLsn(row.Text("log_end")),
-                   .in_use = row.Flag("active")};
+                   .reader = row.Integer("active_pid")};
 }
 
 Result Slot::Call(const std::string& sql) {

@@ -5,6 +5,7 @@
 
 #include "connectors/postgres/connection.h"
 #include "connectors/postgres/log_position.h"
+#include "db/capture_setup.h"
 
 namespace trailgate::postgres {
 
@@ -14,7 +15,8 @@ struct SlotState {
   Lsn confirmed = 0;
   // How far the server's log is on disk.
   Lsn log_end = 0;
-  bool in_use = false;
+  // The process that is reading it, or 0.
+  std::int64_t reader = 0;
 };
 
 // One logical replication slot, seen through an ordinary connection.
@@ -38,6 +40,9 @@ class Slot {
 
   // Gives the server a moment to notice that our reader has gone.
   void WaitUntilReleased();
+
+  // As CaptureSetup::Held().
+  [[nodiscard]] std::optional<LogHold> Held();
 
  private:
   [[nodiscard]] std::optional<SlotState> Find();

@@ -5,6 +5,7 @@
 
 #include "base/stop.h"
 #include "connectors/postgres/catalog_resolver.h"
+#include "connectors/postgres/log_clock.h"
 #include "connectors/postgres/peek_feed.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/publications.h"
@@ -17,6 +18,8 @@ constexpr std::size_t kBatchBytes = std::size_t{1} << 20;
 constexpr std::chrono::seconds kBacklogCheckInterval{1};
 constexpr std::chrono::seconds kLongestRest{5};
 constexpr Milliseconds kRestPoll{20};
+// With a wait of a quarter of this, heartbeats are less than a second apart.
+constexpr Milliseconds kClockInterval{750};
 constexpr std::size_t kBusyStreamMessages = 20'000;
 
 // Feeds one decoder from whichever route suits the backlog.
@@ -46,17 +49,19 @@ class PostgresSource : public Source {
 
   ReadState Read(RecordBatch& batch, Milliseconds patience) override {
     batch.Clear();
-    watch_.ReviewIfDue();
+    patience = std::min(patience, kClockInterval / 4);
+    ReadState state = ReadState::kDrained;
+    watch_.ReviewIfDue(clock_.LogEnd());
     if (IsRestingAfterBacklog()) {
       Sleep(std::min(patience, kRestPoll));
-      return ReadState::kDrained;
+    } else {
+      ChooseFeed();
+      if (std::exchange(drained_, false)) {
+        feed_->Wait(patience);
+      }
+      state = Fill(batch);
     }
-    ChooseFeed();
-    if (std::exchange(drained_, false)) {
-      feed_->Wait(patience);
-    }
-    const ReadState state = Fill(batch);
-    decoder_->AddHeartbeat(batch);
+    AddHeartbeat(batch);
     return state;
   }
 
@@ -83,6 +88,16 @@ class PostgresSource : public Source {
   }
 
  private:
+  void AddHeartbeat(RecordBatch& batch) {
+    const bool is_due = next_clock_reading_.Passed() && !decoder_->InTransaction();
+    if (is_due) {
+      next_clock_reading_ = Deadline(kClockInterval);
+      clock_.Ask();
+    }
+    const Timestamp before = std::exchange(complete_at_, clock_.CompleteAt(decoder_->Position()));
+    decoder_->AddHeartbeat(batch, complete_at_, is_due || complete_at_ != before);
+  }
+
   // Starting the stream makes the server decode the end of the backlog again. While there is
   // nothing new to read, that can wait a moment, and leave a shared machine to Replicat.
   bool IsRestingAfterBacklog() {
@@ -168,6 +183,9 @@ class PostgresSource : public Source {
   Slot slot_;
   TableWatch watch_;
   CatalogResolver resolver_;
+  LogClock clock_{connection_};
+  Deadline next_clock_reading_;
+  Timestamp complete_at_;
   std::unique_ptr<Decoder> decoder_;
   std::unique_ptr<Feed> feed_;
   // The feed, while it is of this kind.

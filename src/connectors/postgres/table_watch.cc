@@ -38,8 +38,8 @@ void TableWatch::Start(Lsn position) {
   Review(true);
 }
 
-void TableWatch::ReviewIfDue() {
-  if (next_review_.Passed()) {
+void TableWatch::ReviewIfDue(Lsn log_end) {
+  if (next_review_.Passed() && (!at_rest_ || log_end > reviewed_at_)) {
     Review(false);
   }
 }
@@ -109,6 +109,8 @@ void TableWatch::Review(bool starting) {
     starts_ = LoadCaptureStarts(connection_);
   }
   ReportLateStarts();
+  // It takes two reviews, as a commit is in the log a moment before its tables can be seen.
+  at_rest_ = std::exchange(reviewed_at_, directory_.TakenAt()) == directory_.TakenAt() && !failed;
   next_review_ =
       Deadline(std::clamp<SteadyClock::duration>(spacing, kReviewInterval, kLongestReviewInterval));
 }

@@ -23,7 +23,8 @@ class TableWatch {
   void Start(Lsn position);
 
   void Review() { Review(false); }
-  void ReviewIfDue();
+  // Nothing is due while the end of the source's log stays where it is.
+  void ReviewIfDue(Lsn log_end);
   void Reload();
 
   [[nodiscard]] const TableDirectory& Directory() const { return directory_; }
@@ -53,6 +54,9 @@ class TableWatch {
   std::map<Oid, CaptureStart> starts_;
   std::set<std::string> warnings_;
   Deadline next_review_;
+  // Where the log ended at the last review, and whether that left nothing to look at again.
+  Lsn reviewed_at_ = 0;
+  bool at_rest_ = false;
 };
 
 }  // namespace trailgate::postgres

@@ -53,6 +53,11 @@ class PostgresTarget : public Target {
     return Checkpoints().CreateTable(name);
   }
 
+  std::optional<CheckpointTable> FindCheckpointTable(
+      const std::optional<TablePattern>& name) override {
+    return Checkpoints().Describe(name);
+  }
+
   void DropCheckpointTable(const TablePattern& name) override { Checkpoints().DropTable(name); }
 
   void CreateCheckpoint(const CheckpointKey& key) override { Checkpoints().Create(key); }

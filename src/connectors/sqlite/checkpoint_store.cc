@@ -53,6 +53,22 @@ TableName CheckpointStore::CreateTable(const std::optional<TablePattern>& name) 
   return {.name = wanted};
 }
 
+std::optional<CheckpointTable> CheckpointStore::Describe(
+    const std::optional<TablePattern>& name) const {
+  const std::optional<TableName> found =
+      FindTable(name ? name->table.text : std::string(kDefaultTable));
+  if (!found) {
+    return std::nullopt;
+  }
+  CheckpointTable table{*found};
+  Statement query(database_,
+                  fmt::format("SELECT group_name FROM {} ORDER BY 1", QuotedName(found->name)));
+  while (query.Next()) {
+    table.groups.push_back(query.Text(0));
+  }
+  return table;
+}
+
 void CheckpointStore::DropTable(const TablePattern& name) const {
   // One transaction, so that no checkpoint arrives between the look and the drop.
   database_.Begin();

@@ -14,6 +14,8 @@ class CheckpointStore {
   explicit CheckpointStore(const Database& database) : database_(database) {}
 
   [[nodiscard]] TableName CreateTable(const std::optional<TablePattern>& name) const;
+  [[nodiscard]] std::optional<CheckpointTable> Describe(
+      const std::optional<TablePattern>& name) const;
   void DropTable(const TablePattern& name) const;
 
   void Create(const CheckpointKey& key) const;

@@ -32,6 +32,11 @@ class SqliteTarget final : public Target {
     return checkpoints_.CreateTable(name);
   }
 
+  std::optional<CheckpointTable> FindCheckpointTable(
+      const std::optional<TablePattern>& name) override {
+    return checkpoints_.Describe(name);
+  }
+
   void DropCheckpointTable(const TablePattern& name) override { checkpoints_.DropTable(name); }
   void CreateCheckpoint(const CheckpointKey& key) override { checkpoints_.Create(key); }
   void DeleteCheckpoint(const CheckpointKey& key) override { checkpoints_.Delete(key); }

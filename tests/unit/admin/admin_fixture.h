@@ -62,6 +62,8 @@ class FakeCaptureSetup : public CaptureSetup {
       const TableSelection& /*tables*/) override {
     Unused();
   }
+  std::vector<TableLogging> ListLogging(const TablePattern& /*tables*/) override { Unused(); }
+  std::optional<LogHold> Held(const std::string& /*registration*/) override { return std::nullopt; }
   DatabaseFacts Facts() override { Unused(); }
 
  private:
@@ -76,6 +78,10 @@ class FakeTarget : public Target {
 
   TableName CreateCheckpointTable(const std::optional<TablePattern>& name) override {
     return name ? TableName{name->schema.text, name->table.text} : TableName{"own", "choice"};
+  }
+  std::optional<CheckpointTable> FindCheckpointTable(
+      const std::optional<TablePattern>& name) override {
+    return CheckpointTable{CreateCheckpointTable(name)};
   }
   void DropCheckpointTable(const TablePattern& name) override {
     servers_.calls.push_back("drop " + ToString(name));

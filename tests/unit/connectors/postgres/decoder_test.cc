@@ -88,7 +88,7 @@ TEST_F(DecoderTest, ShowsOtherTablesTransactionsOnlyAsAHeartbeat) {
   Begin(200);
   Decode("I" + Number(kOtherTable) + Image('N', Text("1"), "n"));
   Commit(200);
-  decoder.AddHeartbeat(batch);
+  decoder.AddHeartbeat(batch, {}, false);
 
   ASSERT_EQ(batch.records.size(), 1);
   EXPECT_EQ(ParseToken(std::get<HeartbeatRecord>(batch.records[0]).resume_token).lsn, 210);
