@@ -1,12 +1,29 @@
 #include "admin/check.h"
 
+#include <fmt/core.h>
+
 #include <utility>
 
+#include "home/credentials.h"
 #include "params/load.h"
 #include "params/scoped_environment.h"
 #include "process/resolve_mappings.h"
 
 namespace trailgate {
+namespace {
+
+// The file may be meant for another home.
+void NoteMissingCredentials(const GroupSettings& group, CheckResult& result) {
+  try {
+    const ScopedEnvironment environment(group.environment);
+    static_cast<void>(WithCredentials(group.database));
+  } catch (const Error& error) {
+    result.notes.push_back(fmt::format("{}: {}; before it runs here, {}.", ToString(error.Where()),
+                                       error.Cause(), error.Remedy()));
+  }
+}
+
+}  // namespace
 
 CheckResult CheckParameterFile(const std::filesystem::path& file, bool connect) {
   CheckResult result{.file = file};
@@ -15,8 +32,11 @@ CheckResult CheckParameterFile(const std::filesystem::path& file, bool connect) 
     result.errors = std::move(findings.errors);
     result.unbuilt = std::move(findings.unbuilt);
     result.notes = std::move(findings.notes);
-    if (connect && findings.group) {
+    if (!connect && findings.group) {
+      NoteMissingCredentials(*findings.group, result);
+    } else if (findings.group) {
       const ScopedEnvironment environment(findings.group->environment);
+      findings.group->database = WithCredentials(findings.group->database);
       ResolvedMappings resolved = ResolveMappings(*findings.group);
       result.mappings = std::move(resolved.lines);
       result.errors = std::move(resolved.errors);

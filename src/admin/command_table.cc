@@ -5,7 +5,9 @@
 #include "admin/database_commands.h"
 #include "admin/delete_commands.h"
 #include "admin/extract_commands.h"
+#include "admin/key_commands.h"
 #include "admin/replicat_commands.h"
+#include "admin/secret_commands.h"
 #include "admin/shell_commands.h"
 
 namespace trailgate {
@@ -25,6 +27,8 @@ std::vector<Command> JoinFamilies() {
   // HELP lists them in this order.
   const auto families = std::to_array<std::span<const Command>>({
       DatabaseCommands(),
+      SecretCommands(),
+      KeyCommands(),
       ExtractCommands(),
       ReplicatCommands(),
       DeleteCommands(),

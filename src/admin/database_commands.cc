@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "home/credentials.h"
 #include "params/load.h"
 #include "params/login.h"
 #include "syntax/names.h"
@@ -86,11 +87,12 @@ void DbLogin(const Request& request) {
     const GlobalSettings globals = LoadGlobals();
     fallback = globals.source_database ? globals.source_database : globals.target_database;
   }
-  const std::optional<DatabaseAddress> address = ResolveLogin(login, Variables(), fallback);
+  std::optional<DatabaseAddress> address = ResolveLogin(login, Variables(), fallback);
   if (!address) {
     throw Error(ErrorCode::kInvalidInput, "this login names no database",
                 "add SOURCEDB postgresql://user@host:port/database, here or in GLOBALS");
   }
+  address = WithCredentials(*address);
   request.session.connectors.check_login(*address);
   request.session.login = address;
   // A later failure belongs to the command that meets it, not to this line.
@@ -191,7 +193,8 @@ void DeleteCheckpointTable(const Request& request) {
 
 std::span<const Command> DatabaseCommands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"DBLOGIN", "[SOURCEDB | TARGETDB database] [USERID name] [PASSWORD text]",
+      {"DBLOGIN",
+       "[SOURCEDB | TARGETDB database] [USERID name] [PASSWORD text] [USERIDALIAS alias]",
        "Choose the database for the commands that follow", DbLogin},
       {"ADD TRANDATA", "table [ALLCOLS | COLS (column, ...) | NOKEY]",
        "Have the source log the changes of tables", AddTranData},

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "connectors/open.h"
+#include "home/credentials.h"
 #include "params/definitions.h"
 #include "params/load.h"
 #include "params/scoped_environment.h"
@@ -57,7 +58,8 @@ void RunDefgen(const std::filesystem::path& parameter_file, Log& log) {
     log.Info(note);
   }
   const ScopedEnvironment environment(settings.environment);
-  Definitions tables = OpenCaptureSetup(settings.database, log)->DescribeTables(settings.tables);
+  Definitions tables =
+      OpenCaptureSetup(WithCredentials(settings.database), log)->DescribeTables(settings.tables);
   CheckMatches(settings.tables, tables);
   for (std::shared_ptr<const TableSchema>& table : tables) {
     const TableSelection::Entry* const entry = settings.tables.Find(table->table);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/file.h"
+#include "home/credentials.h"
 #include "params/load.h"
 
 namespace trailgate {
@@ -35,7 +36,8 @@ GroupDatabase::GroupDatabase(const Request& request, const Group& group) : reque
 }
 
 void GroupDatabase::UseParameterFile(const Group& group) {
-  const GroupSettings settings = LoadGroupSettings(group.parameter_file, LoadGlobals());
+  const GroupSettings settings =
+      WithCredentials(LoadGroupSettings(group.parameter_file, LoadGlobals()));
   if (settings.kind != group.kind || settings.name != group.name) {
     throw Error(ErrorCode::kInvalidInput,
                 fmt::format("this file is for {} {}", ToString(settings.kind), settings.name),

@@ -5,12 +5,14 @@
 #include <span>
 
 #include "cli/renderer.h"
+#include "cli/secret_renderers.h"
 #include "cli/shell_renderers.h"
 
 namespace trailgate {
 
 void RenderView(std::string_view view, const nlohmann::json& data, std::ostream& out) {
   const auto families = std::to_array<std::span<const Renderer>>({
+      SecretRenderers(),
       ShellRenderers(),
   });
   for (const std::span<const Renderer> family : families) {

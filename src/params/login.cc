@@ -12,8 +12,6 @@
 namespace trailgate {
 namespace {
 
-constexpr std::string_view kDefaultKey = "DEFAULT";
-
 void SetOnce(std::optional<Token>& clause, Cursor& cursor, std::string_view what) {
   const Token& value = cursor.TakeValue(what);
   if (clause) {
@@ -213,8 +211,8 @@ void CheckStoredUser(const Token& user) {
   }
 }
 
-DatabaseAddress WithStoredUser(DatabaseAddress address, const std::string& user) {
-  const Variables variables;
+DatabaseAddress WithStoredUser(DatabaseAddress address, const std::string& user,
+                               const Variables& variables) {
   std::size_t at = user.rfind('@');
   const std::string database = at == std::string::npos ? "" : user.substr(at + 1);
   if (!database.empty() && address.url_is_default) {

@@ -8,6 +8,9 @@
 
 namespace trailgate {
 
+// After ENCRYPTKEY: the home's own key.
+inline constexpr std::string_view kDefaultKey = "DEFAULT";
+
 // A login as it was written, in a parameter file or after DBLOGIN.
 struct Login {
   std::optional<Token> database;
@@ -34,6 +37,7 @@ void CheckStoredUser(const Token& user);
 
 // Puts such a user in place of the address's alias. A database that SOURCEDB or TARGETDB named
 // comes before the user's own.
-[[nodiscard]] DatabaseAddress WithStoredUser(DatabaseAddress address, const std::string& user);
+[[nodiscard]] DatabaseAddress WithStoredUser(DatabaseAddress address, const std::string& user,
+                                             const Variables& variables);
 
 }  // namespace trailgate

@@ -18,7 +18,7 @@ class DatabaseInput final : public CaptureInput {
         settings_(running.settings),
         log_(log),
         selection_(SelectionOf(settings_)),
-        source_(OpenSource(settings_.database,
+        source_(OpenSource(RequireDatabase(settings_),
                            {RegistrationName(group_.name), group_.begin.csn, selection_}, log)) {}
 
   void Start(const SourcePosition& position) override {

@@ -5,6 +5,7 @@
 #include "apply/applier.h"
 #include "base/stop.h"
 #include "connectors/open.h"
+#include "home/credentials.h"
 #include "home/keys.h"
 #include "params/load.h"
 #include "process/dry_run_target.h"
@@ -29,7 +30,7 @@ std::vector<GroupSettings> FindRivals(const GroupSettings& own) {
       continue;
     }
     try {
-      GroupSettings settings = LoadGroupSettings(group.parameter_file, globals);
+      GroupSettings settings = WithCredentials(LoadGroupSettings(group.parameter_file, globals));
       if (Describe(settings.database) == Describe(own.database)) {
         rivals.push_back(std::move(settings));
       }

@@ -75,7 +75,7 @@ void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
   const std::optional<Group> group = FindGroup(settings.name);
   const bool is_pump = group ? !group->trail.empty() : settings.database.url.empty();
   const std::unique_ptr<CaptureSetup> source =
-      is_pump ? nullptr : OpenCaptureSetup(settings.database, log);
+      is_pump ? nullptr : OpenCaptureSetup(RequireDatabase(settings), log);
   const ChangeTracker tracker(settings, source ? source->Facts() : DatabaseFacts());
   CaptureRules rules(settings, tracker.Process(), log);
   const Definitions tables =

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "home/credentials.h"
 #include "home/group_lock.h"
 #include "home/group_monitor.h"
 #include "home/report.h"
@@ -39,7 +40,7 @@ Group RequireGroup(const std::string& name) {
 }
 
 GroupSettings LoadSettings(const Group& group) {
-  GroupSettings settings = LoadGroupSettings(group.parameter_file, LoadGlobals());
+  GroupSettings settings = WithCredentials(LoadGroupSettings(group.parameter_file, LoadGlobals()));
   if (settings.kind != group.kind || settings.name != group.name) {
     throw Error(ErrorCode::kInvalidInput,
                 fmt::format("this file is for {} {}", ToString(settings.kind), settings.name),

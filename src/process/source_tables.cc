@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "connectors/open.h"
+#include "home/credentials.h"
 #include "home/group.h"
 #include "home/keys.h"
 #include "mapping/change_tracker.h"
@@ -44,7 +45,8 @@ Definitions WrittenBy(const Hop& hop, Definitions read) {
   SilentLog silent;
   DatabaseFacts facts;
   if (hop.writer.trail.empty()) {
-    const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(settings.database, silent);
+    const std::unique_ptr<CaptureSetup> source =
+        OpenCaptureSetup(WithCredentials(RequireDatabase(settings)), silent);
     facts = source->Facts();
     read = source->DescribeTables(SelectionOf(settings));
   }

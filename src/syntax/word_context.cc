@@ -69,7 +69,7 @@ void WordContext::PassSymbol(char symbol) {
 
 void WordContext::PassKeyword(const Token& word) {
   const std::string keyword = UpperCase(word.text);
-  if (keyword.ends_with("PASSWORD")) {
+  if (keyword.ends_with("PASSWORD") && keyword != "NOPASSWORD") {
     expected_ = RawWord::kPassword;
     secret_ = after_password_ = true;
   } else if (IsAmong(keyword, kBeforeLogin)) {
