@@ -6,6 +6,7 @@
 
 #include "home/keys.h"
 #include "process/pump_token.h"
+#include "remote/remote_store.h"
 #include "trail/file_trail.h"
 
 namespace trailgate {
@@ -39,12 +40,13 @@ SourcePosition BeginningOf(const Group& group) {
 
 std::unique_ptr<TrailWriter> OpenOutputTrail(const Group& group, const GroupSettings::Trail& line) {
   const Group::Trail& added = AddedTrail(group, line);
-  std::unique_ptr<TrailWriter> writer =
-      OpenFileTrailWriter({.prefix = added.path,
-                           .writer_id = group.id,
-                           .first_position = BeginningOf(group),
-                           .file_bytes = std::uint64_t{added.megabytes} << 20U,
-                           .keys = KeyLookup()});
+  std::unique_ptr<TrailWriter> writer = OpenFileTrailWriter(
+      {.prefix = added.path,
+       .writer_id = group.id,
+       .first_position = BeginningOf(group),
+       .file_bytes = std::uint64_t{added.megabytes} << 20U,
+       .keys = KeyLookup()},
+      line.remote ? OpenRemoteStore(*line.remote, {line.path, group.name}) : nullptr);
   writer->UseKey(line.encryption_key);
   return writer;
 }

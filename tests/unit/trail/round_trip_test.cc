@@ -21,16 +21,16 @@ std::string Show(const BeginRecord& begin) {
 }
 
 std::string Show(const RowRecord& row) {
-  return fmt::format("row {} {} {} -> {} {} {}", static_cast<int>(row.operation),
+  return fmt::format("row {} {} {} -> {} {} {} {}", static_cast<int>(row.operation),
                      row.schema->table.name.name, Show(row.before), Show(row.after),
-                     Show(row.tokens), static_cast<int>(row.if_missing));
+                     Show(row.tokens), static_cast<int>(row.if_missing), row.user);
 }
 
 std::string Show(const TruncateRecord& truncate) {
   std::string text = "truncate";
   for (const TruncatedTable& table : truncate.tables) {
-    text += fmt::format(" {}/{}/{}/{}", table.schema->table.name.name, table.partition,
-                        table.partition_bounds, Show(table.tokens));
+    text += fmt::format(" {}/{}/{}/{}/{}", table.schema->table.name.name, table.partition,
+                        table.partition_bounds, Show(table.tokens), table.user);
   }
   return text;
 }
@@ -70,7 +70,7 @@ class Workload {
       const TableSchema& table = Table();
       append(RowRecord{static_cast<Operation>(1 + Below(3)), &table, Image(table.columns.size()),
                        Image(table.columns.size()), Image(table.token_names.size()),
-                       static_cast<IfMissing>(Below(3))});
+                       static_cast<IfMissing>(Below(3)), Below(2) == 0 ? "ada" : ""});
       if (Below(500) == 0) {
         writer.Sync();
       }
@@ -78,7 +78,7 @@ class Workload {
     if (Below(10) == 0) {
       const TableSchema& second = Table();
       const std::vector<TruncatedTable> tables = {
-          {&Table()}, {&second, Text(), Text(), Image(second.token_names.size())}};
+          {&Table()}, {&second, Text(), Text(), Image(second.token_names.size()), "bob"}};
       append(TruncateRecord{tables});
     }
     append(CommitRecord{random_(), Text()});
@@ -153,6 +153,7 @@ class SeededRoundTripTest : public TrailFixture, public testing::WithParamInterf
 TEST_P(SeededRoundTripTest, ReadsBackEveryRecordFromAnyBoundary) {
   Workload workload(GetParam());
   Restart(std::uint64_t{500'000} << GetParam());
+  writer->UseKey(GetParam() % 2 == 0 ? std::nullopt : std::optional<std::string>("one"));
   for (int i = 0; i < 300; ++i) {
     workload.WriteTransaction(*writer);
     if (workload.Below(30) == 0) {
@@ -161,17 +162,71 @@ TEST_P(SeededRoundTripTest, ReadsBackEveryRecordFromAnyBoundary) {
   }
   writer->Sync();
 
-  const auto reader = OpenFileTrailReader(kPrefix);
+  const auto reader = OpenFileTrailReader(kPrefix, TestKey);
   const std::vector<Boundary> boundaries = ReadAndCompare(*reader, workload.digests);
   ASSERT_EQ(boundaries.size(), 300);
   for (int i = 0; i < 40; ++i) {
     const Boundary& boundary = boundaries[workload.Below(boundaries.size())];
     ExpectToResumeAt(*reader, boundary, workload.digests);
-    ExpectToResumeAt(*OpenFileTrailReader(kPrefix), boundary, workload.digests);
+    ExpectToResumeAt(*OpenFileTrailReader(kPrefix, TestKey), boundary, workload.digests);
   }
 }
 
+TEST_P(SeededRoundTripTest, RowsThatAreCopiedEncodedReadBackTheSame) {
+  Workload workload(GetParam());
+  Restart(200'000);
+  for (int i = 0; i < 100; ++i) {
+    workload.WriteTransaction(*writer);
+  }
+  writer->Sync();
+
+  const auto copy = OpenFileTrailWriter({.prefix = "dirdat/bb", .file_bytes = 70'000});
+  copy->Recover();
+  const auto reader = OpenFileTrailReader(kPrefix, {}, [](const TableSchema&) { return true; });
+  for (RecordBatch batch; reader->Read(batch);) {
+    for (const Record& record : batch.records) {
+      const auto* const row = std::get_if<RowRecord>(&record);
+      ASSERT_TRUE(row == nullptr || (row->after.empty() && !row->encoded.empty()));
+      copy->Append(record);
+    }
+  }
+  copy->Sync();
+
+  ReadAndCompare(*OpenFileTrailReader("dirdat/bb"), workload.digests);
+}
+
 INSTANTIATE_TEST_SUITE_P(Seeds, SeededRoundTripTest, testing::Range(0U, 6U));
+
+TEST_F(RoundTripTest, ATableSaysWhetherItLogsUsers) {
+  schema->logs_user = true;
+  Restart();
+  WriteSynced({1});
+  const auto reader = OpenFileTrailReader(kPrefix);
+  RecordBatch batch;
+  ASSERT_TRUE(reader->Read(batch));
+  EXPECT_TRUE(std::get<RowRecord>(batch.records.at(1)).schema->logs_user);
+}
+
+TEST_F(RoundTripTest, ReadsAndContinuesATrailOfTheFirstRelease) {
+  const std::filesystem::path checkout = std::filesystem::path(TRAILGATE_DOCS).parent_path();
+  std::filesystem::copy(checkout / "tests/unit/trail/first_release", "dirdat");
+  const auto reader = OpenFileTrailReader(kPrefix);
+  std::vector<std::string> records;
+  for (RecordBatch batch; reader->Read(batch);) {
+    for (const Record& record : batch.records) {
+      records.push_back(std::visit([](const auto& one) { return Show(one); }, record));
+    }
+  }
+  EXPECT_THAT(records,
+              testing::ElementsAre(
+                  "begin 1 5 9", "row 1 orders  -> (false false 7)(true false ) (false false t) 0 ",
+                  "commit 1 one", "heartbeat 2 two 6", "begin 3 7 10", "truncate orders////",
+                  "commit 3 three"));
+
+  EXPECT_EQ(Restart().source_position, (SourcePosition{3, "three"}));
+  WriteSynced({4});
+  EXPECT_THAT(ReadFrom(), Gave({1, 3, 4}));
+}
 
 TEST_F(RoundTripTest, OneDefinitionHasOneAddressAcrossFiles) {
   schema->table = {{"s\xff", "t"}, true, true};

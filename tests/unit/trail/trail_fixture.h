@@ -21,6 +21,13 @@ inline constexpr const char* kFile0 = "dirdat/aa000000000";
 inline constexpr const char* kFile1 = "dirdat/aa000000001";
 inline constexpr const char* kFile2 = "dirdat/aa000000002";
 
+inline std::string TestKey(std::string_view name) {
+  if (name == "lost") {
+    throw Error(ErrorCode::kNotFound, "there is no such key", "copy it");
+  }
+  return fmt::format("the secret of {}", name);
+}
+
 inline std::string Contents(const char* path) {
   return ReadWholeFile(path, SIZE_MAX);
 }
@@ -47,7 +54,7 @@ struct Reading {
   std::string message;
 };
 
-inline Reading ReadOn(TrailReader& reader) {
+Reading ReadOn(auto& reader) {
   Reading reading;
   try {
     for (RecordBatch batch; reader.Read(batch);) {
@@ -66,8 +73,8 @@ inline Reading ReadOn(TrailReader& reader) {
   return reading;
 }
 
-inline Reading ReadFrom(const TrailPosition& position = {}) {
-  const auto reader = OpenFileTrailReader(kPrefix);
+inline Reading ReadFrom(const TrailPosition& position = {}, const KeyLookup& keys = TestKey) {
+  const auto reader = OpenFileTrailReader(kPrefix, keys);
   reader->Seek(position);
   return ReadOn(*reader);
 }
@@ -88,14 +95,14 @@ class TrailFixture : public testing::Test {
   // Returns where the trail ended, or CSN 0 if it was new.
   TrailEnd Restart(std::uint64_t file_bytes = UINT64_MAX, const std::string& writer_id = "ext") {
     writer.reset();
-    writer = OpenFileTrailWriter({kPrefix, writer_id, {100, "first"}, file_bytes});
+    writer = OpenFileTrailWriter({kPrefix, writer_id, {100, "first"}, file_bytes, TestKey});
     return writer->Recover().value_or(TrailEnd());
   }
 
   void BeginWithRow(Csn csn, std::size_t text_bytes = 5) const {
     const std::string text(text_bytes, 'x');
     const Value value(text);
-    writer->Append(BeginRecord{.csn = csn});
+    writer->Append(BeginRecord{csn, Timestamp(std::chrono::seconds(csn))});
     writer->Append(RowRecord{.schema = schema.get(), .after = {&value, 1}});
   }
 

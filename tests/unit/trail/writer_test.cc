@@ -34,6 +34,29 @@ TEST_F(TrailWriterTest, RollsOverOnlyBetweenTransactions) {
   EXPECT_THAT(ReadFrom().ends, ElementsAre(in_file(0), in_file(0), in_file(1)));
 }
 
+TEST_F(TrailWriterTest, RollsOverOnRequestOnceTheTransactionHasEnded) {
+  Restart();
+  BeginWithRow(1);
+  writer->RollOver();
+  Commit(1);
+  EXPECT_EQ(writer->Position(), (TrailPosition{1, 0}));
+  WriteSynced({2, 3});
+  EXPECT_THAT(ReadFrom({1, 0}), Gave({2, 3}));
+  EXPECT_FALSE(PathExists(kFile2));
+}
+
+TEST_F(TrailWriterTest, ContinuesAFileThatHoldsOnlyHeartbeats) {
+  for (const Csn csn : {1, 2, 3}) {
+    Restart();
+    writer->Append(HeartbeatRecord{csn, "idle"});
+    BeginWithRow(4, 1 << 20);
+  }
+  EXPECT_EQ(Restart().source_position.csn, 3);
+  WriteSynced({4});
+  EXPECT_THAT(ReadFrom(), Gave({4}));
+  EXPECT_FALSE(PathExists(kFile1));
+}
+
 TEST_F(TrailWriterTest, RefusesASecondWriter) {
   Restart();
   EXPECT_THAT([] { return OpenFileTrailWriter({.prefix = "./dirdat/aa"}); },

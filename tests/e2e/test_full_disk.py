@@ -1,0 +1,59 @@
+"""A group whose trail's disk is full waits, and goes on once there is room."""
+
+import contextlib
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from pumps import add_pump, add_reader
+from support import LEDGER, warnings_about, write_ledger
+
+# The mount lasts until its namespace's one process reads the end of its input.
+HOLD_A_MOUNT = 'mount -t tmpfs -o size=8m tmpfs "$0" && echo mounted && cat'
+
+
+@pytest.fixture
+def small_disk(home, tmp_path):
+    """dirdat/small, on a file system that only this test can see."""
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", HOLD_A_MOUNT, tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert holder.stdout.readline() == b"mounted\n"
+        folder = home.path / "dirdat/small"
+        folder.parent.mkdir(exist_ok=True)
+        folder.symlink_to(Path(f"/proc/{holder.pid}/root{tmp_path}"))
+        yield folder
+
+
+def fill(disk, leaving):
+    with contextlib.suppress(OSError), (disk / "ballast").open("wb", buffering=0) as ballast:
+        ballast.write(bytes(8 << 20))
+        ballast.truncate(ballast.tell() - leaving)
+
+
+@pytest.mark.parametrize("room", [0, 500_000], ids=["at_the_start", "inside_a_transaction"])
+@pytest.mark.parametrize("group", ["ext1", "pump1"])
+def test_a_full_disk_means_waiting_and_loses_nothing(
+    pipeline, home, source, small_disk, group, room
+):
+    pipeline.create(LEDGER)
+    if group == "pump1":
+        pipeline.add_extract()
+        add_pump(home, writes="small/bb")
+        home.start("ext1")
+    else:
+        pipeline.add_extract("EXTTRAIL ./dirdat/small/bb\nTABLE public.*;")
+        home.commands("ADD EXTTRAIL ./dirdat/small/bb, EXTRACT ext1")
+    add_reader(pipeline, "small/bb")
+    fill(small_disk, leaving=room)
+    write_ledger(source, transactions=8, rows_each=200, memo_bytes=1000)
+
+    home.start(group)
+    home.start("rep1")
+    home.wait_until(lambda: warnings_about(home, group, "No space left"), "the disk to fill")
+    home.wait_until(lambda: "No space left" in home.commands(f"INFO {group}"), "INFO to say so")
+    assert pipeline.unequal_tables()
+    (small_disk / "ballast").unlink()
+
+    pipeline.wait_until_equal()
+    assert "No space left" not in home.commands(f"INFO {group}")
