@@ -31,6 +31,11 @@ void EnableLogging(const Request& request, const TableSelection::Entry& entry) {
   for (const TableLogging& logging : tables) {
     request.reply.Info(DescribeLogging(logging));
   }
+  if (entry.user_names) {
+    request.reply.Info(
+        "The trigger runs before each statement that writes, and adds the insert and delete of one "
+        "small row to each transaction. DELETE TRANDATA removes it.");
+  }
   if (tables.empty()) {
     request.reply.Warning(fmt::format("no table matches {} yet", ToString(entry.pattern)));
   }
@@ -101,10 +106,15 @@ void DbLogin(const Request& request) {
 }
 
 void AddTranData(const Request& request) {
-  constexpr auto kOptions = std::to_array<std::string_view>({"ALLCOLS", "COLS", "NOKEY"});
+  constexpr auto kOptions =
+      std::to_array<std::string_view>({"ALLCOLS", "COLS", "NOKEY", "USERNAME"});
   Cursor& arguments = request.arguments;
   TableSelection::Entry entry{.pattern = ParseTablePattern(arguments)};
   while (!arguments.AtEnd()) {
+    if (arguments.Accept("USERNAME")) {
+      entry.user_names = true;
+      continue;
+    }
     if (entry.columns.empty() && arguments.Accept("COLS")) {
       entry.columns = ParseColumnList(arguments);
     } else if (!arguments.Accept("ALLCOLS") && !arguments.Accept("NOKEY")) {
@@ -116,9 +126,18 @@ void AddTranData(const Request& request) {
 }
 
 void AddSchemaTranData(const Request& request) {
-  const TableSelection::Entry entry{.pattern = ParseSchemaPattern(request.arguments),
-                                    .whole_rows = request.arguments.Accept("ALLCOLS")};
-  request.arguments.ExpectEnd();
+  constexpr auto kOptions = std::to_array<std::string_view>({"ALLCOLS", "USERNAME"});
+  Cursor& arguments = request.arguments;
+  TableSelection::Entry entry{.pattern = ParseSchemaPattern(arguments)};
+  while (!arguments.AtEnd()) {
+    if (arguments.Accept("USERNAME")) {
+      entry.user_names = true;
+    } else if (arguments.Accept("ALLCOLS")) {
+      entry.whole_rows = true;
+    } else {
+      throw arguments.UnknownOption(kOptions);
+    }
+  }
   EnableLogging(request, entry);
 }
 
@@ -196,10 +215,10 @@ std::span<const Command> DatabaseCommands() {
       {"DBLOGIN",
        "[SOURCEDB | TARGETDB database] [USERID name] [PASSWORD text] [USERIDALIAS alias]",
        "Choose the database for the commands that follow", DbLogin},
-      {"ADD TRANDATA", "table [ALLCOLS | COLS (column, ...) | NOKEY]",
+      {"ADD TRANDATA", "table [ALLCOLS | COLS (column, ...) | NOKEY] [USERNAME]",
        "Have the source log the changes of tables", AddTranData},
-      {"ADD SCHEMATRANDATA", "schema [ALLCOLS]", "Have the source log the changes of a schema",
-       AddSchemaTranData},
+      {"ADD SCHEMATRANDATA", "schema [ALLCOLS] [USERNAME]",
+       "Have the source log the changes of a schema", AddSchemaTranData},
       {"DELETE TRANDATA", "table", "Stop logging tables", DeleteTranData},
       {"DELETE SCHEMATRANDATA", "schema", "Stop logging a schema", DeleteSchemaTranData},
       {"ADD CHECKPOINTTABLE", "[table]",

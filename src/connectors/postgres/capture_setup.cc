@@ -12,6 +12,7 @@
 #include "connectors/postgres/publisher.h"
 #include "connectors/postgres/slot.h"
 #include "connectors/postgres/source_catalog.h"
+#include "connectors/postgres/user_triggers.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -50,6 +51,7 @@ class PostgresCaptureSetup : public CaptureSetup {
         }
       }
     }
+    RecordUsers(directory, tables, failures);
     std::vector<TableLogging> logged = PublishAll(directory, tables, failures);
     AcknowledgeNamedTables(directory, tables);
     ThrowFirst(failures);
@@ -72,12 +74,16 @@ class PostgresCaptureSetup : public CaptureSetup {
     const Publisher publisher(connection_, directory, {});
     // A partitioned table has the lowest level of its partitions.
     std::map<TableName, std::set<std::string>> levels;
+    std::set<TableName> logging_users;
     for (const auto& [id, table] : directory.Tables()) {
       const Placement placement = directory.Place(table, selection);
       if (!placement.Selected()) {
         continue;
       }
       std::set<std::string>& of_root = levels[placement.root->listed.name];
+      if (placement.root->logs_user) {
+        logging_users.insert(placement.root->listed.name);
+      }
       if (!table.partitioned || table.published) {
         const bool is_logged = table.partitioned || publisher.IsCaptured(table);
         of_root.insert(is_logged ? LevelOf(table, table.LogsWholeRows()) : "");
@@ -86,7 +92,7 @@ class PostgresCaptureSetup : public CaptureSetup {
     std::vector<TableLogging> logged;
     logged.reserve(levels.size());
     for (const auto& [name, found] : levels) {
-      logged.push_back({name, found.empty() ? "" : *found.begin()});
+      logged.push_back({name, found.empty() ? "" : *found.begin(), logging_users.contains(name)});
     }
     return logged;
   }
@@ -108,6 +114,8 @@ class PostgresCaptureSetup : public CaptureSetup {
         names.push_back(table.listed.name);
       }
     }
+    UserTriggers(connection_, directory, kLockPatience)
+        .Remove(tables, directory.Selected(selection));
     return names;
   }
 
@@ -130,6 +138,25 @@ class PostgresCaptureSetup : public CaptureSetup {
   }
 
  private:
+  // Before publishing, so that no captured change lacks its user.
+  void RecordUsers(const TableDirectory& directory, const TableSelection& tables,
+                   std::vector<Error>& failures) {
+    UserTriggers triggers(connection_, directory, kLockPatience);
+    for (const TableSelection::Entry& entry : tables.entries) {
+      if (entry.user_names && (HasWildcard(entry.pattern) || directory.Has(entry.pattern))) {
+        triggers.AddRule(entry.pattern);
+      }
+    }
+    try {
+      triggers.Complete(directory.Selected(tables));
+    } catch (const Error& error) {
+      if (error.Code() == ErrorCode::kUnavailable) {
+        throw;
+      }
+      failures.push_back(error);
+    }
+  }
+
   // One table's failure does not hold back the others.
   std::vector<TableLogging> PublishAll(const TableDirectory& directory,
                                        const TableSelection& tables, std::vector<Error>& failures) {
@@ -147,7 +174,8 @@ class PostgresCaptureSetup : public CaptureSetup {
           const bool whole_rows = publisher.NeedsWholeRows(table, *placement.entry);
           publisher.Publish(table, whole_rows);
           if (placement.root == &table) {
-            logged.push_back({table.listed.name, LevelOf(table, whole_rows)});
+            logged.push_back({table.listed.name, LevelOf(table, whole_rows),
+                              table.logs_user || placement.entry->user_names});
           }
         } catch (const Error& error) {
           if (error.Code() == ErrorCode::kUnavailable) {

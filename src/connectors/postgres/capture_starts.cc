@@ -22,6 +22,10 @@ std::vector<std::string> SchemasWithRecords(Connection& connection) {
 
 }  // namespace
 
+std::string_view BookkeepingSchema(const Connection& connection) {
+  return connection.IsSuperuser() ? kAdminSchema : kSchema;
+}
+
 std::string CreateCaptureStartsSql(std::string_view schema) {
   return fmt::format(R"(
     CREATE TABLE IF NOT EXISTS {0}.capture_start (
@@ -48,9 +52,8 @@ std::string SaveCaptureStartSql(std::string_view schema, std::string_view values
 }
 
 void SaveCaptureStart(Connection& connection, Oid table, const CaptureStart& start) {
-  const std::string_view schema = connection.IsSuperuser() ? kAdminSchema : kSchema;
   connection.Execute(
-      SaveCaptureStartSql(schema, "$1, $2, $3, $4, $5, $6"),
+      SaveCaptureStartSql(BookkeepingSchema(connection), "$1, $2, $3, $4, $5, $6"),
       {std::to_string(table), start.root.schema, start.root.name, FormatLsn(start.lsn),
        start.had_rows ? "t" : "f", start.acknowledged ? "t" : "f"});
 }

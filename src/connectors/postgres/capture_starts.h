@@ -21,6 +21,9 @@ struct CaptureStart {
   bool acknowledged = false;
 };
 
+// Where this login keeps its records.
+[[nodiscard]] std::string_view BookkeepingSchema(const Connection& connection);
+
 // Creates the table that holds the records in `schema`, which must exist.
 [[nodiscard]] std::string CreateCaptureStartsSql(std::string_view schema);
 

@@ -6,10 +6,21 @@
 #include <set>
 
 #include "base/stop.h"
+#include "connectors/postgres/names.h"
 #include "connectors/postgres/table_sql.h"
 #include "connectors/postgres/types.h"
+#include "connectors/postgres/user_log.h"
 
 namespace trailgate::postgres {
+
+namespace {
+
+bool IsNamedAsUserLog(const Relation& relation) {
+  return relation.name.name == kUserLogTable &&
+         (relation.name.schema == kSchema || relation.name.schema == kAdminSchema);
+}
+
+}  // namespace
 
 CatalogResolver::CatalogResolver(Connection& connection, TableWatch& watch)
     : connection_(connection), watch_(watch) {}
@@ -17,6 +28,9 @@ CatalogResolver::CatalogResolver(Connection& connection, TableWatch& watch)
 // pgoutput repeats a description on each connection and after each vacuum, mostly unchanged.
 std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& relation,
                                                             const BeginRecord& transaction) {
+  if (IsNamedAsUserLog(relation)) {
+    return nullptr;
+  }
   const bool is_unknown =
       !known_.contains(relation.id) && watch_.Directory().Find(relation.id) == nullptr;
   if (is_unknown || transaction.csn >= watch_.Directory().TakenAt()) {
@@ -29,19 +43,35 @@ std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& rela
     known.schema = nullptr;
     return nullptr;
   }
-  const bool is_same =
-      known.schema != nullptr && known.relation == relation && known.schema->table == *table;
+  const bool is_same = known.schema != nullptr && known.relation == relation &&
+                       known.schema->table == *table &&
+                       known.schema->logs_user == LogsUser(relation.id);
   // The log does not show a key being added to a table that logs whole rows.
   if (is_same && std::ranges::any_of(known.schema->columns, &Column::in_key)) {
     return known.schema;
   }
   auto schema = std::make_shared<TableSchema>();
   schema->table = *table;
+  schema->logs_user = LogsUser(relation.id);
   schema->columns = DescribeColumns(connection_, relation, transaction.transaction_id);
   if (!is_same || schema->columns != known.schema->columns) {
     known = {relation, std::move(schema)};
   }
   return known.schema;
+}
+
+bool CatalogResolver::NamesUsers(const Relation& relation) {
+  const bool is_ours = IsNamedAsUserLog(relation) && IsUserLog(connection_, relation.id);
+  has_seen_users_ = has_seen_users_ || is_ours;
+  return is_ours;
+}
+
+// A dropped table has taken its trigger with it, and only its changes can tell.
+bool CatalogResolver::LogsUser(Oid table) const {
+  const SourceTable* const found = watch_.Directory().Find(table);
+  return found == nullptr
+             ? has_seen_users_
+             : std::ranges::any_of(watch_.Directory().Lineage(*found), &SourceTable::logs_user);
 }
 
 // A commit can be decoded a moment before other sessions see the tables that it created.

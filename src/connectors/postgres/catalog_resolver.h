@@ -17,6 +17,7 @@ class CatalogResolver : public RelationResolver {
 
   std::shared_ptr<const TableSchema> Resolve(const Relation& relation,
                                              const BeginRecord& transaction) override;
+  bool NamesUsers(const Relation& relation) override;
   std::vector<TruncatedTable> ResolveTruncate(std::span<const std::uint32_t> relation_ids,
                                               const BeginRecord& transaction,
                                               Storage& storage) override;
@@ -32,6 +33,7 @@ class CatalogResolver : public RelationResolver {
     std::shared_ptr<const TableSchema> schema;
   };
 
+  [[nodiscard]] bool LogsUser(Oid table) const;
   void WaitUntilVisible(std::uint64_t transaction_id);
   [[nodiscard]] std::optional<ListedTable> SelectedAs(const Relation& relation,
                                                       const BeginRecord& transaction);
@@ -47,6 +49,7 @@ class CatalogResolver : public RelationResolver {
   Connection& connection_;
   TableWatch& watch_;
   std::map<Oid, Known> known_;
+  bool has_seen_users_ = false;
 };
 
 }  // namespace trailgate::postgres

@@ -146,14 +146,22 @@ void Decoder::DecodeRelation(MessageReader& reader, RecordBatch& batch) {
   // Earlier rows of this batch may still point at the version that is being replaced.
   batch.storage.Keep(schema, 0);
   schema = resolver_.Resolve(relation, Open().begin);
+  user_logs_.erase(relation.id);
+  if (schema == nullptr && resolver_.NamesUsers(relation)) {
+    user_logs_.insert(relation.id);
+  }
 }
 
 void Decoder::DecodeRow(Operation operation, MessageReader& reader, RecordBatch& batch) {
-  const TableSchema* const schema = SchemaOf(reader.Integer<std::uint32_t>());
+  const auto relation_id = reader.Integer<std::uint32_t>();
+  const TableSchema* const schema = SchemaOf(relation_id);
+  if (schema == nullptr && operation == Operation::kInsert && user_logs_.contains(relation_id)) {
+    DecodeUser(reader);
+  }
   if (Open().repeated || schema == nullptr) {
     return;
   }
-  RowRecord row{.operation = operation, .schema = schema};
+  RowRecord row{.operation = operation, .schema = schema, .user = Open().user};
   char image_kind = reader.Tag();
   if (operation != Operation::kInsert && (image_kind == 'K' || image_kind == 'O')) {
     const std::span<Value> before = DecodeImage(reader, *schema, batch.storage);
@@ -176,6 +184,17 @@ void Decoder::DecodeRow(Operation operation, MessageReader& reader, RecordBatch&
   AddChange(row, batch);
 }
 
+// The row's second column is the login, and neither can be NULL.
+void Decoder::DecodeUser(MessageReader& reader) {
+  reader.Bytes(1 + sizeof(std::uint16_t));  // the image's kind and width
+  std::string_view text;
+  for (int column = 0; column < 2; ++column) {
+    reader.Tag();
+    text = reader.Bytes(reader.Integer<std::uint32_t>());
+  }
+  Open().user = *users_.emplace(text).first;
+}
+
 void Decoder::DecodeTruncate(MessageReader& reader, RecordBatch& batch) {
   auto count = reader.Integer<std::uint32_t>();
   reader.Tag();  // CASCADE is spelt out in the list, and sequences are not captured
@@ -194,6 +213,9 @@ void Decoder::DecodeTruncate(MessageReader& reader, RecordBatch& batch) {
   const std::span<TruncatedTable> stored =
       batch.storage.AllocateArray<TruncatedTable>(tables.size());
   std::ranges::copy(tables, stored.begin());
+  for (TruncatedTable& table : stored) {
+    table.user = Open().user;
+  }
   AddChange(TruncateRecord{stored}, batch);
 }
 

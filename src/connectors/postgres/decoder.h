@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "connectors/postgres/log_position.h"
@@ -43,6 +44,9 @@ class RelationResolver {
   [[nodiscard]] virtual std::shared_ptr<const TableSchema> Resolve(
       const Relation& relation, const BeginRecord& transaction) = 0;
 
+  // Whether an insert into this relation, which is not selected, names its transaction's user.
+  [[nodiscard]] virtual bool NamesUsers(const Relation& relation) = 0;
+
   // What emptying these resolved relations together means for the tables that they belong to.
   [[nodiscard]] virtual std::vector<TruncatedTable> ResolveTruncate(
       std::span<const std::uint32_t> relation_ids, const BeginRecord& transaction,
@@ -75,12 +79,14 @@ class Decoder {
     bool repeated = false;
     // Its begin record has been added, which waits for its first selected change.
     bool announced = false;
+    std::string_view user;
   };
 
   void DecodeBegin(MessageReader& reader);
   void DecodeCommit(MessageReader& reader, RecordBatch& batch);
   void DecodeRelation(MessageReader& reader, RecordBatch& batch);
   void DecodeRow(Operation operation, MessageReader& reader, RecordBatch& batch);
+  void DecodeUser(MessageReader& reader);
   void DecodeTruncate(MessageReader& reader, RecordBatch& batch);
   [[nodiscard]] Transaction& Open();
   [[nodiscard]] const TableSchema* SchemaOf(std::uint32_t relation_id) const;
@@ -92,6 +98,9 @@ class Decoder {
   Lsn reported_;
   std::optional<Transaction> transaction_;
   std::unordered_map<std::uint32_t, std::shared_ptr<const TableSchema>> schemas_;
+  std::unordered_set<std::uint32_t> user_logs_;
+  // Every login so far, for records to view.
+  std::unordered_set<std::string> users_;
   std::string token_;
 };
 

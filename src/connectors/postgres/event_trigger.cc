@@ -19,21 +19,8 @@ constexpr std::string_view kCreateTables = R"(
     whole_rows boolean NOT NULL,
     PRIMARY KEY (schema_pattern, table_pattern));
   {create_capture_starts}
-
-  -- Default privileges may have given others the right to attach a trigger to these tables.
-  DO $body$
-  DECLARE
-    holder regrole;
-  BEGIN
-    FOR holder IN
-      SELECT DISTINCT acl.grantee FROM pg_class c, aclexplode(c.relacl) acl
-      WHERE c.relnamespace = '{schema}'::regnamespace AND acl.grantee NOT IN (0, c.relowner)
-    LOOP
-      EXECUTE format('REVOKE ALL ON ALL TABLES IN SCHEMA {schema} FROM %s', holder);
-    END LOOP;
-  END $body$;
-  REVOKE ALL ON ALL TABLES IN SCHEMA {schema} FROM PUBLIC;
-  GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO PUBLIC;
+  {revoke_all}
+  GRANT SELECT ON {schema}.capture_rule, {schema}.capture_start TO PUBLIC;
 )";
 
 // Its own ALTER TABLE calls it again, and that call must find nothing left to do.
@@ -147,6 +134,8 @@ std::string CreateEventTriggerSql(int server_version) {
       fmt::runtime(script), fmt::arg("schema", kAdminSchema), fmt::arg("publication", kPublication),
       fmt::arg("insert_publication", kInsertPublication),
       fmt::arg("create_capture_starts", CreateCaptureStartsSql(kAdminSchema)),
+      fmt::arg("revoke_all", RevokeAllSql(fmt::format("{}.capture_rule", kAdminSchema)) +
+                                 RevokeAllSql(fmt::format("{}.capture_start", kAdminSchema))),
       fmt::arg("save_capture_start", save_capture_start),
       fmt::arg("is_user_table", IsUserTableSql()), fmt::arg("is_published", IsPublishedSql()),
       fmt::arg("has_key", HasKeyIdentitySql(server_version)),
@@ -178,14 +167,17 @@ void AddCaptureRule(Connection& connection, const TableSelection::Entry& entry) 
 }
 
 void RemoveCaptureRule(Connection& connection, const TablePattern& pattern) {
-  if (connection.Execute(EventTriggerExistsSql()).Empty()) {
-    return;
+  if (!connection.Execute(EventTriggerExistsSql()).Empty()) {
+    RemoveRule(connection, fmt::format("{}.capture_rule", kAdminSchema), pattern);
   }
-  connection.Execute(fmt::format("DELETE FROM {}.capture_rule WHERE schema_pattern = $1 AND "
-                                 "(table_pattern = $2 OR $2 = $3)",
-                                 kAdminSchema),
-                     {ToRegularExpression(pattern.schema), ToRegularExpression(pattern.table),
-                      ToRegularExpression({"*"})});
+}
+
+void RemoveRule(Connection& connection, const std::string& table, const TablePattern& pattern) {
+  connection.Execute(
+      fmt::format("DELETE FROM {} WHERE schema_pattern = $1 AND (table_pattern = $2 OR $2 = $3)",
+                  table),
+      {ToRegularExpression(pattern.schema), ToRegularExpression(pattern.table),
+       ToRegularExpression({"*"})});
 }
 
 bool HasCaptureRule(Connection& connection, const TablePattern& pattern) {

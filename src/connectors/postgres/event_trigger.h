@@ -19,6 +19,9 @@ void CheckAdminSchemaOwner(Connection& connection);
 void AddCaptureRule(Connection& connection, const TableSelection::Entry& entry);
 void RemoveCaptureRule(Connection& connection, const TablePattern& pattern);
 
+// The same for any table of rules.
+void RemoveRule(Connection& connection, const std::string& table, const TablePattern& pattern);
+
 // Whether the trigger is active and has a rule that takes in all that `pattern` does.
 [[nodiscard]] bool HasCaptureRule(Connection& connection, const TablePattern& pattern);
 

@@ -20,7 +20,8 @@ std::string CreatePublicationSql(const Connection& connection, std::string_view 
                      generated);
 }
 
-// Runs `statements` unless the query `exists` finds a row.
+}  // namespace
+
 void CreateUnless(Connection& connection, const std::string& exists,
                   const std::string& statements) {
   if (!connection.Execute(exists).Empty()) {
@@ -44,8 +45,6 @@ void CreateUnless(Connection& connection, const std::string& exists,
     throw result.ToError();
   }
 }
-
-}  // namespace
 
 void CheckSourceServer(Connection& connection) {
   const Result result = connection.Execute(

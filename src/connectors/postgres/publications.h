@@ -6,6 +6,9 @@
 // The objects on a source that all its Extracts share.
 namespace trailgate::postgres {
 
+// Runs `statements` unless the query `exists` finds a row.
+void CreateUnless(Connection& connection, const std::string& exists, const std::string& statements);
+
 // Throws unless the server is a primary with wal_level = logical.
 void CheckSourceServer(Connection& connection);
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/stop.h"
+#include "connectors/postgres/brief_lock.h"
 #include "connectors/postgres/event_trigger.h"
 #include "connectors/postgres/names.h"
 #include "connectors/postgres/publications.h"
@@ -12,18 +12,6 @@
 
 namespace trailgate::postgres {
 namespace {
-
-constexpr Milliseconds kPauseBetweenTries{200};
-
-// The weaker lock holds up no query or write, and waiting for it makes autovacuum yield. The
-// application queues behind a request for the stronger one, so that request is given up at once.
-std::string LockSql(const TableName& table, std::string_view mode) {
-  return fmt::format(R"(SET LOCAL lock_timeout = '2s';
-                        LOCK TABLE ONLY {0} IN SHARE UPDATE EXCLUSIVE MODE;
-                        SET LOCAL lock_timeout = '30ms';
-                        LOCK TABLE ONLY {0} IN {1} MODE)",
-                     Identifier(table), mode);
-}
 
 void CheckPublishable(const SourceTable& table, bool whole_rows) {
   const std::string name = ToString(table.listed.name);
@@ -108,24 +96,14 @@ void Publisher::Publish(const SourceTable& table, bool whole_rows) {
     return;
   }
 
-  const Deadline deadline(options_.patience);
-  while (true) {
-    try {
-      Change(table, set_whole_rows, add);
-      return;
-    } catch (const Error& error) {
-      connection_.Execute("ROLLBACK");
-      if (error.Code() == ErrorCode::kPermissionDenied) {
-        throw NotAllowed(table, error);
-      }
-      if (error.Code() != ErrorCode::kUnavailable) {
-        throw;
-      }
+  try {
+    RetryWhileLocked(connection_, table, options_.patience,
+                     [&] { Change(table, set_whole_rows, add); });
+  } catch (const Error& error) {
+    if (error.Code() == ErrorCode::kPermissionDenied) {
+      throw NotAllowed(table, error);
     }
-    if (deadline.Passed()) {
-      throw Busy(table);
-    }
-    Sleep(kPauseBetweenTries);
+    throw;
   }
 }
 
@@ -174,16 +152,6 @@ void Publisher::Add(const SourceTable& table) {
 void Publisher::Unpublish(const SourceTable& table) {
   connection_.Execute(fmt::format("ALTER PUBLICATION {} DROP TABLE ONLY {}", kPublication,
                                   Identifier(table.listed.name)));
-}
-
-Error Publisher::Busy(const SourceTable& table) {
-  const Result holders = connection_.Execute(
-      "SELECT string_agg(DISTINCT pid::text, ', ') AS pids FROM pg_locks WHERE relation = $1",
-      {std::to_string(table.id)});
-  return {ErrorCode::kInUse,
-          fmt::format("table {} is in constant use, by PostgreSQL process {}",
-                      ToString(table.listed.name), holders.First().Text("pids")),
-          "try again once its open transactions have ended"};
 }
 
 Error Publisher::NotAllowed(const SourceTable& table, const Error& cause) {

@@ -38,7 +38,6 @@ class Publisher {
   [[nodiscard]] bool IsNew(const SourceTable& table) const;
   void Change(const SourceTable& table, bool set_whole_rows, bool add);
   void Add(const SourceTable& table);
-  [[nodiscard]] Error Busy(const SourceTable& table);
   [[nodiscard]] Error NotAllowed(const SourceTable& table, const Error& cause);
 
   Connection& connection_;

@@ -8,6 +8,7 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "connectors/postgres/table_sql.h"
+#include "connectors/postgres/user_log.h"
 
 namespace trailgate::postgres {
 
@@ -19,14 +20,17 @@ TableDirectory::TableDirectory(Connection& connection) {
       R"(SELECT c.oid AS id, n.nspname, c.relname, h.inhparent, c.relkind = 'p' AS partitioned,
                 h.xmin = t.xmin AS born_as_partition, c.relpersistence = 'u' AS unlogged,
                 c.xmin AS altered_by, c.relreplident,
-                {} AS published, {} AS has_key, {} AS forbids_whole_rows
+                {} AS published, {} AS has_key, {} AS forbids_whole_rows,
+                c.oid IN (SELECT g.tgrelid FROM pg_trigger g
+                          WHERE g.tgname = '{}' AND g.tgenabled = 'A' AND {}) AS logs_user
          FROM pg_class c
          JOIN pg_namespace n ON n.oid = c.relnamespace
          JOIN pg_type t ON t.oid = c.reltype
          LEFT JOIN pg_inherits h ON c.relispartition AND h.inhrelid = c.oid
          WHERE {})",
       IsPublishedSql(), HasKeyIdentitySql(connection.Version()),
-      ForbidsWholeRowsSql(connection.Version()), IsUserTableSql()));
+      ForbidsWholeRowsSql(connection.Version()), kUserTrigger, IsUserTriggerSql(),
+      IsUserTableSql()));
 
   std::set<TableName> names;
   for (const ResultRow& row : result.Rows()) {
@@ -42,6 +46,7 @@ TableDirectory::TableDirectory(Connection& connection) {
                              .identity = row.Text("relreplident").front(),
                              .has_key_identity = row.Flag("has_key"),
                              .forbids_whole_rows = row.Flag("forbids_whole_rows"),
+                             .logs_user = row.Flag("logs_user"),
                              .altered_by = row.Id("altered_by")};
   }
   for (auto& [id, table] : tables_) {
@@ -85,6 +90,16 @@ Placement TableDirectory::Place(const SourceTable& table, const TableSelection& 
     }
   }
   return placement;
+}
+
+std::vector<Oid> TableDirectory::Selected(const TableSelection& selection) const {
+  std::vector<Oid> selected;
+  for (const auto& [id, table] : tables_) {
+    if (Place(table, selection).Selected()) {
+      selected.push_back(id);
+    }
+  }
+  return selected;
 }
 
 bool TableDirectory::Has(const TablePattern& pattern) const {

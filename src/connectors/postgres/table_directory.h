@@ -25,6 +25,8 @@ struct SourceTable {
   char identity = 'd';
   bool has_key_identity = false;
   bool forbids_whole_rows = false;
+  // It has a working trigger that records who changes it.
+  bool logs_user = false;
   // The transaction that last altered it.
   std::uint32_t altered_by = 0;
 
@@ -60,6 +62,9 @@ class TableDirectory {
 
   // A partition is left out if it or any ancestor is excluded.
   [[nodiscard]] Placement Place(const SourceTable& table, const TableSelection& selection) const;
+
+  // The tables that `selection` takes, partitions included.
+  [[nodiscard]] std::vector<Oid> Selected(const TableSelection& selection) const;
 
   // Whether `pattern` names a table that exists.
   [[nodiscard]] bool Has(const TablePattern& pattern) const;

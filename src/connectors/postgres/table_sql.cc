@@ -55,4 +55,21 @@ std::string IsPublishedSql() {
                      kPublication);
 }
 
+std::string RevokeAllSql(std::string_view table) {
+  return fmt::format(R"(
+    DO $body$
+    DECLARE
+      holder regrole;
+    BEGIN
+      FOR holder IN
+        SELECT DISTINCT acl.grantee FROM pg_class c, aclexplode(c.relacl) acl
+        WHERE c.oid = '{0}'::regclass AND acl.grantee NOT IN (0, c.relowner)
+      LOOP
+        EXECUTE format('REVOKE ALL ON {0} FROM %s', holder);
+      END LOOP;
+    END $body$;
+    REVOKE ALL ON {0} FROM PUBLIC;)",
+                     table);
+}
+
 }  // namespace trailgate::postgres

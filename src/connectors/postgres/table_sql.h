@@ -26,4 +26,8 @@ inline constexpr std::string_view kPartitionBoundsSql =
 // It is listed in our publication under its own name.
 [[nodiscard]] std::string IsPublishedSql();
 
+// A statement for a new table of ours. Default privileges may have given others the right to write
+// to it, or to attach a trigger.
+[[nodiscard]] std::string RevokeAllSql(std::string_view table);
+
 }  // namespace trailgate::postgres

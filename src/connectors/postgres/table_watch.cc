@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "connectors/postgres/event_trigger.h"
+#include "connectors/postgres/user_triggers.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -91,8 +92,9 @@ void TableWatch::Review(bool starting) {
   Reload();
   const SteadyClock::duration spacing = (SteadyClock::now() - began) * kReviewTimeShare;
 
-  Publisher publisher(connection_, directory_,
-                      {.patience = std::chrono::seconds(starting ? 5 : 0)});
+  const std::chrono::seconds patience(starting ? 5 : 0);
+  const bool has_triggers = CompleteUserTriggers(patience);
+  Publisher publisher(connection_, directory_, {.patience = patience});
   bool changed = false;
   bool failed = false;
   // Partitions go before their parents, which would publish them whatever their identity.
@@ -110,9 +112,25 @@ void TableWatch::Review(bool starting) {
   }
   ReportLateStarts();
   // It takes two reviews, as a commit is in the log a moment before its tables can be seen.
-  at_rest_ = std::exchange(reviewed_at_, directory_.TakenAt()) == directory_.TakenAt() && !failed;
+  at_rest_ = std::exchange(reviewed_at_, directory_.TakenAt()) == directory_.TakenAt() && !failed &&
+             has_triggers;
   next_review_ =
       Deadline(std::clamp<SteadyClock::duration>(spacing, kReviewInterval, kLongestReviewInterval));
+}
+
+// Returns false if a table is left without one.
+bool TableWatch::CompleteUserTriggers(std::chrono::seconds patience) {
+  try {
+    UserTriggers(connection_, directory_, patience).Complete(directory_.Selected(Selection()));
+    return true;
+  } catch (const Error& error) {
+    if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+      throw;
+    }
+    Warn(fmt::format("Some changes may lack their user name: {}. Remedy: {}.", error.Cause(),
+                     error.Remedy()));
+    return false;
+  }
 }
 
 // Returns false if the table is selected and could not be published.

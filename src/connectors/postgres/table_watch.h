@@ -42,6 +42,7 @@ class TableWatch {
  private:
   void CheckNamedTablesExist() const;
   void Review(bool starting);
+  bool CompleteUserTriggers(std::chrono::seconds patience);
   bool Capture(Publisher& publisher, const SourceTable& table, bool starting);
   void ReportLateStarts();
   void ReportMovedPartitions(const TableDirectory& earlier);

@@ -23,11 +23,15 @@ class PlainResolver : public RelationResolver {
     return relation.id == kSelected ? schema : nullptr;
   }
 
+  bool NamesUsers(const Relation& /*relation*/) override { return names_users; }
+
   std::vector<TruncatedTable> ResolveTruncate(std::span<const std::uint32_t> /*relation_ids*/,
                                               const BeginRecord& /*transaction*/,
                                               Storage& /*storage*/) override {
     return {};
   }
+
+  bool names_users = false;
 };
 
 template <typename Unsigned>
@@ -92,6 +96,20 @@ TEST_F(DecoderTest, ShowsOtherTablesTransactionsOnlyAsAHeartbeat) {
 
   ASSERT_EQ(batch.records.size(), 1);
   EXPECT_EQ(ParseToken(std::get<HeartbeatRecord>(batch.records[0]).resume_token).lsn, 210);
+}
+
+TEST_F(DecoderTest, AUserLastsToTheEndOfItsTransaction) {
+  resolver.names_users = true;
+  const std::string change = "I" + Number(kSelected) + Image('N', Text("1"), "n");
+  Begin(200);
+  Decode("I" + Number(kOtherTable) + Image('N', Text("7"), Text("alice")));
+  Decode(change);
+  Commit(200);
+  Begin(300);
+  Decode(change);
+
+  EXPECT_EQ(std::get<RowRecord>(batch.records.at(1)).user, "alice");
+  EXPECT_EQ(std::get<RowRecord>(batch.records.at(4)).user, "");
 }
 
 TEST_F(DecoderTest, DoesNotMoveItsPositionInsideATransaction) {
