@@ -6,6 +6,7 @@
 #include "admin/delete_commands.h"
 #include "admin/extract_commands.h"
 #include "admin/key_commands.h"
+#include "admin/pairing_commands.h"
 #include "admin/replicat_commands.h"
 #include "admin/secret_commands.h"
 #include "admin/shell_commands.h"
@@ -32,6 +33,7 @@ std::vector<Command> JoinFamilies() {
       ExtractCommands(),
       ReplicatCommands(),
       DeleteCommands(),
+      PairingCommands(),
       ShellCommands(),
       kInapplicableCommands,
   });

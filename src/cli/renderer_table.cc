@@ -4,6 +4,7 @@
 #include <ostream>
 #include <span>
 
+#include "cli/pairing_renderers.h"
 #include "cli/renderer.h"
 #include "cli/secret_renderers.h"
 #include "cli/shell_renderers.h"
@@ -13,6 +14,7 @@ namespace trailgate {
 void RenderView(std::string_view view, const nlohmann::json& data, std::ostream& out) {
   const auto families = std::to_array<std::span<const Renderer>>({
       SecretRenderers(),
+      PairingRenderers(),
       ShellRenderers(),
   });
   for (const std::span<const Renderer> family : families) {

@@ -116,19 +116,23 @@ void ReadTrail(Cursor& statement, Draft& draft) {
   }
 }
 
-void ReadRemoteHost(Cursor& statement, Draft& draft) {
-  statement.Take();
+RemoteHost TakeRemoteHost(Cursor& statement) {
   const Token name = statement.TakeJoined("a host's name or address");
   const ServerParts parts = ParseHostAndPort(name.text);
   // Without square brackets, the colons of an IPv6 address start no port.
   const bool is_bare_ipv6 = parts.port.find(':') != std::string::npos;
-  RemoteHost& host = draft.remote_host.emplace(
-      RemoteHost{.host = is_bare_ipv6 ? name.text : parts.host, .where = name.where});
+  RemoteHost host{.host = is_bare_ipv6 ? name.text : parts.host, .where = name.where};
   if (host.host.empty() || host.host.find_first_of("/@ ") != std::string::npos ||
       (!is_bare_ipv6 && !parts.port.empty())) {
     throw Error(ErrorCode::kInvalidInput, "this is not a host's name or address",
                 "write RMTHOST host, MGRPORT port", name.where);
   }
+  return host;
+}
+
+void ReadRemoteHost(Cursor& statement, Draft& draft) {
+  statement.Take();
+  RemoteHost& host = draft.remote_host.emplace(TakeRemoteHost(statement));
   ParseHostOptions(statement, host, draft);
 }
 

@@ -12,4 +12,7 @@ void ReadRemoteHostOptions(Cursor& statement, Draft& draft);
 void ReadEncryptTrail(Cursor& statement, Draft& draft);
 void ReadNoEncryptTrail(Cursor& statement, Draft& draft);
 
+// The name or address that follows RMTHOST, here or in a command.
+[[nodiscard]] RemoteHost TakeRemoteHost(Cursor& statement);
+
 }  // namespace trailgate
