@@ -98,8 +98,10 @@ void ReadTrail(Cursor& statement, Draft& draft) {
     throw Error(ErrorCode::kNotSupported, "EXTTRAIL is not supported in a Replicat",
                 "remove it; ADD REPLICAT names the trail to read", keyword.where);
   }
-  GroupSettings::Trail trail{
-      .path = path.text, .where = path.where, .encryption_key = draft.encryption_key};
+  GroupSettings::Trail trail{.path = path.text,
+                             .where = path.where,
+                             .encryption_key = draft.encryption_key,
+                             .decrypts = draft.SawAny({"DECRYPTTRAIL", "NOENCRYPTTRAIL"})};
   if (name == "RMTTRAIL") {
     trail.remote = RequireHost(keyword, draft);
   } else if (draft.SawAny({"RMTHOST"})) {
@@ -157,6 +159,12 @@ void ReadEncryptTrail(Cursor& statement, Draft& draft) {
 void ReadNoEncryptTrail(Cursor& statement, Draft& draft) {
   statement.Take();
   draft.encryption_key.reset();
+}
+
+// Its options say nothing, since every encrypted file names its key.
+void ReadDecryptTrail(Cursor& statement, Draft& /*draft*/) {
+  statement.Take();
+  SkipOptions(statement, "DECRYPTTRAIL");
 }
 
 }  // namespace trailgate

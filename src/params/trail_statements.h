@@ -11,6 +11,7 @@ void ReadRemoteHost(Cursor& statement, Draft& draft);
 void ReadRemoteHostOptions(Cursor& statement, Draft& draft);
 void ReadEncryptTrail(Cursor& statement, Draft& draft);
 void ReadNoEncryptTrail(Cursor& statement, Draft& draft);
+void ReadDecryptTrail(Cursor& statement, Draft& draft);
 
 // The name or address that follows RMTHOST, here or in a command.
 [[nodiscard]] RemoteHost TakeRemoteHost(Cursor& statement);

@@ -45,7 +45,7 @@ std::unique_ptr<TrailWriter> OpenOutputTrail(const Group& group, const GroupSett
        .writer_id = group.id,
        .first_position = BeginningOf(group),
        .file_bytes = std::uint64_t{added.megabytes} << 20U,
-       .keys = KeyLookup()},
+       .keys = LoadKey},
       line.remote ? OpenRemoteStore(*line.remote, {line.path, group.name}) : nullptr);
   writer->UseKey(line.encryption_key);
   return writer;

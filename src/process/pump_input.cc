@@ -47,7 +47,7 @@ class PumpInput final : public CaptureInput {
       : settings_(running.settings),
         prefix_(running.group.trail),
         log_(log),
-        trail_(OpenFileTrailReader(prefix_, KeyLookup(), [this](const TableSchema& table) {
+        trail_(OpenFileTrailReader(prefix_, LoadKey, [this](const TableSchema& table) {
           return NeedsNoDecoding(settings_, table);
         })) {}
 

@@ -71,7 +71,7 @@ void Follow(Applier& applier, TrailReader& trail, std::optional<Goal>& goal) {
 
 void RunReplicat(RunningGroup& running, Monitor& monitor, Log& log) {
   const std::vector<GroupSettings> rivals = FindRivals(running.settings);
-  const std::unique_ptr<TrailReader> trail = OpenFileTrailReader(running.group.trail, KeyLookup());
+  const std::unique_ptr<TrailReader> trail = OpenFileTrailReader(running.group.trail, LoadKey);
   std::optional<Goal> goal;
   const bool dry_run = running.options.dry_run;
   if (running.options.until_caught_up || dry_run) {

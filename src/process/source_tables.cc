@@ -98,7 +98,7 @@ Definitions TablesInTrail(const std::filesystem::path& trail) {
   constexpr int kMostBatches = 1000;
   const std::vector<TrailFileInfo> files = ListTrailFiles(trail);
   const std::unique_ptr<TrailReader> reader =
-      OpenFileTrailReader(trail, KeyLookup(), [](const TableSchema&) { return true; });
+      OpenFileTrailReader(trail, LoadKey, [](const TableSchema&) { return true; });
   reader->Seek({.sequence = files.empty() ? 0 : files.front().sequence});
   std::map<TableName, const TableSchema*> latest;
   RecordBatch batch;
