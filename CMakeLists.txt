@@ -94,6 +94,13 @@ trailgate_layer(cli trailgate_manager PkgConfig::libedit)
 add_executable(trailgate src/cli/main.cc)
 target_link_libraries(trailgate PRIVATE trailgate_cli)
 
+# GoldenGate's programs are links to the one program, which tells them apart by their names.
+install(TARGETS trailgate)
+foreach(link checkprm defgen extract ggsci logdump mgr replicat)
+  file(CREATE_LINK trailgate ${PROJECT_BINARY_DIR}/${link} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/${link} TYPE BIN)
+endforeach()
+
 # They link only with TRAILGATE_FUZZ, but are always declared so that clang-tidy knows their flags.
 add_custom_target(fuzzers)
 file(GLOB fuzzer_sources CONFIGURE_DEPENDS tests/fuzz/*_fuzzer.cc)

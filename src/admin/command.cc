@@ -76,7 +76,7 @@ std::string CommandWord(const Token& token) {
       return std::string(word);
     }
   }
-  return token.kind == TokenKind::kWord ? UpperCase(token.text) : "";
+  return token.kind == TokenKind::kWord || IsSymbol(token, '!') ? UpperCase(token.text) : "";
 }
 
 }  // namespace trailgate

@@ -1,15 +1,19 @@
 #include <array>
 #include <vector>
 
+#include "admin/alter_commands.h"
 #include "admin/command.h"
 #include "admin/database_commands.h"
 #include "admin/delete_commands.h"
 #include "admin/extract_commands.h"
+#include "admin/file_commands.h"
+#include "admin/help_commands.h"
 #include "admin/key_commands.h"
 #include "admin/pairing_commands.h"
 #include "admin/replicat_commands.h"
 #include "admin/secret_commands.h"
 #include "admin/shell_commands.h"
+#include "admin/trail_commands.h"
 
 namespace trailgate {
 namespace {
@@ -32,8 +36,12 @@ std::vector<Command> JoinFamilies() {
       KeyCommands(),
       ExtractCommands(),
       ReplicatCommands(),
+      TrailCommands(),
+      AlterCommands(),
       DeleteCommands(),
       PairingCommands(),
+      FileCommands(),
+      HelpCommands(),
       ShellCommands(),
       kInapplicableCommands,
   });

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "admin/result.h"
 
@@ -10,7 +12,14 @@ namespace trailgate {
 
 enum class Echo : std::uint8_t { kShown, kHidden };
 
-// The shell in which a session runs. A session that serves a remote caller has none.
+struct PastCommand {
+  std::string text;
+  // With its secrets masked.
+  std::string shown;
+};
+
+// The shell in which a session runs. A session that serves a remote caller has none, and so can
+// neither run programs nor name files freely.
 class Console {
  public:
   virtual ~Console() = default;
@@ -21,8 +30,22 @@ class Console {
   // Each command's whole result, before the next command begins.
   virtual void Finish(const CommandResult& result) = 0;
 
+  [[nodiscard]] virtual bool IsTerminal() const = 0;
+
   // The line that the user types. Nothing if input is not a terminal. Throws kStopped.
   [[nodiscard]] virtual std::optional<std::string> Ask(const std::string& prompt, Echo echo) = 0;
+
+  // Runs the file's commands in this session. Each has a result of its own.
+  virtual void Obey(const std::filesystem::path& file) = 0;
+
+  // The lines that were given before the present one, oldest first.
+  [[nodiscard]] virtual const std::vector<PastCommand>& History() const = 0;
+
+  // Has `command` run in place of the present line.
+  virtual void Repeat(const PastCommand& command) = 0;
+
+  // Runs `script` with /bin/sh, which gets `argument` as $1. Throws unless it exits with 0.
+  virtual void RunSystemShell(const std::string& script, const std::string& argument) = 0;
 };
 
 }  // namespace trailgate

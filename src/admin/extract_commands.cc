@@ -2,19 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
 #include "admin/group_arguments.h"
 #include "admin/group_database.h"
+#include "admin/read_position.h"
 #include "home/group_lock.h"
+#include "home/reader_position.h"
 
 namespace trailgate {
 namespace {
-
-constexpr std::uint64_t kMostMegabytes = 1'000'000;
-constexpr std::string_view kNoEarlierLog =
-    "the source keeps no log from before an Extract is registered";
 
 // An Extract may be registered before it is added.
 Group ParseRegisteredExtract(Cursor& arguments) {
@@ -34,53 +31,43 @@ bool SaidThatItIsAPump(const Request& request, const Group& group) {
 
 [[noreturn]] void RefuseExtractOption(const Cursor& arguments) {
   constexpr auto kOptions =
-      std::to_array<std::string_view>({"TRANLOG", "BEGIN", "INTEGRATED", "PARAMS", "DESC"});
-  for (const char* const position : {"EOF", "LSN", "SCN", "EXTSEQNO", "LOGNUM", "GTIDSET"}) {
-    RefuseOption(arguments, position, kNoEarlierLog, "write BEGIN NOW");
-  }
+      std::to_array<std::string_view>({"TRANLOG", "EXTTRAILSOURCE", "BEGIN", "EXTSEQNO", "EXTRBA",
+                                       "INTEGRATED", "PARAMS", "REPORT", "DESC"});
+  RefuseLogPosition(arguments);
   RefuseOption(arguments, "SOURCEISTABLE", "an Extract reads a log or a trail",
                "write TRANLOG, BEGIN NOW");
   throw arguments.UnknownOption(kOptions);
 }
 
-Group ParseNewExtract(Cursor& arguments) {
+Group ParseNewExtract(const Request& request) {
+  Cursor& arguments = request.arguments;
   Group group = ParseNewGroup(arguments, GroupKind::kExtract);
   bool reads_log = false;
-  bool begins_now = false;
+  PositionOptions position;
   while (!arguments.AtEnd()) {
     if (arguments.Accept("TRANLOG")) {
       reads_log = true;
     } else if (arguments.Accept("EXTTRAILSOURCE")) {
       group.trail = ParseTrailPath(arguments);
-    } else if (arguments.Accept("BEGIN")) {
-      begins_now = arguments.Accept("NOW");
-      if (!begins_now) {
-        throw Error(ErrorCode::kNotSupported,
-                    fmt::format("an Extract can only BEGIN NOW: {}", kNoEarlierLog),
-                    "write BEGIN NOW, and copy the earlier rows", arguments.Peek().where);
-      }
-    } else if (!arguments.Accept("INTEGRATED") && !AcceptCommonOption(arguments, group)) {
+    } else if (!position.Accept(arguments) && !arguments.Accept("INTEGRATED") &&
+               !AcceptCommonOption(arguments, group)) {
       RefuseExtractOption(arguments);
     }
   }
-  if (!IsPump(group) && (!reads_log || !begins_now)) {
+  if (IsPump(group) && reads_log) {
+    throw Error(ErrorCode::kInvalidInput, "an Extract reads a log or a trail, and not both",
+                "remove TRANLOG or EXTTRAILSOURCE");
+  }
+  if (IsPump(group)) {
+    group.first_read = position.Find(group.trail, request.reply);
+    return group;
+  }
+  position.RequireNow();
+  if (!reads_log || !position.Given()) {
     throw arguments.Unexpected(reads_log ? "BEGIN NOW" : "TRANLOG",
                                fmt::format("write ADD EXTRACT {}, TRANLOG, BEGIN NOW", group.name));
   }
   return group;
-}
-
-void RequireTrailIsFree(const std::filesystem::path& trail, const Group& extract) {
-  const auto is_it = [&](const Group::Trail& written) {
-    return !written.remote && SameTrail(written.path, trail);
-  };
-  for (const Group& other : ListGroups()) {
-    if (other.name != extract.name && std::ranges::any_of(other.trails, is_it)) {
-      throw Error(ErrorCode::kInUse,
-                  fmt::format("EXTRACT {} writes {} already", other.name, trail.native()),
-                  "give each Extract a trail of its own");
-    }
-  }
 }
 
 void RegisterExtract(const Request& request) {
@@ -109,7 +96,8 @@ void UnregisterExtract(const Request& request) {
 }
 
 void AddExtract(const Request& request) {
-  Group group = ParseNewExtract(request.arguments);
+  std::optional<PurgeHold> hold(std::in_place);
+  Group group = ParseNewExtract(request);
   const GroupLock lock(group.name);
   RequireNameIsFree(group.name);
   if (IsPump(group)) {
@@ -117,6 +105,8 @@ void AddExtract(const Request& request) {
     request.reply.Info("EXTRACT added.");
     return;
   }
+  // Registering may take long, and concerns no trail.
+  hold.reset();
   const GroupDatabase database(request, group);
   const std::unique_ptr<CaptureSetup> setup = database.OpenCaptureSetup();
   // Logging comes first, so that every change after the starting position is in the log.
@@ -132,53 +122,6 @@ void AddExtract(const Request& request) {
   request.reply.Info("EXTRACT added.");
 }
 
-void AddTrail(const Request& request, bool remote) {
-  Cursor& arguments = request.arguments;
-  const std::filesystem::path trail = ParseTrailPath(arguments);
-  std::string name;
-  std::optional<std::uint64_t> megabytes;
-  while (!arguments.AtEnd()) {
-    if (arguments.Accept("EXTRACT") || arguments.Accept("EXT")) {
-      name = ParseGroupName(arguments);
-    } else if (arguments.Accept("MEGABYTES")) {
-      megabytes = arguments.TakeNumber("the size of a trail file", 1, kMostMegabytes);
-    } else {
-      throw arguments.UnknownOption(std::to_array<std::string_view>({"EXTRACT", "MEGABYTES"}));
-    }
-  }
-  if (name.empty()) {
-    throw arguments.Unexpected("EXTRACT", "write ADD EXTTRAIL path, EXTRACT group");
-  }
-
-  const GroupLock lock(name);
-  std::optional<Group> group = FindGroupOfKind(name, GroupKind::kExtract);
-  if (!group) {
-    throw Error(ErrorCode::kNotFound, fmt::format("EXTRACT {} does not exist", name),
-                fmt::format("first run ADD EXTRACT {}, TRANLOG, BEGIN NOW", name));
-  }
-  if (!remote) {
-    RequireTrailIsFree(trail, *group);
-  }
-  std::vector<Group::Trail>& trails = group->trails;
-  const auto known = std::ranges::find_if(trails, [&](const Group::Trail& written) {
-    return written.remote == remote && SameTrail(written.path, trail);
-  });
-  Group::Trail& added = known == trails.end()
-                            ? trails.emplace_back(Group::Trail{.path = trail, .remote = remote})
-                            : *known;
-  added.megabytes = static_cast<std::uint32_t>(megabytes.value_or(added.megabytes));
-  SaveGroup(*group);
-  request.reply.Info(remote ? "RMTTRAIL added." : "EXTTRAIL added.");
-}
-
-void AddExtTrail(const Request& request) {
-  AddTrail(request, false);
-}
-
-void AddRmtTrail(const Request& request) {
-  AddTrail(request, true);
-}
-
 }  // namespace
 
 std::span<const Command> ExtractCommands() {
@@ -187,12 +130,10 @@ std::span<const Command> ExtractCommands() {
        RegisterExtract},
       {"UNREGISTER EXTRACT", "group [DATABASE]", "Let the source discard that log",
        UnregisterExtract},
-      {"ADD EXTRACT", "group, [INTEGRATED] TRANLOG, BEGIN NOW [, PARAMS path] [, DESC 'text']",
-       "Create an Extract that captures all that is committed from now on", AddExtract},
-      {"ADD EXTTRAIL", "path, EXTRACT group [, MEGABYTES n]", "Give an Extract a trail",
-       AddExtTrail},
-      {"ADD RMTTRAIL", "path, EXTRACT group [, MEGABYTES n]",
-       "Give an Extract a trail in another home", AddRmtTrail},
+      {"ADD EXTRACT",
+       "group, [INTEGRATED] TRANLOG, BEGIN NOW | EXTTRAILSOURCE path [, BEGIN NOW | BEGIN time | "
+       "EXTSEQNO n, EXTRBA n] [, PARAMS path] [, REPORT path] [, DESC 'text']",
+       "Create an Extract that captures all that is committed from now on, or a pump", AddExtract},
   });
   return kCommands;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/command_text.h"
 #include "base/random_id.h"
 #include "syntax/names.h"
 
@@ -40,7 +41,7 @@ bool AcceptCommonOption(Cursor& arguments, Group& group) {
     return true;
   }
   if (arguments.Accept("REPORT")) {
-    group.report_file = arguments.TakeValue("the report's path").text;
+    group.report_file = TakeUnbrokenText(arguments, "the report's path");
     return true;
   }
   return false;
@@ -71,6 +72,17 @@ std::optional<Group> FindGroupOfKind(const std::string& name, GroupKind kind) {
                 "check the group's name");
   }
   return group;
+}
+
+Group RequireGroupOfKind(const std::string& name, std::optional<GroupKind> kind) {
+  const std::optional<Group> group = kind ? FindGroupOfKind(name, *kind) : FindGroup(name);
+  if (!group) {
+    const std::string_view noun = kind ? ToString(*kind) : "group";
+    throw Error(ErrorCode::kNotFound, fmt::format("{} {} does not exist", noun, name),
+                kind ? fmt::format("check its name, or first run ADD {} {}", noun, name)
+                     : "INFO ALL lists the groups");
+  }
+  return *group;
 }
 
 }  // namespace trailgate

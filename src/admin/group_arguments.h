@@ -32,4 +32,7 @@ void RequireNameIsFree(const std::string& name);
 // Throws if the group exists and is of the other kind.
 [[nodiscard]] std::optional<Group> FindGroupOfKind(const std::string& name, GroupKind kind);
 
+// Also throws if it does not exist. Without `kind`, either will do.
+[[nodiscard]] Group RequireGroupOfKind(const std::string& name, std::optional<GroupKind> kind);
+
 }  // namespace trailgate

@@ -5,7 +5,9 @@
 #include <array>
 
 #include "admin/group_arguments.h"
+#include "admin/read_position.h"
 #include "home/group_lock.h"
+#include "home/reader_position.h"
 #include "params/load.h"
 #include "syntax/names.h"
 
@@ -13,13 +15,13 @@ namespace trailgate {
 namespace {
 
 [[noreturn]] void RefuseReplicatOption(const Cursor& arguments) {
-  constexpr auto kOptions =
-      std::to_array<std::string_view>({"EXTTRAIL", "CHECKPOINTTABLE", "PARAMS", "DESC"});
+  constexpr auto kOptions = std::to_array<std::string_view>(
+      {"EXTTRAIL", "CHECKPOINTTABLE", "BEGIN", "EXTSEQNO", "EXTRBA", "PARAMS", "REPORT", "DESC"});
   RefuseOption(arguments, "NODBCHECKPOINT",
                "only a checkpoint that commits with the rows applies each exactly once",
                "remove it; Replicat creates the table when it first starts");
-  for (const char* const option : {"BEGIN", "EXTSEQNO", "EXTRBA", "SPECIALRUN", "COORDINATED"}) {
-    RefuseOption(arguments, option, "a Replicat applies its whole trail, in order", "remove it");
+  for (const char* const option : {"SPECIALRUN", "COORDINATED"}) {
+    RefuseOption(arguments, option, "a Replicat applies a trail, in order", "remove it");
   }
   throw arguments.UnknownOption(kOptions);
 }
@@ -27,6 +29,7 @@ namespace {
 Group ParseNewReplicat(const Request& request) {
   Cursor& arguments = request.arguments;
   Group group = ParseNewGroup(arguments, GroupKind::kReplicat);
+  PositionOptions position;
   while (!arguments.AtEnd()) {
     if (arguments.Accept("EXTTRAIL")) {
       group.trail = ParseTrailPath(arguments);
@@ -34,7 +37,7 @@ Group ParseNewReplicat(const Request& request) {
       group.requested_checkpoint_table = ParseSingleTable(arguments);
     } else if (arguments.Accept("INTEGRATED") || arguments.Accept("PARALLEL")) {
       request.reply.Info("There is one kind of Replicat; INTEGRATED and PARALLEL have no effect.");
-    } else if (!AcceptCommonOption(arguments, group)) {
+    } else if (!position.Accept(arguments) && !AcceptCommonOption(arguments, group)) {
       RefuseReplicatOption(arguments);
     }
   }
@@ -42,10 +45,12 @@ Group ParseNewReplicat(const Request& request) {
     throw arguments.Unexpected(
         "EXTTRAIL", fmt::format("write ADD REPLICAT {}, EXTTRAIL ./dirdat/aa", group.name));
   }
+  group.first_read = position.Find(group.trail, request.reply);
   return group;
 }
 
 void AddReplicat(const Request& request) {
+  const PurgeHold hold;
   Group group = ParseNewReplicat(request);
   if (!group.requested_checkpoint_table) {
     group.requested_checkpoint_table = LoadGlobals().checkpoint_table;
@@ -61,8 +66,9 @@ void AddReplicat(const Request& request) {
 std::span<const Command> ReplicatCommands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"ADD REPLICAT",
-       "group, EXTTRAIL path [, CHECKPOINTTABLE table] [, PARAMS path] [, DESC 'text']",
-       "Create a Replicat that applies a trail from its start", AddReplicat},
+       "group, EXTTRAIL path [, CHECKPOINTTABLE table] [, BEGIN NOW | BEGIN time | EXTSEQNO n, "
+       "EXTRBA n] [, PARAMS path] [, REPORT path] [, DESC 'text']",
+       "Create a Replicat that applies a trail, from its start unless told otherwise", AddReplicat},
   });
   return kCommands;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "syntax/variables.h"
 
 namespace trailgate {
 
@@ -12,6 +13,24 @@ const DatabaseAddress& RequireLogin(const Request& request) {
                 "first run DBLOGIN SOURCEDB postgresql://user@host:port/database");
   }
   return *request.session.login;
+}
+
+Console& RequireConsole(const Request& request) {
+  if (request.session.console == nullptr) {
+    throw Error(ErrorCode::kPermissionDenied, "only the shell on the home's own host may do this",
+                "run trailgate there");
+  }
+  return *request.session.console;
+}
+
+std::string EditorOf(const SessionState& session) {
+  std::string editor = session.editor;
+  for (const char* const variable : {"VISUAL", "EDITOR"}) {
+    if (editor.empty()) {
+      editor = Variables().Find(variable).value_or("");
+    }
+  }
+  return editor.empty() ? "vi" : editor;
 }
 
 void RequireConfirmation(const Request& request, std::string_view question) {

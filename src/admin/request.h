@@ -20,6 +20,11 @@ struct SessionState {
   Console* console = nullptr;
   // Only the address: each command connects anew, so an idle shell holds no connection.
   std::optional<DatabaseAddress> login;
+  // From SET EDITOR.
+  std::string editor;
+  // How many obey files are running, and whether one may run another.
+  int obey_depth = 0;
+  bool allow_nested = false;
   bool ended = false;
 };
 
@@ -33,6 +38,12 @@ struct Request {
 
 // Throws if there has been no DBLOGIN.
 [[nodiscard]] const DatabaseAddress& RequireLogin(const Request& request);
+
+// Throws if the session serves a remote caller.
+Console& RequireConsole(const Request& request);
+
+// From SET EDITOR, else $VISUAL, else $EDITOR, else vi.
+[[nodiscard]] std::string EditorOf(const SessionState& session);
 
 // Asks `question` at the terminal, and throws unless the answer is yes. With no terminal it throws
 // an Error that says to add ! to the command, so call it only when the command has no !.

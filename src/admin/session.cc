@@ -3,7 +3,10 @@
 #include <utility>
 
 #include "admin/command.h"
+#include "admin/command_text.h"
+#include "base/stop.h"
 #include "base/text.h"
+#include "home/event_log.h"
 #include "syntax/statement.h"
 
 namespace trailgate {
@@ -13,15 +16,22 @@ Session::Session(Connectors connectors, Console* console)
 
 std::vector<CommandResult> Session::Execute(std::string_view text, const Location& start) {
   std::vector<CommandResult> results;
+  if (const std::optional<std::string_view> script = SystemCommandOf(text)) {
+    Cursor statement({{TokenKind::kWord, "SHELL", start},
+                      {TokenKind::kSingleQuoted, std::string(*script), start}},
+                     start);
+    Finish(Run(statement, text), results);
+    return results;
+  }
   try {
     const Variables variables;
     Lexer lexer(text, start, variables);
-    while (!Ended()) {
+    while (!Ended() && !StopRequested()) {
       std::optional<Cursor> statement = ReadStatement(lexer, Language::kCommands);
       if (!statement) {
         break;
       }
-      Finish(Run(*statement), results);
+      Finish(Run(*statement, lexer.TakeListing()), results);
     }
   } catch (const Error& error) {
     // An unreadable DBLOGIN has failed too: what follows must not reach the earlier database.
@@ -33,17 +43,23 @@ std::vector<CommandResult> Session::Execute(std::string_view text, const Locatio
   return results;
 }
 
-CommandResult Session::Run(Cursor& statement) {
+CommandResult Session::Run(Cursor& statement, std::string_view text) {
   CommandResult result;
   Reply reply(result.messages, state_.console);
   const Location where = statement.Peek().where;
+  Effect effect = Effect::kReads;
   try {
     const Command& command = TakeCommand(statement);
+    effect = command.effect;
     result.command = command.name;
     command.run({statement, state_, reply});
   } catch (const Error& error) {
     const bool placed = !error.Where().file.empty();
     result.error = placed ? error : Error(error.Code(), error.Cause(), error.Remedy(), where);
+  }
+  // A command that failed may be so mistyped that its password would not be masked.
+  if (effect == Effect::kChanges) {
+    LogCommand(result.error ? result.command + " (failed)" : std::string(text));
   }
   return result;
 }

@@ -21,8 +21,11 @@ class Session {
   // Whether EXIT has been given.
   [[nodiscard]] bool Ended() const { return state_.ended; }
 
+  [[nodiscard]] const std::optional<DatabaseAddress>& Login() const { return state_.login; }
+  [[nodiscard]] int ObeyDepth() const { return state_.obey_depth; }
+
  private:
-  [[nodiscard]] CommandResult Run(Cursor& statement);
+  [[nodiscard]] CommandResult Run(Cursor& statement, std::string_view text);
   void Finish(CommandResult result, std::vector<CommandResult>& results) const;
 
   SessionState state_;

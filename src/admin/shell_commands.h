@@ -4,7 +4,7 @@
 
 #include "admin/command.h"
 
-// The commands that need neither a group nor a database.
+// The commands that act on the shell in which they are typed.
 namespace trailgate {
 
 [[nodiscard]] std::span<const Command> ShellCommands();

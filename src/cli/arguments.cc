@@ -1,24 +1,22 @@
 #include "cli/arguments.h"
 
 #include <absl/strings/numbers.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "base/error.h"
-#include "base/spelling.h"
-#include "base/text.h"
-#include "syntax/secrets.h"
+#include "cli/tool_arguments.h"
+#include "cli/words.h"
 
 namespace trailgate {
 namespace {
 
-using Words = std::span<const std::string>;
-
 constexpr std::string_view kUsage =
-    R"(Usage: trailgate [--home DIR] [-c COMMAND]...
+    R"(Usage: trailgate [--home DIR] [--json] [-c COMMAND]...
        trailgate [--home DIR] run GROUP [--until-caught-up] [--dry-run]
+                                        [--atcsn N | --aftercsn N | --skiptransaction]
+       trailgate [--home DIR] run mgr
+       trailgate [--home DIR] logdump [TRAIL [FILTER]... [--limit N] [--json]]
        trailgate [--home DIR] check FILE... [--connect]
        trailgate [--home DIR] defgen paramfile FILE [reportfile FILE]
        trailgate eval EXPRESSION [COLUMN=VALUE...]
@@ -28,46 +26,24 @@ The first form reads commands from -c or from standard input; the command HELP l
   run GROUP          run an Extract or a Replicat in the foreground, until SIGTERM or Ctrl-C
   --until-caught-up  end once all that was committed before the start has been delivered
   --dry-run          print what a Replicat would write, and change nothing
+  --atcsn N          pass over the transactions before that CSN; --aftercsn also over that one
+  --skiptransaction  have a Replicat discard its first transaction
+  run mgr            run Manager in the foreground
+  logdump            look into trail files with commands; its HELP lists them
+  logdump TRAIL      print the changes of a trail, or of one file, that pass every FILTER:
+                     --table PATTERN, --key VALUE, --key COLUMN=VALUE, --text TEXT,
+                     --operation NAME, --from TIME, --to TIME, --csn N, --from-csn N, --to-csn N
   check FILE...      report every mistake in parameter files
   --connect          also resolve their tables and columns against the database
   defgen             write the definitions of tables to a file
   eval EXPRESSION    print its value for a row with the given columns
   -c COMMAND         run this command; may be repeated
+  --json             print a line of JSON for each command, or each change
   --home DIR         the home folder (default: $TRAILGATE_HOME, else the current folder)
   --help, --version
 
 Exit status: 0 success, 1 a command, a check or the group failed, 2 wrong usage.
 )";
-
-Error UsageError(const std::string& cause) {
-  return {ErrorCode::kInvalidInput, cause, "see trailgate --help"};
-}
-
-Error UnexpectedWord(const std::string& word) {
-  constexpr auto kKnown = std::to_array<std::string_view>(
-      {"run", "check", "eval", "defgen", "paramfile", "reportfile", "--home", "--help", "--version",
-       "--until-caught-up", "--dry-run", "--connect"});
-  const std::string cause = fmt::format("unexpected argument \"{}\"", MaskSecrets(word));
-  const std::optional<std::string> nearest = NearestSpelling(word, kKnown);
-  if (!nearest || *nearest == word) {
-    return UsageError(cause);
-  }
-  return {ErrorCode::kInvalidInput, cause,
-          fmt::format("write {}, if that is what you meant", *nearest)};
-}
-
-const std::string& TakeWord(Words& words) {
-  const std::string& word = words.front();
-  words = words.subspan(1);
-  return word;
-}
-
-const std::string& TakeValue(Words& words, const std::string& option) {
-  if (words.empty() || words.front().empty()) {
-    throw UsageError(option + " needs a value");
-  }
-  return TakeWord(words);
-}
 
 void ParseSkipOption(const std::string& option, Words& words, RunOptions& options) {
   if (options.skip_through || options.skip_transaction) {
@@ -128,36 +104,27 @@ void ParseEval(Words words, Arguments& arguments) {
   arguments.assignments.assign(words.begin(), words.end());
 }
 
-void ParseDefgen(Words words, Arguments& arguments) {
-  arguments.action = Action::kDefgen;
-  while (!words.empty()) {
-    const std::string& word = TakeWord(words);
-    if (EqualsIgnoreCase(word, "paramfile") && arguments.files.empty()) {
-      arguments.files.push_back(TakeValue(words, word));
-    } else if (EqualsIgnoreCase(word, "reportfile") && !arguments.report_file) {
-      arguments.report_file = TakeValue(words, word);
-    } else {
-      throw UnexpectedWord(word);
-    }
-  }
-  if (arguments.files.empty()) {
-    throw UsageError("defgen needs paramfile FILE");
-  }
-}
-
 struct Subcommand {
   std::string_view name;
   void (*parse)(Words words, Arguments& arguments);
 };
 
-constexpr auto kSubcommands = std::to_array<Subcommand>(
-    {{"run", ParseRun}, {"check", ParseCheck}, {"eval", ParseEval}, {"defgen", ParseDefgen}});
+constexpr auto kSubcommands = std::to_array<Subcommand>({{"run", ParseRun},
+                                                         {"check", ParseCheck},
+                                                         {"eval", ParseEval},
+                                                         {"defgen", ParseDefgen},
+                                                         {"logdump", ParseLogdump}});
 
 }  // namespace
 
-Arguments ParseArguments(Words words) {
+Arguments ParseArguments(Words words, std::string_view program) {
   if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") > 0) {
     return {.action = Action::kHelp};
+  }
+  if (words.empty() || words.front() != "--version") {
+    if (std::optional<Arguments> linked = ParseLinkArguments(program, words)) {
+      return std::move(*linked);
+    }
   }
   constexpr std::string_view kHomeWithValue = "--home=";
   Arguments arguments;
@@ -175,11 +142,17 @@ Arguments ParseArguments(Words words) {
       arguments.home = TakeValue(words, word);
     } else if (word.starts_with(kHomeWithValue) && word != kHomeWithValue) {
       arguments.home = word.substr(kHomeWithValue.size());
+    } else if (word == "--json") {
+      arguments.json = true;
     } else if (word == "-c") {
       arguments.commands = arguments.commands.value_or("") + TakeValue(words, word) + '\n';
     } else {
       throw UnexpectedWord(word);
     }
+  }
+  if (arguments.json && arguments.action != Action::kShell &&
+      arguments.action != Action::kLogdump) {
+    throw UsageError("--json is for commands and for logdump");
   }
   return arguments;
 }

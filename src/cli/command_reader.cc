@@ -5,10 +5,10 @@
 #include <istream>
 #include <utility>
 
+#include "admin/command_text.h"
 #include "syntax/lexer.h"
 
 namespace trailgate {
-namespace {
 
 // A false alarm is harmless: the lexer then finds two commands in the joined text.
 bool MayContinue(std::string_view line) {
@@ -21,15 +21,14 @@ bool MayContinue(std::string_view line) {
   return false;
 }
 
-}  // namespace
-
 CommandReader::CommandReader(std::istream& in, std::string source)
     : in_(in), source_(std::move(source)) {}
 
 std::optional<CommandText> CommandReader::Next() {
   CommandText command{.start = {source_, line_, 1}};
   std::size_t line_start = 0;
-  while (AppendLine(command) && MayContinue(std::string_view(command.text).substr(line_start))) {
+  while (AppendLine(command) && !SystemCommandOf(command.text) &&
+         MayContinue(std::string_view(command.text).substr(line_start))) {
     line_start = command.text.size();
   }
   return command.text.empty() ? std::nullopt : std::optional(std::move(command));

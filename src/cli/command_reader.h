@@ -3,6 +3,7 @@
 #include <iosfwd>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/error.h"
 
@@ -12,6 +13,9 @@ struct CommandText {
   std::string text;
   Location start;
 };
+
+// Whether the line seems to end in &.
+[[nodiscard]] bool MayContinue(std::string_view line);
 
 // Takes a line at a time from a stream, so that a command runs before the next is typed.
 class CommandReader {

@@ -10,13 +10,15 @@
 #include "admin/check.h"
 #include "admin/defgen.h"
 #include "base/file.h"
-#include "base/stop.h"
 #include "cli/arguments.h"
+#include "cli/interactive_shell.h"
 #include "cli/render.h"
+#include "cli/run_process.h"
 #include "cli/shell.h"
+#include "cli/terminal.h"
 #include "connectors/open.h"
 #include "expr/evaluate_text.h"
-#include "process/run_group.h"
+#include "syntax/lexer.h"
 #include "syntax/variables.h"
 
 namespace trailgate {
@@ -38,7 +40,9 @@ std::vector<std::filesystem::path> EnterHomeWithFiles(const Arguments& arguments
   const bool moved = !std::filesystem::equivalent(typed_in, ".", ignored);
   std::vector<std::filesystem::path> files(arguments.files.begin(), arguments.files.end());
   for (std::filesystem::path& file : files) {
-    if (moved && std::filesystem::exists(typed_in / file, ignored)) {
+    const bool is_trail =
+        arguments.action == Action::kLogdump && !ListTrailFiles(typed_in / file).empty();
+    if (moved && (is_trail || std::filesystem::exists(typed_in / file, ignored))) {
       file = typed_in / file;
     }
   }
@@ -100,18 +104,42 @@ void RunDefgenTool(const Arguments& arguments) {
   }
 }
 
-int RunShell(const Arguments& arguments) {
-  Session session({CheckLogin, OpenCaptureSetup, OpenTarget});
-  Shell shell(session, std::cout, std::cerr);
+bool RunShell(const Arguments& arguments) {
+  const std::vector<std::filesystem::path> files = EnterHomeWithFiles(arguments);
+  const bool terminal = InputIsTerminal();
+  if (terminal) {
+    StopOnCtrlC();
+  }
+  Shell shell({CheckLogin, OpenCaptureSetup, OpenTarget}, {arguments.json, terminal}, std::cout,
+              std::cerr);
+  if (!files.empty()) {
+    std::istringstream commands(ReadWholeFile(files.front(), kMaxTextBytes));
+    return shell.RunScript(commands, files.front());
+  }
   if (arguments.commands) {
     std::istringstream commands(*arguments.commands);
-    return shell.RunScript(commands, "-c") ? kExitSuccess : kExitFailure;
+    return shell.RunScript(commands, "-c");
   }
-  if (isatty(STDIN_FILENO) == 0) {
-    return shell.RunScript(std::cin, "stdin") ? kExitSuccess : kExitFailure;
+  if (!terminal) {
+    return shell.RunScript(std::cin, "stdin");
   }
-  shell.RunInteractively(std::cin);
-  return kExitSuccess;
+  RunInteractively(shell);
+  return true;
+}
+
+bool RunLogdump(const Arguments& arguments) {
+  const std::vector<std::filesystem::path> files = EnterHomeWithFiles(arguments);
+  if (!files.empty()) {
+    LogdumpQuery query = arguments.query;
+    query.search.path = files.front();
+    RunLogdumpQuery(query, arguments.json, std::cout);
+  } else if (InputIsTerminal()) {
+    StopOnCtrlC();
+    RunLogdumpInteractively();
+  } else {
+    return RunLogdumpScript(std::cin, std::cout, std::cerr);
+  }
+  return true;
 }
 
 int Perform(const Arguments& arguments) {
@@ -123,8 +151,9 @@ int Perform(const Arguments& arguments) {
       std::cout << "trailgate " TRAILGATE_VERSION "\n";
       break;
     case Action::kShell:
-      EnterHome(arguments);
-      return RunShell(arguments);
+      return RunShell(arguments) ? kExitSuccess : kExitFailure;
+    case Action::kLogdump:
+      return RunLogdump(arguments) ? kExitSuccess : kExitFailure;
     case Action::kCheck:
       return RunCheck(arguments);
     case Action::kEval:
@@ -134,9 +163,7 @@ int Perform(const Arguments& arguments) {
       RunDefgenTool(arguments);
       break;
     case Action::kRun:
-      EnterHome(arguments);
-      StopOnSignals();
-      RunGroup(arguments.group, arguments.run_options);
+      RunProcess(arguments, EnterHomeWithFiles(arguments));
       break;
   }
   return kExitSuccess;
@@ -144,17 +171,18 @@ int Perform(const Arguments& arguments) {
 
 }  // namespace
 
-int RunProgram(std::span<const std::string> words) {
+int RunProgram(std::span<const std::string> words, std::string_view program) {
   int status_of_an_error = kExitUsage;
   try {
-    const Arguments arguments = ParseArguments(words);
+    const Arguments arguments = ParseArguments(words, program);
     status_of_an_error = kExitFailure;
     return Perform(arguments);
   } catch (const Error& error) {
     if (error.Code() == ErrorCode::kStopped) {
       return kExitSuccess;
     }
-    std::cerr << error.what() << '\n';
+    std::cout << std::flush;
+    Render(error, std::cerr);
     return status_of_an_error;
   }
 }

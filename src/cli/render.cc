@@ -2,25 +2,25 @@
 
 #include <ostream>
 
+#include "cli/printable.h"
 #include "cli/renderer.h"
 
 namespace trailgate {
 
 // Each line is flushed, so that the two streams keep their order when they share a file.
-void Render(const CommandResult& result, std::ostream& out, std::ostream& errors) {
-  for (const Message& message : result.messages) {
-    if (message.data) {
-      RenderView(message.view, *message.data, out);
-      out << std::flush;
-    } else if (message.severity == Severity::kWarning) {
-      errors << "warning: " << message.text << '\n' << std::flush;
-    } else {
-      out << message.text << '\n' << std::flush;
-    }
+void Render(const Message& message, std::ostream& out, std::ostream& errors) {
+  if (message.data) {
+    RenderView(message.view, *message.data, out);
+    out << std::flush;
+  } else if (message.severity == Severity::kWarning) {
+    errors << "warning: " << Printable(message.text, "\n\t") << '\n' << std::flush;
+  } else {
+    out << Printable(message.text, "\n\t") << '\n' << std::flush;
   }
-  if (result.error) {
-    errors << result.error->what() << '\n' << std::flush;
-  }
+}
+
+void Render(const Error& error, std::ostream& errors) {
+  errors << Printable(error.what(), "\n\t") << '\n' << std::flush;
 }
 
 void Render(const CheckResult& result, std::ostream& out, std::ostream& errors) {
@@ -39,7 +39,7 @@ void Render(const CheckResult& result, std::ostream& out, std::ostream& errors) 
   }
   out << std::flush;
   for (const Error& error : result.errors) {
-    errors << error.what() << '\n' << std::flush;
+    Render(error, errors);
   }
 
   out << result.file.native() << ": ";

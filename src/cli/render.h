@@ -7,8 +7,10 @@
 
 namespace trailgate {
 
-// Replies go to `out`; warnings and the error go to `errors`.
-void Render(const CommandResult& result, std::ostream& out, std::ostream& errors);
+// A warning goes to `errors`.
+void Render(const Message& message, std::ostream& out, std::ostream& errors);
+
+void Render(const Error& error, std::ostream& errors);
 
 // The errors go to `errors`, and all else to `out`, with the verdict last.
 void Render(const CheckResult& result, std::ostream& out, std::ostream& errors);

@@ -89,6 +89,19 @@ TEST_F(SessionTest, TheCheckpointTableComesFromTheCommandGlobalsOrTheConnector) 
   EXPECT_THAT(servers_.calls, ElementsAre(R"(drop "own"."choice")", "drop g.t", "drop c.t"));
 }
 
+TEST_F(SessionTest, WithoutAConsoleRunsNoProgramAndOpensNoPath) {
+  for (const char* const command : {"SHELL true", "OBEY x", "EDIT PARAMS e", "VIEW REPORT ../x"}) {
+    EXPECT_THAT(Run(command), HasSubstr("only the shell")) << command;
+  }
+}
+
+TEST(CommandTableTest, NoTwoCommandsShareAName) {
+  std::set<std::string_view> names;
+  for (const Command& command : AllCommands()) {
+    EXPECT_TRUE(names.insert(command.name).second) << command.name;
+  }
+}
+
 TEST(CommandTableTest, TheManualNamesEveryBuiltCommand) {
   const std::string page = ReadWholeFile(TRAILGATE_DOCS "/commands.md", 1'000'000);
   for (const Command& command : AllCommands()) {

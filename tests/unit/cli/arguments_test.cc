@@ -35,6 +35,21 @@ TEST(ArgumentsTest, ReadsTheTools) {
   EXPECT_TRUE(Parse({"run", "r", "--dry-run"}).run_options.dry_run);
 }
 
+TEST(ArgumentsTest, AtCsnKeepsThatTransactionAndAfterCsnDoesNot) {
+  EXPECT_EQ(Parse({"run", "r", "--atcsn", "7"}).run_options.skip_through, 6);
+  EXPECT_EQ(Parse({"run", "r", "--aftercsn", "7"}).run_options.skip_through, 7);
+  EXPECT_EQ(Parse({"run", "r", "--atcsn", "0"}).run_options.skip_through, 0);
+}
+
+TEST(ArgumentsTest, ALinkTakesGoldenGatesArguments) {
+  const std::vector<std::string> words = {"PARAMFILE", "p", "REPORTFILE", "r", "PROCESSID", "E"};
+  EXPECT_EQ(ParseArguments(words, "extract").action, Action::kRun);
+  EXPECT_EQ(ParseArguments(words, "mgr").group, "MGR");
+  EXPECT_EQ(ParseArguments(words, "defgen").report_file, "r");
+  const std::vector<std::string> check = {"a.prm", "-C", "extract", "-V"};
+  EXPECT_THAT(ParseArguments(check, "checkprm").files, testing::ElementsAre("a.prm"));
+}
+
 TEST(ArgumentsTest, PutsEachCommandOnALine) {
   EXPECT_EQ(Parse({"-c", "a", "--home=h", "-c", "b"}).commands, "a\nb\n");
   EXPECT_EQ(Parse({}).commands, std::nullopt);
@@ -50,6 +65,10 @@ TEST(ArgumentsTest, RefusesWrongUsage) {
       {{"run"}, "needs the name of a group"},
       {{"run", "a", "b"}, "unexpected argument \"b\""},
       {{"run", "a", "--until-caughtup"}, "write --until-caught-up"},
+      {{"run", "a", "--atcsn", "1", "--skiptransaction"}, "exclude one another"},
+      {{"run", "a", "--atcsn", "-1"}, "needs a CSN"},
+      {{"logdump", "--table", "t"}, "needs a trail"},
+      {{"--json", "eval", "1"}, "--json is for"},
       {{"check"}, "needs a parameter file"},
       {{"eval"}, "eval needs a value"},
       {{"defgen", "reportfile", "r"}, "needs paramfile"},

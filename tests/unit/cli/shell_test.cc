@@ -2,9 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "support/fails_with.h"
+#include "base/file.h"
+#include "cli/completion.h"
 #include "support/scratch_folder.h"
 #include "syntax/lexer.h"
 
@@ -12,7 +14,9 @@ namespace trailgate {
 namespace {
 
 using testing::ContainsRegex;
+using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Not;
 using testing::StartsWith;
 
 class ShellTest : public testing::Test {
@@ -25,8 +29,7 @@ class ShellTest : public testing::Test {
   ScratchFolder home_;
   std::ostringstream out_;
   std::ostringstream errors_;
-  Session session_{Connectors{}};
-  Shell shell_{session_, out_, errors_};
+  Shell shell_{{}, {}, out_, errors_};
 };
 
 TEST_F(ShellTest, GoesOnAfterAnErrorAndReportsTheFailure) {
@@ -45,16 +48,106 @@ TEST_F(ShellTest, TakesAnyLineEndsCommentsAndContinuedLines) {
 }
 
 TEST_F(ShellTest, ThePromptCountsCommands) {
-  std::istringstream in("\nHELP EXIT\n");
+  RunScript("\nHELP EXIT\n");
 
-  shell_.RunInteractively(in);
-
-  EXPECT_THAT(out_.str(), ContainsRegex(R"(GGSCI \(.+\) 1> .*1> EXIT.*GGSCI \(.+\) 2> )"));
+  EXPECT_THAT(shell_.Prompt(), ContainsRegex(R"(^GGSCI \(.+\) 2> $)"));
 }
 
 TEST_F(ShellTest, RefusesALineOverTheLimit) {
-  EXPECT_THAT([&] { RunScript(std::string(kMaxTextBytes + 1, 'a')); },
-              FailsWith(ErrorCode::kInvalidInput, "longer than the limit"));
+  EXPECT_FALSE(RunScript(std::string(kMaxTextBytes + 1, 'a')));
+  EXPECT_THAT(errors_.str(), HasSubstr("longer than the limit"));
+}
+
+TEST_F(ShellTest, ObeyGoesOnAfterAnErrorAndNestsOnlyWhenAllowed) {
+  ReplaceFileDurably("outer", "OBEY inner\nALLOWNESTED\nOBEY inner");
+  ReplaceFileDurably("inner", "ADD REPLICAT r, EXTTRAIL aa");
+
+  EXPECT_FALSE(RunScript("OBEY outer"));
+
+  EXPECT_THAT(errors_.str(), StartsWith("outer:1:1: error: this OBEY is itself in an obey file"));
+  EXPECT_EQ(out_.str(), "REPLICAT added.\n");
+}
+
+TEST_F(ShellTest, AFileThatObeysItselfEndsSoon) {
+  ReplaceFileDurably("loop", "ALLOWNESTED\nOBEY loop\nOBEY loop\nOBEY loop");
+
+  EXPECT_FALSE(RunScript("OBEY loop\nHELP EXIT"));
+
+  EXPECT_THAT(errors_.str(), HasSubstr("more than 16 deep"));
+  EXPECT_THAT(out_.str(), HasSubstr("Leave the shell"));
+}
+
+TEST_F(ShellTest, ShellTakesItsWholeLineAndNoMore) {
+  EXPECT_TRUE(RunScript("sh echo \"it's\" --x >a; true &\nEXIT"));
+  EXPECT_EQ(ReadWholeFile("a", 99), "it's --x\n");
+}
+
+TEST_F(ShellTest, RepeatsAndListsCommandsWithoutTheirPasswords) {
+  RunScript("SH echo x >>a\nDBLOGN USERID u PASWORD hunter\n!1\n!\n! sh\nHISTORY");
+
+  EXPECT_EQ(ReadWholeFile("a", 99), "x\nx\nx\nx\n");
+  EXPECT_THAT(out_.str(), HasSubstr("2: DBLOGN USERID ********\n3: SH echo x >>a\n"));
+}
+
+TEST_F(ShellTest, ViewParamsMasksSecretsEvenInAFileWithMistakes) {
+  CreateFolders("dirprm");
+  ReplaceFileDurably("dirprm/e.prm",
+                     "EXTRACT e -- mine\nUSERID u, PASSWORD hunter\nUSERID u, PASSWORD 'hunter\n"
+                     "USERID u PASWORD hunter\nSOURCEDB postgresql://u:hunter@127.0.0.1/d\n"
+                     "MACRO #in PARAMS (#p) BEGIN USERID u PASSWORD #p\nEND;\n#in (hunter)\n"
+                     "TABLE s.${UNSET_HERE};\n");
+
+  EXPECT_TRUE(RunScript("VIEW PARAM E"));
+
+  EXPECT_THAT(out_.str(), StartsWith("EXTRACT e -- mine\n"));
+  EXPECT_THAT(out_.str(), HasSubstr("\nTABLE s.${UNSET_HERE};\n"));
+  EXPECT_THAT(out_.str(), Not(HasSubstr("hunter")));
+}
+
+TEST_F(ShellTest, EditParamsChecksWhatTheEditorSaved) {
+  ReplaceFileDurably("draft", "EXTRACT e\nTABEL s.t;\n");
+
+  EXPECT_TRUE(RunScript("SET EDITOR cp draft\nEDIT PARAMS e"));
+
+  EXPECT_THAT(errors_.str(), HasSubstr("dirprm/e.prm:2:1: unknown parameter"));
+}
+
+TEST_F(ShellTest, LogsOnlyCommandsThatChangeSomething) {
+  RunScript("ADD REPLICAT r, EXTTRAIL aa\nHELP EXIT\nADD REPLICAT hunter, PASWORD");
+  out_.str("");
+
+  RunScript("VIEW GGSEVT");
+
+  EXPECT_THAT(out_.str(), ContainsRegex(R"(ADD REPLICAT r, EXTTRAIL aa.*REPLICAT \(failed\))"));
+  EXPECT_THAT(out_.str(), Not(ContainsRegex("HELP|hunter")));
+}
+
+TEST_F(ShellTest, HelpFindsCommandsByAnyWord) {
+  EXPECT_TRUE(RunScript("HELP rmttrail\nHELP ETROLLOVER\nHELP CONNECT\nINFO PARAM colmatch"));
+
+  EXPECT_THAT(out_.str(), ContainsRegex("ADD RMTTRAIL.*ALTER EXTRACT.*Does not apply.*: COLMATCH"));
+}
+
+TEST_F(ShellTest, JsonHasOneObjectForEachCommand) {
+  Shell shell({}, {.json = true}, out_, errors_);
+  std::istringstream in("SHOW; bogus");
+  EXPECT_FALSE(shell.RunScript(in, "stdin"));
+
+  std::istringstream lines(out_.str());
+  nlohmann::json shown;
+  nlohmann::json failed;
+  lines >> shown >> failed;
+  EXPECT_EQ(shown["views"][0]["data"]["nested_obey"], false);
+  EXPECT_EQ(failed["error"]["where"], "stdin:1:7");
+  EXPECT_EQ(errors_.str(), "");
+}
+
+TEST_F(ShellTest, CompletesCommandsAndGroupsOfTheRightKind) {
+  RunScript("ADD REPLICAT r1, EXTTRAIL aa; ADD EXTRACT p1, EXTTRAILSOURCE aa");
+
+  EXPECT_THAT(CompleteCommand("view "), ElementsAre("DISCARD", "GGSEVT", "PARAMS", "REPORT"));
+  EXPECT_THAT(CompleteCommand("alter rep "), ElementsAre("R1"));
+  EXPECT_THAT(CompleteCommand("alter ext p1, "), testing::Contains("ETROLLOVER"));
 }
 
 }  // namespace

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/clock.h"
+#include "syntax/cursor.h"
+
+// Parts of a command that are more than one token.
+namespace trailgate {
+
+// If the line is SHELL or SH and more: that more, which is not Trailgate's to read.
+[[nodiscard]] std::optional<std::string_view> SystemCommandOf(std::string_view line);
+
+// Quoted text, or all up to the next blank or comma. `what` is for the error, such as "a path".
+[[nodiscard]] std::string TakeUnbrokenText(Cursor& arguments, std::string_view what);
+
+// yyyy-mm-dd [hh:mi[:ss[.ffffff]]][zone]. Without a zone, it is local time.
+[[nodiscard]] Timestamp ParseTime(std::string_view text, const Location& where = {});
+[[nodiscard]] Timestamp TakeTime(Cursor& arguments);
+
+}  // namespace trailgate

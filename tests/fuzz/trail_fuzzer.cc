@@ -1,0 +1,106 @@
+#include <fcntl.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "support/scratch_folder.h"
+#include "trail/block.h"
+#include "trail/file_trail.h"
+#include "trail/trail_files.h"
+
+// An input is a list of blocks without their checksums: a byte of flags, a byte of size, and the
+// payload. The checksums are added here, or hardly any input would reach the decoders.
+namespace trailgate {
+namespace {
+
+constexpr const char* kFuzzedTrail = "aa";
+constexpr const char* kFuzzedFile = "aa000000000";
+
+std::string SealAsTrailFile(std::string_view blocks) {
+  const TrailFileHeader header{.trail_id = "0123456789abcdef", .writer_id = "fuzzer"};
+  std::string file = EncodeFileHeader(header);
+  while (blocks.size() >= 2) {
+    const auto flags = static_cast<std::uint8_t>(blocks[0]);
+    const std::string_view payload = blocks.substr(2, static_cast<std::uint8_t>(blocks[1]));
+    blocks.remove_prefix(2 + payload.size());
+    std::string block = std::string(trail::kBlockHeaderBytes, '\0').append(payload);
+    trail::SealBlock(trail::FileSeed(header) + file.size(), flags, block);
+    file += block;
+  }
+  return file;
+}
+
+void Promise(bool holds) {
+  if (!holds) {
+    std::abort();
+  }
+}
+
+// Copies each value, so that the sanitizer sees a view that points outside its batch.
+void CheckImage(std::span<const Value> image, std::size_t columns) {
+  Promise(image.empty() || image.size() == columns);
+  for (const Value& value : image) {
+    Promise(std::string(value.Text()) == value.Text());
+  }
+}
+
+// Adds the end of each transaction to `ends`.
+void CheckRecords(auto& reader, std::vector<TrailPosition>& ends) {
+  for (RecordBatch batch; reader.Read(batch);) {
+    for (const Record& record : batch.records) {
+      if (const auto* const row = std::get_if<RowRecord>(&record)) {
+        CheckImage(row->before, row->schema->columns.size());
+        CheckImage(row->after, row->schema->columns.size());
+        CheckImage(row->tokens, row->schema->token_names.size());
+      } else if (const auto* const truncate = std::get_if<TruncateRecord>(&record)) {
+        for (const TruncatedTable& table : truncate->tables) {
+          CheckImage(table.tokens, table.schema->token_names.size());
+        }
+      } else if (const auto* const commit = std::get_if<CommitRecord>(&record)) {
+        Promise(ends.empty() || ends.back() < commit->trail_end);
+        ends.push_back(commit->trail_end);
+      }
+    }
+  }
+}
+
+// A refusal is a right answer to most inputs. A crash, a hang or any other exception is not.
+void MayRefuse(const auto& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    Promise(!error.Cause().empty());
+  }
+}
+
+void ReadFuzzedTrail(std::string_view input) {
+  static const ScratchFolder folder;
+  const std::string bytes = SealAsTrailFile(input);
+  File(kFuzzedFile, O_WRONLY | O_CREAT | O_TRUNC).Write(bytes);
+
+  std::vector<TrailPosition> ends;
+  MayRefuse([&] { CheckRecords(*OpenFileTrailReader(kFuzzedTrail), ends); });
+  MayRefuse([&] {
+    const std::unique_ptr<TrailReader> reader = OpenFileTrailReader(kFuzzedTrail);
+    std::vector<TrailPosition> later;
+    reader->Seek(ends.empty() ? TrailPosition{0, bytes.size() / 2} : ends.front());
+    CheckRecords(*reader, later);
+  });
+  MayRefuse([&] {
+    std::vector<TrailPosition> again;
+    CheckRecords(*OpenTrailFile(kFuzzedFile, {}), again);
+  });
+  MayRefuse([&] { Promise(FindPositionOfCsn(kFuzzedTrail, 2, {}).offset <= bytes.size()); });
+}
+
+}  // namespace
+}  // namespace trailgate
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  trailgate::ReadFuzzedTrail({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
