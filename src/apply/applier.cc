@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "apply/refused_write.h"
@@ -15,6 +14,9 @@ namespace {
 // A transaction of ordinary size is not split between plans, even if it starts near the limit.
 constexpr std::size_t kLongestPlanFactor = 3;
 constexpr std::size_t kOversizedBatchBytes = std::size_t{16} << 20;
+// Rows that are written early for SQLEXEC are not folded, and a row's versions pile up until
+// commit.
+constexpr std::uint64_t kMostOperationsWrittenEarly = 2000;
 
 Checkpoint LoadCheckpoint(Target& target, const CheckpointKey& key) {
   std::optional<Checkpoint> stored = target.LoadCheckpoint(key);
@@ -28,12 +30,6 @@ Checkpoint LoadCheckpoint(Target& target, const CheckpointKey& key) {
   return *stored;
 }
 
-// Reading the same records again cannot mend these.
-bool EndsAtOnce(ErrorCode code) {
-  return code == ErrorCode::kUnavailable || code == ErrorCode::kStopped ||
-         code == ErrorCode::kFenced;
-}
-
 }  // namespace
 
 Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& log)
@@ -41,19 +37,36 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
       setup_(setup),
       log_(log),
       read_(LoadCheckpoint(target, setup.key)),
-      writer_(target, setup.key, read_),
+      start_(read_.trail_id.empty() ? std::max(read_.position, setup.first_read) : read_.position),
+      source_time_(read_.commit_time),
       tracker_(*setup.settings, target.Facts()),
-      mapper_(*setup.settings, setup.rivals, tracker_.Process(), writer_, log),
-      planner_(setup.settings->fold, log) {
+      calls_([this]() -> SqlSession& { return Session(); }, log),
+      batch_(target, *setup.settings, setup.key, read_, *setup.monitor, log),
+      mapper_({*setup.settings, tracker_.Process(), calls_, log}, setup.rivals, batch_.Writer()),
+      router_(mapper_, calls_, batch_, setup.memory->effects) {
+  read_.position = start_;
   CheckTrailIdentity();
+  mapper_.OverrideCollisions(setup.memory->collision_overrides);
   mapper_.CheckNamedTargets();
   trail_.Seek(read_.position);
+  batch_.ReportIdle(read_, source_time_);
   log_.Info(fmt::format("Applying from file {}, RBA {}, after CSN {}.", read_.position.sequence,
                         read_.position.offset, read_.csn));
+  // The reply to an event's commit may have been lost with the last connection.
+  setup.memory->effects.ForgetAfter(read_.csn);
+  setup.memory->effects.AfterCommit();
 }
 
 bool Applier::Advance() {
-  return Guarded([&] { return ReadAndPlan() || CommitWhenTargetIsFree(); }, true);
+  if (Guarded([&] { return ReadAndPlan() || CommitWhenTargetIsFree(); }, true)) {
+    return true;
+  }
+  if (std::exchange(setup_.memory->skip_next, false)) {
+    log_.Warning("No transaction was waiting, so SKIPTRANSACTION has skipped none.");
+  }
+  batch_.ReportIdle(read_, source_time_);
+  setup_.monitor->Doing(Activity::kAtEnd, "");
+  return false;
 }
 
 bool Applier::FinishAt(const TrailPosition& goal) {
@@ -62,9 +75,16 @@ bool Applier::FinishAt(const TrailPosition& goal) {
   }
   const auto finish = [&] {
     CommitAll();
+    batch_.ReportIdle(read_, source_time_);
     return true;
   };
   return Guarded(finish, false);
+}
+
+void Applier::OverrideCollisions(const CollisionOverride& sent) {
+  setup_.memory->collision_overrides.push_back(sent);
+  ForgetTarget();
+  mapper_.OverrideCollisions(setup_.memory->collision_overrides);
 }
 
 template <typename Work>
@@ -74,46 +94,46 @@ bool Applier::Guarded(const Work& work, bool after_retry) {
       return work();
     } catch (const Error&) {
       // A failure of the write under way lies earlier in the trail, so it takes precedence.
-      writer_.Wait();
+      batch_.Writer().Wait();
       throw;
     }
-  } catch (const RefusedWrite& refused) {
-    Retry(refused, refused.SuspectFold());
   } catch (const Error& error) {
-    if (EndsAtOnce(error.Code())) {
+    // Reading the same records again cannot mend those.
+    if (EndsConnection(error.Code())) {
       throw;
     }
-    Retry(error, std::nullopt);
+    Retry(error);
   }
   return after_retry;
 }
 
 bool Applier::ReadAndPlan() {
-  if (!trail_.Read(batch_)) {
+  if (!trail_.Read(input_)) {
     return false;
   }
+  setup_.monitor->Doing(Activity::kWorking, "");
   CheckTrailIdentity();
-  tracker_.HoldBackLastChange(batch_);
-  for (std::size_t index = 0; index < batch_.records.size(); ++index) {
-    tracker_.Note(batch_, index);
-    std::visit([&](const auto& kind) { Take(kind); }, batch_.records[index]);
+  tracker_.HoldBackLastChange(input_);
+  batch_.TakeInputFrom(input_.storage);
+  for (std::size_t index = 0; index < input_.records.size(); ++index) {
+    tracker_.Note(input_, index);
+    std::visit([&](const auto& kind) { Take(kind); }, input_.records[index]);
   }
-  plan_keeps_batch_ = false;
   // A batch of huge rows is written before the next is read, to hold only one at a time.
-  const bool oversized = batch_.storage.Bytes() > kOversizedBatchBytes;
-  batch_.Clear();
-  if (oversized || planner_.Bytes() >= kLongestPlanFactor * setup_.plan_bytes) {
+  const bool oversized = input_.storage.Bytes() > kOversizedBatchBytes;
+  input_.Clear();
+  if (oversized || batch_.Plans().Bytes() >= kLongestPlanFactor * setup_.plan_bytes) {
     Send(!open_);
   }
   if (oversized) {
-    writer_.Wait();
+    batch_.Writer().Wait();
   }
   return true;
 }
 
 // While the target is busy, whatever arrives can still join this batch at no cost in delay.
 bool Applier::CommitWhenTargetIsFree() {
-  if (!writer_.WaitForRoom(IsLarge(), Milliseconds(1))) {
+  if (!batch_.Writer().WaitForRoom(IsLarge(), Milliseconds(1))) {
     return true;
   }
   if (open_ || !HasUnfinishedWork()) {
@@ -127,9 +147,31 @@ void Applier::Take(const BeginRecord& begin) {
   if (setup_.settings->apply_delay.count() > 0) {
     WaitUntil(begin.commit_time + setup_.settings->apply_delay);
   }
+  if (begin.csn == suspect_.csn) {
+    CommitAll();
+    commit_due_ = true;
+    if (suspect_.in_order) {
+      caution_ = {.transactions_left = 1, .per_commit = 1, .in_order = true};
+      batch_.Plans().Reset(true);
+    }
+  }
+  router_.Begin(VerdictOn(begin.csn));
   open_ = begin;
   tracker_.Place().trail_position = read_.position;
   ++transactions_;
+}
+
+std::optional<Verdict> Applier::VerdictOn(Csn csn) {
+  ApplyMemory& memory = *setup_.memory;
+  if (memory.skip_next && csn > setup_.skip_through) {
+    memory.skip_next = false;
+    memory.skipped = csn;
+    log_.Warning(fmt::format("Skipping the transaction with CSN {}, on request.", csn));
+  }
+  if (memory.skipped == csn) {
+    return Verdict({Verdict::Kind::kSkip, csn});
+  }
+  return suspect_.csn == csn ? suspect_.verdict : std::nullopt;
 }
 
 void Applier::WaitUntil(Timestamp due) {
@@ -137,6 +179,7 @@ void Applier::WaitUntil(Timestamp due) {
     return;
   }
   CommitAll();
+  setup_.monitor->Doing(Activity::kWaiting, "DEFERAPPLYINTERVAL");
   while (Now() < due) {
     Sleep(std::min(std::chrono::ceil<Milliseconds>(due - Now()), Milliseconds(1000)));
   }
@@ -146,13 +189,13 @@ void Applier::CommitAll() {
   while (HasUnfinishedWork()) {
     Send(true);
   }
-  writer_.Wait();
+  batch_.Writer().Wait();
 }
 
 // Under MAXTRANSOPS, the checkpoint counts the changes of a transaction that are in already.
 bool Applier::StartChange() {
   const std::uint64_t earlier = tracker_.Place().ordinal - 1;
-  if (earlier < read_.changes_applied) {
+  if (earlier < read_.changes_applied || tracker_.Place().transaction.csn <= setup_.skip_through) {
     return false;
   }
   if (earlier - read_.changes_applied >= setup_.settings->most_operations.value_or(UINT64_MAX)) {
@@ -161,9 +204,6 @@ bool Applier::StartChange() {
     transactions_ = 1;
   }
   ++operations_;
-  if (!std::exchange(plan_keeps_batch_, true)) {
-    planner_.PlanStorage().KeepAll(batch_.storage);
-  }
   return true;
 }
 
@@ -171,48 +211,30 @@ void Applier::Take(const RowRecord& row) {
   // Values must not be converted for a column's former type.
   if (row.schema != std::exchange(last_schema_, row.schema) && mapper_.HasChanged(*row.schema)) {
     Send(false);
-    planner_.Reset(caution_ && caution_->in_order);
-    mapper_.Forget();
+    ForgetTarget();
   }
   if (!StartChange()) {
     return;
   }
-  mapped_.clear();
-  for (TableMap& map : mapper_.MapsFor(*row.schema)) {
-    for (const MappedRow& mapped : map.Map(row, tracker_.Place(), planner_.PlanStorage())) {
-      // A row that passes from one MAP's filter to another's must leave before it enters.
-      const bool leaves =
-          mapped.operation == Operation::kDelete && row.operation == Operation::kUpdate;
-      mapped_.insert(leaves ? mapped_.begin() : mapped_.end(), mapped);
-    }
+  const ChangeContext& place = tracker_.Place();
+  std::optional<std::size_t> rows = router_.Route(row, place, transactions_ == 1);
+  if (!rows && (place.ordinal > 1 || router_.HasMadeCalls())) {
+    throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
   }
-  for (const MappedRow& mapped : mapped_) {
-    planner_.Add(mapped);
+  // Nothing of this transaction is in the batch yet, so the earlier ones can go without it.
+  if (!rows) {
+    --transactions_;
+    Send(true);
+    transactions_ = 1;
+    rows = router_.Route(row, place, true);
   }
-  tracker_.NoteOutput(mapped_.size());
+  tracker_.NoteOutput(rows.value_or(0));
 }
 
 void Applier::Take(const TruncateRecord& truncate) {
-  if (!StartChange()) {
-    return;
+  if (StartChange()) {
+    tracker_.NoteOutput(router_.Route(truncate, tracker_.Place(), transactions_ == 1));
   }
-  TruncateStep step;
-  for (const TruncatedTable& table : truncate.tables) {
-    for (TableMap& map : mapper_.MapsFor(*table.schema)) {
-      const Toggles& toggles = map.Rule().toggles;
-      if (toggles.truncates == TruncatePolicy::kIgnore ||
-          !map.PassesTruncate(table, tracker_.Place())) {
-        continue;
-      }
-      if (map.Layout().append_only) {
-        planner_.Add(map.MapTruncateRow(planner_.PlanStorage()));
-      } else if (mapper_.FollowsTruncate(map, table.schema->table)) {
-        step.parts.push_back({map.Layout().table, std::string(table.partition),
-                              std::string(table.partition_bounds)});
-      }
-    }
-  }
-  planner_.Add(std::move(step));
 }
 
 void Applier::Take(const CommitRecord& commit) {
@@ -220,11 +242,18 @@ void Applier::Take(const CommitRecord& commit) {
   read_.changes_applied = 0;
   read_.csn = commit.csn;
   read_.commit_time = std::exchange(open_, std::nullopt).value_or(BeginRecord()).commit_time;
+  source_time_ = read_.commit_time;
+  if (EventEffects& effects = setup_.memory->effects; effects.AwaitsCommit()) {
+    CommitAll();
+    effects.AfterCommit();
+    return;
+  }
   const bool enough_operations =
-      operations_ >= setup_.settings->group_operations.value_or(UINT64_MAX);
+      operations_ >= setup_.settings->group_operations.value_or(
+                         batch_.HasWrittenEarly() ? kMostOperationsWrittenEarly : UINT64_MAX);
   const bool enough_transactions =
       caution_ && transactions_ >= std::min(caution_->per_commit, caution_->transactions_left);
-  const bool enough_bytes = planner_.Bytes() >= setup_.plan_bytes;
+  const bool enough_bytes = batch_.Plans().Bytes() >= setup_.plan_bytes;
   if (commit_due_ || enough_operations || enough_transactions || enough_bytes) {
     Send(true);
   }
@@ -234,24 +263,21 @@ void Applier::Take(const CommitRecord& commit) {
 void Applier::Take(const HeartbeatRecord& heartbeat) {
   commit_due_ = commit_due_ || heartbeat.trail_end.sequence != read_.position.sequence;
   read_.position = heartbeat.trail_end;
+  source_time_ = std::max(source_time_, heartbeat.time);
 }
 
 bool Applier::HasUnfinishedWork() const {
   return transactions_ > 0 || commit_due_ || sync_due_;
 }
 
-bool Applier::IsLarge() const {
-  return setup_.settings->fold && !caution_ && planner_.Bytes() >= setup_.plan_bytes / 4;
+bool Applier::IsLarge() {
+  return setup_.settings->fold && !caution_ && batch_.Plans().Bytes() >= setup_.plan_bytes / 4;
 }
 
 void Applier::Send(bool commit) {
-  const bool is_large = IsLarge();
-  WritePlan plan = planner_.TakePlan();
-  plan_keeps_batch_ = false;
-  writer_.Write(std::move(plan), commit ? std::optional(read_) : std::nullopt, is_large);
+  sync_due_ = batch_.Send(commit ? std::optional(read_) : std::nullopt, source_time_, IsLarge());
   // A target transaction that has been written to should not stay open longer than it must.
   commit_due_ = !commit;
-  sync_due_ = is_large;
   if (!commit) {
     return;
   }
@@ -259,14 +285,14 @@ void Applier::Send(bool commit) {
   const std::uint64_t sent = std::exchange(transactions_, 0);
   sent_ = {sent_.back(), {read_.position, read_.changes_applied, sent}};
   if (caution_) {
-    writer_.Wait();
+    batch_.Writer().Wait();
     caution_->transactions_left -= std::min(caution_->transactions_left, sent);
     if (caution_->transactions_left == 0) {
       caution_.reset();
-      planner_.Reset(false);
+      batch_.Plans().Reset(false);
     }
   }
-  planner_.ResumeFoldingIfDue();
+  batch_.Plans().ResumeFoldingIfDue();
 }
 
 void Applier::CheckTrailIdentity() {
@@ -281,39 +307,9 @@ void Applier::CheckTrailIdentity() {
   }
 }
 
-void Applier::Retry(const Error& error, const std::optional<TableName>& suspect_fold) {
-  read_ = writer_.Rollback();
-  const auto* const uncommitted = std::ranges::find_if(sent_, [&](const SentCommit& commit) {
-    return std::tie(read_.position, read_.changes_applied) <
-           std::tie(commit.end, commit.changes_applied);
-  });
-  const std::uint64_t failed =
-      uncommitted == sent_.end() ? transactions_ : uncommitted->transactions;
-  if (failed == 0 || (caution_ && caution_->in_order)) {
-    const std::string kept =
-        fmt::format(". All is applied up to CSN {}, and nothing after it", read_.csn);
-    throw Error(error.Code(), error.Cause() + (failed == 0 ? "" : kept), error.Remedy(),
-                error.Where());
-  }
-  if (suspect_fold && planner_.SuspendFolding(*suspect_fold)) {
-    log_.Info(
-        fmt::format("Table {}: a unique value may have passed between rows, so its changes "
-                    "are kept in order for the next minute.",
-                    ToString(*suspect_fold)));
-  } else {
-    caution_ = {
-        .transactions_left = failed, .per_commit = (failed + 1) / 2, .in_order = failed == 1};
-  }
-  planner_.Reset(caution_ && caution_->in_order);
+void Applier::ForgetTarget() {
+  batch_.Plans().Reset(IsAlone());
   mapper_.Forget();
-  tracker_.Rewind();
-  open_.reset();
-  transactions_ = 0;
-  operations_ = 0;
-  sent_ = {};
-  commit_due_ = false;
-  plan_keeps_batch_ = false;
-  trail_.Seek(read_.position);
 }
 
 }  // namespace trailgate

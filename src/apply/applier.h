@@ -6,19 +6,29 @@
 #include <span>
 #include <vector>
 
-#include "apply/background_writer.h"
-#include "apply/planner.h"
+#include "apply/change_router.h"
 #include "mapping/change_tracker.h"
-#include "mapping/mapper.h"
 #include "trail/trail.h"
 
 namespace trailgate {
 
+// What a Replicat must remember from one connection to the next.
+struct ApplyMemory {
+  ApplyMemory(Monitor& monitor, Log& log) : effects(monitor, log) {}
+
+  EventEffects effects;
+  std::vector<CollisionOverride> collision_overrides;
+  // SKIPTRANSACTION, and the transaction that it turned out to mean.
+  bool skip_next = false;
+  std::optional<Csn> skipped;
+};
+
 // Applies a trail to a target, exactly once and in whole transactions.
 //
 // Source transactions are merged for as long as more are waiting. When a merged batch fails, it is
-// read again in ever smaller pieces, down to one source transaction written one row at a time. So
-// all before a bad row is committed, and the error names that row.
+// read again: with care, if a parameter may settle the failure, and otherwise in ever smaller
+// pieces, down to one source transaction written one row at a time. So all before a bad row is
+// committed, and the error names that row.
 class Applier {
  public:
   struct Setup {
@@ -26,6 +36,12 @@ class Applier {
     // Other Replicats that write to the same database.
     std::span<const GroupSettings> rivals;
     CheckpointKey key;
+    Monitor* monitor = nullptr;
+    ApplyMemory* memory = nullptr;
+    // Where to start if the checkpoint has never moved.
+    TrailPosition first_read;
+    // Transactions up to and including this one are passed over.
+    Csn skip_through = 0;
     // A plan is committed once it takes this much memory. One is built while up to two others are
     // written.
     std::size_t plan_bytes = std::size_t{4} << 20;
@@ -43,6 +59,10 @@ class Applier {
   // Commits what has been read, if that ends between transactions and at or past `goal`.
   bool FinishAt(const TrailPosition& goal);
 
+  // These two may follow only a successful FinishAt().
+  [[nodiscard]] SqlSession& Session() { return batch_.Writer().Session(); }
+  void OverrideCollisions(const CollisionOverride& sent);
+
  private:
   // How the transactions of a failed batch are being tried again.
   struct Caution {
@@ -57,37 +77,59 @@ class Applier {
     std::uint64_t transactions = 0;
   };
 
+  // A transaction that is to be a batch of its own when it is read again.
+  struct Suspect {
+    Csn csn = 0;
+    bool in_order = false;
+    std::uint32_t retries = 0;
+    std::optional<Verdict> verdict;
+  };
+
   // Returns what `work` does, or `after_retry` if it failed and will be tried again.
   template <typename Work>
   bool Guarded(const Work& work, bool after_retry);
   bool ReadAndPlan();
   bool CommitWhenTargetIsFree();
   void Take(const BeginRecord& begin);
+  [[nodiscard]] std::optional<Verdict> VerdictOn(Csn csn);
   void WaitUntil(Timestamp due);
   void CommitAll();
-  // Returns false if the change was committed by an earlier run.
+  // Returns false if the change was committed by an earlier run, or is passed over.
   [[nodiscard]] bool StartChange();
   void Take(const RowRecord& row);
   void Take(const TruncateRecord& truncate);
   void Take(const CommitRecord& commit);
   void Take(const HeartbeatRecord& heartbeat);
   [[nodiscard]] bool HasUnfinishedWork() const;
-  [[nodiscard]] bool IsLarge() const;
+  [[nodiscard]] bool IsAlone() const { return caution_ && caution_->in_order; }
+  [[nodiscard]] bool IsLarge();
   void Send(bool commit);
   void CheckTrailIdentity();
-  void Retry(const Error& error, const std::optional<TableName>& suspect_fold);
+  void ForgetTarget();
+
+  // In applier_retry.cc.
+  void Retry(const Error& error);
+  [[nodiscard]] std::uint64_t FailedTransactions() const;
+  // Returns whether the same batch may succeed if it is written in another way.
+  [[nodiscard]] bool TryAnotherWay(const Error& error);
+  void Obey(const Verdict& verdict);
+  void WaitToRetry(const Verdict& verdict);
+  [[nodiscard]] Error Final(const Error& error) const;
 
   TrailReader& trail_;
   Setup setup_;
   Log& log_;
   // Where the records read so far end, as of the last transaction boundary.
   Checkpoint read_;
-  BackgroundWriter writer_;
+  // Where this run began to read.
+  TrailPosition start_;
+  Timestamp source_time_;
   ChangeTracker tracker_;
+  SqlCalls calls_;
+  OpenBatch batch_;
   Mapper mapper_;
-  Planner planner_;
-  RecordBatch batch_;
-  std::vector<MappedRow> mapped_;
+  ChangeRouter router_;
+  RecordBatch input_;
   std::optional<BeginRecord> open_;
   // Since the last commit that was sent; both count an open transaction's share.
   std::uint64_t transactions_ = 0;
@@ -95,11 +137,11 @@ class Applier {
   // The last two that were sent, which may yet fail.
   std::array<SentCommit, 2> sent_;
   const TableSchema* last_schema_ = nullptr;
-  bool plan_keeps_batch_ = false;
   bool commit_due_ = false;
   // The last commit was a large one, which need not be on disk yet.
   bool sync_due_ = false;
   std::optional<Caution> caution_;
+  Suspect suspect_;
 };
 
 }  // namespace trailgate

@@ -19,10 +19,17 @@ ModeChoice ChooseMode(const RowLayout& layout) {
       if (!layout.key_is_exact) {
         return {ApplyMode::kTableOrder, "different spellings of its key can be equal"};
       }
+      if (layout.scrutiny >= Scrutiny::kExistence &&
+          (layout.table->unique_keys.size() > 1 || layout.table->has_other_unique_rules)) {
+        return {ApplyMode::kTableOrder, "REPERROR must see each clash on its other unique keys"};
+      }
       return {ApplyMode::kFolded, "it has a unique key"};
     case RowLayout::KeyKind::kDeclared:
       return {ApplyMode::kTableOrder, "no unique index on the target backs its key"};
     case RowLayout::KeyKind::kWholeRow:
+      if (layout.scrutiny != Scrutiny::kNone) {
+        return {ApplyMode::kTableOrder, "it has no key, and each missing row must be seen"};
+      }
       return {ApplyMode::kFolded, "it has no key, so equal rows are interchangeable"};
     default:
       return {ApplyMode::kTableOrder, "the source logs no key for it"};

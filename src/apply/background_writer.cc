@@ -11,18 +11,16 @@ namespace {
 // cannot see that cycle, so the later job gives way after this long.
 constexpr std::chrono::seconds kLongestOverlap{10};
 
-void WriteOrThrow(Target& target, const WritePlan& plan) {
-  if (const std::optional<Refusal> refusal = target.Write(plan)) {
-    throw RefusedWrite(plan, *refusal);
-  }
-}
-
 }  // namespace
 
-BackgroundWriter::BackgroundWriter(Target& target, CheckpointKey key, Checkpoint stored)
-    : current_(&target), key_(std::move(key)), stored_(std::move(stored)) {}
+BackgroundWriter::BackgroundWriter(Target& target, CheckpointKey key, Checkpoint stored,
+                                   bool may_open_peer)
+    : current_(&target),
+      peer_tried_(!may_open_peer),
+      key_(std::move(key)),
+      stored_(std::move(stored)) {}
 
-void BackgroundWriter::Write(WritePlan plan, std::optional<Checkpoint> commit, bool is_large) {
+void BackgroundWriter::Write(WritePlan plan, std::optional<Commit> commit, bool is_large) {
   const bool is_whole = commit && !transaction_open_;
   const bool overlaps = CanOverlap(is_large && is_whole);
   const std::optional<Footprint> earlier = std::exchange(footprint_, std::nullopt);
@@ -60,6 +58,18 @@ bool BackgroundWriter::WaitForRoom(bool is_large, Milliseconds timeout) {
 
 void BackgroundWriter::Wait() {
   WaitUntilAtMost(0);
+}
+
+Target& BackgroundWriter::Connection() {
+  Wait();
+  transaction_open_ = true;
+  footprint_.reset();
+  return *current_;
+}
+
+SqlSession& BackgroundWriter::Session() {
+  Wait();
+  return current_->Session();
 }
 
 const Checkpoint& BackgroundWriter::Rollback() {
@@ -126,8 +136,9 @@ void BackgroundWriter::Run(const Job& job) {
       if (job.lazy) {
         target.AllowLazyCommit();
       }
-      target.Commit(key_, stored_, *job.commit);
-      stored_ = *job.commit;
+      target.Commit(key_, stored_, job.commit->checkpoint);
+      stored_ = job.commit->checkpoint;
+      job.commit->done(stored_);
     }
   } catch (const Error& error) {
     // The other job may be waiting for this one's locks.

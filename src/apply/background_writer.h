@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <future>
 #include <memory>
 #include <optional>
@@ -17,17 +18,27 @@ namespace trailgate {
 // A failure is thrown by the next call that has to wait.
 class BackgroundWriter : public Catalog {
  public:
-  BackgroundWriter(Target& target, CheckpointKey key, Checkpoint stored);
+  struct Commit {
+    Checkpoint checkpoint;
+    // Called on the thread that has committed it.
+    std::function<void(const Checkpoint&)> done;
+  };
+
+  BackgroundWriter(Target& target, CheckpointKey key, Checkpoint stored, bool may_open_peer);
 
   // With `commit`, the transaction ends there. `is_large`: it is worth a second connection, and its
   // commit is durable only once a small one has followed.
-  void Write(WritePlan plan, std::optional<Checkpoint> commit, bool is_large);
+  void Write(WritePlan plan, std::optional<Commit> commit, bool is_large);
 
   // Returns false if Write() would still have to wait after `timeout`.
   bool WaitForRoom(bool is_large, Milliseconds timeout);
 
   // Until all is written.
   void Wait();
+
+  // Both wait first. The caller may write through the first, until it next calls Write().
+  [[nodiscard]] Target& Connection();
+  [[nodiscard]] SqlSession& Session();
 
   // Returns the last checkpoint that was committed.
   const Checkpoint& Rollback();
@@ -42,7 +53,7 @@ class BackgroundWriter : public Catalog {
     WritePlan early;
     std::shared_future<void> earlier;
     WritePlan plan;
-    std::optional<Checkpoint> commit;
+    std::optional<Commit> commit;
     bool lazy = false;
   };
 
@@ -54,7 +65,7 @@ class BackgroundWriter : public Catalog {
   Target* current_;
   Target* other_ = nullptr;
   std::unique_ptr<Target> peer_;
-  bool peer_tried_ = false;
+  bool peer_tried_;
   CheckpointKey key_;
   Checkpoint stored_;
   bool transaction_open_ = false;

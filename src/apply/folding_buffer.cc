@@ -14,6 +14,8 @@
 // A change that tolerates a missing row folds the same way, except after a delete: there it is
 // dropped, or becomes the insert that it asks for.
 //
+// Where a failure would not stop the group, nothing is folded that could hide one: see Scrutiny.
+//
 // An update of the key is never folded. It is written at once, after what is held for its old and
 // new keys, and so keeps any large value that it does not carry.
 
@@ -48,7 +50,7 @@ class FoldingBuffer : public TableBuffer {
   void Add(const MappedRow& row, WritePlan& plan) override {
     const bool is_insert = row.operation == Operation::kInsert;
     const std::span<const Value> keyed = is_insert ? row.after : row.before;
-    if (!HasWholeKey(keyed)) {
+    if (!HasWholeKey(row)) {
       steps_.AddInOrder(row, false, plan);
     } else if (row.operation == Operation::kUpdate && ChangesKey(row)) {
       AddKeyChange(row, plan);
@@ -60,7 +62,7 @@ class FoldingBuffer : public TableBuffer {
   // Deletes go first and inserts last, which frees unique values before others take them.
   void Flush(WritePlan& plan) override {
     if (CanReplaceByUpdate(layout_)) {
-      TurnReplacementsIntoUpdates();
+      TurnReplacementsIntoUpdates(plan);
     }
     const std::vector<std::uint32_t> order = InKeyOrder();
     for (const Operation operation : {Operation::kDelete, Operation::kUpdate, Operation::kInsert}) {
@@ -81,6 +83,9 @@ class FoldingBuffer : public TableBuffer {
     std::optional<Operation> write;
     // For the delete if there is one, and otherwise for the update.
     IfMissing if_missing = IfMissing::kRefuse;
+    // As in MappedRow.
+    std::uint32_t delete_origin = 0;
+    std::uint32_t write_origin = 0;
 
     [[nodiscard]] bool Has(Operation operation) const {
       return operation == Operation::kDelete ? deleted : write == operation;
@@ -92,19 +97,13 @@ class FoldingBuffer : public TableBuffer {
   }
 
   [[nodiscard]] MappedRow RowAt(std::uint32_t slot, Operation operation) {
-    return {&layout_, operation, Image(slot), Image(slot),
-            operation == Operation::kInsert ? IfMissing::kRefuse : held_[slot].if_missing};
-  }
-
-  [[nodiscard]] bool HasWholeKey(std::span<const Value> image) const {
-    return std::ranges::all_of(layout_.key, [&](std::size_t i) { return image[i].HasText(); });
-  }
-
-  [[nodiscard]] bool ChangesKey(const MappedRow& row) const {
-    return row.before.data() != row.after.data() &&
-           std::ranges::any_of(layout_.key, [&](std::size_t i) {
-             return !row.after[i].IsAbsent() && row.after[i] != row.before[i];
-           });
+    const Held& held = held_[slot];
+    return {&layout_,
+            operation,
+            Image(slot),
+            Image(slot),
+            operation == Operation::kInsert ? IfMissing::kRefuse : held.if_missing,
+            operation == Operation::kDelete ? held.delete_origin : held.write_origin};
   }
 
   [[nodiscard]] std::string_view KeyText(std::span<const Value> image) {
@@ -143,29 +142,61 @@ class FoldingBuffer : public TableBuffer {
            row.if_missing != IfMissing::kIgnore;
   }
 
-  static void FoldDelete(Held& held, IfMissing if_missing) {
+  // Whether folding the row into what is held could hide a failure that must be seen.
+  [[nodiscard]] bool HidesFailure(std::uint32_t slot, const MappedRow& row) {
+    const Held& held = held_[slot];
+    if (layout_.scrutiny < Scrutiny::kExistence || !held.write) {
+      return false;
+    }
+    if (layout_.scrutiny == Scrutiny::kEveryChange ||
+        (row.operation == Operation::kDelete && held.write == Operation::kInsert &&
+         !held.deleted)) {
+      return true;
+    }
+    const std::span<const Value> image = Image(slot);
+    for (std::size_t index = 0; index < width_; ++index) {
+      if (image[index].IsNull() && !layout_.ColumnAt(index).nullable) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static void Merge(std::uint32_t later, std::uint32_t earlier, WritePlan& plan) {
+    if (earlier != 0) {
+      plan.merges.push_back({later, earlier});
+    }
+  }
+
+  void FoldDelete(Held& held, const MappedRow& row, WritePlan& plan) const {
     if (held.write == Operation::kUpdate) {
       held.deleted = true;
       held.if_missing =
           held.if_missing == IfMissing::kRefuse ? held.if_missing : IfMissing::kIgnore;
     } else if (!held.write && !held.deleted) {
-      held = {.deleted = true, .if_missing = if_missing};
+      held = {.deleted = true, .if_missing = row.if_missing};
+    } else if (!held.deleted && layout_.scrutiny == Scrutiny::kCollisions) {
+      held.deleted = true;
+      held.if_missing = IfMissing::kIgnore;
     }
     held.write.reset();
+    Merge(row.origin, std::exchange(held.write_origin, 0), plan);
+    Merge(row.origin, std::exchange(held.delete_origin, held.deleted ? row.origin : 0), plan);
   }
 
   void Fold(const MappedRow& row, std::uint32_t slot, WritePlan& plan) {
     Held& held = held_[slot];
-    if (Clash(held, row)) {
+    if (Clash(held, row) || HidesFailure(slot, row)) {
       WriteEarly(slot, plan);
     }
     if (row.operation == Operation::kDelete) {
-      FoldDelete(held, row.if_missing);
+      FoldDelete(held, row, plan);
       return;
     }
     if (held.deleted && !held.write && row.if_missing == IfMissing::kIgnore) {
       return;
     }
+    Merge(row.origin, std::exchange(held.write_origin, row.origin), plan);
     const std::span<Value> image = Image(slot);
     if (!held.write) {
       held.write = held.deleted ? Operation::kInsert : row.operation;
@@ -209,13 +240,15 @@ class FoldingBuffer : public TableBuffer {
     held = {};
   }
 
-  void TurnReplacementsIntoUpdates() {
+  void TurnReplacementsIntoUpdates(WritePlan& plan) {
     for (std::uint32_t slot = 0; slot < held_.size(); ++slot) {
       Held& held = held_[slot];
       if (held.deleted && held.write && std::ranges::none_of(Image(slot), &Value::IsAbsent)) {
         const bool must_exist = held.if_missing == IfMissing::kRefuse;
+        Merge(held.write_origin, held.delete_origin, plan);
         held = {.write = Operation::kUpdate,
-                .if_missing = must_exist ? IfMissing::kRefuse : IfMissing::kInsert};
+                .if_missing = must_exist ? IfMissing::kRefuse : IfMissing::kInsert,
+                .write_origin = held.write_origin};
       }
     }
   }

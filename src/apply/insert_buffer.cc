@@ -12,7 +12,7 @@ class InsertBuffer : public TableBuffer {
   void Add(const MappedRow& row, WritePlan& plan) override {
     if (row.operation == Operation::kInsert) {
       values_.insert(values_.end(), row.after.begin(), row.after.end());
-      ++row_count_;
+      origins_.push_back(row.origin);
       return;
     }
     Flush(plan);
@@ -21,19 +21,19 @@ class InsertBuffer : public TableBuffer {
 
   void Flush(WritePlan& plan) override {
     const std::size_t width = layout_.columns.size();
-    for (std::size_t row = 0; row < row_count_; ++row) {
+    for (std::size_t row = 0; row < origins_.size(); ++row) {
       const std::span<const Value> image = std::span(values_).subspan(row * width, width);
-      steps_.AddInOrder({.layout = &layout_, .after = image}, true, plan);
+      steps_.AddInOrder({.layout = &layout_, .after = image, .origin = origins_[row]}, true, plan);
     }
     values_.clear();
-    row_count_ = 0;
+    origins_.clear();
   }
 
  private:
   const RowLayout& layout_;
   StepBuilder& steps_;
   std::vector<Value> values_;
-  std::size_t row_count_ = 0;
+  std::vector<std::uint32_t> origins_;
 };
 
 }  // namespace

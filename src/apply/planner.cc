@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace trailgate {
@@ -33,6 +34,12 @@ std::string DescribeKey(const RowLayout& layout) {
 void Planner::Add(const MappedRow& row) {
   row_bytes_ += kBytesPerRow + (row.layout->columns.size() * kBytesPerValue);
   Lane& lane = LaneFor(*row.layout);
+  if (!std::exchange(lane.is_touched, true)) {
+    const TargetTable& table = *row.layout->table;
+    touched_.emplace_back(row.layout, &lane);
+    reaches_further_ |=
+        table.has_live_triggers || table.has_live_foreign_keys || !row.layout->computed.empty();
+  }
   if (lane.mode == ApplyMode::kStrictOrder) {
     FlushAll();
     lane.steps.AddInOrder(row, false, plan_);
@@ -50,13 +57,32 @@ void Planner::Add(const MappedRow& row) {
 void Planner::Add(TruncateStep truncate) {
   if (!truncate.parts.empty()) {
     FlushAll();
+    reaches_further_ = true;
     row_bytes_ += truncate.parts.size() * (kBytesPerRow + sizeof(TruncateStep::Part));
     plan_.steps.emplace_back(std::move(truncate));
   }
 }
 
+bool Planner::MayChange(const std::optional<std::vector<TableName>>& tables) const {
+  return reaches_further_ || std::ranges::any_of(touched_, [&](const auto& entry) {
+           return !tables || std::ranges::count(*tables, entry.first->table->name) > 0;
+         });
+}
+
+WritePlan Planner::PlanApart(std::span<const MappedRow> rows) {
+  WritePlan plan;
+  for (const MappedRow& row : rows) {
+    LaneFor(*row.layout).steps.AddInOrder(row, false, plan);
+  }
+  return plan;
+}
+
 WritePlan Planner::TakePlan() {
   FlushAll();
+  for (const auto& [layout, lane] : std::exchange(touched_, {})) {
+    lane->is_touched = false;
+  }
+  reaches_further_ = false;
   row_bytes_ = 0;
   // A table with dozens of large columns has no end of shapes.
   if (lane_has_many_shapes_) {
@@ -69,6 +95,8 @@ WritePlan Planner::TakePlan() {
 void Planner::Reset(bool in_order) {
   in_order_ = in_order;
   active_.clear();
+  touched_.clear();
+  reaches_further_ = false;
   latest_.clear();
   lanes_.clear();
   plan_ = {};

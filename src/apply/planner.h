@@ -2,6 +2,8 @@
 
 #include <map>
 #include <memory>
+#include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -28,7 +30,13 @@ class Planner {
   // About how much memory the plan takes, held changes included.
   [[nodiscard]] std::size_t Bytes() const { return plan_.storage.Bytes() + row_bytes_; }
 
+  // Whether the plan could change any of these tables; any at all, if they are not known.
+  [[nodiscard]] bool MayChange(const std::optional<std::vector<TableName>>& tables) const;
+
   [[nodiscard]] WritePlan TakePlan();
+
+  // A plan of just these rows, in order. It does not own their text.
+  [[nodiscard]] WritePlan PlanApart(std::span<const MappedRow> rows);
 
   // Drops the plan, and all that refers to layouts. While `in_order`, nothing is rearranged.
   void Reset(bool in_order);
@@ -45,6 +53,8 @@ class Planner {
 
     StepBuilder steps;
     ApplyMode mode = ApplyMode::kStrictOrder;
+    // It is listed in `touched_`.
+    bool is_touched = false;
     // Exists while it holds something, so that idle tables take no memory.
     std::unique_ptr<TableBuffer> buffer;
   };
@@ -63,6 +73,9 @@ class Planner {
   std::unordered_map<const RowLayout*, Lane> lanes_;
   // Lanes that have held changes for this plan, in the order that they were met.
   std::vector<Lane*> active_;
+  // Every layout that this plan has rows of, and whether it can reach further than their tables.
+  std::vector<std::pair<const RowLayout*, Lane*>> touched_;
+  bool reaches_further_ = false;
   // Of a table's lanes, only the latest holds any.
   std::unordered_map<const TargetTable*, Lane*> latest_;
   std::map<TableName, ApplyMode> modes_;

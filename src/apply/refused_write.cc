@@ -81,4 +81,15 @@ RefusedWrite::RefusedWrite(const WritePlan& plan, const Refusal& refusal)
   }
 }
 
+void WriteOrThrow(Target& target, const WritePlan& plan) {
+  if (const std::optional<Refusal> refusal = target.Write(plan)) {
+    throw RefusedWrite(plan, *refusal);
+  }
+}
+
+bool EndsConnection(ErrorCode code) {
+  return code == ErrorCode::kUnavailable || code == ErrorCode::kStopped ||
+         code == ErrorCode::kFenced;
+}
+
 }  // namespace trailgate

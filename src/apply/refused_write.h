@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/error.h"
-#include "db/write_plan.h"
+#include "db/target.h"
 
 namespace trailgate {
 
@@ -19,5 +19,10 @@ class RefusedWrite : public Error {
  private:
   std::optional<TableName> suspect_fold_;
 };
+
+void WriteOrThrow(Target& target, const WritePlan& plan);
+
+// Whether a connection, or the whole run, is of no further use after such an error.
+[[nodiscard]] bool EndsConnection(ErrorCode code);
 
 }  // namespace trailgate

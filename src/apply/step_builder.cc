@@ -72,6 +72,9 @@ void StepBuilder::AddRow(const Shape& shape, const MappedRow& row, WritePlan& pl
   for (const std::size_t index : shape.assigned) {
     plan.values.push_back(row.after[index]);
   }
+  if (row.origin != 0) {
+    plan.origins.push_back(row.origin);
+  }
   ++std::get<RowStep>(plan.steps.back()).row_count;
 }
 

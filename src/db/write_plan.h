@@ -84,6 +84,17 @@ struct WritePlan {
   std::vector<Value> values;
   Storage storage;
 
+  // For the plan's maker, and empty unless it asked: the last change that went into each row, and
+  // the earlier ones that were folded into each of those.
+  struct Merge {
+    std::uint32_t later = 0;
+    std::uint32_t earlier = 0;
+
+    auto operator<=>(const Merge&) const = default;
+  };
+  std::vector<std::uint32_t> origins;
+  std::vector<Merge> merges;
+
   [[nodiscard]] std::span<const Value> Row(const RowStep& step, std::size_t row) const {
     const std::size_t width = step.shape->Width();
     return std::span(values).subspan(step.first_value + (row * width), width);

@@ -51,6 +51,18 @@ struct FlowCounts {
   std::uint64_t exceptions = 0;
   // Settled by HANDLECOLLISIONS, and counted above too.
   std::uint64_t collisions = 0;
+
+  FlowCounts& operator+=(const FlowCounts& more) {
+    inserts += more.inserts;
+    updates += more.updates;
+    deletes += more.deletes;
+    truncates += more.truncates;
+    discards += more.discards;
+    ignores += more.ignores;
+    exceptions += more.exceptions;
+    collisions += more.collisions;
+    return *this;
+  }
 };
 
 struct CountedFlow {

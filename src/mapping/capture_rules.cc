@@ -127,13 +127,13 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
 
 }  // namespace
 
-CaptureRules::Output::Output(const GroupSettings& settings, const TableRule& rule,
+CaptureRules::Output::Output(const RuleContext& context, const TableRule& rule,
                              std::shared_ptr<const TableSchema> keyed_source,
-                             const ProcessFacts& process, std::shared_ptr<const TargetTable> target)
+                             std::shared_ptr<const TargetTable> target)
     : source(std::move(keyed_source)),
-      map(settings, rule, *source, process, std::move(target)),
+      map(context, rule, *source, std::move(target)),
       kept_tokens(KeptTokens(rule, *source)),
-      written(WrittenSchema(map, *source)) {}
+      written(map.OnlyFiresEvents() ? nullptr : WrittenSchema(map, *source)) {}
 
 RowRecord CaptureRules::Output::ToRecord(const MappedRow& row, const RowRecord& change,
                                          Storage& storage) {
@@ -161,8 +161,8 @@ std::span<const Value> CaptureRules::Output::Tokens(std::span<const Value> inher
   return all;
 }
 
-CaptureRules::CaptureRules(const GroupSettings& settings, const ProcessFacts& process, Log& log)
-    : settings_(settings), process_(process), log_(log), origin_(LocalOrigin(settings.name)) {}
+CaptureRules::CaptureRules(const RuleContext& context)
+    : context_(context), settings_(context.settings), origin_(LocalOrigin(settings_.name)) {}
 
 std::deque<CaptureRules::Output>& CaptureRules::OutputsFor(const TableSchema& source) {
   if (const auto known = tables_.find(&source); known != tables_.end()) {
@@ -172,13 +172,18 @@ std::deque<CaptureRules::Output>& CaptureRules::OutputsFor(const TableSchema& so
     return WrittenName(rule, source.table.name);
   };
   std::deque<Output> outputs;
-  for (const auto& [rule, name] : RoutesFor(settings_, source.table, target_of, log_)) {
+  for (const auto& [rule, name, only_events] :
+       RoutesFor(settings_, source.table, target_of, context_.log)) {
     const std::shared_ptr<const TableSchema> keyed = WithKey(*rule, source, origin_);
+    if (only_events) {
+      outputs.emplace_back(context_, *rule, keyed, nullptr);
+      continue;
+    }
     const TableSchema* const definition = Definition(*rule, source);
     const Output& output = outputs.emplace_back(
-        settings_, *rule, keyed, process_,
+        context_, *rule, keyed,
         definition != nullptr ? FromDefinition(*definition) : FromRule(*rule, *keyed, name));
-    ReportDropped(output.map, log_);
+    ReportDropped(output.map, context_.log);
   }
   return tables_.emplace(&source, Resolved{source.shared_from_this(), std::move(outputs)})
       .first->second.outputs;

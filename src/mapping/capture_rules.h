@@ -13,8 +13,8 @@ namespace trailgate {
 class CaptureRules {
  public:
   struct Output {
-    Output(const GroupSettings& settings, const TableRule& rule,
-           std::shared_ptr<const TableSchema> keyed_source, const ProcessFacts& process,
+    Output(const RuleContext& context, const TableRule& rule,
+           std::shared_ptr<const TableSchema> keyed_source,
            std::shared_ptr<const TargetTable> target);
 
     // The row as the trail gets it, made from `change`. Tokens are placed in `storage`.
@@ -29,13 +29,14 @@ class CaptureRules {
     TableMap map;
     // Indexes into the source's token names.
     std::vector<std::size_t> kept_tokens;
+    // Null if the statement only fires events.
     std::shared_ptr<const TableSchema> written;
   };
 
   // All must outlive it.
-  CaptureRules(const GroupSettings& settings, const ProcessFacts& process, Log& log);
+  explicit CaptureRules(const RuleContext& context);
 
-  // In file order.
+  // In the order of RoutesFor().
   [[nodiscard]] std::deque<Output>& OutputsFor(const TableSchema& source);
 
   [[nodiscard]] bool FollowsTruncate(const Output& output) const;
@@ -49,9 +50,8 @@ class CaptureRules {
   [[nodiscard]] const TableSchema* Definition(const TableRule& rule,
                                               const TableSchema& source) const;
 
+  RuleContext context_;
   const GroupSettings& settings_;
-  const ProcessFacts& process_;
-  Log& log_;
   CaptureOrigin origin_;
   std::unordered_map<const TableSchema*, Resolved> tables_;
 };

@@ -1,6 +1,6 @@
 #include "mapping/change_tracker.h"
 
-#include "mapping/rule_scope.h"
+#include "mapping/rule_queries.h"
 
 namespace trailgate {
 namespace {
@@ -32,9 +32,17 @@ ChangeTracker::ChangeTracker(const GroupSettings& settings, DatabaseFacts databa
     return total;
   };
   for (const TableRule& rule : settings.rules) {
-    looks_ahead_ = looks_ahead_ || Mentions(rule, "TRANSACTIONINDICATOR");
-    counts_changes_ = counts_changes_ || Mentions(rule, "STATS") || Mentions(rule, "DELTASTATS");
+    ProvideFor(rule);
+    if (rule.exception_map != nullptr) {
+      ProvideFor(*rule.exception_map);
+    }
   }
+}
+
+void ChangeTracker::ProvideFor(const TableRule& rule) {
+  const bool forces_stop = rule.events && rule.events->ending == EventActions::Ending::kForceStop;
+  looks_ahead_ = looks_ahead_ || forces_stop || Mentions(rule, "TRANSACTIONINDICATOR");
+  counts_changes_ = counts_changes_ || Mentions(rule, "STATS") || Mentions(rule, "DELTASTATS");
 }
 
 void ChangeTracker::HoldBackLastChange(RecordBatch& batch) {

@@ -35,6 +35,7 @@ class ChangeTracker {
  private:
   using Counts = std::array<std::uint64_t, 4>;
 
+  void ProvideFor(const TableRule& rule);
   void Count(const TableSchema& table, Statistic statistic);
 
   ProcessFacts process_;

@@ -49,7 +49,11 @@ std::string DroppedColumns(const TableMap& map) {
 std::vector<std::string> DescribeMap(const TableMap& map) {
   const RowLayout& layout = map.Layout();
   std::vector<std::string> lines = {
-      fmt::format("{} -> {}", ToString(map.Source().table.name), ToString(layout.table->name))};
+      fmt::format("{} -> {}", ToString(map.Source().table.name),
+                  map.OnlyFiresEvents() ? "events only" : ToString(layout.table->name))};
+  for (const Lookup& lookup : map.Rule().lookups) {
+    lines.push_back(fmt::format("  SQLEXEC {}: {}", lookup.id, lookup.text));
+  }
   for (const Filter& filter : map.Rule().filters) {
     lines.push_back("  filter: " + Show(filter.condition));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,6 +12,17 @@
 #include "model/record.h"
 
 namespace trailgate {
+
+// What folding must not hide, because something other than an abend would follow from it.
+enum class Scrutiny : std::uint8_t {
+  kNone,
+  // That a row which is inserted and deleted again may have been there before.
+  kCollisions,
+  // Any duplicate or missing row, and any NULL where none may be.
+  kExistence,
+  // Any version of a row, since the target may refuse its values.
+  kEveryChange,
+};
 
 // Which columns of a target table a mapping fills, and how it finds a row. Equal layouts are one
 // object, whichever source table or partition their rows come from.
@@ -33,6 +45,7 @@ struct RowLayout {
   KeyKind key_kind = KeyKind::kNone;
   // Each row of the target has one key text, and each key text one row.
   bool key_is_exact = false;
+  Scrutiny scrutiny = Scrutiny::kNone;
 
   [[nodiscard]] const TargetColumn& ColumnAt(std::size_t index) const {
     return table->columns[columns[index].index];
@@ -50,7 +63,23 @@ struct MappedRow {
   // Empty for a delete.
   std::span<const Value> after;
   IfMissing if_missing = IfMissing::kRefuse;
+  // Unless 0, a number by which a plan says what each of its rows was made from.
+  std::uint32_t origin = 0;
 };
+
+// Whether the key by which the row is found, or with which it is inserted, has no NULL or gap.
+[[nodiscard]] inline bool HasWholeKey(const MappedRow& row) {
+  const std::span<const Value> image = row.operation == Operation::kInsert ? row.after : row.before;
+  return std::ranges::all_of(row.layout->key, [&](std::size_t i) { return image[i].HasText(); });
+}
+
+// For an update.
+[[nodiscard]] inline bool ChangesKey(const MappedRow& row) {
+  return row.before.data() != row.after.data() &&
+         std::ranges::any_of(row.layout->key, [&](std::size_t i) {
+           return !row.after[i].IsAbsent() && row.after[i] != row.before[i];
+         });
+}
 
 // For messages: a number as it is, and other text quoted, on one line, and cut after `most_bytes`.
 [[nodiscard]] std::string ShowValue(const Value& value, LogicalType type, std::size_t most_bytes);

@@ -6,18 +6,24 @@
 
 #include "mapping/describe_map.h"
 #include "mapping/routing.h"
+#include "mapping/scrutiny.h"
 #include "mapping/target_names.h"
 
 namespace trailgate {
 
-Mapper::Mapper(const GroupSettings& settings, std::span<const GroupSettings> rivals,
-               const ProcessFacts& process, Catalog& catalog, Log& log)
-    : settings_(settings), rivals_(rivals), process_(process), catalog_(catalog), log_(log) {}
+Mapper::Mapper(const RuleContext& context, std::span<const GroupSettings> rivals, Catalog& catalog)
+    : context_(context), settings_(context.settings), rivals_(rivals), catalog_(catalog) {}
 
 void Mapper::CheckNamedTargets() {
-  for (const TableRule& rule : settings_.rules) {
+  const auto check = [&](const TableRule& rule) {
     if (rule.target && !HasWildcard(*rule.target)) {
       std::ignore = FindTarget(*rule.target);
+    }
+  };
+  for (const TableRule& rule : settings_.rules) {
+    check(rule);
+    if (rule.exception_map != nullptr) {
+      check(*rule.exception_map);
     }
   }
 }
@@ -32,7 +38,7 @@ void Mapper::CheckAhead(const TableSchema& source) {
         settings_.exclusions.Remove(rule.source, source.table)) {
       continue;
     }
-    if (!FindTable(TargetNameFor(rule.target.value_or(rule.source), source.table.name), listed_)) {
+    if (rule.target && !FindTable(TargetNameFor(*rule.target, source.table.name), listed_)) {
       return;
     }
     has_work = has_work || !IsPlain(rule);
@@ -40,14 +46,18 @@ void Mapper::CheckAhead(const TableSchema& source) {
   if (!has_work) {
     return;
   }
-  for (const TableMap& map : Resolve(source)) {
-    if (const std::optional<Error>& error = map.LoggingError()) {
+  for (const BoundMap& bound : Resolve(source)) {
+    std::optional<Error> error = bound.map.ForeseenError();
+    if (!error && bound.exceptions != nullptr) {
+      error = bound.exceptions->map.ForeseenError();
+    }
+    if (error) {
       throw Error(*error);
     }
   }
 }
 
-std::deque<TableMap>& Mapper::MapsFor(const TableSchema& source) {
+std::deque<BoundMap>& Mapper::MapsFor(const TableSchema& source) {
   auto found = resolved_.find(&source);
   if (found == resolved_.end()) {
     found = resolved_.emplace(&source, Resolved{source.shared_from_this(), Resolve(source)}).first;
@@ -75,6 +85,11 @@ bool Mapper::FollowsTruncate(const TableMap& map, const ListedTable& source) con
                                     source);
 }
 
+void Mapper::OverrideCollisions(std::vector<CollisionOverride> overrides) {
+  overrides_ = std::move(overrides);
+  Forget();
+}
+
 void Mapper::Forget() {
   resolved_.clear();
   layouts_.clear();
@@ -82,34 +97,62 @@ void Mapper::Forget() {
   listed_.clear();
 }
 
-std::deque<TableMap> Mapper::Resolve(const TableSchema& source) {
+std::deque<BoundMap> Mapper::Resolve(const TableSchema& source) {
   const auto target_of = [&](const TableRule& rule) {
     return FindTarget(TargetNameFor(rule.target.value_or(rule.source), source.table.name))->name;
   };
-  std::deque<TableMap> maps;
-  const std::vector<Route> routes = RoutesFor(settings_, source.table, target_of, log_);
+  std::deque<BoundMap> maps;
+  const std::vector<Route> routes = RoutesFor(settings_, source.table, target_of, context_.log);
   for (const Route& route : routes) {
-    TableMap& map =
-        maps.emplace_back(settings_, *route.rule, source, process_, targets_.at(route.target));
-    map.ShareLayout(Share(map.Layout()));
-    if (std::ranges::count(routes, route.target, &Route::target) > 1 ||
-        RivalMaps(source.table, route.target)) {
-      map.ShareTarget();
+    if (route.only_events) {
+      maps.emplace_back(context_, *route.rule, source, nullptr);
+      continue;
     }
-    ReportDropped(map, log_);
+    BoundMap& bound = maps.emplace_back(context_, *route.rule, source, targets_.at(route.target));
+    const auto shares_target = [&](const Route& other) {
+      return &other != &route && !other.only_events && other.target == route.target;
+    };
+    if (std::ranges::any_of(routes, shares_target) || RivalMaps(source.table, route.target)) {
+      bound.map.ShareTarget();
+    }
+    Complete(bound);
   }
   if (maps.empty()) {
-    log_.Info(
+    context_.log.Info(
         fmt::format("No MAP takes {}; its changes are passed over.", ToString(source.table.name)));
   }
   return maps;
 }
 
+void Mapper::Complete(BoundMap& bound) {
+  TableMap& map = bound.map;
+  bound.handles_collisions = HandlesCollisions(map.Rule(), map.Layout().table->name);
+  ShareLayout(map, bound.handles_collisions);
+  ReportDropped(map, context_.log);
+  if (const TableRule* const rule = map.Rule().exception_map.get()) {
+    const TablePattern target =
+        TargetNameFor(rule->target.value_or(rule->source), map.Source().table.name);
+    bound.exceptions =
+        std::make_unique<BoundMap>(context_, *rule, map.Source(), FindTarget(target));
+    ShareLayout(bound.exceptions->map, false);
+  }
+}
+
+bool Mapper::HandlesCollisions(const TableRule& rule, const TableName& target) const {
+  const auto listed = std::ranges::find(listed_, target, &ListedTable::name);
+  bool handles = rule.toggles.handle_collisions;
+  for (const CollisionOverride& sent : overrides_) {
+    if (listed != listed_.end() && Matches(sent.targets, *listed)) {
+      handles = sent.handle;
+    }
+  }
+  return handles;
+}
+
 bool Mapper::RivalMaps(const ListedTable& source, const TableName& target) const {
   const auto does_the_same = [&](const TableRule& rule) {
-    return Matches(rule.source, source) &&
-           FindTable(TargetNameFor(rule.target.value_or(rule.source), source.name), listed_) ==
-               target;
+    return rule.target && Matches(rule.source, source) &&
+           FindTable(TargetNameFor(*rule.target, source.name), listed_) == target;
   };
   return std::ranges::any_of(rivals_, [&](const GroupSettings& rival) {
     return std::ranges::any_of(rival.rules, does_the_same);
@@ -136,10 +179,12 @@ std::shared_ptr<const TargetTable> Mapper::FindTarget(const TablePattern& name) 
   return table;
 }
 
-const RowLayout& Mapper::Share(const RowLayout& layout) {
+void Mapper::ShareLayout(TableMap& map, bool handles_collisions) {
+  RowLayout layout = map.Layout();
+  layout.scrutiny = ScrutinyOf(map, handles_collisions);
   std::deque<RowLayout>& known = layouts_[layout.table->name];
   const auto same = std::ranges::find(known, layout);
-  return same != known.end() ? *same : known.emplace_back(layout);
+  map.ShareLayout(same != known.end() ? *same : known.emplace_back(std::move(layout)));
 }
 
 }  // namespace trailgate

@@ -7,18 +7,36 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/log.h"
 #include "db/catalog.h"
 #include "mapping/table_map.h"
 
 namespace trailgate {
 
+// SEND ... HANDLECOLLISIONS, which outranks the parameter file.
+struct CollisionOverride {
+  TablePattern targets;
+  bool handle = false;
+};
+
+// A MAP that fires for one table.
+struct BoundMap {
+  BoundMap(const RuleContext& context, const TableRule& rule, const TableSchema& source,
+           std::shared_ptr<const TargetTable> target)
+      : map(context, rule, source, std::move(target)) {}
+
+  TableMap map;
+  // Null without MAPEXCEPTION or EXCEPTIONSONLY.
+  std::unique_ptr<BoundMap> exceptions;
+  bool handles_collisions = false;
+  // For whoever counts its rows.
+  std::optional<std::size_t> flow;
+};
+
 // A Replicat's MAP statements at run time. Each source table is resolved when it is first met.
 class Mapper {
  public:
   // `rivals` are the other Replicats that write to the same database. All must outlive this.
-  Mapper(const GroupSettings& settings, std::span<const GroupSettings> rivals,
-         const ProcessFacts& process, Catalog& catalog, Log& log);
+  Mapper(const RuleContext& context, std::span<const GroupSettings> rivals, Catalog& catalog);
 
   // Throws if a target that is named in full is missing or cannot be written to.
   void CheckNamedTargets();
@@ -26,8 +44,9 @@ class Mapper {
   // Throws what the table's first update would, unless it has no target: it may never change.
   void CheckAhead(const TableSchema& source);
 
-  // Every MAP that fires for this table, in file order.
-  [[nodiscard]] std::deque<TableMap>& MapsFor(const TableSchema& source);
+  // Every statement that fires for this table: those that only have events, then the others, each
+  // in file order.
+  [[nodiscard]] std::deque<BoundMap>& MapsFor(const TableSchema& source);
 
   // Whether this is a new version of a table that has been met. Its targets have most likely been
   // altered too.
@@ -36,25 +55,30 @@ class Mapper {
   // Whether this MAP's target is emptied when its source is. Throws if that is not safe to guess.
   [[nodiscard]] bool FollowsTruncate(const TableMap& map, const ListedTable& source) const;
 
+  // The last that matches holds. Forgets, as below.
+  void OverrideCollisions(std::vector<CollisionOverride> overrides);
+
   // Drops what it knows of the target, which may have been altered. Layouts die with it.
   void Forget();
 
  private:
   struct Resolved {
     std::shared_ptr<const TableSchema> source;
-    std::deque<TableMap> maps;
+    std::deque<BoundMap> maps;
   };
 
-  [[nodiscard]] std::deque<TableMap> Resolve(const TableSchema& source);
+  [[nodiscard]] std::deque<BoundMap> Resolve(const TableSchema& source);
+  void Complete(BoundMap& bound);
+  [[nodiscard]] bool HandlesCollisions(const TableRule& rule, const TableName& target) const;
   [[nodiscard]] std::shared_ptr<const TargetTable> FindTarget(const TablePattern& name);
   [[nodiscard]] bool RivalMaps(const ListedTable& source, const TableName& target) const;
-  [[nodiscard]] const RowLayout& Share(const RowLayout& layout);
+  void ShareLayout(TableMap& map, bool handles_collisions);
 
+  RuleContext context_;
   const GroupSettings& settings_;
   std::span<const GroupSettings> rivals_;
-  const ProcessFacts& process_;
   Catalog& catalog_;
-  Log& log_;
+  std::vector<CollisionOverride> overrides_;
   std::vector<ListedTable> listed_;
   std::map<TableName, std::shared_ptr<const TargetTable>> targets_;
   std::map<TableName, std::deque<RowLayout>> layouts_;

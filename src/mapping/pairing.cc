@@ -80,10 +80,12 @@ class Pairer {
     } else if (const std::optional<std::size_t> from = expression->AsColumn()) {
       Copy(*from, to);
     } else {
-      const std::vector<std::size_t> inputs = expression->Needs().columns;
+      const std::vector<std::size_t> inputs = scope_.InputsOf(expression->Needs());
+      const bool is_repeatable =
+          IsRepeatable(assignment.value) && expression->Needs().lookups.empty();
       const ColumnType type = expression->Type();
       Add(to, {std::move(expression), inputs, type, Conversion(type, column.type), false,
-               &assignment.value, IsRepeatable(assignment.value), TestsAbsence(assignment.value)});
+               &assignment.value, is_repeatable, TestsAbsence(assignment.value)});
     }
   }
 

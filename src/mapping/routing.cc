@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "mapping/rule_scope.h"
+#include "mapping/rule_queries.h"
 #include "mapping/target_names.h"
 
 namespace trailgate {
@@ -30,14 +30,14 @@ std::string WhyNotAMirror(const GroupSettings& settings, std::span<const GroupSe
     return "other Replicats fill its other ranges";
   }
   for (const TableRule& rule : settings.rules) {
-    if (rule.trail == route.rule->trail && (is_replicat || rule.target || route.rule->target) &&
+    if (rule.trail == route.rule->trail && (rule.target || (!is_replicat && route.rule->target)) &&
         MayFeedFromElsewhere(rule, settings.exclusions, route.target, source)) {
       return fmt::format("the statement at {} may feed it other rows", ToString(rule.source.where));
     }
   }
   for (const GroupSettings& rival : rivals) {
     for (const TableRule& rule : rival.rules) {
-      if (MayFeedFromElsewhere(rule, rival.exclusions, route.target, std::nullopt)) {
+      if (rule.target && MayFeedFromElsewhere(rule, rival.exclusions, route.target, std::nullopt)) {
         return fmt::format("the MAP at {} may feed it other rows", ToString(rule.source.where));
       }
     }
@@ -55,11 +55,18 @@ std::vector<Route> RoutesFor(const GroupSettings& settings, const ListedTable& s
     if (!Matches(rule.source, source) || settings.exclusions.Remove(rule.source, source)) {
       continue;
     }
+    if (settings.kind == GroupKind::kReplicat && !rule.target) {
+      routes.push_back({.rule = &rule, .only_events = true});
+      continue;
+    }
     Route route{&rule, target_of(rule)};
     const auto twin = std::ranges::find_if(routes, [&](const Route& other) {
-      return other.target == route.target && other.rule->trail == rule.trail;
+      return !other.only_events && other.target == route.target && other.rule->trail == rule.trail;
     });
     if (twin == routes.end() || rule.toggles.allow_duplicate_target_map) {
+      routes.push_back(std::move(route));
+    } else if (rule.events || twin->rule->events) {
+      (rule.events ? route : *twin).only_events = true;
       routes.push_back(std::move(route));
     } else if (HasWildcard(twin->rule->source) && !HasWildcard(rule.source)) {
       twin->rule = &rule;
@@ -70,6 +77,7 @@ std::vector<Route> RoutesFor(const GroupSettings& settings, const ListedTable& s
                       ToString(rule.source.where), ToString(source.name), ToString(route.target)));
     }
   }
+  std::ranges::stable_partition(routes, &Route::only_events);
   return routes;
 }
 

@@ -13,10 +13,13 @@ namespace trailgate {
 struct Route {
   const TableRule* rule = nullptr;
   TableName target;
+  // A Replicat's TABLE, or a statement with events beside another that takes the same rows there.
+  bool only_events = false;
 };
 
-// In file order. Of two with the same trail and target only one fires, unless ALLOWDUPTARGETMAP is
-// set: one that names the table in full, or else the first.
+// Those that only have events, then the others, each in file order. Of two with the same trail and
+// target only one fires, unless ALLOWDUPTARGETMAP is set: one that names the table in full, or else
+// the first.
 [[nodiscard]] std::vector<Route> RoutesFor(
     const GroupSettings& settings, const ListedTable& source,
     const std::function<TableName(const TableRule&)>& target_of, Log& log);

@@ -27,80 +27,130 @@ bool Includes(const OperationSet& set, Operation operation) {
   }
 }
 
-RowFilter::RowFilter(RuleScope& scope) : scope_(scope) {
-  const Toggles& toggles = scope.Rule().toggles;
-  const bool is_mirror =
-      !toggles.insert_all_records && !toggles.insert_updates && !toggles.insert_deletes;
+RowFilter::RowFilter(RuleScope& scope, const TargetTable* target) : scope_(scope) {
   for (const Filter& filter : scope.Rule().filters) {
-    std::unique_ptr<CompiledExpression> condition = scope.Compile(filter.condition);
-    const bool decides_membership = is_mirror && condition->Needs().row_only &&
-                                    filter.tested == OperationSet() && !filter.raise_error;
-    tests_.push_back({&filter, std::move(condition), decides_membership});
+    Test test{&filter, scope.Compile(filter.condition)};
+    test.inputs = scope.InputsOf(test.condition->Needs());
+    test.role = RoleOf(test, target);
+    tests_.push_back(std::move(test));
   }
 }
 
-std::optional<Passage> RowFilter::Judge(Operation operation, const ChangeContext& change) {
-  if (tests_.empty()) {
-    return Passage{operation};
+RowFilter::Role RowFilter::RoleOf(const Test& test, const TargetTable* target) const {
+  if (scope_.Rule().events || test.filter->tested != OperationSet() || test.filter->raise_error) {
+    return Role::kGate;
   }
-  const Verdict was = operation == Operation::kInsert ? Verdict::kFails : JudgeOldRow(change);
-  Verdict is = operation == Operation::kDelete ? was : Verdict::kPasses;
-  bool may_enter = false;
+  const Toggles& toggles = scope_.Rule().toggles;
+  const Dependencies& needs = test.condition->Needs();
+  const bool mirrors_row = needs.row_only && !toggles.insert_all_records &&
+                           !toggles.insert_updates && !toggles.insert_deletes;
+  if (needs.lookups.empty()) {
+    return mirrors_row ? Role::kMembership : Role::kGate;
+  }
+  // A look at the target's own row asks whether to overwrite it, not whether it belongs there.
+  if (scope_.Settings().kind == GroupKind::kReplicat && scope_.LooksUpIn(target->name, needs)) {
+    return Role::kGate;
+  }
+  return mirrors_row && needs.columns.empty() && scope_.LooksUpByRowAlone(needs)
+             ? Role::kLookupMembership
+             : Role::kLookupGate;
+}
+
+std::optional<Filtered> RowFilter::Judge(Operation operation, const ChangeContext& change) {
+  if (tests_.empty()) {
+    return Filtered{operation};
+  }
+  Finding finding{.was = operation == Operation::kInsert ? Verdict::kFails : JudgeOldRow(change)};
+  finding.is = operation == Operation::kDelete ? finding.was : Verdict::kPasses;
   for (Test& test : tests_) {
-    if (!test.decides_membership) {
-      if (Includes(test.filter->tested, operation) && !Lets(test, change, is != Verdict::kFails)) {
-        return std::nullopt;
-      }
-    } else if (operation != Operation::kDelete && is != Verdict::kFails) {
-      const Verdict verdict = JudgeNewRow(test, change);
-      is = verdict == Verdict::kPasses ? is : verdict;
-      may_enter = may_enter || (verdict == Verdict::kPasses && !IsUnchanged(test, change));
-    }
     // Later tests may rely on earlier ones having passed.
-    if (is == Verdict::kFails && was == Verdict::kFails) {
+    if (!Ask(test, operation, change, finding) ||
+        (finding.is == Verdict::kFails && finding.was == Verdict::kFails)) {
       return std::nullopt;
     }
   }
   if (operation == Operation::kInsert) {
-    return Passage{operation};
+    return Filtered{operation};
   }
   // If the row is missing, nobody can tell whether it should be, so that must stop the group.
-  if (is == Verdict::kUnknown && may_enter) {
-    return Passage{Operation::kUpdate};
+  if (finding.is == Verdict::kUnknown && finding.may_enter) {
+    return Filtered{Operation::kUpdate};
   }
-  return Cross(was, operation == Operation::kDelete ? Verdict::kFails : is);
+  return Cross(finding.was, operation == Operation::kDelete ? Verdict::kFails : finding.is);
 }
 
-std::optional<Passage> RowFilter::Cross(Verdict was, Verdict is) {
+bool RowFilter::Ask(Test& test, Operation operation, const ChangeContext& change,
+                    Finding& finding) const {
+  const bool is_delete = operation == Operation::kDelete;
+  if (test.role == Role::kMembership) {
+    if (!is_delete && finding.is != Verdict::kFails) {
+      const Verdict verdict = JudgeNewRow(test, change);
+      finding.is = verdict == Verdict::kPasses ? finding.is : verdict;
+      finding.may_enter |= verdict == Verdict::kPasses && !KeepsValues(test.inputs, change);
+    }
+    return true;
+  }
+  if (test.role == Role::kLookupMembership && operation == Operation::kUpdate) {
+    return AskByLookup(test, change, finding);
+  }
+  if (is_delete && test.role != Role::kGate) {
+    finding.was = finding.was == Verdict::kPasses ? Verdict::kUnknown : finding.was;
+    return true;
+  }
+  return !Includes(test.filter->tested, operation) ||
+         Lets(test, change, finding.is != Verdict::kFails);
+}
+
+bool RowFilter::AskByLookup(Test& test, const ChangeContext& change, Finding& finding) const {
+  finding.was = finding.was == Verdict::kPasses ? Verdict::kUnknown : finding.was;
+  if (finding.is == Verdict::kFails) {
+    return true;
+  }
+  const bool is_unchanged = KeepsValues(test.inputs, change);
+  if (is_unchanged && FirstAbsent(test.inputs, change.after)) {
+    finding.is = Verdict::kUnknown;
+    return true;
+  }
+  if (Lets(test, change, false)) {
+    finding.may_enter |= !is_unchanged;
+    return true;
+  }
+  finding.is = Verdict::kFails;
+  return !is_unchanged;
+}
+
+std::optional<Filtered> RowFilter::Cross(Verdict was, Verdict is) {
   if (is == Verdict::kUnknown) {
-    return Passage{Operation::kUpdate, IfMissing::kIgnore};
+    return Filtered{Operation::kUpdate, IfMissing::kIgnore};
   }
   if (is == Verdict::kPasses) {
-    return Passage{.operation = Operation::kUpdate,
-                   .if_missing = was == Verdict::kPasses ? IfMissing::kRefuse : IfMissing::kInsert,
-                   .enters = was == Verdict::kFails};
+    return Filtered{.operation = Operation::kUpdate,
+                    .if_missing = was == Verdict::kPasses ? IfMissing::kRefuse : IfMissing::kInsert,
+                    .enters = was == Verdict::kFails};
   }
-  return Passage{Operation::kDelete,
-                 was == Verdict::kPasses ? IfMissing::kRefuse : IfMissing::kIgnore};
+  return Filtered{Operation::kDelete,
+                  was == Verdict::kPasses ? IfMissing::kRefuse : IfMissing::kIgnore};
 }
 
-bool RowFilter::PassesTruncate(const ChangeContext& change) {
+bool RowFilter::PassesTruncate(const ChangeContext& change, bool for_event) {
   return std::ranges::all_of(tests_, [&](Test& test) {
     const Dependencies& needs = test.condition->Needs();
-    return !needs.columns.empty() || !needs.before_columns.empty() ||
-           test.filter->tested != OperationSet() || test.condition->Test(change).value_or(true);
+    const bool needs_row = !needs.columns.empty() || !needs.before_columns.empty() ||
+                           !needs.lookups.empty() || test.filter->tested != OperationSet();
+    const bool otherwise = !for_event;
+    return needs_row ? otherwise : test.condition->Test(change).value_or(otherwise);
   });
 }
 
 std::optional<std::size_t> RowFilter::UnloggedColumn(bool target_is_shared) const {
   for (const Test& test : tests_) {
     const bool shared = target_is_shared || Mentions(test.filter->condition, "RANGE");
-    if (test.decides_membership ? !shared : !test.filter->tested.deletes) {
+    const bool is_gate = test.role == Role::kGate;
+    if (is_gate ? !test.filter->tested.deletes : !shared || test.role != Role::kMembership) {
       continue;
     }
-    for (const std::size_t column : test.condition->Needs().columns) {
-      if (!scope_.Source().columns[column].logs_old_value &&
-          (test.decides_membership || !scope_.Guards(column))) {
+    for (const std::size_t column : test.inputs) {
+      if (!scope_.Source().columns[column].logs_old_value && !(is_gate && scope_.Guards(column))) {
         return column;
       }
     }
@@ -114,18 +164,21 @@ bool RowFilter::Lets(Test& test, const ChangeContext& change, bool may_raise) co
   }
   const std::optional<bool> result = test.condition->Test(change);
   if (!result) {
-    const auto absent = FirstAbsent(test.condition->Needs().columns, change.image);
+    const auto absent = FirstAbsent(test.inputs, change.image);
     if (absent && !scope_.Guards(*absent)) {
       throw scope_.NotLogged("a filter", *absent);
     }
   }
   const bool passes = result.value_or(false);
   if (!passes && test.filter->raise_error) {
-    throw Error(ErrorCode::kRowRefused,
-                fmt::format("a change to {} with CSN {} failed a FILTER, which raises error {}",
-                            ToString(scope_.Source().table.name), change.transaction.csn,
-                            *test.filter->raise_error),
-                "change the FILTER, or remove its RAISEERROR", test.filter->condition.where);
+    throw ChangeFailure(
+        Error(ErrorCode::kRowRefused,
+              fmt::format("a change to {} with CSN {} failed a FILTER, which raises error {}",
+                          ToString(scope_.Source().table.name), change.transaction.csn,
+                          *test.filter->raise_error),
+              "change the FILTER, or give that error a response with REPERROR",
+              test.filter->condition.where),
+        {.sql_state = "", .number = *test.filter->raise_error});
   }
   return passes;
 }
@@ -138,7 +191,7 @@ RowFilter::Verdict RowFilter::JudgeNewRow(Test& test, const ChangeContext& chang
   if (!absent || change.before.empty()) {
     return Lets(test, change, false) ? Verdict::kPasses : Verdict::kFails;
   }
-  if (IsUnchanged(test, change)) {
+  if (KeepsValues(columns, change)) {
     return Verdict::kUnknown;
   }
   const std::optional<bool> result = test.condition->Test(change);
@@ -148,18 +201,11 @@ RowFilter::Verdict RowFilter::JudgeNewRow(Test& test, const ChangeContext& chang
   return *result ? Verdict::kPasses : Verdict::kFails;
 }
 
-bool RowFilter::IsUnchanged(const Test& test, const ChangeContext& change) {
-  return !change.before.empty() &&
-         std::ranges::all_of(test.condition->Needs().columns, [&](std::size_t column) {
-           return change.after[column].IsAbsent() || change.after[column] == change.before[column];
-         });
-}
-
 RowFilter::Verdict RowFilter::JudgeOldRow(ChangeContext change) {
   change.image = change.before;
   Verdict verdict = Verdict::kPasses;
   for (Test& test : tests_) {
-    if (!test.decides_membership) {
+    if (test.role != Role::kMembership) {
       continue;
     }
     if (FirstAbsent(test.condition->Needs().columns, change.before)) {

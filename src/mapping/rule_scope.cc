@@ -3,51 +3,33 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
-
-#include "base/text.h"
+#include <utility>
 
 namespace trailgate {
 
-namespace {
-
-bool AnyPart(const Expression& whole, const std::function<bool(const Expression&)>& test) {
-  std::vector<const Expression*> pending = {&whole};
-  while (!pending.empty()) {
-    const Expression& part = *pending.back();
-    pending.pop_back();
-    if (test(part)) {
-      return true;
-    }
-    for (const Expression& operand : part.operands) {
-      pending.push_back(&operand);
-    }
-  }
-  return false;
-}
-
-}  // namespace
-
-RuleScope::RuleScope(const GroupSettings& settings, const TableRule& rule,
-                     const TableSchema& source, const ProcessFacts& process)
-    : settings_(settings),
+RuleScope::RuleScope(const RuleContext& context, const TableRule& rule, const TableSchema& source)
+    : context_(context),
       rule_(rule),
       source_(source),
-      process_(process),
-      double_quotes_(SettleDoubleQuotes(ExpressionsOf(rule), source, settings.double_quotes)) {}
+      double_quotes_(
+          SettleDoubleQuotes(ExpressionsOf(rule), source, context.settings.double_quotes)) {}
 
 std::unique_ptr<CompiledExpression> RuleScope::Compile(const Expression& expression,
                                                        const ColumnType* target) {
-  std::unique_ptr<CompiledExpression> compiled = trailgate::Compile(
-      expression,
-      {.table = &source_, .process = &process_, .double_quotes = double_quotes_, .target = target});
-  if (compiled->AsTargetSql() && (target == nullptr || settings_.kind != GroupKind::kReplicat)) {
+  std::unique_ptr<CompiledExpression> compiled =
+      trailgate::Compile(expression, {.table = &source_,
+                                      .process = &context_.process,
+                                      .double_quotes = double_quotes_,
+                                      .target = target,
+                                      .lookups = lookups_});
+  if (compiled->AsTargetSql() && (target == nullptr || Settings().kind != GroupKind::kReplicat)) {
     throw Error(ErrorCode::kInvalidInput, "@DBFUNCTION cannot stand here",
                 "use it alone, for a column in a Replicat's COLMAP", expression.where);
   }
   if (!compiled->AsColumn()) {
     const Dependencies& needs = compiled->Needs();
     has_expressions_ = true;
+    needs_user_ = needs_user_ || needs.needs_user;
     for (const std::size_t index : needs.columns) {
       if (const Column& column = source_.columns[index]; column.never_logged) {
         throw Error(ErrorCode::kNotSupported,
@@ -66,6 +48,67 @@ std::unique_ptr<CompiledExpression> RuleScope::Compile(const Expression& express
   return compiled;
 }
 
+void RuleScope::AddLookup(LookupResults results,
+                          std::span<const std::unique_ptr<CompiledExpression>> parameters,
+                          const std::optional<std::vector<TableName>>& reads) {
+  LookupNeeds added{.calls = {lookups_.size()}, .reads = reads};
+  std::set<std::size_t> inputs;
+  for (const std::unique_ptr<CompiledExpression>& parameter : parameters) {
+    const std::vector<std::size_t> own = InputsOf(parameter->Needs());
+    inputs.insert(own.begin(), own.end());
+    added.calls.merge(LookupsBehind(parameter->Needs()));
+    added.row_only = added.row_only && parameter->Needs().row_only;
+  }
+  added.inputs.assign(inputs.begin(), inputs.end());
+  read_.merge(inputs);
+  lookups_.push_back(std::move(results));
+  lookup_needs_.push_back(std::move(added));
+  if (reads && tables_read_) {
+    tables_read_->insert(tables_read_->end(), reads->begin(), reads->end());
+  } else {
+    tables_read_.reset();
+  }
+}
+
+std::set<std::size_t> RuleScope::LookupsBehind(const Dependencies& needs) const {
+  std::set<std::size_t> calls;
+  for (const std::size_t index : needs.lookups) {
+    calls.insert(lookup_needs_[index].calls.begin(), lookup_needs_[index].calls.end());
+  }
+  return calls;
+}
+
+std::vector<std::size_t> RuleScope::InputsOf(const Dependencies& needs) const {
+  std::vector<std::size_t> inputs = needs.columns;
+  for (const std::size_t index : needs.lookups) {
+    for (const std::size_t input : InputsOfLookup(index)) {
+      if (std::ranges::count(inputs, input) == 0) {
+        inputs.push_back(input);
+      }
+    }
+  }
+  return inputs;
+}
+
+bool RuleScope::LooksUpByRowAlone(const Dependencies& needs) const {
+  return std::ranges::all_of(LookupsBehind(needs), [&](std::size_t index) {
+    // On the source, no call can be reading what this statement wrote.
+    const bool reads_are_known =
+        lookup_needs_[index].reads.has_value() || Settings().kind == GroupKind::kExtract;
+    return lookup_needs_[index].row_only && reads_are_known &&
+           rule_.lookups[index].frequency == Lookup::Frequency::kMap &&
+           rule_.lookups[index].on_error != Lookup::OnError::kIgnore &&
+           rule_.lookups[index].on_error != Lookup::OnError::kReport;
+  });
+}
+
+bool RuleScope::LooksUpIn(const TableName& table, const Dependencies& needs) const {
+  return std::ranges::any_of(LookupsBehind(needs), [&](std::size_t index) {
+    const std::optional<std::vector<TableName>>& reads = lookup_needs_[index].reads;
+    return reads && std::ranges::count(*reads, table) > 0;
+  });
+}
+
 Error RuleScope::NotLogged(std::string_view what, std::size_t column) const {
   const std::string table = ToString(source_.table.name);
   return {ErrorCode::kNotSupported,
@@ -77,60 +120,11 @@ Error RuleScope::NotLogged(std::string_view what, std::size_t column) const {
           rule_.source.where};
 }
 
-std::vector<const Expression*> ExpressionsOf(const TableRule& rule) {
-  std::vector<const Expression*> expressions;
-  expressions.reserve(rule.filters.size() + rule.tokens.size());
-  for (const Filter& filter : rule.filters) {
-    expressions.push_back(&filter.condition);
-  }
-  for (const Assignment& token : rule.tokens) {
-    expressions.push_back(&token.value);
-  }
-  if (rule.column_map) {
-    for (const Assignment& assignment : rule.column_map->assignments) {
-      expressions.push_back(&assignment.value);
-    }
-  }
-  return expressions;
-}
-
-bool IsPlain(const TableRule& rule) {
-  const Toggles& toggles = rule.toggles;
-  return ExpressionsOf(rule).empty() && rule.key_columns.empty() && rule.only_columns.empty() &&
-         rule.except_columns.empty() && !toggles.get_update_befores && !toggles.whole_updates &&
-         !toggles.whole_deletes;
-}
-
-bool Mentions(const Expression& expression, std::string_view word) {
-  return AnyPart(expression, [&](const Expression& part) {
-    return part.kind != Expression::Kind::kName && EqualsIgnoreCase(part.text, word);
-  });
-}
-
-bool Mentions(const TableRule& rule, std::string_view word) {
-  return std::ranges::any_of(ExpressionsOf(rule), [&](const Expression* expression) {
-    return Mentions(*expression, word);
-  });
-}
-
-bool TestsAbsence(const Expression& expression) {
-  return AnyPart(expression, [](const Expression& part) {
-    return EqualsIgnoreCase(part.text, "MISSING") || EqualsIgnoreCase(part.text, "PRESENT") ||
-           EqualsIgnoreCase(part.text, "ABSENT");
-  });
-}
-
-bool IsRepeatable(const Expression& expression) {
-  return !AnyPart(expression, [](const Expression& part) {
-    if (part.kind != Expression::Kind::kCall) {
-      return false;
-    }
-    if (part.text == "GETENV") {
-      return !Mentions(part, "OSVARIABLE") && !Mentions(part, "TABLENAME");
-    }
-    return part.text == "DATENOW" || part.text == "TOKEN" || part.text == "AFTER" ||
-           part.text.starts_with("BEFORE");
-  });
+bool KeepsValues(std::span<const std::size_t> columns, const ChangeContext& change) {
+  return !change.before.empty() && !change.after.empty() &&
+         std::ranges::all_of(columns, [&](std::size_t column) {
+           return change.after[column].IsAbsent() || change.after[column] == change.before[column];
+         });
 }
 
 }  // namespace trailgate

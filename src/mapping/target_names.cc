@@ -35,14 +35,15 @@ std::optional<Name> Invert(const Name& source, const Name& pattern, const std::s
   return possible ? std::optional(Name{name}) : std::nullopt;
 }
 
+// Whether `stored` is the name as written or, if that is unquoted, its lower case.
+bool IsExactly(const Name& name, std::string_view stored) {
+  return stored == name.text || (!name.quoted && stored == LowerCase(name.text));
+}
+
 }  // namespace
 
 TablePattern TargetNameFor(const TablePattern& target, const TableName& source) {
   return {Fill(target.schema, source.schema), Fill(target.table, source.name), target.where};
-}
-
-bool IsExactly(const Name& name, std::string_view stored) {
-  return stored == name.text || (!name.quoted && stored == LowerCase(name.text));
 }
 
 std::optional<TableName> FindTable(const TablePattern& name, std::span<const ListedTable> tables,

@@ -17,9 +17,6 @@ namespace trailgate {
                                                  std::span<const ListedTable> tables,
                                                  bool exactly = false);
 
-// Whether `stored` is the name as written or, if that is unquoted, its lower case.
-[[nodiscard]] bool IsExactly(const Name& name, std::string_view stored);
-
 // Whether the rule could bring rows to `target` from any table other than `source`.
 [[nodiscard]] bool MayFeedFromElsewhere(const TableRule& rule, const Exclusions& exclusions,
                                         const TableName& target,

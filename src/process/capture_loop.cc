@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mapping/discards.h"
 #include "process/pump_token.h"
 
 namespace trailgate {
@@ -16,19 +17,23 @@ constexpr Milliseconds kPumpHeartbeatInterval = kHeartbeatInterval * 3 / 2;
 
 }  // namespace
 
-CaptureLoop::CaptureLoop(const Group& group, CaptureInput& input, ChangeTracker& tracker,
-                         CaptureRules& rules, std::vector<TrailOutlet> outlets, Monitor& monitor)
+CaptureLoop::CaptureLoop(const Group& group, CaptureInput& input, const CaptureRouter::Parts& parts,
+                         std::vector<TrailOutlet> outlets, Log& log)
     : order_(group),
       skip_through_(group.skip_through),
       input_(input),
-      tracker_(tracker),
-      rules_(rules),
+      tracker_(parts.mapping.Tracker()),
+      effects_(parts.effects),
       outlets_(std::move(outlets)),
-      monitor_(monitor),
-      tally_(monitor),
+      monitor_(parts.monitor),
+      log_(log),
+      discards_(OpenDiscardFile(parts.settings, {Durable().position.csn})),
+      router_(parts, outlets_, discards_, [this] { MakeAllDurable(); }),
       reached_(Durable()) {
   InheritKey();
   ReportProgress();
+  effects_.ForgetAfter(reached_.position.csn);
+  effects_.AfterCommit();
 }
 
 void CaptureLoop::Step(Milliseconds patience) {
@@ -39,8 +44,13 @@ void CaptureLoop::Step(Milliseconds patience) {
     tracker_.Note(batch_, index);
     std::visit([&](const auto& kind) { Take(kind); }, batch_.records[index]);
   }
-  if (!drained && !next_sync_.Passed()) {
+  // An open transaction's discards must not be published before it ends.
+  const bool holds_discards = in_transaction_ && discards_.WaitingEntries() > 0;
+  if (holds_discards || (!drained && !next_sync_.Passed())) {
     return;
+  }
+  if (discards_.WaitingEntries() > 0) {
+    MakeAllDurable();
   }
   if (next_heartbeat_.Passed()) {
     AppendHeartbeats(true);
@@ -58,8 +68,7 @@ void CaptureLoop::Step(Milliseconds patience) {
 
 bool CaptureLoop::MakeDurableThrough(const SourcePosition& position) {
   if (!order_.Precedes(reached_.position, position)) {
-    AppendHeartbeats(false);
-    MakeDurable();
+    MakeAllDurable();
   }
   return !order_.Precedes(Durable().position, position);
 }
@@ -74,64 +83,37 @@ void CaptureLoop::RollOver() {
 
 void CaptureLoop::Take(const BeginRecord& begin) {
   transaction_ = begin;
+  in_transaction_ = true;
   for (TrailOutlet& outlet : outlets_) {
     outlet.Begin(begin, reached_.position);
+    if (begin.csn <= skip_through_) {
+      outlet.TakeNoMore();
+    }
   }
 }
 
 void CaptureLoop::Take(const RowRecord& row) {
   ++rows_since_heartbeat_;
-  for (const Branch& branch : BranchesOf(*row.schema)) {
-    if (!Enter(branch)) {
-      continue;
-    }
-    CaptureRules::Output& output = *branch.output;
-    const auto write = [&](const RowRecord& written) {
-      branch.outlet->Append(written);
-      tally_.Count(branch.flow, written.operation);
-      tracker_.NoteOutput(1);
-    };
-    if (row.encoded.empty()) {
-      RowRecord keyed = row;
-      keyed.schema = output.source.get();
-      for (const MappedRow& mapped : output.map.Map(keyed, tracker_.Place(), batch_.storage)) {
-        write(output.ToRecord(mapped, row, batch_.storage));
-      }
-    } else if (Includes(output.map.Rule().toggles.operations, row.operation)) {
-      write(row);
-    }
-  }
+  router_.Route(row, batch_.storage);
 }
 
 void CaptureLoop::Take(const TruncateRecord& truncate) {
-  std::vector<std::vector<TruncatedTable>> by_trail(outlets_.size());
-  for (const TruncatedTable& table : truncate.tables) {
-    for (const Branch& branch : BranchesOf(*table.schema)) {
-      CaptureRules::Output& output = *branch.output;
-      if (Enter(branch) && output.map.PassesTruncate(table, tracker_.Place()) &&
-          rules_.FollowsTruncate(output)) {
-        TruncatedTable& written = by_trail[output.map.Rule().trail].emplace_back(table);
-        written.schema = output.written.get();
-        written.tokens = output.Tokens(table.tokens, batch_.storage);
-        tally_.CountTruncate(branch.flow);
-      }
-    }
-  }
-  for (std::size_t trail = 0; trail < outlets_.size(); ++trail) {
-    if (!by_trail[trail].empty()) {
-      outlets_[trail].Append(TruncateRecord{by_trail[trail]});
-    }
-  }
+  router_.Route(truncate, batch_.storage);
 }
 
 void CaptureLoop::Take(const CommitRecord& commit) {
   for (TrailOutlet& outlet : outlets_) {
     outlet.Commit(commit);
   }
-  tally_.Commit();
+  router_.Commit();
+  in_transaction_ = false;
   reached_.position.csn = commit.csn;
   reached_.position.token = commit.resume_token;
   reached_.time = transaction_.commit_time;
+  if (effects_.AwaitsCommit()) {
+    MakeAllDurable();
+    effects_.AfterCommit();
+  }
 }
 
 void CaptureLoop::Take(const HeartbeatRecord& heartbeat) {
@@ -143,23 +125,6 @@ void CaptureLoop::Take(const HeartbeatRecord& heartbeat) {
   if (order_.IsPump()) {
     next_heartbeat_ = {};
   }
-}
-
-const std::vector<CaptureLoop::Branch>& CaptureLoop::BranchesOf(const TableSchema& table) {
-  const auto [entry, is_new] = branches_.try_emplace(&table);
-  if (is_new) {
-    for (CaptureRules::Output& output : rules_.OutputsFor(table)) {
-      TrailOutlet& outlet = outlets_[output.map.Rule().trail];
-      const Flow flow{table.table.name, output.written->table.name, outlet.Name()};
-      entry->second.push_back({&output, &outlet, tally_.Register(flow)});
-    }
-  }
-  return entry->second;
-}
-
-bool CaptureLoop::Enter(const Branch& branch) {
-  tracker_.Place().trail_position = branch.outlet->TransactionStart();
-  return branch.outlet->Wants() && transaction_.csn > skip_through_;
 }
 
 void CaptureLoop::InheritKey() {
@@ -182,13 +147,26 @@ void CaptureLoop::MakeDurable() {
   if (std::ranges::none_of(outlets_, &TrailOutlet::NeedsSync)) {
     return;
   }
+  const bool has_discards = discards_.WaitingEntries() > 0;
+  if (has_discards) {
+    // Any advance at all may pass over some of them.
+    discards_.Prepare({Durable().position.csn + 1});
+  }
   for (TrailOutlet& outlet : outlets_) {
     outlet.Sync();
   }
-  tally_.Publish();
+  if (has_discards) {
+    PublishDiscards(discards_, log_);
+  }
+  router_.PublishCounts();
   ReportProgress();
   input_.Acknowledge(Durable().position);
   next_sync_ = Deadline(kSyncInterval);
+}
+
+void CaptureLoop::MakeAllDurable() {
+  AppendHeartbeats(false);
+  MakeDurable();
 }
 
 const InputMark& CaptureLoop::Durable() const {

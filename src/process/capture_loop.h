@@ -1,15 +1,11 @@
 #pragma once
 
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "base/clock.h"
-#include "mapping/capture_rules.h"
-#include "mapping/change_tracker.h"
 #include "process/capture_input.h"
-#include "process/flow_tally.h"
-#include "process/trail_outlet.h"
+#include "process/capture_router.h"
 
 namespace trailgate {
 
@@ -17,8 +13,8 @@ namespace trailgate {
 class CaptureLoop {
  public:
   // There is an outlet for each of the settings' trails.
-  CaptureLoop(const Group& group, CaptureInput& input, ChangeTracker& tracker, CaptureRules& rules,
-              std::vector<TrailOutlet> outlets, Monitor& monitor);
+  CaptureLoop(const Group& group, CaptureInput& input, const CaptureRouter::Parts& parts,
+              std::vector<TrailOutlet> outlets, Log& log);
 
   // Reads one batch.
   void Step(Milliseconds patience);
@@ -30,25 +26,17 @@ class CaptureLoop {
   void RollOver();
 
  private:
-  // One statement's way from a table to a trail.
-  struct Branch {
-    CaptureRules::Output* output = nullptr;
-    TrailOutlet* outlet = nullptr;
-    std::size_t flow = 0;
-  };
-
   void Take(const BeginRecord& begin);
   void Take(const RowRecord& row);
   void Take(const TruncateRecord& truncate);
   void Take(const CommitRecord& commit);
   void Take(const HeartbeatRecord& heartbeat);
-  [[nodiscard]] const std::vector<Branch>& BranchesOf(const TableSchema& table);
-  // False if the open transaction is skipped, or the branch's trail has it already.
-  [[nodiscard]] bool Enter(const Branch& branch);
 
   void InheritKey();
   void AppendHeartbeats(bool even_if_unmoved);
   void MakeDurable();
+  // With a heartbeat in each trail that is behind, so that no restart reads those changes again.
+  void MakeAllDurable();
   // Of the trail that is furthest behind.
   [[nodiscard]] const InputMark& Durable() const;
   void ReportProgress();
@@ -57,14 +45,15 @@ class CaptureLoop {
   Csn skip_through_;
   CaptureInput& input_;
   ChangeTracker& tracker_;
-  CaptureRules& rules_;
+  EventEffects& effects_;
   std::vector<TrailOutlet> outlets_;
   Monitor& monitor_;
-  FlowTally tally_;
-  // The rules keep these schemas alive.
-  std::unordered_map<const TableSchema*, std::vector<Branch>> branches_;
+  Log& log_;
+  DiscardFile discards_;
+  CaptureRouter router_;
   RecordBatch batch_;
   BeginRecord transaction_;
+  bool in_transaction_ = false;
   // The input's last transaction boundary.
   InputMark reached_;
   std::optional<Activity> activity_;

@@ -4,8 +4,8 @@
 
 #include "connectors/open.h"
 #include "mapping/capture_rules.h"
-#include "mapping/change_tracker.h"
 #include "process/capture_input.h"
+#include "process/capture_mapping.h"
 #include "process/source_tables.h"
 
 namespace trailgate {
@@ -46,17 +46,16 @@ class DatabaseInput final : public CaptureInput {
  private:
   // Tries each statement on today's tables.
   [[nodiscard]] DatabaseFacts CheckRules() const {
-    if (std::ranges::all_of(settings_.rules, IsPlain)) {
+    if (std::ranges::all_of(settings_.rules, IsPlain) && settings_.excluded_users.empty()) {
       return {};
     }
     SilentLog silent;
     const std::unique_ptr<CaptureSetup> catalog = OpenCaptureSetup(settings_.database, silent);
-    const ChangeTracker tracker(settings_, catalog->Facts());
-    CaptureRules rules(settings_, tracker.Process(), silent);
+    CaptureMapping mapping(settings_, catalog->Facts(), silent);
     for (const auto& table : catalog->DescribeTables(selection_)) {
-      RequireLogging(rules, *table);
+      mapping.RequireLogging(*table);
     }
-    return tracker.Process().database;
+    return mapping.Tracker().Process().database;
   }
 
   // Changes to a table that an earlier run left out have been acknowledged, and cannot be read

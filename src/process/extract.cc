@@ -4,11 +4,13 @@
 #include <utility>
 
 #include "base/stop.h"
+#include "mapping/discards.h"
 #include "process/capture_loop.h"
 #include "process/catch_ups.h"
 #include "process/output_trails.h"
 #include "process/reconnect.h"
 #include "process/running_group.h"
+#include "process/standalone_sql.h"
 
 namespace trailgate {
 namespace {
@@ -19,8 +21,13 @@ constexpr Milliseconds kPatienceWhileAwaited{10};
 
 class Extract {
  public:
-  Extract(RunningGroup& running, Monitor& monitor, Log& log)
-      : running_(running), monitor_(monitor), log_(log), order_(running.group) {
+  Extract(RunningGroup& running, StandaloneStatements& statements, Monitor& monitor, Log& log)
+      : running_(running),
+        statements_(statements),
+        monitor_(monitor),
+        log_(log),
+        order_(running.group),
+        effects_(monitor, log) {
     if (running.options.until_caught_up) {
       catch_ups_.Add(std::nullopt);
     }
@@ -35,16 +42,19 @@ class Extract {
     connected();
 
     const GroupSettings& settings = running_.settings;
-    ChangeTracker tracker(settings, input->Check(ends));
-    CaptureRules rules(settings, tracker.Process(), log_);
+    CaptureMapping mapping(settings, input->Check(ends), log_);
+    if (!statements_.Empty()) {
+      statements_.Connected(mapping.Session());
+    }
     std::vector<TrailOutlet> outlets;
     outlets.reserve(trails_.size());
     for (std::size_t index = 0; index < trails_.size(); ++index) {
       outlets.emplace_back(*trails_[index], settings.trails[index], order_, ends[index]);
     }
-    CaptureLoop loop(running_.group, *input, tracker, rules, std::move(outlets), monitor_);
+    CaptureLoop loop(running_.group, *input, {settings, mapping, effects_, monitor_},
+                     std::move(outlets), log_);
     monitor_.Started();
-    Follow(*input, loop);
+    Follow(*input, mapping, loop);
   }
 
  private:
@@ -95,11 +105,14 @@ class Extract {
     }
   }
 
-  void Follow(CaptureInput& input, CaptureLoop& loop) {
+  void Follow(CaptureInput& input, CaptureMapping& mapping, CaptureLoop& loop) {
     while (true) {
       ThrowIfStopRequested();
       for (ControlRequest& request : monitor_.TakeRequests()) {
         Take(std::move(request), loop);
+      }
+      if (statements_.AnyIsDue()) {
+        statements_.RunDue(mapping.Session());
       }
       catch_ups_.Serve(input, loop);
       if (running_.options.until_caught_up && catch_ups_.Empty()) {
@@ -128,9 +141,11 @@ class Extract {
   }
 
   RunningGroup& running_;
+  StandaloneStatements& statements_;
   Monitor& monitor_;
   Log& log_;
   InputOrder order_;
+  EventEffects effects_;
   std::vector<std::unique_ptr<TrailWriter>> trails_;
   CatchUps catch_ups_;
 };
@@ -138,9 +153,13 @@ class Extract {
 }  // namespace
 
 void RunExtract(RunningGroup& running, Monitor& monitor, Log& log) {
-  Extract extract(running, monitor, log);
-  KeepConnected(log, monitor,
-                [&](const std::function<void()>& connected) { extract.RunSession(connected); });
+  StartDiscardFile(running.settings);
+  StandaloneStatements statements(running.settings, log);
+  Extract extract(running, statements, monitor, log);
+  const auto session = [&](const std::function<void()>& connected) {
+    extract.RunSession(connected);
+  };
+  statements.RunAround([&] { KeepConnected(log, monitor, session); });
 }
 
 }  // namespace trailgate

@@ -5,8 +5,8 @@
 
 #include "home/keys.h"
 #include "mapping/capture_rules.h"
-#include "mapping/change_tracker.h"
 #include "process/capture_input.h"
+#include "process/capture_mapping.h"
 #include "process/goal.h"
 #include "process/pump_token.h"
 #include "process/source_tables.h"
@@ -19,7 +19,7 @@ namespace {
 bool CopiesRows(const GroupSettings& settings, const TableRule& rule) {
   TableRule clauses = rule;
   clauses.toggles = {};
-  if (!IsPlain(clauses) || rule.target || !rule.lookups.empty() || rule.events) {
+  if (!IsPlain(clauses) || rule.target) {
     return false;
   }
   const Toggles& toggles = rule.toggles;
@@ -123,15 +123,14 @@ class PumpInput final : public CaptureInput {
 
   void CheckLogging() const {
     const auto copies = [&](const TableRule& rule) { return CopiesRows(settings_, rule); };
-    if (std::ranges::all_of(settings_.rules, copies)) {
+    if (std::ranges::all_of(settings_.rules, copies) && settings_.excluded_users.empty()) {
       return;
     }
     SilentLog silent;
-    const ChangeTracker tracker(settings_, {});
-    CaptureRules rules(settings_, tracker.Process(), silent);
+    CaptureMapping mapping(settings_, {}, silent);
     for (const auto& table : ForeseeTables(prefix_)) {
       if (!NeedsNoDecoding(settings_, *table)) {
-        RequireLogging(rules, *table);
+        mapping.RequireLogging(*table);
       }
     }
   }

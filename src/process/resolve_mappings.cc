@@ -4,10 +4,10 @@
 
 #include "connectors/open.h"
 #include "home/group.h"
-#include "mapping/capture_rules.h"
 #include "mapping/change_tracker.h"
 #include "mapping/describe_map.h"
 #include "mapping/mapper.h"
+#include "process/capture_mapping.h"
 #include "process/source_tables.h"
 
 namespace trailgate {
@@ -42,7 +42,7 @@ void Collect(ResolvedMappings& result, const Work& work) {
 void Add(const TableMap& map, ResolvedMappings& result) {
   const std::vector<std::string> lines = DescribeMap(map);
   result.lines.insert(result.lines.end(), lines.begin(), lines.end());
-  if (const std::optional<Error>& error = map.LoggingError()) {
+  if (const std::optional<Error> error = map.ForeseenError()) {
     result.errors.push_back(*error);
   }
 }
@@ -76,15 +76,15 @@ void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
   const bool is_pump = group ? !group->trail.empty() : settings.database.url.empty();
   const std::unique_ptr<CaptureSetup> source =
       is_pump ? nullptr : OpenCaptureSetup(RequireDatabase(settings), log);
-  const ChangeTracker tracker(settings, source ? source->Facts() : DatabaseFacts());
-  CaptureRules rules(settings, tracker.Process(), log);
+  CaptureMapping mapping(settings, source ? source->Facts() : DatabaseFacts(), log);
   const Definitions tables =
       source ? source->DescribeTables(SelectionOf(settings)) : SourceTablesOf(settings);
   for (const auto& table : tables) {
     Collect(result, [&] {
-      for (const CaptureRules::Output& output : rules.OutputsFor(*table)) {
+      for (const CaptureRules::Output& output : mapping.Rules().OutputsFor(*table)) {
         Add(output.map, result);
       }
+      mapping.RequireLogging(*table);
     });
   }
 }
@@ -93,7 +93,8 @@ void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {
   WarningLines log(result);
   const std::unique_ptr<Target> target = OpenTarget(settings.database);
   const ChangeTracker tracker(settings, target->Facts());
-  Mapper mapper(settings, {}, tracker.Process(), *target, log);
+  SqlCalls calls([&]() -> SqlSession& { return target->Session(); }, log);
+  Mapper mapper({settings, tracker.Process(), calls, log}, {}, *target);
   Collect(result, [&] { mapper.CheckNamedTargets(); });
   const Definitions tables = SourceTablesOf(settings);
   if (tables.empty()) {
@@ -103,8 +104,11 @@ void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {
   }
   for (const auto& table : tables) {
     Collect(result, [&] {
-      for (const TableMap& map : mapper.MapsFor(*table)) {
-        Add(map, result);
+      for (const BoundMap& bound : mapper.MapsFor(*table)) {
+        Add(bound.map, result);
+        if (bound.exceptions != nullptr) {
+          Add(bound.exceptions->map, result);
+        }
       }
     });
   }

@@ -8,9 +8,9 @@
 #include "home/credentials.h"
 #include "home/group.h"
 #include "home/keys.h"
-#include "mapping/change_tracker.h"
 #include "params/load.h"
 #include "params/scoped_environment.h"
+#include "process/capture_mapping.h"
 #include "trail/file_trail.h"
 #include "trail/trail_files.h"
 
@@ -50,13 +50,12 @@ Definitions WrittenBy(const Hop& hop, Definitions read) {
     facts = source->Facts();
     read = source->DescribeTables(SelectionOf(settings));
   }
-  const ChangeTracker tracker(settings, facts);
-  CaptureRules rules(settings, tracker.Process(), silent);
+  CaptureMapping mapping(settings, facts, silent);
   Definitions written;
   for (const auto& table : read) {
-    for (const CaptureRules::Output& output : rules.OutputsFor(*table)) {
+    for (const CaptureRules::Output& output : mapping.Rules().OutputsFor(*table)) {
       const GroupSettings::Trail& line = settings.trails[output.map.Rule().trail];
-      if (!line.remote && SameTrail(line.path, hop.trail)) {
+      if (output.written != nullptr && !line.remote && SameTrail(line.path, hop.trail)) {
         written.push_back(output.written);
       }
     }
@@ -83,14 +82,6 @@ Definitions ForeseeTables(const std::filesystem::path& trail) {
     return TablesFromExtract(trail).value_or(Definitions());
   } catch (const Error&) {
     return {};
-  }
-}
-
-void RequireLogging(CaptureRules& rules, const TableSchema& table) {
-  for (const CaptureRules::Output& output : rules.OutputsFor(table)) {
-    if (const std::optional<Error>& error = output.map.LoggingError()) {
-      throw Error(*error);
-    }
   }
 }
 

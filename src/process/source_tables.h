@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "base/log.h"
-#include "mapping/capture_rules.h"
 #include "params/settings.h"
 
 namespace trailgate {
@@ -22,9 +21,6 @@ class SilentLog : public Log {
 
 // The same, or none if they cannot be had: a source that is down must not hold up its trail.
 [[nodiscard]] Definitions ForeseeTables(const std::filesystem::path& trail);
-
-// Throws if a statement needs more of the table's rows than the source logs.
-void RequireLogging(CaptureRules& rules, const TableSchema& table);
 
 // The latest description of each table near the start of the trail.
 [[nodiscard]] Definitions TablesInTrail(const std::filesystem::path& trail);

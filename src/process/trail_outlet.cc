@@ -42,6 +42,14 @@ void TrailOutlet::Commit(const CommitRecord& commit) {
   }
 }
 
+void TrailOutlet::TakeBack() {
+  if (in_transaction_) {
+    Sync();
+    trail_->Recover();
+    in_transaction_ = false;
+  }
+}
+
 void TrailOutlet::AppendHeartbeat(const InputMark& reached) {
   const SourcePosition& position = reached.position;
   if (!in_transaction_ && !order_.Precedes(position, appended_.position)) {

@@ -41,6 +41,10 @@ class TrailOutlet {
   void Append(const Record& change);
   void Commit(const CommitRecord& commit);
 
+  // For the open transaction: removes what it has of it, and wants no more of it.
+  void TakeBack();
+  void TakeNoMore() { wants_ = false; }
+
   [[nodiscard]] bool IsBehind(const SourcePosition& position) const {
     return order_.Precedes(appended_.position, position);
   }

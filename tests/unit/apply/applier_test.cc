@@ -5,6 +5,7 @@
 #include <random>
 
 #include "apply/memory_target.h"
+#include "home/silent_monitor.h"
 #include "support/fails_with.h"
 #include "support/recorded_log.h"
 #include "support/scratch_folder.h"
@@ -32,6 +33,8 @@ std::shared_ptr<const TableSchema> MakeSchema(const std::string& name) {
 class ApplierTest : public testing::Test {
  protected:
   ApplierTest() {
+    settings.name = "REP";
+    settings.kind = GroupKind::kReplicat;
     settings.rules.push_back({.source = {{"s"}, {"*"}}, .target = TablePattern{{"s"}, {"*"}}});
     writer->Recover();
     writer->Append(BeginRecord{.csn = csn});
@@ -59,7 +62,11 @@ class ApplierTest : public testing::Test {
   void Apply(std::size_t plan_bytes = 1U << 24U) {
     writer->Sync();
     const auto reader = OpenFileTrailReader("aa");
-    Applier applier(*reader, target, {.settings = &settings, .plan_bytes = plan_bytes}, log);
+    ApplyMemory memory(monitor, log);
+    Applier applier(
+        *reader, target,
+        {.settings = &settings, .monitor = &monitor, .memory = &memory, .plan_bytes = plan_bytes},
+        log);
     while (applier.Advance()) {
     }
   }
@@ -101,6 +108,7 @@ class ApplierTest : public testing::Test {
   }
 
   ScratchFolder folder;
+  SilentMonitor monitor;
   std::map<std::string, std::shared_ptr<const TableSchema>> schemas = {
       {"keyed", MakeSchema("keyed")}, {"keyless", MakeSchema("keyless")}};
   std::unique_ptr<TrailWriter> writer =

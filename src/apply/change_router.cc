@@ -1,0 +1,265 @@
+#include "apply/change_router.h"
+
+#include <utility>
+
+#include "apply/refused_write.h"
+#include "mapping/discards.h"
+
+namespace trailgate {
+namespace {
+
+bool IsAboutTheChange(const Error& error) {
+  return error.Code() == ErrorCode::kRowRefused;
+}
+
+ChangeFailure AsChangeFailure(const Error& error) {
+  const auto* const known = dynamic_cast<const ChangeFailure*>(&error);
+  return known != nullptr ? *known : ChangeFailure(error);
+}
+
+}  // namespace
+
+ChangeRouter::ChangeRouter(Mapper& mapper, SqlCalls& calls, OpenBatch& batch, EventEffects& effects)
+    : mapper_(mapper), calls_(calls), batch_(batch), effects_(effects) {}
+
+std::optional<std::size_t> ChangeRouter::Route(const RowRecord& row, const ChangeContext& place,
+                                               bool starts_batch) {
+  const SourceChange change{row, false, place};
+  if (verdict_ && IsPassedOver(place)) {
+    PassOver(change, *verdict_);
+    return 0;
+  }
+  pending_.clear();
+  failures_.clear();
+  events_ = 0;
+  rows_ = 0;
+  for (BoundMap& bound : mapper_.MapsFor(*row.schema)) {
+    const Next next = MapRow(bound, change, starts_batch);
+    if (next == Next::kCommitEarlier) {
+      return std::nullopt;
+    }
+    if (next == Next::kEndChange) {
+      pending_.clear();
+      failures_.clear();
+      break;
+    }
+  }
+  PlanPending(change);
+  if (calls_.HasReports()) {
+    ReportFailedCalls(calls_, change, batch_.Discards());
+  }
+  if (effects_.IsTracing()) {
+    effects_.Trace(change);
+  }
+  return rows_;
+}
+
+std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeContext& place,
+                                bool starts_batch) {
+  events_ = 0;
+  rows_ = 0;
+  TruncateStep step;
+  for (const TruncatedTable& table : truncate.tables) {
+    const SourceChange change = TruncateOf(table, place);
+    if (verdict_ && IsPassedOver(place)) {
+      PassOver(change, *verdict_);
+      continue;
+    }
+    for (BoundMap& bound : mapper_.MapsFor(*table.schema)) {
+      if (bound.map.Rule().toggles.truncates == TruncatePolicy::kIgnore) {
+        continue;
+      }
+      const bool passes = bound.map.PassesTruncate(table, place, batch_.Text());
+      const Next next = Act(bound, change, starts_batch);
+      if (next == Next::kCommitEarlier) {
+        throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
+      }
+      if (next == Next::kEndChange) {
+        break;
+      }
+      if (passes) {
+        AddTruncate(bound, table, change, step);
+      }
+    }
+    if (effects_.IsTracing()) {
+      effects_.Trace(change);
+    }
+  }
+  batch_.Plans().Add(std::move(step));
+  return rows_;
+}
+
+bool ChangeRouter::Obeys(const Verdict& verdict) const {
+  return verdict_ && verdict_->What().csn == verdict.What().csn &&
+         verdict_->What().kind == verdict.What().kind;
+}
+
+void ChangeRouter::Begin(std::optional<Verdict> verdict) {
+  verdict_ = std::move(verdict);
+  has_made_calls_ = false;
+  last_error_rules_ = {};
+}
+
+bool ChangeRouter::IsPassedOver(const ChangeContext& place) const {
+  return verdict_ && verdict_->What().ordinal != place.ordinal;
+}
+
+ChangeRouter::Next ChangeRouter::MapRow(BoundMap& bound, const SourceChange& change,
+                                        bool starts_batch) {
+  TableMap& map = bound.map;
+  if (!map.Rule().lookups.empty()) {
+    PlanPending(change);
+    batch_.PrepareForCalls(map.Scope());
+    has_made_calls_ = true;
+  }
+  try {
+    for (const MappedRow& row : map.Map(change.row, change.place, batch_.Text())) {
+      // A row that passes from one MAP's filter to another's must leave before it enters.
+      const bool leaves =
+          row.operation == Operation::kDelete && change.row.operation == Operation::kUpdate;
+      pending_.insert(leaves ? pending_.begin() : pending_.end(), {&bound, row});
+    }
+  } catch (const Error& error) {
+    if (!IsAboutTheChange(error) || map.OnlyFiresEvents()) {
+      throw;
+    }
+    failures_.emplace_back(&bound, AsChangeFailure(error));
+  }
+  return Act(bound, change, starts_batch);
+}
+
+void ChangeRouter::PlanPending(const SourceChange& change) {
+  for (const Pending& pending : pending_) {
+    batch_.Failures().Plan(*pending.bound, change, pending.row);
+    last_error_rules_ = pending.bound->map.Rule().error_rules;
+  }
+  rows_ += pending_.size();
+  pending_.clear();
+  for (const auto& [bound, failure] : std::exchange(failures_, {})) {
+    if (bound->exceptions != nullptr && !bound->exceptions->map.Rule().lookups.empty()) {
+      batch_.PrepareForCalls(bound->exceptions->map.Scope());
+      std::ignore = batch_.Text();
+    }
+    batch_.Failures().OnMappingFailure(*bound, change, failure);
+  }
+}
+
+ChangeRouter::Next ChangeRouter::Act(BoundMap& bound, const SourceChange& change,
+                                     bool starts_batch) {
+  const Event* const event = bound.map.Fired();
+  if (event == nullptr) {
+    return Next::kGoOn;
+  }
+  const EventActions& actions = *event->actions;
+  if (NeedsEarlierCommits(actions)) {
+    if (!starts_batch) {
+      return Next::kCommitEarlier;
+    }
+    batch_.Writer().Wait();
+  }
+  effects_.Perform(*event, ++events_, change);
+  if (const std::optional<Error> error = AbortOf(actions, change)) {
+    batch_.Discards().AddAtOnce(DiscardEntry("Aborted by an event", change, nullptr, ""));
+    throw Verdict(ChangeFailure(*error), {Verdict::Kind::kAbort});
+  }
+  return Skip(bound, actions, change);
+}
+
+ChangeRouter::Next ChangeRouter::Skip(BoundMap& bound, const EventActions& actions,
+                                      const SourceChange& change) {
+  using enum EventActions::Skip;
+  if (actions.skip == kTransaction || actions.skip == kRestOfTransaction) {
+    const Verdict verdict({.kind = Verdict::Kind::kIgnore,
+                           .csn = change.place.transaction.csn,
+                           .ordinal = change.place.ordinal});
+    const bool has_begun = change.place.ordinal > 1 || rows_ > 0 || change.is_truncate;
+    if (has_begun && !Obeys(verdict)) {
+      throw Verdict(verdict);
+    }
+    verdict_ = verdict;
+    return actions.skip == kTransaction ? Next::kEndChange : Next::kGoOn;
+  }
+  if (actions.skip == kNone) {
+    return Next::kGoOn;
+  }
+  if (bound.map.OnlyFiresEvents()) {
+    if (actions.skip == kDiscard) {
+      batch_.Discards().Add(DiscardEntry("Discarded by an event", change, nullptr, ""));
+    }
+    return Next::kEndChange;
+  }
+  if (actions.skip == kDiscard) {
+    batch_.Failures().Discard(bound, change, nullptr, nullptr);
+  } else {
+    ++batch_.Counts().Of(bound).ignores;
+  }
+  return Next::kGoOn;
+}
+
+void ChangeRouter::AddTruncate(BoundMap& bound, const TruncatedTable& table,
+                               const SourceChange& change, TruncateStep& step) {
+  TableMap& map = bound.map;
+  if (map.Layout().append_only) {
+    batch_.Failures().Plan(bound, change, map.MapTruncateRow(batch_.Text()));
+    ++rows_;
+  } else if (mapper_.FollowsTruncate(map, table.schema->table)) {
+    step.parts.push_back(
+        {map.Layout().table, std::string(table.partition), std::string(table.partition_bounds)});
+    ++batch_.Counts().Of(bound).truncates;
+  }
+}
+
+void ChangeRouter::PassOver(const SourceChange& change, const Verdict& verdict) {
+  if (verdict.What().kind == Verdict::Kind::kIgnore) {
+    return;
+  }
+  std::deque<BoundMap>* maps = nullptr;
+  try {
+    maps = &mapper_.MapsFor(*change.row.schema);
+  } catch (const Error& error) {
+    // That it cannot be mapped may be why it is skipped.
+    if (verdict.What().kind != Verdict::Kind::kSkip || EndsConnection(error.Code())) {
+      throw;
+    }
+    batch_.Discards().Add(DiscardEntry("Skipped on request", change, nullptr, ""));
+    return;
+  }
+  for (BoundMap& bound : *maps) {
+    if (!bound.map.OnlyFiresEvents()) {
+      PassOverIn(bound, change, verdict);
+    }
+  }
+}
+
+void ChangeRouter::PassOverIn(BoundMap& bound, const SourceChange& change, const Verdict& verdict) {
+  const bool excepts = verdict.What().kind == Verdict::Kind::kException && !change.is_truncate;
+  if (excepts && bound.exceptions != nullptr && !bound.exceptions->map.Rule().lookups.empty()) {
+    batch_.PrepareForCalls(bound.exceptions->map.Scope());
+  }
+  Storage& text = batch_.Text();
+  const ChangeFailure* const failure =
+      verdict.What().kind == Verdict::Kind::kSkip ? nullptr : &verdict;
+  // Calls may write, so a statement that has any is not asked for its rows.
+  std::optional<std::span<const MappedRow>> rows;
+  try {
+    if (!change.is_truncate && bound.map.Rule().lookups.empty()) {
+      rows = bound.map.Map(change.row, change.place, text);
+    }
+  } catch (const Error&) {
+    rows.reset();
+  }
+  if (rows && rows->empty()) {
+    return;
+  }
+  if (excepts) {
+    batch_.Failures().Except(bound, change, rows ? &rows->back() : nullptr, verdict);
+  } else if (!rows) {
+    batch_.Failures().Discard(bound, change, nullptr, failure);
+  } else {
+    for (const MappedRow& row : *rows) {
+      batch_.Failures().Discard(bound, change, &row, failure);
+    }
+  }
+}
+
+}  // namespace trailgate

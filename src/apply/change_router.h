@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "apply/open_batch.h"
+#include "apply/verdict.h"
+#include "mapping/event_effects.h"
+#include "mapping/mapper.h"
+
+namespace trailgate {
+
+// Takes each change of a trail through the statements that fire for it, and into the batch.
+class ChangeRouter {
+ public:
+  // All must outlive it.
+  ChangeRouter(Mapper& mapper, SqlCalls& calls, OpenBatch& batch, EventEffects& effects);
+
+  // Each returns the number of rows that came of it. `starts_batch`: every earlier transaction has
+  // been sent. Where an event needs that and it is not so, a row's result is empty.
+  [[nodiscard]] std::optional<std::size_t> Route(const RowRecord& row, const ChangeContext& place,
+                                                 bool starts_batch);
+  [[nodiscard]] std::size_t Route(const TruncateRecord& truncate, const ChangeContext& place,
+                                  bool starts_batch);
+
+  // Call at the start of each transaction. It is discarded, excepted or ignored if `verdict` says
+  // so.
+  void Begin(std::optional<Verdict> verdict);
+  [[nodiscard]] bool Obeys(const Verdict& verdict) const;
+
+  // Whether this transaction has made a call, which may have written.
+  [[nodiscard]] bool HasMadeCalls() const { return has_made_calls_; }
+
+  // The REPERROR rules of the statement that last gave a row.
+  [[nodiscard]] std::span<const ErrorRule> LastErrorRules() const { return last_error_rules_; }
+
+ private:
+  enum class Next : std::uint8_t { kGoOn, kEndChange, kCommitEarlier };
+
+  struct Pending {
+    BoundMap* bound = nullptr;
+    MappedRow row;
+  };
+
+  [[nodiscard]] bool IsPassedOver(const ChangeContext& place) const;
+  [[nodiscard]] Next MapRow(BoundMap& bound, const SourceChange& change, bool starts_batch);
+  void PlanPending(const SourceChange& change);
+  [[nodiscard]] Next Act(BoundMap& bound, const SourceChange& change, bool starts_batch);
+  [[nodiscard]] Next Skip(BoundMap& bound, const EventActions& actions, const SourceChange& change);
+  void AddTruncate(BoundMap& bound, const TruncatedTable& table, const SourceChange& change,
+                   TruncateStep& step);
+  void PassOver(const SourceChange& change, const Verdict& verdict);
+  void PassOverIn(BoundMap& bound, const SourceChange& change, const Verdict& verdict);
+
+  Mapper& mapper_;
+  SqlCalls& calls_;
+  OpenBatch& batch_;
+  EventEffects& effects_;
+  std::optional<Verdict> verdict_;
+  bool has_made_calls_ = false;
+  std::span<const ErrorRule> last_error_rules_;
+
+  // Of the current change.
+  std::vector<Pending> pending_;
+  std::vector<std::pair<BoundMap*, ChangeFailure>> failures_;
+  std::size_t events_ = 0;
+  std::size_t rows_ = 0;
+};
+
+}  // namespace trailgate

@@ -1,0 +1,94 @@
+#include "apply/error_policy.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+
+namespace trailgate {
+namespace {
+
+struct NumberedState {
+  std::string_view number;
+  std::string_view sql_state;
+};
+
+// Files that were written for Oracle name errors by its numbers; 100 is the standard's "no data".
+constexpr auto kNumberedStates = std::to_array<NumberedState>({{"100", "02000"},
+                                                               {"1400", "23502"},
+                                                               {"1407", "23502"},
+                                                               {"1438", "22003"},
+                                                               {"1722", "22P02"},
+                                                               {"2290", "23514"},
+                                                               {"2291", "23503"},
+                                                               {"2292", "23503"},
+                                                               {"12899", "22001"}});
+
+// A read-only, full or broken target refuses good rows too, so DEFAULT must not drop them.
+constexpr auto kTargetTroubleClasses =
+    std::to_array<std::string_view>({"25", "53", "57", "58", "XX"});
+
+bool Names(const ErrorRule& rule, const FailureCode& code) {
+  if (rule.error == code.sql_state) {
+    return true;
+  }
+  const std::size_t first_digit = std::min(rule.error.find_first_not_of('0'), rule.error.size());
+  const std::string_view number = std::string_view(rule.error).substr(first_digit);
+  return number == std::to_string(std::abs(code.number)) ||
+         std::ranges::any_of(kNumberedStates, [&](const NumberedState& known) {
+           return known.number == number && known.sql_state == code.sql_state;
+         });
+}
+
+const ErrorRule* RuleCalled(std::span<const ErrorRule> rules, std::string_view name) {
+  const auto found = std::ranges::find(rules, name, &ErrorRule::error);
+  return found == rules.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+FailureCode CodeOf(const Refusal& refusal) {
+  FailureCode code{FailureCode::Stage::kDatabase, refusal.sql_state};
+  if (refusal.kind == Refusal::Kind::kDuplicate) {
+    code.number = FailureCode::kDuplicate;
+  } else if (refusal.kind == Refusal::Kind::kRowMissing) {
+    code.number = FailureCode::kRowMissing;
+    code.sql_state = "02000";
+  } else if (refusal.kind == Refusal::Kind::kSeveralRows) {
+    code.sql_state = "21000";
+  }
+  return code;
+}
+
+const ErrorRule* RuleFor(std::span<const ErrorRule> rules, const FailureCode& code) {
+  const auto named =
+      std::ranges::find_if(rules, [&](const ErrorRule& rule) { return Names(rule, code); });
+  if (named != rules.end()) {
+    return &*named;
+  }
+  const bool is_trouble =
+      std::ranges::count(kTargetTroubleClasses, code.sql_state.substr(0, 2)) > 0;
+  return is_trouble ? nullptr : RuleCalled(rules, "DEFAULT");
+}
+
+const ErrorRule* FallbackRule(std::span<const ErrorRule> rules) {
+  const ErrorRule* const rule = RuleCalled(rules, "DEFAULT2");
+  const bool leads_back =
+      rule != nullptr && (rule->response == ErrorRule::Response::kException ||
+                          rule->response == ErrorRule::Response::kTransactionException);
+  return leads_back ? nullptr : rule;
+}
+
+LastError AsLastError(const ChangeFailure& failure, const SourceChange& change) {
+  const FailureCode& code = failure.Why();
+  const bool state_is_number = !code.sql_state.empty() &&
+                               code.sql_state.find_first_not_of("0123456789") == std::string::npos;
+  return {.number = std::to_string(code.number == 0 && state_is_number ? std::stoll(code.sql_state)
+                                                                       : code.number),
+          .sql_state = code.sql_state,
+          .message = failure.Cause(),
+          .operation = std::string(OperationWord(change)),
+          .type = code.stage == FailureCode::Stage::kDatabase ? "DB" : "MAP"};
+}
+
+}  // namespace trailgate

@@ -1,0 +1,251 @@
+#include "apply/failure_handler.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "apply/collisions.h"
+#include "apply/error_policy.h"
+#include "apply/refused_write.h"
+#include "apply/verdict.h"
+
+namespace trailgate {
+namespace {
+
+using Response = ErrorRule::Response;
+
+constexpr std::size_t kCleanRowsToRelax = 200'000;
+constexpr std::size_t kMostCollisionsInPlan = 250;
+constexpr std::chrono::seconds kPreventionTime{10};
+
+std::span<const Value> CopyOfImage(std::span<const Value> image, Storage& storage) {
+  const std::span<Value> copy = storage.AllocateArray<Value>(image.size());
+  std::ranges::copy(image, copy.begin());
+  return copy;
+}
+
+MappedRow CopyOfRow(MappedRow row, Storage& storage) {
+  const bool has_one_image = row.before.data() == row.after.data();
+  row.after = CopyOfImage(row.after, storage);
+  row.before = has_one_image ? row.after : CopyOfImage(row.before, storage);
+  return row;
+}
+
+// Throws the verdict unless the rule's response is for this change alone.
+Response ResponseOf(const ErrorRule* rule, const ChangeFailure& failure,
+                    const SourceChange& change) {
+  if (rule == nullptr ||
+      (rule->response != Response::kDiscard && rule->response != Response::kIgnore &&
+       rule->response != Response::kException)) {
+    throw Verdict::For(failure, change.place.transaction.csn, rule);
+  }
+  return rule->response;
+}
+
+ChangeFailure Extended(const ChangeFailure& failure, std::string_view more) {
+  return ChangeFailure(Error(failure.Code(), fmt::format("{}; {}", failure.Cause(), more),
+                             failure.Remedy(), failure.Where()),
+                       failure.Why());
+}
+
+}  // namespace
+
+FailureHandler::FailureHandler(const Target& target, Planner& planner, Tally& tally,
+                               DiscardFile& discards)
+    : renderer_(target), planner_(planner), tally_(tally), discards_(discards) {}
+
+void FailureHandler::TakeCare() {
+  careful_ = true;
+  sifter_.Reset();
+}
+
+void FailureHandler::RelaxIfQuiet() {
+  careful_ = careful_ && sifter_.CleanRows() < kCleanRowsToRelax;
+  prevents_collisions_ = prevents_collisions_ && !prevention_end_.Passed();
+}
+
+void FailureHandler::PreventCollisions() {
+  prevents_collisions_ = true;
+  prevention_end_ = Deadline(kPreventionTime);
+  careful_ = false;
+}
+
+void FailureHandler::Plan(BoundMap& bound, const SourceChange& change, const MappedRow& row) {
+  ++tally_.Of(bound, row.operation);
+  if (careful_) {
+    Plan({&bound, change, row, bound.handles_collisions && bound.map.LastRowIsWhole()});
+  } else if (prevents_collisions_ && bound.handles_collisions) {
+    planner_.Add(WithoutCollision(row, bound.map.LastRowIsWhole()));
+  } else {
+    planner_.Add(row);
+  }
+}
+
+void FailureHandler::Plan(Entry entry) {
+  MappedRow row = CopyOfRow(entry.row.value_or(MappedRow()), planner_.PlanStorage());
+  entry.row = row;
+  if (prevents_collisions_ && entry.bound->handles_collisions) {
+    row = WithoutCollision(row, entry.is_whole);
+  }
+  journal_.push_back(std::move(entry));
+  row.origin = journal_.size();
+  planner_.Add(row);
+}
+
+void FailureHandler::OnMappingFailure(BoundMap& bound, const SourceChange& change,
+                                      const ChangeFailure& failure) {
+  journal_.push_back({&bound, change});
+  OnFailure(journal_.size(), failure);
+  if (!careful_) {
+    const Entry entry = std::exchange(journal_, {}).back();
+    Settle(entry, failure, std::exchange(losses_, {}).back().response);
+  }
+}
+
+void FailureHandler::Discard(BoundMap& bound, const SourceChange& change, const MappedRow* row,
+                             const ChangeFailure* failure) {
+  ++tally_.Of(bound).discards;
+  std::string sql;
+  if (row != nullptr) {
+    const WritePlan plan = planner_.PlanApart({row, 1});
+    sql = renderer_.Render(*std::get<RowStep>(plan.steps.front()).shape, plan.values);
+  }
+  const std::string heading = "Discarded for " + ToString(bound.map.Layout().table->name);
+  discards_.Add(DiscardEntry(heading, change, failure, sql));
+}
+
+void FailureHandler::Except(BoundMap& bound, const SourceChange& change, const MappedRow* row,
+                            const ChangeFailure& failure) {
+  if (bound.exceptions == nullptr) {
+    SettleWithoutException(bound, change, row,
+                           Extended(failure, "its MAP has no MAPEXCEPTION or EXCEPTIONSONLY"));
+    return;
+  }
+  const LastError last_error = AsLastError(failure, change);
+  ChangeContext place = change.place;
+  place.last_error = &last_error;
+  RowRecord record = change.row;
+  record.if_missing = IfMissing::kRefuse;
+  std::span<const MappedRow> rows;
+  try {
+    rows = bound.exceptions->map.Map(record, place, planner_.PlanStorage());
+  } catch (const Error& error) {
+    if (error.Code() != ErrorCode::kRowRefused) {
+      throw;
+    }
+    SettleWithoutException(bound, change, row, Extended(failure, "then " + error.Cause()));
+    return;
+  }
+  if (rows.empty()) {
+    SettleWithoutException(bound, change, row,
+                           Extended(failure, "the exceptions MAP does not take it"));
+    return;
+  }
+  ++tally_.Of(bound).exceptions;
+  for (const MappedRow& excepted : rows) {
+    ++tally_.Of(*bound.exceptions, excepted.operation);
+    if (careful_) {
+      Plan({bound.exceptions.get(), change, excepted, false, &bound});
+    } else {
+      planner_.Add(excepted);
+    }
+  }
+}
+
+void FailureHandler::WritePlanned(Target& target) {
+  // Exceptions are rows too, and make a second round.
+  do {
+    WritePlan plan = planner_.TakePlan();
+    collisions_ = 0;
+    sifter_.Write(target, plan, [&](std::span<const std::uint32_t> origins) {
+      for (const std::uint32_t origin : origins) {
+        WriteAlone(target, origin, plan.storage);
+      }
+    });
+    std::vector<Entry> journal = std::exchange(journal_, {});
+    std::vector<Loss> losses = std::exchange(losses_, {});
+    std::ranges::sort(losses, {}, &Loss::origin);
+    for (const Loss& loss : losses) {
+      Settle(journal[loss.origin - 1], loss.failure, loss.response);
+    }
+    if (!journal_.empty()) {
+      planner_.PlanStorage().KeepAll(plan.storage);
+    }
+  } while (!journal_.empty());
+}
+
+void FailureHandler::Forget() {
+  journal_.clear();
+  losses_.clear();
+}
+
+void FailureHandler::WriteAlone(Target& target, std::uint32_t origin, Storage& storage) {
+  const Entry& entry = journal_[origin - 1];
+  const MappedRow row = entry.row.value_or(MappedRow());
+  const WritePlan plan = planner_.PlanApart({&row, 1});
+  const std::optional<Refusal> refusal = target.TryWrite(plan);
+  if (!refusal) {
+    return;
+  }
+  ChangeFailure failure(RefusedWrite(plan, *refusal), CodeOf(*refusal));
+  const bool overrides =
+      entry.bound->map.Rule().toggles.override_duplicates && row.operation == Operation::kInsert;
+  const Collision collision = entry.bound->handles_collisions || overrides
+                                  ? CollisionOf(row, refusal->kind, entry.is_whole, storage)
+                                  : Collision();
+  if (entry.bound->handles_collisions && !collision.remedies.empty() && !prevents_collisions_ &&
+      ++collisions_ > kMostCollisionsInPlan) {
+    throw ManyCollisions();
+  }
+  bool may_discard = collision.or_discard;
+  for (const std::vector<MappedRow>& rows : collision.remedies) {
+    const WritePlan remedy = planner_.PlanApart(rows);
+    const std::optional<Refusal> again = rows.empty() ? std::nullopt : target.TryWrite(remedy);
+    if (!again) {
+      ++tally_.Of(*entry.bound).collisions;
+      return;
+    }
+    if (again->kind != Refusal::Kind::kRowMissing) {
+      failure = ChangeFailure(RefusedWrite(remedy, *again), CodeOf(*again));
+      may_discard = false;
+    }
+  }
+  --tally_.Of(*entry.bound, row.operation);
+  if (may_discard) {
+    losses_.push_back({origin, Extended(failure, "the change holds too little to insert it")});
+  } else {
+    OnFailure(origin, failure);
+  }
+}
+
+void FailureHandler::OnFailure(std::uint32_t origin, const ChangeFailure& failure) {
+  const Entry& entry = journal_[origin - 1];
+  const ErrorRule* const rule = entry.failed != nullptr
+                                    ? FallbackRule(entry.failed->map.Rule().error_rules)
+                                    : RuleFor(entry.bound->map.Rule().error_rules, failure.Why());
+  losses_.push_back({origin, failure, ResponseOf(rule, failure, entry.change)});
+}
+
+void FailureHandler::Settle(const Entry& entry, const ChangeFailure& failure, Response response) {
+  const MappedRow* const row = entry.row ? &*entry.row : nullptr;
+  if (response == Response::kException) {
+    Except(*entry.bound, entry.change, row, failure);
+  } else if (response == Response::kDiscard) {
+    Discard(*entry.bound, entry.change, row, &failure);
+  } else {
+    ++tally_.Of(*entry.bound).ignores;
+  }
+}
+
+void FailureHandler::SettleWithoutException(BoundMap& bound, const SourceChange& change,
+                                            const MappedRow* row, const ChangeFailure& failure) {
+  const ErrorRule* const rule = FallbackRule(bound.map.Rule().error_rules);
+  if (ResponseOf(rule, failure, change) == Response::kDiscard) {
+    Discard(bound, change, row, &failure);
+  } else {
+    ++tally_.Of(bound).ignores;
+  }
+}
+
+}  // namespace trailgate

@@ -1,0 +1,114 @@
+#include "apply/open_batch.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "apply/refused_write.h"
+#include "mapping/discards.h"
+
+namespace trailgate {
+namespace {
+
+// Prepared calls and session settings belong to one connection.
+bool NeedsOneConnection(const GroupSettings& settings) {
+  const auto has_calls = [](const TableRule& rule) {
+    return !rule.lookups.empty() ||
+           (rule.exception_map != nullptr && !rule.exception_map->lookups.empty());
+  };
+  const auto runs_at_start = [](const StandaloneSql& sql) { return !sql.every && !sql.on_exit; };
+  return std::ranges::any_of(settings.rules, has_calls) ||
+         std::ranges::any_of(settings.statements, runs_at_start);
+}
+
+}  // namespace
+
+OpenBatch::OpenBatch(Target& target, const GroupSettings& settings, const CheckpointKey& key,
+                     const Checkpoint& stored, Monitor& monitor, Log& log)
+    : monitor_(monitor),
+      log_(log),
+      durable_(stored.position),
+      planner_(settings.fold, log),
+      tally_(monitor),
+      discards_(OpenDiscardFile(settings, {stored.csn, stored.changes_applied})),
+      failures_(target, planner_, tally_, discards_),
+      writer_(target, key, stored, !NeedsOneConnection(settings)) {}
+
+void OpenBatch::TakeInputFrom(const Storage& input) {
+  input_ = &input;
+  keeps_input_ = false;
+}
+
+Storage& OpenBatch::Text() {
+  if (!std::exchange(keeps_input_, true)) {
+    planner_.PlanStorage().KeepAll(*input_);
+  }
+  return planner_.PlanStorage();
+}
+
+void OpenBatch::PrepareForCalls(const RuleScope& scope) {
+  if (planner_.MayChange(scope.TablesRead())) {
+    WriteNow();
+    written_early_ = true;
+  } else {
+    std::ignore = writer_.Connection();
+  }
+}
+
+bool OpenBatch::Send(const std::optional<Checkpoint>& commit, Timestamp source_time,
+                     bool is_large) {
+  if (failures_.IsCareful()) {
+    WriteNow();
+  }
+  keeps_input_ = false;
+  if (!commit) {
+    writer_.Write(planner_.TakePlan(), std::nullopt, is_large);
+    return is_large;
+  }
+  const bool has_discards = discards_.WaitingEntries() > 0;
+  const bool is_lazy = is_large && !has_discards;
+  if (has_discards) {
+    discards_.Prepare({commit->csn, commit->changes_applied});
+  }
+  const auto report = [this, is_lazy, source_time, counts = tally_.Take()](const Checkpoint& at) {
+    durable_ = is_lazy ? durable_ : at.position;
+    monitor_.Count(counts);
+    monitor_.Reached({at.csn, source_time, at.position, durable_});
+  };
+  writer_.Write(planner_.TakePlan(), BackgroundWriter::Commit{*commit, report}, is_lazy);
+  if (has_discards) {
+    writer_.Wait();
+    PublishDiscards(discards_, log_);
+  }
+  written_early_ = false;
+  if (failures_.IsCareful()) {
+    writer_.Wait();
+  }
+  failures_.RelaxIfQuiet();
+  return is_lazy;
+}
+
+void OpenBatch::ReportIdle(const Checkpoint& read, Timestamp source_time) {
+  monitor_.Reached({read.csn, source_time, read.position, durable_});
+}
+
+const Checkpoint& OpenBatch::Rollback() {
+  const Checkpoint& stored = writer_.Rollback();
+  failures_.Forget();
+  discards_.Abandon();
+  std::ignore = tally_.Take();
+  keeps_input_ = false;
+  written_early_ = false;
+  return stored;
+}
+
+void OpenBatch::WriteNow() {
+  Target& target = writer_.Connection();
+  if (failures_.IsCareful()) {
+    failures_.WritePlanned(target);
+  } else {
+    WriteOrThrow(target, planner_.TakePlan());
+  }
+  keeps_input_ = false;
+}
+
+}  // namespace trailgate

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+
+#include "apply/background_writer.h"
+#include "apply/failure_handler.h"
+
+namespace trailgate {
+
+// The work of the target's next transaction: its rows, discards and counts, which all take effect
+// together.
+class OpenBatch {
+ public:
+  // All must outlive it. `stored` is the target's checkpoint.
+  OpenBatch(Target& target, const GroupSettings& settings, const CheckpointKey& key,
+            const Checkpoint& stored, Monitor& monitor, Log& log);
+
+  [[nodiscard]] BackgroundWriter& Writer() { return writer_; }
+  [[nodiscard]] Planner& Plans() { return planner_; }
+  [[nodiscard]] FailureHandler& Failures() { return failures_; }
+  [[nodiscard]] DiscardFile& Discards() { return discards_; }
+  [[nodiscard]] Tally& Counts() { return tally_; }
+
+  // The changes that follow have their text in `input`, until this is called again.
+  void TakeInputFrom(const Storage& input);
+
+  // Where rows may put text. It keeps the input alive, and lasts until the plan is written.
+  [[nodiscard]] Storage& Text();
+
+  // Frees the connection for a statement's SQLEXEC calls, and writes whatever they could see.
+  void PrepareForCalls(const RuleScope& scope);
+
+  // Rows that were written for that reason since the last commit.
+  [[nodiscard]] bool HasWrittenEarly() const { return written_early_; }
+
+  // Writes the plan, and with `commit` ends the transaction. `source_time` is as in Progress.
+  // Returns whether that commit may not be durable until another has followed.
+  bool Send(const std::optional<Checkpoint>& commit, Timestamp source_time, bool is_large);
+
+  // Call when all has been committed, and the trail has been read up to `read`.
+  void ReportIdle(const Checkpoint& read, Timestamp source_time);
+
+  // Returns the last checkpoint that was committed.
+  [[nodiscard]] const Checkpoint& Rollback();
+
+ private:
+  void WriteNow();
+
+  Monitor& monitor_;
+  Log& log_;
+  // Set by the writer's threads, one at a time.
+  TrailPosition durable_;
+  Planner planner_;
+  Tally tally_;
+  DiscardFile discards_;
+  FailureHandler failures_;
+  const Storage* input_ = nullptr;
+  bool keeps_input_ = false;
+  bool written_early_ = false;
+  // Last, so that its threads have ended before the rest is destroyed.
+  BackgroundWriter writer_;
+};
+
+}  // namespace trailgate

@@ -1,0 +1,110 @@
+#include "mapping/event_effects.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "mapping/shell_action.h"
+
+namespace trailgate {
+
+using Ending = EventActions::Ending;
+
+void EventEffects::Perform(const Event& event, std::size_t number, const SourceChange& change) {
+  const EventActions& actions = *event.actions;
+  const bool follows_commit = actions.checkpoint_after || actions.report || actions.suspend ||
+                              actions.ending != Ending::kNone;
+  if (follows_commit && std::ranges::count(awaiting_, &actions) == 0) {
+    awaiting_.push_back(&actions);
+    awaited_ = change.place.transaction.csn;
+  }
+  const std::tuple place(change.place.transaction.csn, change.place.ordinal, number);
+  if (place <= performed_) {
+    return;
+  }
+  if (actions.trace) {
+    StartTrace(*actions.trace, change.place.transaction.csn);
+  }
+  performed_ = place;
+  if (actions.log != EventActions::LogLevel::kNone) {
+    const std::string message =
+        fmt::format("Event at {}: {}.", ToString(actions.where), NameChange(change));
+    const bool warns = actions.log == EventActions::LogLevel::kWarning;
+    (log_.*(warns ? &Log::Warning : &Log::Info))(message);
+  }
+  std::span<const std::string> values = event.values;
+  for (const EventActions::Shell& shell : actions.shells) {
+    RunShellAction(shell, values.first(shell.variables.size()), actions.where, log_);
+    values = values.subspan(shell.variables.size());
+  }
+}
+
+void EventEffects::Trace(const SourceChange& change) {
+  const Csn csn = change.place.transaction.csn;
+  const std::tuple place(csn, change.place.ordinal);
+  // The tables of one TRUNCATE share a place.
+  if (place < traced_ || (place == traced_ && !change.is_truncate)) {
+    return;
+  }
+  traced_ = place;
+  std::erase_if(traces_, [&](const auto& entry) { return entry.second.through < csn; });
+  for (const auto& [name, trace] : traces_) {
+    trace.file.Write(DescribeChange("Traced", change) + "\n");
+  }
+}
+
+void EventEffects::AfterCommit() {
+  const std::vector<const EventActions*> due = std::exchange(awaiting_, {});
+  if (std::ranges::any_of(due, &EventActions::report)) {
+    monitor_.ReportStatistics();
+  }
+  if (const auto found = std::ranges::find_if(due, &EventActions::suspend); found != due.end()) {
+    log_.Info(fmt::format("Suspended by the event at {}, until SEND ... RESUME.",
+                          ToString((*found)->where)));
+    monitor_.Suspend();
+  }
+  for (const EventActions* const actions : due) {
+    if (actions->ending != Ending::kNone) {
+      log_.Info(fmt::format("Stopping, for the event at {}.", ToString(actions->where)));
+      throw Error(ErrorCode::kStopped, "stopped by an event");
+    }
+  }
+}
+
+void EventEffects::ForgetAfter(Csn committed) {
+  if (awaited_ > committed) {
+    awaiting_.clear();
+  }
+}
+
+void EventEffects::StartTrace(const EventActions::Trace& trace, Csn csn) {
+  const Csn through = trace.one_transaction ? csn : UINT64_MAX;
+  if (const auto open = traces_.find(trace.file);
+      open != traces_.end() && open->second.through >= csn) {
+    open->second.through = std::max(open->second.through, through);
+    return;
+  }
+  const int flags = O_WRONLY | O_CREAT | O_APPEND | (trace.purge ? O_TRUNC : 0);
+  traces_.insert_or_assign(trace.file, OpenTrace{File(trace.file, flags), through});
+}
+
+bool NeedsEarlierCommits(const EventActions& actions) {
+  return actions.checkpoint_before || actions.rollover || !actions.shells.empty() ||
+         actions.ending == Ending::kAbort || actions.ending == Ending::kForceStop;
+}
+
+std::optional<Error> AbortOf(const EventActions& actions, const SourceChange& change) {
+  const bool is_forced = actions.ending == Ending::kForceStop && !change.place.ends_transaction;
+  if (actions.ending != Ending::kAbort && !is_forced) {
+    return std::nullopt;
+  }
+  return Error(ErrorCode::kInvalidInput,
+               fmt::format("EVENTACTIONS ({}) was triggered by the {}",
+                           is_forced ? "FORCESTOP" : "ABORT", NameChange(change)),
+               "change the statement, or pass over that transaction with START ... AFTERCSN",
+               actions.where);
+}
+
+}  // namespace trailgate

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "home/monitor.h"
+#include "mapping/describe_change.h"
+#include "mapping/event.h"
+
+namespace trailgate {
+
+// The event actions that no rollback can undo, and those that follow a commit. It lives as long as
+// the process, so that a change that is read again does not repeat them.
+class EventEffects {
+ public:
+  EventEffects(Monitor& monitor, Log& log) : monitor_(monitor), log_(log) {}
+
+  // `number` counts the events of this change.
+  void Perform(const Event& event, std::size_t number, const SourceChange& change);
+
+  // While this holds, call Trace() for every change, after its events.
+  [[nodiscard]] bool IsTracing() const { return !traces_.empty(); }
+  void Trace(const SourceChange& change);
+
+  // An event wants its transaction committed as soon as that ends, and AfterCommit() then called.
+  [[nodiscard]] bool AwaitsCommit() const { return !awaiting_.empty(); }
+  // REPORT, SUSPEND and STOP, which is thrown as kStopped.
+  void AfterCommit();
+
+  // Transactions after `committed` have been rolled back.
+  void ForgetAfter(Csn committed);
+
+ private:
+  struct OpenTrace {
+    File file;
+    // The last transaction that it covers.
+    Csn through = 0;
+  };
+
+  void StartTrace(const EventActions::Trace& trace, Csn csn);
+
+  Monitor& monitor_;
+  Log& log_;
+  std::tuple<Csn, std::uint64_t, std::size_t> performed_;
+  std::tuple<Csn, std::uint64_t> traced_;
+  std::map<std::string, OpenTrace> traces_;
+  std::vector<const EventActions*> awaiting_;
+  Csn awaited_ = 0;
+};
+
+// Whether every earlier transaction must be complete in the output before these actions.
+[[nodiscard]] bool NeedsEarlierCommits(const EventActions& actions);
+
+// Set for ABORT, and for a FORCESTOP inside a transaction: nothing of it may be committed.
+[[nodiscard]] std::optional<Error> AbortOf(const EventActions& actions, const SourceChange& change);
+
+}  // namespace trailgate

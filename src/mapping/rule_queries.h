@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "params/rules.h"
+
+// What can be told of a statement from its text alone.
+namespace trailgate {
+
+[[nodiscard]] std::vector<const Expression*> ExpressionsOf(const TableRule& rule);
+
+// It has no expression or action, chooses no columns, and needs no old values: nothing to check
+// beforehand.
+[[nodiscard]] bool IsPlain(const TableRule& rule);
+
+// Whether a function's name or a literal is `word`, in any case.
+[[nodiscard]] bool Mentions(const Expression& expression, std::string_view word);
+[[nodiscard]] bool Mentions(const TableRule& rule, std::string_view word);
+
+// Its author has said what a value that was not logged comes to.
+[[nodiscard]] bool TestsAbsence(const Expression& expression);
+
+// Given the same row, it has the same result in every change and every run.
+[[nodiscard]] bool IsRepeatable(const Expression& expression);
+
+}  // namespace trailgate

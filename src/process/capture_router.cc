@@ -1,0 +1,190 @@
+#include "process/capture_router.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "mapping/discards.h"
+
+namespace trailgate {
+
+CaptureRouter::CaptureRouter(const Parts& parts, std::span<TrailOutlet> outlets,
+                             DiscardFile& discards, std::function<void()> make_durable)
+    : parts_(parts),
+      outlets_(outlets),
+      discards_(discards),
+      make_durable_(std::move(make_durable)),
+      open_counts_(outlets.size()) {}
+
+void CaptureRouter::Route(const RowRecord& row, Storage& storage) {
+  const std::vector<Branch>& branches = BranchesOf(*row.schema);
+  if (IsExcluded(row.user)) {
+    return;
+  }
+  StartChange();
+  for (const Branch& branch : branches) {
+    if (!Enter(branch)) {
+      continue;
+    }
+    if (row.encoded.empty()) {
+      MapRow(branch, row, storage);
+    } else if (Includes(branch.output->map.Rule().toggles.operations, row.operation)) {
+      Write(branch, row);
+    }
+  }
+  if (events_ > 0 || parts_.mapping.Calls().HasReports() || parts_.effects.IsTracing()) {
+    FinishChange({row, false, parts_.mapping.Tracker().Place()});
+  }
+}
+
+void CaptureRouter::Route(const TruncateRecord& truncate, Storage& storage) {
+  const ChangeContext& place = parts_.mapping.Tracker().Place();
+  std::vector<std::vector<TruncatedTable>> by_trail(outlets_.size());
+  StartChange();
+  for (const TruncatedTable& table : truncate.tables) {
+    closed_now_.clear();
+    for (const Branch& branch : BranchesOf(*table.schema)) {
+      CaptureRules::Output& output = *branch.output;
+      if (IsExcluded(table.user) || !Enter(branch)) {
+        continue;
+      }
+      const bool passes = output.map.PassesTruncate(table, place, storage);
+      if (const Event* const event = output.map.Fired()) {
+        Act(branch, *event, TruncateOf(table, place));
+      }
+      if (passes && parts_.mapping.Rules().FollowsTruncate(output)) {
+        TruncatedTable& written = by_trail[branch.trail].emplace_back(table);
+        written.schema = output.written.get();
+        written.tokens = output.Tokens(table.tokens, storage);
+        ++open_counts_[branch.trail].Of(branch.flow).truncates;
+      }
+    }
+  }
+  for (std::size_t trail = 0; trail < outlets_.size(); ++trail) {
+    if (!by_trail[trail].empty() && outlets_[trail].Wants()) {
+      outlets_[trail].Append(TruncateRecord{by_trail[trail]});
+    }
+  }
+  for (const TruncatedTable& table : truncate.tables) {
+    FinishChange(TruncateOf(table, place));
+  }
+}
+
+void CaptureRouter::Commit() {
+  for (FlowSheet& sheet : open_counts_) {
+    for (const auto& [flow, counts] : sheet.Lines()) {
+      committed_counts_.Of(flow) += counts;
+    }
+    sheet.Clear();
+  }
+}
+
+void CaptureRouter::PublishCounts() {
+  if (!committed_counts_.Lines().empty()) {
+    parts_.monitor.Count(committed_counts_.Lines());
+    committed_counts_.Clear();
+  }
+}
+
+const std::vector<CaptureRouter::Branch>& CaptureRouter::BranchesOf(const TableSchema& table) {
+  const auto [entry, is_new] = branches_.try_emplace(&table);
+  if (!is_new) {
+    return entry->second;
+  }
+  parts_.mapping.NoteUnknownUsers(table);
+  for (CaptureRules::Output& output : parts_.mapping.Rules().OutputsFor(table)) {
+    Branch branch{&output, output.map.Rule().trail};
+    if (!output.map.OnlyFiresEvents()) {
+      branch.flow = parts_.monitor.Register(
+          {table.table.name, output.written->table.name, outlets_[branch.trail].Name()});
+    }
+    entry->second.push_back(branch);
+  }
+  return entry->second;
+}
+
+bool CaptureRouter::IsExcluded(std::string_view user) const {
+  return !user.empty() &&
+         std::ranges::any_of(parts_.settings.excluded_users,
+                             [&](const Name& name) { return Matches(name, user); });
+}
+
+void CaptureRouter::StartChange() {
+  events_ = 0;
+  closed_now_.clear();
+}
+
+bool CaptureRouter::Enter(const Branch& branch) {
+  const TrailOutlet& outlet = outlets_[branch.trail];
+  parts_.mapping.Tracker().Place().trail_position = outlet.TransactionStart();
+  return outlet.Wants() && std::ranges::count(closed_now_, branch.trail) == 0;
+}
+
+void CaptureRouter::MapRow(const Branch& branch, const RowRecord& row, Storage& storage) {
+  CaptureRules::Output& output = *branch.output;
+  const ChangeContext& place = parts_.mapping.Tracker().Place();
+  RowRecord keyed = row;
+  keyed.schema = output.source.get();
+  const std::span<const MappedRow> rows = output.map.Map(keyed, place, storage);
+  if (const Event* const event = output.map.Fired()) {
+    Act(branch, *event, {row, false, place});
+  }
+  for (const MappedRow& mapped : rows) {
+    Write(branch, output.ToRecord(mapped, row, storage));
+  }
+}
+
+void CaptureRouter::Write(const Branch& branch, const RowRecord& row) {
+  outlets_[branch.trail].Append(row);
+  ++open_counts_[branch.trail].Of(branch.flow, row.operation);
+  parts_.mapping.Tracker().NoteOutput(1);
+}
+
+void CaptureRouter::Act(const Branch& branch, const Event& event, const SourceChange& change) {
+  const EventActions& actions = *event.actions;
+  if (NeedsEarlierCommits(actions)) {
+    make_durable_();
+  }
+  parts_.effects.Perform(event, ++events_, change);
+  if (const std::optional<Error> error = AbortOf(actions, change)) {
+    discards_.AddAtOnce(DiscardEntry("Aborted by an event", change, nullptr, ""));
+    throw Error(*error);
+  }
+  if (actions.rollover) {
+    outlets_[branch.trail].RollOver();
+  }
+  Skip(branch, actions.skip, change);
+}
+
+void CaptureRouter::Skip(const Branch& branch, EventActions::Skip skip,
+                         const SourceChange& change) {
+  using enum EventActions::Skip;
+  if (skip == kTransaction || skip == kRestOfTransaction) {
+    outlets_[branch.trail].TakeBack();
+    open_counts_[branch.trail].Clear();
+    closed_after_.push_back(branch.trail);
+  }
+  if (skip == kDiscard) {
+    discards_.Add(DiscardEntry("Discarded by an event", change, nullptr, ""));
+  }
+  if (skip == kNone || skip == kRestOfTransaction) {
+    return;
+  }
+  if (branch.output->map.OnlyFiresEvents() || skip == kTransaction) {
+    closed_now_.push_back(branch.trail);
+  } else {
+    FlowCounts& counts = open_counts_[branch.trail].Of(branch.flow);
+    ++(skip == kDiscard ? counts.discards : counts.ignores);
+  }
+}
+
+void CaptureRouter::FinishChange(const SourceChange& change) {
+  for (const std::size_t trail : std::exchange(closed_after_, {})) {
+    outlets_[trail].TakeNoMore();
+  }
+  ReportFailedCalls(parts_.mapping.Calls(), change, discards_);
+  if (parts_.effects.IsTracing()) {
+    parts_.effects.Trace(change);
+  }
+}
+
+}  // namespace trailgate

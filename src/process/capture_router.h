@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "home/discard_file.h"
+#include "home/flow_sheet.h"
+#include "mapping/event_effects.h"
+#include "process/capture_mapping.h"
+#include "process/trail_outlet.h"
+
+namespace trailgate {
+
+// Takes each change of an Extract's input through the statements that fire for it, to their trails.
+class CaptureRouter {
+ public:
+  struct Parts {
+    const GroupSettings& settings;
+    CaptureMapping& mapping;
+    EventEffects& effects;
+    Monitor& monitor;
+  };
+
+  // There is an outlet for each of the settings' trails. `make_durable` is called inside a
+  // transaction, for those before it. All must outlive it.
+  CaptureRouter(const Parts& parts, std::span<TrailOutlet> outlets, DiscardFile& discards,
+                std::function<void()> make_durable);
+
+  // Text that is made goes to `storage`.
+  void Route(const RowRecord& row, Storage& storage);
+  void Route(const TruncateRecord& truncate, Storage& storage);
+  void Commit();
+
+  // Call it when all that was committed is durable.
+  void PublishCounts();
+
+ private:
+  // One statement's way from a table to a trail.
+  struct Branch {
+    CaptureRules::Output* output = nullptr;
+    std::size_t trail = 0;
+    // Unset for a statement that only fires events.
+    std::size_t flow = 0;
+  };
+
+  [[nodiscard]] const std::vector<Branch>& BranchesOf(const TableSchema& table);
+  [[nodiscard]] bool IsExcluded(std::string_view user) const;
+  void StartChange();
+  // False if the branch's trail does not take this change.
+  [[nodiscard]] bool Enter(const Branch& branch);
+  void MapRow(const Branch& branch, const RowRecord& row, Storage& storage);
+  void Write(const Branch& branch, const RowRecord& row);
+  void Act(const Branch& branch, const Event& event, const SourceChange& change);
+  void Skip(const Branch& branch, EventActions::Skip skip, const SourceChange& change);
+  void FinishChange(const SourceChange& change);
+
+  Parts parts_;
+  std::span<TrailOutlet> outlets_;
+  DiscardFile& discards_;
+  std::function<void()> make_durable_;
+  // The rules keep these schemas alive.
+  std::unordered_map<const TableSchema*, std::vector<Branch>> branches_;
+  // For each trail, the open transaction's counts; then those of committed ones.
+  std::vector<FlowSheet> open_counts_;
+  FlowSheet committed_counts_;
+
+  // Of the current change: its events, the trails that they keep it from, and the trails that take
+  // nothing more of the transaction after it.
+  std::size_t events_ = 0;
+  std::vector<std::size_t> closed_now_;
+  std::vector<std::size_t> closed_after_;
+};
+
+}  // namespace trailgate
