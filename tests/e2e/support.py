@@ -62,3 +62,8 @@ def apply_method(home, table, group="rep1"):
         if re.search(rf"\b{table}\b", line) and (found := re.search("folded|ordered", line))
     ]
     return method
+
+
+def discards(home, group="rep1"):
+    path = home.path / f"dirrpt/{group.upper()}.dsc"
+    return path.read_bytes().decode() if path.exists() else ""
