@@ -7,13 +7,21 @@
 #include "admin/delete_commands.h"
 #include "admin/extract_commands.h"
 #include "admin/file_commands.h"
+#include "admin/heartbeat_commands.h"
 #include "admin/help_commands.h"
+#include "admin/info_commands.h"
 #include "admin/key_commands.h"
+#include "admin/manager_commands.h"
 #include "admin/pairing_commands.h"
 #include "admin/replicat_commands.h"
 #include "admin/secret_commands.h"
+#include "admin/send_commands.h"
 #include "admin/shell_commands.h"
+#include "admin/start_commands.h"
+#include "admin/stats_commands.h"
+#include "admin/stop_commands.h"
 #include "admin/trail_commands.h"
+#include "admin/trail_info_commands.h"
 
 namespace trailgate {
 namespace {
@@ -31,18 +39,11 @@ constexpr auto kInapplicableCommands = std::to_array<Command>({
 std::vector<Command> JoinFamilies() {
   // HELP lists them in this order.
   const auto families = std::to_array<std::span<const Command>>({
-      DatabaseCommands(),
-      SecretCommands(),
-      KeyCommands(),
-      ExtractCommands(),
-      ReplicatCommands(),
-      TrailCommands(),
-      AlterCommands(),
-      DeleteCommands(),
-      PairingCommands(),
-      FileCommands(),
-      HelpCommands(),
-      ShellCommands(),
+      DatabaseCommands(),    SecretCommands(),  KeyCommands(),       ExtractCommands(),
+      ReplicatCommands(),    TrailCommands(),   AlterCommands(),     DeleteCommands(),
+      PairingCommands(),     FileCommands(),    HelpCommands(),      StartCommands(),
+      StopCommands(),        InfoCommands(),    TrailInfoCommands(), SendCommands(),
+      StatsCommands(),       ManagerCommands(), HeartbeatCommands(), ShellCommands(),
       kInapplicableCommands,
   });
   std::vector<Command> commands;

@@ -4,10 +4,13 @@
 #include <ostream>
 #include <span>
 
+#include "cli/group_renderers.h"
 #include "cli/pairing_renderers.h"
 #include "cli/renderer.h"
 #include "cli/secret_renderers.h"
 #include "cli/shell_renderers.h"
+#include "cli/statistics_renderers.h"
+#include "cli/status_renderers.h"
 
 namespace trailgate {
 
@@ -15,6 +18,9 @@ void RenderView(std::string_view view, const nlohmann::json& data, std::ostream&
   const auto families = std::to_array<std::span<const Renderer>>({
       SecretRenderers(),
       PairingRenderers(),
+      StatusRenderers(),
+      GroupRenderers(),
+      StatisticsRenderers(),
       ShellRenderers(),
   });
   for (const std::span<const Renderer> family : families) {

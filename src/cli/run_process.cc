@@ -11,6 +11,7 @@
 #include "cli/words.h"
 #include "home/layout.h"
 #include "home/report.h"
+#include "manager/manager.h"
 #include "params/load.h"
 
 namespace trailgate {
@@ -53,7 +54,15 @@ Group GroupOfFile(const std::filesystem::path& file) {
 }
 
 void RunNamed(const std::string& name, const RunOptions& options) {
-  RunGroup(name, options);
+  if (!EqualsIgnoreCase(name, kManagerName) && !EqualsIgnoreCase(name, "MANAGER")) {
+    RunGroup(name, options);
+    return;
+  }
+  if (options.until_caught_up || options.dry_run || options.skip_through ||
+      options.skip_transaction) {
+    throw UsageError("Manager takes none of the options of a group");
+  }
+  RunManager();
 }
 
 }  // namespace

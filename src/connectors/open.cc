@@ -1,5 +1,6 @@
 #include "connectors/open.h"
 
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -51,6 +52,11 @@ const Connector& SourceConnectorFor(const DatabaseAddress& address) {
 }
 
 }  // namespace
+
+std::optional<Csn> ParseCsn(const std::string& text) {
+  Csn csn = 0;
+  return absl::SimpleAtoi(text, &csn) ? csn : postgres::ParseCsn(text);
+}
 
 void CheckLogin(const DatabaseAddress& address) {
   ConnectorFor(address).open_target(address);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/log.h"
@@ -18,6 +19,9 @@ void CheckLogin(const DatabaseAddress& address);
 
 [[nodiscard]] std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address,
                                                              Log& log);
+
+// A decimal number, or any source's own spelling of a CSN. It connects to nothing.
+[[nodiscard]] std::optional<Csn> ParseCsn(const std::string& text);
 
 struct SourceOptions {
   // The name that was given to CaptureSetup::Register(), and the CSN that it returned.

@@ -107,9 +107,13 @@ Status ReadStatus(std::string_view name) {
 }
 
 void DismissRun(std::string_view name, std::uint32_t run) {
+  if (run == 0) {
+    return;
+  }
   const File file(StatusPath(name), O_WRONLY);
   const auto bytes = std::bit_cast<RunBytes>(run);
   file.WriteAt(kDismissalOffset, {bytes.data(), bytes.size()});
+  file.Sync();
 }
 
 void RemoveStatus(std::string_view name) {
@@ -141,6 +145,7 @@ Status StatusWriter::BeginRun() {
   }
   status.activity = Activity::kWorking;
   status.detail.clear();
+  status.dismissed = false;
 
   struct flock lock = LockOfRun(status.run);
   if (fcntl(file_.Fd(), F_OFD_SETLK, &lock) != 0) {

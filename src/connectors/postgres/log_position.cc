@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "connectors/postgres/postgres.h"
 #include "connectors/postgres/wire.h"
 
 namespace trailgate::postgres {
@@ -21,6 +22,19 @@ Lsn ParseHalf(std::string_view digits) {
 
 Lsn ParseLsn(std::string_view text) {
   return (ParseHalf(text) << 32U) | ParseHalf(text.substr(text.find('/') + 1));
+}
+
+std::optional<Csn> ParseCsn(const std::string& text) {
+  const auto is_half = [](std::string_view digits) {
+    return !digits.empty() && digits.size() <= 8 &&
+           digits.find_first_not_of("0123456789ABCDEFabcdef") == std::string_view::npos;
+  };
+  const std::size_t slash = text.find('/');
+  if (slash == std::string::npos || !is_half(text.substr(0, slash)) ||
+      !is_half(text.substr(slash + 1))) {
+    return std::nullopt;
+  }
+  return ParseLsn(text);
 }
 
 std::string FormatLsn(Lsn lsn) {

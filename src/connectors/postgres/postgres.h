@@ -7,6 +7,9 @@
 // PostgreSQL's side of connectors/open.h.
 namespace trailgate::postgres {
 
+// Empty unless `text` is an LSN.
+[[nodiscard]] std::optional<Csn> ParseCsn(const std::string& text);
+
 [[nodiscard]] std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address,
                                                              Log& log);
 
