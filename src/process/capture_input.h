@@ -42,6 +42,6 @@ class CaptureInput {
 
 // Both arguments must outlive the result.
 [[nodiscard]] std::unique_ptr<CaptureInput> OpenDatabaseInput(RunningGroup& running, Log& log);
-[[nodiscard]] std::unique_ptr<CaptureInput> OpenPumpInput(const RunningGroup& running, Log& log);
+[[nodiscard]] std::unique_ptr<CaptureInput> OpenPumpInput(RunningGroup& running, Log& log);
 
 }  // namespace trailgate

@@ -6,6 +6,7 @@
 #include "mapping/capture_rules.h"
 #include "process/capture_input.h"
 #include "process/capture_mapping.h"
+#include "process/new_tables.h"
 #include "process/source_tables.h"
 
 namespace trailgate {
@@ -14,12 +15,13 @@ namespace {
 class DatabaseInput final : public CaptureInput {
  public:
   DatabaseInput(RunningGroup& running, Log& log)
-      : group_(running.group),
+      : running_(running),
         settings_(running.settings),
         log_(log),
         selection_(SelectionOf(settings_)),
-        source_(OpenSource(RequireDatabase(settings_),
-                           {RegistrationName(group_.name), group_.begin.csn, selection_}, log)) {}
+        source_(OpenSource(
+            RequireDatabase(settings_),
+            {RegistrationName(running.group.name), running.group.begin.csn, selection_}, log)) {}
 
   void Start(const SourcePosition& position) override {
     source_->Start(position);
@@ -28,7 +30,8 @@ class DatabaseInput final : public CaptureInput {
 
   DatabaseFacts Check(std::span<const SourcePosition> /*ends*/) override {
     log_.Info(fmt::format("Capturing {} after CSN {}.", Describe(settings_.database), start_.csn));
-    ReportNewlySelected();
+    ReportNewTables(
+        running_, start_, [&] { return source_->ListTables(); }, log_);
     return CheckRules();
   }
 
@@ -58,32 +61,7 @@ class DatabaseInput final : public CaptureInput {
     return mapping.Tracker().Process().database;
   }
 
-  // Changes to a table that an earlier run left out have been acknowledged, and cannot be read
-  // again.
-  void ReportNewlySelected() {
-    TableSelection earlier{
-        .exclusions = {group_.excluded, selection_.exclusions.spare_named_tables}};
-    for (const TablePattern& pattern : group_.captured) {
-      earlier.entries.push_back({pattern});
-    }
-    for (const ListedTable& table : source_->ListTables()) {
-      if (start_ != group_.begin && selection_.Find(table) != nullptr &&
-          earlier.Find(table) == nullptr) {
-        log_.Warning(
-            fmt::format("Table {} is new to this Extract, and is captured only after CSN "
-                        "{}. Copy its earlier rows to the target.",
-                        ToString(table.name), start_.csn));
-      }
-    }
-    group_.captured.clear();
-    for (const TableSelection::Entry& entry : selection_.entries) {
-      group_.captured.push_back(entry.pattern);
-    }
-    group_.excluded = selection_.exclusions.patterns;
-    SaveGroup(group_);
-  }
-
-  Group& group_;
+  RunningGroup& running_;
   const GroupSettings& settings_;
   Log& log_;
   TableSelection selection_;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "home/keys.h"
@@ -8,6 +9,7 @@
 #include "process/capture_input.h"
 #include "process/capture_mapping.h"
 #include "process/goal.h"
+#include "process/new_tables.h"
 #include "process/pump_token.h"
 #include "process/source_tables.h"
 #include "trail/file_trail.h"
@@ -43,8 +45,9 @@ bool NeedsNoDecoding(const GroupSettings& settings, const TableSchema& table) {
 // Gives a trail's records, with tokens that say where each transaction ends in that trail.
 class PumpInput final : public CaptureInput {
  public:
-  PumpInput(const RunningGroup& running, Log& log)
-      : settings_(running.settings),
+  PumpInput(RunningGroup& running, Log& log)
+      : running_(running),
+        settings_(running.settings),
         prefix_(running.group.trail),
         log_(log),
         trail_(OpenFileTrailReader(prefix_, LoadKey, [this](const TableSchema& table) {
@@ -53,6 +56,7 @@ class PumpInput final : public CaptureInput {
 
   void Start(const SourcePosition& position) override {
     RequireSameTrail(position);
+    start_ = position;
     csn_ = position.csn;
     boundary_ = DecodePumpToken(position.token).position;
     // Only a read shows a missing file or key.
@@ -69,6 +73,8 @@ class PumpInput final : public CaptureInput {
     CheckLogging();
     log_.Info(fmt::format("Reading trail {} from file {}, byte {}.", prefix_.native(),
                           boundary_.sequence, boundary_.offset));
+    ReportNewTables(
+        running_, start_, [this] { return ListTables(); }, log_);
     return {};
   }
 
@@ -111,6 +117,14 @@ class PumpInput final : public CaptureInput {
     boundary.resume_token = storage.Copy(EncodePumpToken({boundary_, trail_id_}));
   }
 
+  [[nodiscard]] std::vector<ListedTable> ListTables() const {
+    const Definitions foreseen = ForeseeTables(prefix_);
+    std::vector<ListedTable> tables;
+    std::ranges::transform(foreseen.empty() ? TablesInTrail(prefix_) : foreseen,
+                           std::back_inserter(tables), &TableSchema::table);
+    return tables;
+  }
+
   void RequireSameTrail(const SourcePosition& position) {
     const std::string_view earlier_id = DecodePumpToken(position.token).trail_id;
     if (!earlier_id.empty() && earlier_id != trail_->TrailId()) {
@@ -135,11 +149,13 @@ class PumpInput final : public CaptureInput {
     }
   }
 
+  RunningGroup& running_;
   const GroupSettings& settings_;
   std::filesystem::path prefix_;
   Log& log_;
   std::unique_ptr<TrailReader> trail_;
   std::string trail_id_;
+  SourcePosition start_;
   // Of the last commit or heartbeat.
   Csn csn_ = 0;
   TrailPosition boundary_;
@@ -148,7 +164,7 @@ class PumpInput final : public CaptureInput {
 
 }  // namespace
 
-std::unique_ptr<CaptureInput> OpenPumpInput(const RunningGroup& running, Log& log) {
+std::unique_ptr<CaptureInput> OpenPumpInput(RunningGroup& running, Log& log) {
   return std::make_unique<PumpInput>(running, log);
 }
 

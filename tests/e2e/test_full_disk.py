@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.pipeline import CAPTURE_ALL
 from pumps import add_pump, add_reader
 from support import LEDGER, warnings_about, write_ledger
 
@@ -42,7 +43,7 @@ def test_a_full_disk_means_waiting_and_loses_nothing(
         add_pump(home, writes="small/bb")
         home.start("ext1")
     else:
-        pipeline.add_extract("EXTTRAIL ./dirdat/small/bb\nTABLE public.*;")
+        pipeline.add_extract(f"{CAPTURE_ALL}\nEXTTRAIL ./dirdat/small/bb\n{CAPTURE_ALL}")
         home.commands("ADD EXTTRAIL ./dirdat/small/bb, EXTRACT ext1")
     add_reader(pipeline, "small/bb")
     fill(small_disk, leaving=room)

@@ -46,6 +46,19 @@ def test_passthru_leaves_out_the_tables_that_it_does_not_take(pipeline, home, so
         assert hidden in bytes_of(home, "aa") and hidden not in bytes_of(home, "bb")
 
 
+def test_a_table_that_is_new_to_a_pump_gets_a_warning(pipeline, home, source):
+    pipeline.create(f"{LEDGER}; {NOTES}")
+    add_chain(pipeline, "TABLE public.ledger;")
+    source.execute("INSERT INTO notes VALUES (1, 'passed over')")
+    run_chain(home)
+    write_pump(home)
+
+    home.catch_up("pump1")
+
+    (warning,) = warnings_about(home, "pump1", "is new to this Extract")
+    assert "public.notes" in warning
+
+
 def test_a_mapping_pump_keeps_the_tokens_and_origin_of_its_input(pipeline, home, source, target):
     source.execute(ITEMS)
     target.execute("CREATE TABLE items (id integer PRIMARY KEY, a text, b text, c text, d text)")
