@@ -34,11 +34,11 @@ TableRule* FindPartner(const ExceptionStatement& exception, std::vector<TableRul
                                                        : nullptr;
 }
 
-// A wildcard also serves the MAPs within it that have no exception map of their own.
+// A wildcard also serves the narrower MAPs within it that have no exception map of their own.
 bool AttachToCovered(const ExceptionStatement& exception, std::vector<TableRule>& rules) {
   bool covers_any = false;
   for (TableRule& rule : rules) {
-    if (rule.target && Covers(*exception.map, rule)) {
+    if (rule.target && Covers(*exception.map, rule) && !Covers(rule, *exception.map)) {
       covers_any = true;
       rule.exception_map = rule.exception_map ? rule.exception_map : exception.map;
     }
@@ -51,7 +51,8 @@ bool AttachToCopy(const ExceptionStatement& exception, GroupSettings& group) {
   const auto is_wider = [&](const TableRule& rule) {
     return rule.target && Covers(rule, *exception.map);
   };
-  if (group.exclusions.spare_named_tables || std::ranges::count_if(group.rules, is_wider) != 1) {
+  if (HasWildcard(exception.map->source) || group.exclusions.spare_named_tables ||
+      std::ranges::count_if(group.rules, is_wider) != 1) {
     return false;
   }
   const auto wider = std::ranges::find_if(group.rules, is_wider);
@@ -82,10 +83,9 @@ void AttachExceptionMaps(Draft& draft) {
   }
   for (std::size_t i = 0; i < exceptions.size(); ++i) {
     const TablePattern& source = exceptions[i].map->source;
-    const bool serves = HasWildcard(source)
-                            ? AttachToCovered(exceptions[i], draft.group.rules)
-                            : has_partner[i] || AttachToCopy(exceptions[i], draft.group);
-    if (!serves) {
+    const bool covers_any =
+        HasWildcard(source) && AttachToCovered(exceptions[i], draft.group.rules);
+    if (!has_partner[i] && !covers_any && !AttachToCopy(exceptions[i], draft.group)) {
       draft.Report({ErrorCode::kInvalidInput,
                     "it is not clear which MAP this EXCEPTIONSONLY statement belongs to",
                     fmt::format("put it directly below a MAP of {}", ToString(source)),

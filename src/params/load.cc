@@ -41,29 +41,6 @@ void Inherit(const GlobalSettings& globals, Draft& draft) {
   draft.group.notes = globals.notes;
 }
 
-void ChooseDatabase(const GlobalSettings& globals, const Location& where, Draft& draft) {
-  if (draft.login.unbuilt || draft.SawAny({"CUSEREXIT"})) {
-    return;
-  }
-  const bool is_target = draft.kinds == kReplicatFile;
-  if (draft.kinds != kDefgenFile && draft.SawAny({is_target ? "SOURCEDB" : "TARGETDB"})) {
-    throw Error(ErrorCode::kNotSupported,
-                is_target ? "SOURCEDB is not supported in a Replicat"
-                          : "TARGETDB is not supported in an Extract",
-                is_target ? "write TARGETDB" : "write SOURCEDB",
-                draft.login.database ? draft.login.database->where : where);
-  }
-  const std::optional<DatabaseAddress> database = ResolveLogin(
-      draft.login, draft.variables, is_target ? globals.target_database : globals.source_database);
-  if (!database) {
-    throw Error(ErrorCode::kNotFound, "this file names no database",
-                fmt::format("add {} postgresql://user@host:port/database to it or to GLOBALS",
-                            is_target ? "TARGETDB" : "SOURCEDB"),
-                where);
-  }
-  draft.group.database = *database;
-}
-
 // A pump may do without one, and only ADD EXTRACT says whether an Extract is a pump.
 void ReportNoDatabase(const Error& error, Draft& draft) {
   GroupSettings& group = draft.group;
@@ -80,6 +57,31 @@ void ReportNoDatabase(const Error& error, Draft& draft) {
         fmt::format("{}; before it runs here, unless as a pump, {}", error.Cause(), error.Remedy()),
         error.Where());
   }
+}
+
+void ChooseDatabase(const GlobalSettings& globals, const Location& where, Draft& draft) {
+  if (draft.login.unbuilt || draft.SawAny({"CUSEREXIT"})) {
+    return;
+  }
+  const bool is_target = draft.kinds == kReplicatFile;
+  if (draft.kinds != kDefgenFile && draft.SawAny({is_target ? "SOURCEDB" : "TARGETDB"})) {
+    throw Error(ErrorCode::kNotSupported,
+                is_target ? "SOURCEDB is not supported in a Replicat"
+                          : "TARGETDB is not supported in an Extract",
+                is_target ? "write TARGETDB" : "write SOURCEDB",
+                draft.login.database ? draft.login.database->where : where);
+  }
+  const std::optional<DatabaseAddress> database = ResolveLogin(
+      draft.login, draft.variables, is_target ? globals.target_database : globals.source_database);
+  if (database) {
+    draft.group.database = *database;
+    return;
+  }
+  ReportNoDatabase({ErrorCode::kInvalidInput, "this file names no database",
+                    fmt::format("add {} postgresql://user@host:port/database to it or to GLOBALS",
+                                is_target ? "TARGETDB" : "SOURCEDB"),
+                    where},
+                   draft);
 }
 
 void RequireOutput(const Location& where, Draft& draft) {

@@ -14,6 +14,9 @@ namespace trailgate {
 namespace {
 
 constexpr std::uint64_t kLowestPriority = 99;
+constexpr std::string_view kPurgeOptions =
+    "USECHECKPOINTS NOUSECHECKPOINTS MINKEEPFILES MINKEEPHOURS MINKEEPDAYS FREQUENCYMINUTES "
+    "FREQUENCYHOURS";
 
 GroupPattern ParseGroupPattern(Cursor& statement) {
   GroupPattern groups;
@@ -124,6 +127,9 @@ void ReadPurgeRule(Cursor& statement, Draft& draft) {
                        keyword.where);
     return;
   }
+  if (statement.AtEnd() || IsOneOf(statement.Peek(), kPurgeOptions)) {
+    throw statement.Unexpected("a trail's path", "write PURGEOLDEXTRACTS ./dirdat/aa*");
+  }
   PurgeRule rule{.trails = statement.TakeValue("a trail's path").text, .where = keyword.where};
   while (!statement.AtEnd()) {
     if (IsOneOf(statement.Peek(), "USECHECKPOINTS NOUSECHECKPOINTS")) {
@@ -136,9 +142,7 @@ void ReadPurgeRule(Cursor& statement, Draft& draft) {
     } else if (const auto every = AcceptTimeOption(statement, "FREQUENCY", 1)) {
       rule.every = every;
     } else {
-      throw statement.UnknownOption(
-          SplitKeywords("USECHECKPOINTS NOUSECHECKPOINTS MINKEEPFILES MINKEEPHOURS MINKEEPDAYS "
-                        "FREQUENCYMINUTES FREQUENCYHOURS"));
+      throw statement.UnknownOption(SplitKeywords(kPurgeOptions));
     }
   }
   draft.manager.purge.push_back(std::move(rule));

@@ -5,9 +5,11 @@
 namespace trailgate {
 namespace {
 
-// Where the first name that follows USER or USERID and holds a password begins.
+// Where the first name that follows USERID, or a credential store's USER, and holds a password
+// begins.
 std::size_t FindUserWithPassword(std::string_view text) {
   constexpr std::string_view kBlanks = " \t\r\n,&";
+  bool is_about_store = false;
   bool name_is_due = false;
   std::size_t start = text.find_first_not_of(kBlanks);
   while (start != std::string_view::npos) {
@@ -16,7 +18,8 @@ std::size_t FindUserWithPassword(std::string_view text) {
     if (name_is_due && UserHoldsPassword(word)) {
       break;
     }
-    name_is_due = word == "user" || word.ends_with("userid");
+    is_about_store = is_about_store || word.ends_with("credentialstore");
+    name_is_due = word.ends_with("userid") || (is_about_store && word == "user");
     start = text.find_first_not_of(kBlanks, end);
   }
   return start;

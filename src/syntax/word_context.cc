@@ -23,11 +23,19 @@ bool IsAmong(std::string_view word, std::span<const std::string_view> keywords) 
   return std::ranges::find(keywords, word) != keywords.end();
 }
 
+// SQL whose closing quote was forgotten runs on to the next quote, which may open a password.
+bool EndsBeforeSecret(const Token& sql) {
+  const std::string last_line = sql.text.substr(sql.text.rfind('\n') + 1) + "...";
+  return IsQuoted(sql) && sql.text.find('\n') != std::string::npos &&
+         MaskSecrets(last_line) != last_line;
+}
+
 }  // namespace
 
 void WordContext::Pass(const Token& token, bool raw) {
   const bool is_name = std::exchange(name_follows_, false) || after_dot_;
   after_dot_ = IsSymbol(token, '.');
+  after_password_ = after_password_ || (sql_follows_ && EndsBeforeSecret(token));
   if (token.kind != TokenKind::kEndOfLine) {
     sql_follows_ = !is_name && IsKeyword(token, InBrackets() ? "QUERY" : "SQLEXEC");
   }
@@ -82,7 +90,8 @@ void WordContext::PassKeyword(const Token& word) {
     expected_ = RawWord::kPath;
   } else if (keyword == "SETENV") {
     secret_ = in_setenv_ = true;
-  } else if (keyword == "DBLOGIN" || keyword == "CREDENTIALSTORE") {
+  } else if (keyword == "DBLOGIN" || keyword == "CREDENTIALSTORE" ||
+             (word.starts_line && keyword == "ENCRYPT")) {
     secret_ = true;
   } else {
     name_follows_ = IsAmong(keyword, kBeforeName);

@@ -28,14 +28,16 @@ void CompileAndEvaluate(const Expression& expression, const ColumnType* target) 
                              .count = [](const TablePattern*, Statistic) { return 3; }};
   const std::array statement = {&expression};
   const DoubleQuotes quotes = SettleDoubleQuotes(statement, table, DoubleQuotes::kUnstated);
-  const auto compiled = Compile(expression, {&table, &process, quotes, target});
+  static const std::vector<LookupResults> lookups = SampleLookups();
+  const auto compiled = Compile(expression, {&table, &process, quotes, target, lookups});
 
   const std::vector<Value> whole = SampleRow();
   const std::vector<Value> nulls(whole.size(), Value::Null());
   const std::vector<Value> none;
   Storage storage;
   for (const std::vector<Value>* const row : {&whole, &nulls, &none}) {
-    const ChangeContext change{.image = *row, .before = nulls, .after = *row, .tokens = *row};
+    const ChangeContext change{
+        .image = *row, .before = nulls, .after = *row, .tokens = *row, .results = nulls};
     AllowingErrors(
         [&] { static_cast<void>(storage.Copy(compiled->Evaluate(change, storage).Text())); });
     AllowingErrors([&] { static_cast<void>(compiled->Test(change)); });

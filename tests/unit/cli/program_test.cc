@@ -33,7 +33,7 @@ TEST_F(ProgramTest, CheckFailsOnlyForAFileThatIsNotWellFormed) {
   ReplaceFileDurably("bad.prm", "PROT 7809");
 
   EXPECT_EQ(Run({"check", "mgr.prm"}), kExitSuccess);
-  EXPECT_THAT(out_, HasSubstr("mgr.prm:1:1: not built: PORT"));
+  EXPECT_THAT(out_, HasSubstr("mgr.prm: well formed"));
 
   EXPECT_EQ(Run({"check", "bad.prm", "absent.prm", "mgr.prm"}), kExitFailure);
   EXPECT_THAT(out_, HasSubstr("bad.prm: 1 error\nabsent.prm: 1 error\n"));

@@ -41,7 +41,7 @@ class CompilerTest : public testing::Test {
     const Expression parsed = Parse(text);
     const std::array statement = {&parsed};
     const DoubleQuotes quotes = SettleDoubleQuotes(statement, table, DoubleQuotes::kUnstated);
-    return Compile(parsed, {&table, &process, quotes, target});
+    return Compile(parsed, {&table, &process, quotes, target, lookups});
   }
 
   std::string Show(CompiledExpression& compiled) {
@@ -63,6 +63,7 @@ class CompilerTest : public testing::Test {
 
   TableSchema table = SampleTable();
   ProcessFacts process{.group_name = "REP1"};
+  std::vector<LookupResults> lookups = SampleLookups();
   std::vector<Value> row = SampleRow();
   ChangeContext change{
       .image = row,
@@ -107,12 +108,68 @@ TEST_F(CompilerTest, PlacesMistakesAndGivesARemedy) {
 
 TEST_F(CompilerTest, RefusesAtTheStartWhatItCannotSupply) {
   for (const char* const text :
-       {"@GETENV('TRANSACTION', 'USERNAME')", "@GETENV('DBENVIRONMENT', 'DBNAME')", "x.name",
-        "@GETENV('LASTERR', 'DBERRNUM')", "@DDL(TEXT)", "@DATE('YYYY', 'TTS', id)"}) {
+       {"@GETENV('TRANSACTION', 'USERID')", "@GETENV('DBENVIRONMENT', 'DBNAME')", "@DDL(TEXT)",
+        "@DATE('YYYY', 'TTS', id)"}) {
     EXPECT_THAT([&] { Build(text); }, FailsWith(ErrorCode::kNotSupported)) << text;
   }
   ExpectRefusal("@GETENV('OSVARIABLE', 'TRAILGATE_UNSET')", ErrorCode::kNotFound, "not set");
   ExpectRefusal("@TOKEN('TKN-SIT')", ErrorCode::kNotFound, "write TKN-SITE");
+}
+
+TEST_F(CompilerTest, ReadsTheResultsOfLookups) {
+  const std::vector<Value> results = {Value("gold"), Value("t"), Value::Null(), Value("41")};
+  change.results = results;
+
+  EXPECT_EQ(Result("@GETVAL(C.Tier)"), "gold");
+  EXPECT_EQ(Result("@IF(c.active, \"c\".\"tier\", 'none')"), "gold");
+  EXPECT_EQ(Result("c.active"), "t");
+  EXPECT_EQ(Result("@COLTEST(c.since, NULL) + app.score.return_value"), "42");
+  EXPECT_EQ(Result("score.RETURN_VALUE"), "41");
+  change.results = {};
+  EXPECT_EQ(Result("@STRUP(c.tier)"), "MISSING");
+  EXPECT_EQ(Result("c.tier = @ABSENT"), "1");
+  EXPECT_EQ(Result("@COALESCE(c.tier, 'none')"), "none");
+}
+
+TEST_F(CompilerTest, ALookupsResultCountsAsPartOfTheRow) {
+  const auto compiled = Build("score.return_value > id AND score.return_value < 9");
+
+  EXPECT_THAT(compiled->Needs().lookups, ElementsAre(1));
+  EXPECT_THAT(compiled->Needs().columns, ElementsAre(0));
+  EXPECT_TRUE(compiled->Needs().row_only);
+  EXPECT_EQ(Build("c.tier")->AsColumn(), std::nullopt);
+}
+
+TEST_F(CompilerTest, NamesTheLookupsAndResultsThatThereAre) {
+  ExpectRefusal("x.tier", ErrorCode::kInvalidInput, "write one of c, app.score");
+  ExpectRefusal("other.score.return_value", ErrorCode::kInvalidInput, "the ID other.score");
+  ExpectRefusal("c.teir", ErrorCode::kNotFound, "which are tier, active, since");
+}
+
+TEST_F(CompilerTest, TheLastErrorIsNullUntilThereIsOne) {
+  const auto number = Build("@GETENV('LASTERR', 'DBERRNUM')");
+  EXPECT_EQ(Show(*number), "NULL");
+
+  const LastError error{.number = "1403", .message = "no row", .operation = "DELETE", .type = "DB"};
+  change.last_error = &error;
+  EXPECT_EQ(Show(*number), "1403");
+  EXPECT_EQ(Result("@GETENV('LASTERR', 'DBERRNUM') = 1403"), "1");
+  EXPECT_EQ(Result("@GETENV('LASTERR', 'SQLSTATE')"), "NULL");
+  EXPECT_EQ(Result("@GETENV('lasterr', 'DbErrMsg')"), "no row");
+  EXPECT_EQ(Result("@STRCAT(@GETENV('LASTERR', 'OPTYPE'), @GETENV('LASTERR', 'ERRTYPE'))"),
+            "DELETEDB");
+}
+
+TEST_F(CompilerTest, TheUserIsNeverThatOfAnEarlierChange) {
+  for (const char* const text : {"@GETENV('TRANSACTION', 'USERNAME')", "@GETENV('USERNAME')",
+                                 "@GETENV('ORATRANSACTION', 'USERNAME')"}) {
+    const auto user = Build(text);
+    EXPECT_TRUE(user->Needs().needs_user && !user->Needs().row_only);
+    change.user = "clerk";
+    EXPECT_EQ(Show(*user), "clerk");
+    change.user = {};
+    EXPECT_EQ(Show(*user), "NULL");
+  }
 }
 
 TEST_F(CompilerTest, CheckingReportsEveryMistakeWithoutATable) {

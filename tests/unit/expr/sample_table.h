@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "expr/context.h"
 #include "model/schema.h"
 #include "model/value.h"
 
@@ -23,6 +24,18 @@ inline TableSchema SampleTable() {
   table.token_names = {"TKN-SITE"};
   table.origin = {.host = "localhost", .os_user = "ogg", .group = "EXT1"};
   return table;
+}
+
+inline std::vector<LookupResults> SampleLookups() {
+  return {
+      {.id = "c",
+       .columns = {{"tier", {LogicalType::kText, "text"}},
+                   {"active", {LogicalType::kBoolean, "boolean"}},
+                   {"since", {LogicalType::kDate, "date"}}}},
+      {.id = "app.score",
+       .columns = {{"RETURN_VALUE", {LogicalType::kInteger, "integer"}}},
+       .first = 3},
+  };
 }
 
 inline std::vector<Value> SampleRow() {

@@ -46,10 +46,6 @@ TEST_F(InspectTest, APasswordAfterAnUnclosedBracketStaysHidden) {
 
 TEST_F(InspectTest, WhatIsKnownButNotBuiltIsWellFormed) {
   for (const char* const text : {
-           "PORT 7809\nDYNAMICPORTLIST 7810-7820, 7830\nAUTORESTART ER *, RETRIES 3\n"
-           "ACCESSRULE, PROG *, IPADDR 127.0.0.1, ALLOW\nPURGEOLDEXTRACTS ./dirdat/*,\n"
-           "USECHECKPOINTS",
-           "EXTRACT p\nRMTHOST 127.0.0.1, MGRPORT 7809\nRMTTRAIL ./dirdat/rt\nPASSTHRU\nTABLE s.*;",
            "SOURCEISTABLE\nUSERID u/pw@tns\nRMTTASK REPLICAT, GROUP r\n"
            "TABLE s.t, SQLPREDICATE 'WHERE d > '2020-01-01 10:00' AND a = 1';",
            "SPECIALRUN\nEND RUNTIME\nUSERID u, PASSWORD AB12, AES128, ENCRYPTKEY k\n"
@@ -82,12 +78,32 @@ TEST_F(InspectTest, TellsTheKindOfFileFromItsParameters) {
 TEST_F(InspectTest, WhatThisMachineLacksIsANoteUnlessItIsToConnect) {
   for (const char* const lines :
        {"SOURCEDB tg_absent", "SOURCEDB sqlite:${TG_UNSET}", "SOURCEDB sqlite:a\n?TG_UNSET",
-        "SOURCEDB sqlite:a\nTARGETDEFS absent.def", ""}) {
+        "SOURCEDB sqlite:a\nTARGETDEFS absent.def", "SQLEXEC 'select 1'"}) {
     const std::string text = "EXTRACT e\n" + std::string(lines) + "\nEXTTRAIL aa\nTABLE t;";
     EXPECT_THAT(Errors(text), IsEmpty()) << lines;
     EXPECT_THAT(Inspect(text).notes, ElementsAre(HasSubstr("before it runs here"))) << lines;
     EXPECT_EQ(Errors(text, false).size(), 1) << lines;
   }
+}
+
+TEST_F(InspectTest, TakesAFileCalledMgrForManagers) {
+  ReplaceFileDurably("mgr.prm", "-- all defaults");
+  EXPECT_THAT(InspectParameterFile("mgr.prm", true).errors, IsEmpty());
+
+  ReplaceFileDurably("mgr.prm", "PURGEOLDEXTRACTS ./dirdat/*, MINKEEP 3\nEXTRACT e");
+  EXPECT_EQ(InspectParameterFile("mgr.prm", true).errors.size(), 2);
+}
+
+TEST_F(InspectTest, OnlyAPassThroughPumpIsNotAskedForADatabase) {
+  EXPECT_THAT(Inspect("EXTRACT p\nEXTTRAIL aa\nTABLE t;").notes,
+              ElementsAre(HasSubstr("unless as a pump, add SOURCEDB")));
+  EXPECT_THAT(Inspect("EXTRACT p\nPASSTHRU\nEXTTRAIL aa\nTABLE t;").notes, IsEmpty());
+}
+
+TEST_F(InspectTest, FindsEveryUnknownLookupWithoutADatabase) {
+  EXPECT_THAT(Errors("REPLICAT r\nMAP a, TARGET b, SQLEXEC (ID q, QUERY 'select 1'),\n"
+                     "FILTER (p.x = 1), COLMAP (x = q.x, y = @GETVAL(r.y));"),
+              ElementsAre(HasSubstr("g.prm:3:9"), HasSubstr("g.prm:3:48")));
 }
 
 TEST_F(InspectTest, PointsOutThatAnExtTrailAfterRmtHostIsLocal) {

@@ -14,10 +14,6 @@ using testing::Pair;
 
 using LoadTest = ParameterFileTest;
 
-auto Invalid(const std::string& text) {
-  return FailsWith(ErrorCode::kInvalidInput, text);
-}
-
 TEST_F(LoadTest, ReadsAnExtract) {
   const GroupSettings settings = Load(
       "extract Ext1\nSourceDB POSTGRESQL://gg@127.0.0.1:5432/a\n"
@@ -141,6 +137,26 @@ TEST_F(LoadTest, ReadsHowReplicatGroupsItsWork) {
   EXPECT_EQ(LoadReplicat("DEFERAPPLYINTERVAL 2 mins").apply_delay.count(), 120);
 }
 
+TEST_F(LoadTest, ReadsHowOftenToReportCounts) {
+  const GroupSettings both =
+      LoadReplicat("REPORTCOUNT EVERY 1 MINUTE, RATE\nreportcount every 500 records");
+
+  EXPECT_EQ(both.report_every, std::chrono::seconds(60));
+  EXPECT_EQ(both.report_every_records, 500);
+  EXPECT_EQ(LoadExtract("REPORTCOUNT 7, RATE").report_every_records, 7);
+}
+
+TEST_F(LoadTest, ReadsEveryExcludedUser) {
+  const GroupSettings settings = LoadExtract(
+      "TRANLOGOPTIONS DBLOGREADER EXCLUDEUSER c##gg, EXCLUDEUSER \"App One\"\n"
+      "TranLogOptions ExcludeUser batch-*, ASMUSER sys@asm");
+
+  EXPECT_THAT(settings.excluded_users,
+              ElementsAre(Name{"c##gg"}, Name{"App One", true}, Name{"batch-*"}));
+  ExpectRefused(LoadExtract, {{"TRANLOGOPTIONS EXCLUDEUSER a, b", "before each name"}});
+  ExpectRefused(LoadReplicat, {{"TRANLOGOPTIONS EXCLUDEUSER a", "move it to an Extract"}});
+}
+
 TEST_F(LoadTest, SetEnvCountsForLaterLinesAndLeavesTheEnvironmentAlone) {
   const GroupSettings settings = LoadExtract(
       "SETENV (TG_A = 's.*')\nSETENV (TG_B=/a--b,c)\nSETENV (\"TG_C=x y\")\nGETENV (TG_B)\n"
@@ -162,18 +178,19 @@ TEST_F(LoadTest, GlobalsFillInWhatTheFileLeavesOut) {
 }
 
 TEST_F(LoadTest, NotesParametersThatHaveNoEffect) {
-  EXPECT_THAT(LoadExtract("TRANLOGOPTIONS DBLOGREADER\nDISCARDFILE .\\x.dsc, PURGE").notes,
+  EXPECT_THAT(LoadExtract("TRANLOGOPTIONS DBLOGREADER\nMAXDISCARDRECS 5").notes,
               ElementsAre(HasSubstr("g.prm:2: TRANLOGOPTIONS has no effect"),
-                          HasSubstr("g.prm:3: DISCARDFILE has no effect")));
+                          HasSubstr("g.prm:3: MAXDISCARDRECS has no effect")));
 }
 
 TEST_F(LoadTest, RefusesWhatWouldChangeTheDataAndIsNotBuilt) {
   for (const char* const line :
-       {"HANDLECOLLISIONS", "MAP a, TARGET b, REPERROR (1, IGNORE);", "MAP c.a.t, TARGET b;",
-        "DBOPTIONS NOSUPPRESSTRIGGERS", "USERIDALIAS a", "CHARSET Shift_JIS", "_HIDDEN 1"}) {
+       {"FILTERDUPS", "MAP a, TARGET b, THREAD (1);", "MAP c.a.t, TARGET b;",
+        "DBOPTIONS NOSUPPRESSTRIGGERS", "CHARSET Shift_JIS", "_HIDDEN 1"}) {
     EXPECT_THAT([&] { LoadReplicat(line); }, FailsWith(ErrorCode::kNotSupported, "g.prm:2:"));
   }
-  for (const char* const line : {"TRANLOGOPTIONS EXCLUDEUSER gg", "MAP a, TARGET b;"}) {
+  for (const char* const line :
+       {"TRANLOGOPTIONS EXCLUDEUSER gg, EXCLUDETAG 00", "MAP a, TARGET b;"}) {
     EXPECT_THAT([&] { LoadExtract(line); }, FailsWith(ErrorCode::kNotSupported, "g.prm:2:"));
   }
 }
@@ -183,7 +200,7 @@ TEST_F(LoadTest, AParameterWithNoEffectNeverSwallowsOneThatMatters) {
 }
 
 TEST_F(LoadTest, NamesThePlaceAndRemedyOfAMistake) {
-  const std::vector<std::pair<std::string, std::string>> cases = {
+  const Mistakes cases = {
       {"  GROUPTRANOPS 5", "2:3: error: unknown parameter \"GROUPTRANOPS\""},
       {"GROUPTRANOPS 5", "remedy: write GROUPTRANSOPS"},
       {"GROUPTRANSOPS -1", "2:15: error: expected a number"},
@@ -207,9 +224,7 @@ TEST_F(LoadTest, NamesThePlaceAndRemedyOfAMistake) {
       {"REPLACEBADCHAR SUBSTITUTE abcde", "at most 4 characters"},
       {"REPLICAT again", "line 1 names the group already"},
   };
-  for (const auto& mistake : cases) {
-    EXPECT_THAT([&] { LoadReplicat(mistake.first); }, Invalid(mistake.second));
-  }
+  ExpectRefused(LoadReplicat, cases);
 }
 
 TEST_F(LoadTest, RefusesAFileThatIsIncomplete) {

@@ -77,6 +77,37 @@ TEST_F(LoginTest, RefusesALoginThatIsAmbiguousOrMalformed) {
   EXPECT_NO_THROW(Resolved("SOURCEDB postgresql://127.0.0.1:5432/d?user=gg@corp"));
 }
 
+TEST_F(LoginTest, LeavesAnAliasAndAnEncryptedPasswordForTheHome) {
+  const DatabaseAddress aliased = LoadLogin("UserIdAlias gg-src Domain eu.1").database;
+  EXPECT_EQ(aliased.alias, "gg-src");
+  EXPECT_EQ(aliased.alias_domain, "eu.1");
+  EXPECT_EQ(LoadLogin("SOURCEDB USERIDALIAS a").database.alias, "a");
+  const std::string login = "SOURCEDB sqlite:a USERID u, PASSWORD TG1AB";
+  EXPECT_EQ(LoadLogin(login + ", AES128, ENCRYPTKEY k-1").database.password_key, "k-1");
+  EXPECT_EQ(LoadLogin(login + " BLOWFISH").database.password_key, "DEFAULT");
+  ExpectRefused(LoadLogin, {{"USERIDALIAS a\nUSERID u", "cannot be combined"},
+                            {login + " ENCRYPTKEY ../k", "no key can have this name"}});
+}
+
+TEST_F(LoginTest, AFilesOwnLoginReplacesThatOfGlobals) {
+  ReplaceFileDurably("GLOBALS", "SOURCEDB sqlite:a USERIDALIAS shared");
+  EXPECT_EQ(LoadLogin("").database.alias, "shared");
+  EXPECT_EQ(LoadLogin("USERID u").database.alias, "");
+
+  ReplaceFileDurably("GLOBALS", "SOURCEDB sqlite:a USERID g PASSWORD TG1AB ENCRYPTKEY k");
+  EXPECT_EQ(LoadLogin("USERID u PASSWORD p").database.password_key, "");
+  EXPECT_EQ(Resolved("USERIDALIAS a"), "sqlite:a||");
+}
+
+TEST_F(LoginTest, AnExtractLacksADatabaseOnlyOnceItNeedsOne) {
+  const GroupSettings unnamed = LoadLogin("");
+  const GroupSettings by_sid = LoadLogin("SETENV (ORACLE_SID = tg_absent)\nUSERID u");
+
+  EXPECT_THAT([&] { return RequireDatabase(unnamed); }, Invalid("add SOURCEDB"));
+  EXPECT_THAT([&] { return RequireDatabase(by_sid); },
+              FailsWith(ErrorCode::kNotFound, "tg_absent"));
+}
+
 TEST_F(LoginTest, NeverShowsAPassword) {
   for (const char* const lines : {
            "SOURCEDB sqlite:a USERID u, PASSWORD hunter",
@@ -94,6 +125,12 @@ TEST_F(LoginTest, NeverShowsAPassword) {
            "SOURCEDB sqlite:a\nSETENV ('P=hunter')\nPASSWORD ?P",
            "SETENV (PGPASSWORD hunter)",
            "USERID u/hunter@127.0.0.1/d",
+           "SOURCEDB sqlite:a -- USERID u/hunter@orcl",
+           "SOURCEDB sqlite:a\nFETCHUSERID u/hunter@orcl",
+           "SOURCEDB sqlite:a USERID u, PASSWORD hunter, AES256, ENCRYPTKEY k",
+           "SOURCEDB sqlite:a USERIDALIAS a hunter",
+           "SOURCEDB sqlite:a\nSQLEXEC \"alter role u\n  password 'hunter'\"",
+           "SOURCEDB sqlite:a\nSQLEXEC 'select 1\nUSERID u, PASSWORD 'hunter'",
            "SOURCEDB postgresql://u:hunter@127.0.0.1/d",
            "SOURCEDB 'postgresql://u:hunter@127.0.0.1/d'",
            "SOURCEDB postgresql://u:two hunter@127.0.0.1/d",

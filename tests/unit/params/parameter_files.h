@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "base/file.h"
 #include "params/load.h"
@@ -10,6 +12,13 @@
 #include "support/scratch_folder.h"
 
 namespace trailgate {
+
+inline auto Invalid(const std::string& text) {
+  return FailsWith(ErrorCode::kInvalidInput, text);
+}
+
+// Lines of a file, and part of the error that they must give.
+using Mistakes = std::vector<std::pair<std::string, std::string>>;
 
 class ParameterFileTest : public testing::Test {
  protected:
@@ -27,6 +36,12 @@ class ParameterFileTest : public testing::Test {
   }
   static GroupSettings LoadReplicat(const std::string& lines) {
     return Load("REPLICAT r\n" + lines + "\nTARGETDB sqlite:a\nMAP last, TARGET last;");
+  }
+
+  static void ExpectRefused(GroupSettings (*load)(const std::string&), const Mistakes& mistakes) {
+    for (const auto& mistake : mistakes) {
+      EXPECT_THAT([&] { load(mistake.first); }, Invalid(mistake.second)) << mistake.first;
+    }
   }
 
  private:
