@@ -97,7 +97,7 @@ def test_a_retry_holds_no_lock_and_succeeds_once_the_cause_is_gone(shop, target,
     [
         f"{MAP_ITEMS};",
         f"{MAP_ITEMS}, MAPEXCEPTION (TARGET items, INSERTALLRECORDS);",
-        f"{MAP_ITEMS}; MAP items, TARGET failures, EXCEPTIONSONLY, WHERE (id > 9);",
+        f"{MAP_ITEMS}; MAP public.items, TARGET failures, EXCEPTIONSONLY, WHERE (id > 9);",
     ],
     ids=["no_map", "refused_too", "filtered"],
 )
