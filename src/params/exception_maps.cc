@@ -56,7 +56,8 @@ bool AttachToCopy(const ExceptionStatement& exception, GroupSettings& group) {
     return false;
   }
   const auto wider = std::ranges::find_if(group.rules, is_wider);
-  if (wider->toggles.allow_duplicate_target_map) {
+  // The original would then fire as well.
+  if (wider->toggles.allow_duplicate_target_map || wider->events) {
     return false;
   }
   TableRule copy = *wider;

@@ -62,7 +62,7 @@ void CheckPassThrough(TableRule& rule, const GivenOptions& given, Draft& draft) 
 }
 
 void RefuseInExceptionMap(const GivenOptions& given) {
-  RefuseOptions(given, "MAPEXCEPTION REPERROR", "in an exception map",
+  RefuseOptions(given, "MAPEXCEPTION REPERROR EVENTACTIONS", "in an exception map",
                 "move it to the MAP whose errors this takes");
 }
 
@@ -73,7 +73,7 @@ std::shared_ptr<const TableRule> AsExceptionMap(TableRule map, const GivenOption
     throw Error(ErrorCode::kInvalidInput, "this exception map has no TARGET",
                 "name the table that takes the failed rows: TARGET schema.table", where);
   }
-  // Inherited, these would let one failed row overwrite another, or be lost.
+  // Inherited, it would let one failed row overwrite another, or be lost.
   map.toggles.handle_collisions =
       map.toggles.handle_collisions && given.contains("HANDLECOLLISIONS");
   map.error_rules.clear();

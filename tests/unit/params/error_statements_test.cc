@@ -152,6 +152,9 @@ TEST_F(ErrorStatementsTest, RefusesWhatIsMalformed) {
       {"DISCARDFILE a.dsc,\nGETTRUNCATS", "3:1: error: unknown option"},
       {"MAP a, TARGET b, MAPEXCEPTION (INSERTALLRECORDS);", "exception map has no TARGET"},
       {"MAP a, TARGET b, MAPEXCEPTION (TARGET x, MAPEXCEPTION (TARGET y));", "in an exception map"},
+      {"MAP a, TARGET x, EXCEPTIONSONLY, EVENTACTIONS (LOG);", "in an exception map"},
+      {"MAP *, TARGET *, EVENTACTIONS (LOG);\nMAP a, TARGET x, EXCEPTIONSONLY;",
+       "not clear which MAP"},
       {"MAP a, TARGET x, EXCEPTIONSONLY, REPERROR (1, IGNORE);", "in an exception map"},
   };
   ExpectRefused(LoadReplicat, mistakes);
