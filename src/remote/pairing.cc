@@ -37,14 +37,24 @@ void RequireUnpaired(const std::string& name) {
   }
 }
 
-// Uses up the invitation that the request proves knowledge of, and returns it.
+// Returns false if it has been used, replaced or deleted since it was read.
+bool UseUp(const Peer& invited, const std::string& fingerprint) {
+  const File lock = LockPeers();
+  const std::optional<Peer> current = FindPeer(invited.name);
+  if (!current || current->invitation_key != invited.invitation_key) {
+    return false;
+  }
+  SavePeer({.name = invited.name, .fingerprint = fingerprint, .since = Now()});
+  return true;
+}
+
+// Returns the invitation that the request proves knowledge of. A stranger never gets the lock.
 Peer Redeem(const Call& call) {
   const std::string fingerprint = call.stream.PeerFingerprint();
-  const File lock = LockPeers();
   for (const Peer& peer : ListPeers()) {
     if (!fingerprint.empty() && IsInvited(peer) &&
-        SameProof(call.request.body, Proof(peer.invitation_key, call.stream, kGuestRole))) {
-      SavePeer({.name = peer.name, .fingerprint = fingerprint, .since = Now()});
+        SameProof(call.request.body, Proof(peer.invitation_key, call.stream, kGuestRole)) &&
+        UseUp(peer, fingerprint)) {
       return peer;
     }
   }

@@ -44,18 +44,21 @@ class Reception {
   }
 
   void Refuse(const Error& error) {
-    log_.Warning(fmt::format("Stopped receiving {} from {}: {}.",
-                             sender_->trail.empty() ? "a trail" : sender_->trail, stream_.Peer(),
+    log_.Warning(fmt::format("Stopped receiving {} from {}: {}.", TrailName(), stream_.Peer(),
                              error.Cause()));
     frames_.Send(FrameType::kFailed, EncodeFailure(error));
   }
 
   void NoteEnd(const Error& error) {
-    log_.Info(fmt::format("Received {} bytes of trail {}, then {}.", sender_->bytes.load(),
-                          sender_->trail, error.Cause()));
+    log_.Info(fmt::format("Stopped receiving {} after {} bytes: {}.", TrailName(),
+                          sender_->bytes.load(), error.Cause()));
   }
 
  private:
+  [[nodiscard]] std::string TrailName() const {
+    return sender_->trail.empty() ? "a trail" : "trail " + sender_->trail;
+  }
+
   void ReadOpen() {
     const Frame frame = frames_.Read();
     if (frame.type != FrameType::kOpen) {

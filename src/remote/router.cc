@@ -48,7 +48,9 @@ void Router::Serve(Connection& connection) const {
   const AcceptedSocket& client = connection.client;
   TlsStream stream(tls_, client.socket.Get(), HostAndPort(client.address, client.port));
   stream.FinishWithin(kTimeForRequest);
-  stream.ShakeHandsAsServer();
+  if (!stream.ShakeHandsAsServer()) {
+    return;
+  }
   try {
     Dispatch(connection, stream);
   } catch (const HttpRefusal& refusal) {

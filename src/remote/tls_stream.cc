@@ -91,8 +91,14 @@ void TlsStream::ShakeHandsAsClient() {
   Complete([&] { return SSL_connect(ssl_.get()); });
 }
 
-void TlsStream::ShakeHandsAsServer() {
+bool TlsStream::ShakeHandsAsServer() {
+  Await(WaitFor::kInput);
+  char first = 0;
+  if (recv(socket_, &first, 1, MSG_PEEK) <= 0) {
+    return false;
+  }
   Complete([&] { return SSL_accept(ssl_.get()); });
+  return true;
 }
 
 std::string TlsStream::PeerFingerprint() const {

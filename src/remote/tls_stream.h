@@ -45,7 +45,8 @@ class TlsStream {
   void FinishWithin(Milliseconds limit);
 
   void ShakeHandsAsClient();
-  void ShakeHandsAsServer();
+  // False if the client left without a word, as a check of the port does.
+  [[nodiscard]] bool ShakeHandsAsServer();
 
   [[nodiscard]] const std::string& Peer() const { return peer_; }
 
