@@ -6,9 +6,10 @@ from typing import Protocol
 
 from bench.jobs import Job
 from harness.database import Database
-from harness.home import Home
+from harness.home import Home, Process
 from harness.lifetime import wait_until
 from harness.pipeline import Pipeline
+from harness.two_homes import TwoHomes
 
 # A backlog ends with the one row of this table.
 FINISH_LINE = "finish_line"
@@ -48,15 +49,45 @@ class Trailgate:
     def catch_up(self) -> Result:
         started = time.monotonic()
         extract, replicat = self._pipeline.start()
-        self._pipeline.home.wait_until(
-            lambda: self.target.count(FINISH_LINE), "Trailgate", TIMEOUT_SECONDS
-        )
-        seconds = time.monotonic() - started
-        usage = {}
-        for name, process in {"Extract": extract, "Replicat": replicat}.items():
-            usage[name] = Usage(process.cpu_seconds(), process.peak_memory_bytes())
-            process.stop()
-        return Result(seconds, usage)
+        return finish(self._pipeline, started, {"Extract": extract, "Replicat": replicat})
+
+
+class PumpedTrailgate:
+    """Replicat is in a second home, whose Manager receives the trail from a PASSTHRU pump."""
+
+    def __init__(self, source: Database, target: Database, job: Job, near: Home, far: Home) -> None:
+        self.target = target
+        self._homes = TwoHomes(near, far, source, target)
+        self._homes.add_groups(job.replicat_rules, job.extract_rules, job.trandata)
+
+    def catch_up(self) -> Result:
+        near, far = self._homes.near, self._homes.far
+        manager = self._homes.start_manager()
+        started = time.monotonic()
+        processes = {
+            "Extract": near.start("ext1"),
+            "pump": near.start("pump1"),
+            "Replicat": far.start("rep1"),
+            "Manager": manager,
+        }
+        return finish(self._homes.apply, started, processes)
+
+
+def finish(pipeline: Pipeline, started: float, processes: dict[str, Process]) -> Result:
+    """Waits for the last row, and stops the processes."""
+
+    def has_arrived() -> int:
+        if ended := [process for process in processes.values() if not process.is_running()]:
+            raise RuntimeError(f"unexpected end of {ended[0]!r}")
+        return pipeline.target.count(FINISH_LINE)
+
+    wait_until(has_arrived, "Trailgate", TIMEOUT_SECONDS)
+    seconds = time.monotonic() - started
+    usage = {}
+    for name, process in processes.items():
+        usage[name] = Usage(process.cpu_seconds(), process.peak_memory_bytes())
+        process.stop()
+    return Result(seconds, usage)
 
 
 class Subscriber:

@@ -7,6 +7,7 @@ from bench.contenders import (
     SUBSCRIBER,
     TRAILGATE,
     Contender,
+    PumpedTrailgate,
     Result,
     Subscriber,
     Trailgate,
@@ -74,6 +75,9 @@ def race(workload: Workload, scale: float, trailgate_first: bool) -> dict[str, R
             target = restore(dump, target_server, f"target{len(contenders)}", job)
             if name == SUBSCRIBER:
                 contenders[name] = Subscriber(source, target, job)
+            elif name == TRAILGATE and workload.pumped:
+                near, far = stack.enter_context(Home()), stack.enter_context(Home())
+                contenders[name] = PumpedTrailgate(source, target, job, near, far)
             else:
                 contenders[name] = Trailgate(source, target, job, stack.enter_context(Home()))
         write_backlog(workload, source, scale)

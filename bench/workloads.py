@@ -24,6 +24,8 @@ class Workload:
     # The subscriber does the same job. The plain mirror is Trailgate with no mapping.
     rival: str | None = SUBSCRIBER
     memory_limit_bytes: int = 256_000_000
+    # Trailgate's trail goes through a pump to a second home. Its rival's does not.
+    pumped: bool = False
 
 
 def scaled(size: int, scale: float) -> int:
@@ -158,6 +160,22 @@ WORKLOADS = [
         insert_in_bulk,
         MAPPED_ORDERS,
         rival=PLAIN_MIRROR,
+    ),
+    Workload(
+        "pump",
+        "pgbench, through a PASSTHRU pump and TLS to a second home",
+        prepare_pgbench,
+        run_pgbench,
+        rival=PLAIN_MIRROR,
+        pumped=True,
+    ),
+    Workload(
+        "pump-bulk",
+        "bulk-insert, through a PASSTHRU pump and TLS to a second home",
+        create_orders,
+        insert_in_bulk,
+        rival=PLAIN_MIRROR,
+        pumped=True,
     ),
     Workload(
         "history",

@@ -12,7 +12,7 @@ import pytest
 
 from harness.home import CHECKOUT, PROGRAM
 from harness.lifetime import PATIENCE_SECONDS
-from harness.server import postgres_program
+from harness.server import free_port, postgres_program
 
 EXAMPLES = CHECKOUT / "examples"
 IN_ORDER = "ORDER BY csn, seq, image DESC"
@@ -30,6 +30,7 @@ def run_example(home, source, target):
             PATH=os.pathsep.join(map(str, folders)),
             SOURCE_URL=source.url,
             TARGET_URL=target.url,
+            MGRPORT=str(free_port()),
             DB_USER=source.user,
             DB_PASSWORD="not-asked-for",
         )

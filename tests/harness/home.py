@@ -29,7 +29,7 @@ class Process:
         script.write_text(stdin)
         with script.open() as given, self._stdout.open("w") as out, self._stderr.open("w") as err:
             self._child = subprocess.Popen(
-                [PROGRAM, *arguments],
+                [*home.launcher, PROGRAM, *arguments],
                 cwd=home.path,
                 env=home.environment,
                 stdin=given,
@@ -73,6 +73,13 @@ class Process:
         self._child.kill()
         self._child.wait()
 
+    def send_signal(self, number: int) -> None:
+        self._child.send_signal(number)
+
+    def listens_on(self, port: int) -> bool:
+        sockets = Path(f"/proc/{self._child.pid}/net/tcp").read_text()
+        return f":{port:04X} 00000000:0000 0A" in sockets
+
     def cpu_seconds(self) -> float:
         after_name = Path(f"/proc/{self._child.pid}/stat").read_text().rpartition(")")[2].split()
         user_ticks, system_ticks = map(int, after_name[11:13])
@@ -93,6 +100,7 @@ class Home:
         (self.path / "dirprm").mkdir(parents=True)
         # For the processes that are started from now on.
         self.environment = clean_environment()
+        self.launcher: list[str] = []
         self.processes: list[Process] = []
         return self
 

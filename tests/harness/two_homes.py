@@ -1,0 +1,67 @@
+"""The Extract ext1 and the pump pump1 in one home; Manager and the Replicat rep1 in another."""
+
+import re
+
+from harness.database import Database
+from harness.home import Home, Process
+from harness.pipeline import CAPTURE_ALL, LOG_KEYS, MAP_ALL, TRAIL, Pipeline
+from harness.server import free_port
+
+REMOTE_TRAIL = "./dirdat/rt"
+
+
+class TwoHomes:
+    def __init__(
+        self, near: Home, far: Home, source: Database, target: Database, address: str = "127.0.0.1"
+    ) -> None:
+        self.near = near
+        self.far = far
+        self.address = address
+        self.port = free_port()
+        self.capture = Pipeline(near, source, target)
+        self.apply = Pipeline(far, source, target)
+        far.write_parameters("mgr", f"PORT {self.port}", f"LISTENADDRESS {address}")
+
+    def add_groups(
+        self,
+        rules: str = MAP_ALL,
+        capture: str = CAPTURE_ALL,
+        trandata: str = LOG_KEYS,
+        host_options: str = "",
+    ) -> None:
+        self.capture.add_extract(capture, trandata)
+        self.near.write_parameters(
+            "pump1",
+            "EXTRACT pump1",
+            f"RMTHOST {self.address}, MGRPORT {self.port}{host_options}",
+            f"RMTTRAIL {REMOTE_TRAIL}",
+            "PASSTHRU",
+            CAPTURE_ALL,
+        )
+        self.near.commands(
+            f"ADD EXTRACT pump1, EXTTRAILSOURCE {TRAIL}",
+            f"ADD RMTTRAIL {REMOTE_TRAIL}, EXTRACT pump1",
+        )
+        self.apply.write_replicat(rules)
+        self.far.commands(f"ADD REPLICAT rep1, EXTTRAIL {REMOTE_TRAIL}")
+
+    def start_manager(self) -> Process:
+        """Returns once it listens."""
+        manager = self.far.start("mgr")
+        self.far.wait_until(lambda: manager.listens_on(self.port), "Manager to listen")
+        return manager
+
+    def pair(self) -> str:
+        """Returns the password that it took."""
+        password: str = re.findall(r"PASSWORD (\w+)", self.far.commands("ADD PEER near"))[0]
+        self.near.commands(
+            f"ADD PEER far, RMTHOST {self.address}, MGRPORT {self.port}, PASSWORD {password}"
+        )
+        return password
+
+    def replicate(self) -> None:
+        """Catches up, after which every table of the source must equal its namesake."""
+        self.near.catch_up("ext1", "pump1")
+        self.far.catch_up("rep1")
+        if unequal := self.apply.unequal_tables():
+            raise AssertionError(f"these tables differ: {unequal}")
