@@ -132,6 +132,12 @@ std::optional<Filtered> RowFilter::Cross(Verdict was, Verdict is) {
                   was == Verdict::kPasses ? IfMissing::kRefuse : IfMissing::kIgnore};
 }
 
+bool RowFilter::Concerns(Operation operation) const {
+  return tests_.empty() || std::ranges::any_of(tests_, [&](const Test& test) {
+           return Includes(test.filter->tested, operation);
+         });
+}
+
 bool RowFilter::PassesTruncate(const ChangeContext& change, bool for_event) {
   return std::ranges::all_of(tests_, [&](Test& test) {
     const Dependencies& needs = test.condition->Needs();

@@ -39,6 +39,9 @@ class RowFilter {
   // Empty if the change is dropped.
   [[nodiscard]] std::optional<Filtered> Judge(Operation operation, const ChangeContext& change);
 
+  // False if ON or IGNORE spares this operation every test that there is.
+  [[nodiscard]] bool Concerns(Operation operation) const;
+
   // Asks only the tests that look at no column. An event needs all to be asked.
   [[nodiscard]] bool PassesTruncate(const ChangeContext& change, bool for_event);
 

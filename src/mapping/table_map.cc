@@ -143,7 +143,9 @@ std::optional<Filtered> TableMap::Admit(Operation operation, Storage& storage) {
     return std::nullopt;
   }
   lookups_.RunAfterFilter(change_, storage);
-  return Fire(storage) ? filtered : std::nullopt;
+  const bool goes_on =
+      Rule().events && filter_.Concerns(operation) ? Fire(storage) : !OnlyFiresEvents();
+  return goes_on ? filtered : std::nullopt;
 }
 
 bool TableMap::Fire(Storage& storage) {

@@ -52,6 +52,7 @@ def events(request, pipeline):
     ("actions", "when", "delivered"),
     [
         ("IGNORE", "id = 4", [1, 2, 3, 5, 6, 7]),
+        ("IGNORE", "ON UPDATE, id = 4", [1, 2, 3, 4, 5, 6, 7]),
         ("DISCARD", "id = 4", [1, 2, 3, 5, 6, 7]),
         ("IGNORE TRANSACTION", "id = 3", [1, 2, 6, 7]),
         ("IGNORE TRANSACTION", "id = 4", [1, 2, 6, 7]),
