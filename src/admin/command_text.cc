@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "connectors/open.h"
 
 namespace trailgate {
 namespace {
@@ -48,6 +49,14 @@ std::string TakeUnbrokenText(Cursor& arguments, std::string_view what) {
     text += arguments.Take().text;
   }
   return text;
+}
+
+Csn RequireCsn(const std::string& text, const Location& where) {
+  if (const std::optional<Csn> csn = ParseCsn(text)) {
+    return *csn;
+  }
+  throw Error(ErrorCode::kInvalidInput, "this is not a CSN",
+              "write a decimal number, or the source's own spelling, such as 0/1A3F2C8", where);
 }
 
 Timestamp ParseTime(std::string_view text, const Location& where) {

@@ -15,6 +15,7 @@
 #include "home/event_log.h"
 #include "home/group.h"
 #include "home/layout.h"
+#include "home/report.h"
 #include "params/load.h"
 
 namespace trailgate {
@@ -70,8 +71,8 @@ void ViewParams(const Request& request) {
 // An earlier report has a digit after its group's name, which may then be too long for a group.
 std::filesystem::path ReportFile(const std::string& name) {
   const std::optional<Group> group = IsGroupName(name) ? FindGroup(name) : std::nullopt;
-  if (group && !group->report_file.empty()) {
-    return group->report_file;
+  if (group) {
+    return ReportPath(*group);
   }
   return std::filesystem::path(kReportFolder) / (name + ".rpt");
 }

@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "admin/command_text.h"
 #include "base/text.h"
-#include "connectors/open.h"
 
 namespace trailgate {
 namespace {
@@ -13,20 +13,9 @@ namespace {
 constexpr auto kStartOptions = std::to_array<std::string_view>(
     {"ATCSN", "AFTERCSN", "SKIPTRANSACTION", "FILTERDUPTRANSACTIONS", "NOFILTERDUPTRANSACTIONS"});
 
-// A source's spelling, such as 0/1A3F2C8, is several tokens.
 Csn TakeCsn(Cursor& arguments) {
-  const Token& first = arguments.TakeValue("a CSN");
-  std::string text = first.text;
-  while (arguments.Peek().joined && arguments.Peek().kind != TokenKind::kEndOfText &&
-         !IsSymbol(arguments.Peek(), ',')) {
-    text += arguments.Take().text;
-  }
-  if (const std::optional<Csn> csn = ParseCsn(text)) {
-    return *csn;
-  }
-  throw Error(ErrorCode::kInvalidInput, "this is not a CSN",
-              "write a decimal number, or the source's own spelling, such as 0/1A3F2C8",
-              first.where);
+  const Location where = arguments.Peek().where;
+  return RequireCsn(TakeUnbrokenText(arguments, "a CSN"), where);
 }
 
 std::vector<std::string> TakeSkipOption(Cursor& arguments) {
@@ -46,8 +35,9 @@ std::vector<std::string> TakeSkipOption(Cursor& arguments) {
 std::vector<std::string> ParseStartOptions(Cursor& arguments,
                                            const std::vector<GroupStatus>& groups) {
   std::vector<std::string> options;
+  bool repeats = false;
   while (!arguments.AtEnd()) {
-    // ALTER moves the checkpoint itself, so there is never a duplicate to filter or to let pass.
+    repeats = repeats || IsKeyword(arguments.Peek(), "NOFILTERDUPTRANSACTIONS");
     if (arguments.Accept("FILTERDUPTRANSACTIONS") || arguments.Accept("NOFILTERDUPTRANSACTIONS")) {
       continue;
     }
@@ -65,7 +55,8 @@ std::vector<std::string> ParseStartOptions(Cursor& arguments,
     }
     options = option;
   }
-  return options;
+  // A group that ALTER has moved back passes over what it delivered, until a CSN says otherwise.
+  return repeats && options.empty() ? std::vector<std::string>{"--aftercsn", "0"} : options;
 }
 
 }  // namespace trailgate

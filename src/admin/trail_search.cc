@@ -1,6 +1,5 @@
 #include "admin/trail_search.h"
 
-#include <absl/strings/numbers.h>
 #include <absl/time/time.h>
 #include <fmt/core.h>
 
@@ -114,22 +113,6 @@ ChangeTest TestForKind(std::string_view name, const Location& where) {
   }
   throw Error(ErrorCode::kInvalidInput, fmt::format("there is no kind of change \"{}\"", name),
               "write insert, update, delete or truncate", where);
-}
-
-Csn ParseSearchedCsn(const std::string& text, const Location& where) {
-  const std::size_t slash = text.find('/');
-  Csn csn = 0;
-  if (absl::SimpleAtoi(text, &csn)) {
-    return csn;
-  }
-  std::uint32_t high = 0;
-  std::uint32_t low = 0;
-  if (slash == std::string::npos || !absl::SimpleHexAtoi(text.substr(0, slash), &high) ||
-      !absl::SimpleHexAtoi(text.substr(slash + 1), &low)) {
-    throw Error(ErrorCode::kInvalidInput, fmt::format("\"{}\" is not a CSN", text),
-                "write a number, or a position such as 0/1A3F2C8", where);
-  }
-  return (Csn{high} << 32U) | low;
 }
 
 void SearchTrail(const TrailSearch& search, const std::function<bool(const TrailChange&)>& visit) {

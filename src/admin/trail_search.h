@@ -26,9 +26,6 @@ using ChangeTest = std::function<bool(const TrailChange& change)>;
 // Throws unless `name` is insert, update, delete or truncate.
 [[nodiscard]] ChangeTest TestForKind(std::string_view name, const Location& where = {});
 
-// A decimal number, or the source's own spelling, such as 0/1A3F2C8.
-[[nodiscard]] Csn ParseSearchedCsn(const std::string& text, const Location& where = {});
-
 struct TrailSearch {
   // A numbered file, or the start of the names of a trail's files.
   std::filesystem::path path;

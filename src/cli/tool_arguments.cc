@@ -66,11 +66,11 @@ void ParseQueryOption(const std::string& option, Words& words, LogdumpQuery& que
   } else if (option == "--operation") {
     search.tests.push_back(TestForKind(TakeValue(words, option)));
   } else if (option == "--csn") {
-    search.first_csn = search.last_csn = ParseSearchedCsn(TakeValue(words, option));
+    search.first_csn = search.last_csn = RequireCsn(TakeValue(words, option));
   } else if (option == "--from-csn") {
-    search.first_csn = ParseSearchedCsn(TakeValue(words, option));
+    search.first_csn = RequireCsn(TakeValue(words, option));
   } else if (option == "--to-csn") {
-    search.last_csn = ParseSearchedCsn(TakeValue(words, option));
+    search.last_csn = RequireCsn(TakeValue(words, option));
   } else if (option == "--from") {
     search.first_time = ParseTime(TakeValue(words, option));
   } else if (option == "--to") {

@@ -44,7 +44,7 @@ ChangeTest ParseCondition(Cursor& arguments) {
   }
   if (arguments.Accept("CSN") || arguments.Accept("LOGCSN")) {
     const Location where = arguments.Peek().where;
-    const Csn csn = ParseSearchedCsn(TakeUnbrokenText(arguments, "a CSN"), where);
+    const Csn csn = RequireCsn(TakeUnbrokenText(arguments, "a CSN"), where);
     return [csn](const TrailChange& change) { return change.transaction.csn == csn; };
   }
   const bool starts = arguments.Accept("STARTTIME");
