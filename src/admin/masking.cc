@@ -73,15 +73,23 @@ class MacroCalls {
  public:
   // Returns whether the token is an argument.
   bool Pass(const Token& token) {
-    const bool opens = IsSymbol(token, '(') && (since_marker_ == 1 || depth_ > 0);
+    const bool opens = IsSymbol(token, '(') && (after_name_ || depth_ > 0);
     depth_ += opens ? 1 : 0;
     depth_ -= IsSymbol(token, ')') && depth_ > 0 ? 1 : 0;
-    since_marker_ = IsSymbol(token, '#') ? 0 : since_marker_ + 1;
+    // Some markers are part of the word, and others a token of their own.
+    after_name_ =
+        token.kind == TokenKind::kWord && (after_marker_ || token.text.starts_with(marker_));
+    after_marker_ = IsSymbol(token, marker_);
+    marker_ = after_macrochar_ && !token.text.empty() ? token.text.front() : marker_;
+    after_macrochar_ = IsKeyword(token, "MACROCHAR");
     return depth_ > 0 && !opens && !IsSymbol(token, ',');
   }
 
  private:
-  int since_marker_ = 2;
+  char marker_ = '#';
+  bool after_macrochar_ = false;
+  bool after_name_ = false;
+  bool after_marker_ = false;
   int depth_ = 0;
 };
 

@@ -54,7 +54,7 @@ TEST_F(SessionTest, NeverRepeatsAPassword) {
   for (const char* const command :
        {"DBLOGIN USERID u PASSWORD a hunter", "DBLOGIN u/hunter", "DBLOGIN x://u:hunter@a",
         "DBLOGIN USERID u PASSWORD a; hunter", "DBLOGN PASSWORD hunter", "ADD x://u:hunter@a",
-        "ALTER CREDENTIALSTORE ADD USER u PASSWORD hunter"}) {
+        "ALTER CREDENTIALSTORE ADD USR u PASSWORD hunter"}) {
     EXPECT_THAT(Run(command), testing::AllOf(HasSubstr("error"), Not(HasSubstr("hunter"))));
   }
 }
