@@ -80,6 +80,10 @@ std::optional<Pipeline::Surprise> Pipeline::ReadAnswers() {
   connection_.Flush();
   for (const Expectation& expected : expected_) {
     Result result = connection_.NextResult();
+    // libpq leaves an earlier command's single-row mode on for the first one of a pipeline.
+    while (result.Status() == PGRES_SINGLE_TUPLE) {
+      result = connection_.NextResult();
+    }
     if (result.Failed() && result.IsTransient()) {
       throw result.ToError();
     }
