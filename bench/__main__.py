@@ -6,6 +6,7 @@ import statistics
 import sys
 
 from bench.contenders import PLAIN_MIRROR, SUBSCRIBER, TRAILGATE, Result, Usage
+from bench.operating import MEASUREMENTS
 from bench.race import race
 from bench.workloads import WORKLOADS, Workload
 from harness.database import run_client
@@ -16,17 +17,19 @@ Run = dict[str, Result]
 
 
 def parse_arguments() -> argparse.Namespace:
+    summaries = {workload.name: workload.summary for workload in WORKLOADS}
+    summaries |= {measurement.name: measurement.summary for measurement in MEASUREMENTS}
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description="Gives one backlog to Trailgate and to a rival, usually PostgreSQL's own.",
-        epilog="\n".join(f"  {workload.name:17} {workload.summary}" for workload in WORKLOADS),
+        epilog="\n".join(f"  {name:17} {summary}" for name, summary in summaries.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help="from the list below (all)")
     parser.add_argument("--runs", type=int, default=3, metavar="N", help="runs of each (3)")
     parser.add_argument("--scale", type=float, default=1, metavar="F", help="size factor (1)")
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - {workload.name for workload in WORKLOADS}:
+    if unknown := set(arguments.names) - set(summaries):
         parser.error(f"no benchmark is called {min(unknown)}; --help lists them")
     if arguments.runs < 1 or not 0 < arguments.scale <= 1000:
         parser.error("--runs must be at least 1, and --scale above 0 and at most 1000")
@@ -78,13 +81,18 @@ def main() -> None:
     unwind_on_signals()
     version = run_client(postgres_program("postgres"), "--version").decode().strip()
     print(f"{version}, {len(os.sched_getaffinity(0))} cores, sizes x {arguments.scale:g}")
+    for measurement in MEASUREMENTS:
+        if measurement.name in arguments.names or not arguments.names:
+            print(f"\n{measurement.name}: {measurement.summary}", flush=True)
+            print(f"  {measurement.measure(arguments.runs, arguments.scale)}", flush=True)
     measured = {
         workload: measure(workload, arguments.runs, arguments.scale)
         for workload in WORKLOADS
         if workload.name in arguments.names or not arguments.names
     }
 
-    print("\nEvery target agrees with its source. Medians, and the highest peak of memory:")
+    if measured:
+        print("\nEvery target agrees with its source. Medians, and the highest peak of memory:")
     for workload, runs in measured.items():
         print(f"  {workload.name:16} {describe(runs)}")
     overruns = [

@@ -134,7 +134,9 @@ Status AwaitStart(const std::string& name) {
 
 std::span<const Command> StartCommands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"START", "[EXTRACT | REPLICAT | ER] group [, ATCSN csn | AFTERCSN csn | SKIPTRANSACTION]",
+      {"START",
+       "[EXTRACT | REPLICAT | ER] group [, ATCSN csn | AFTERCSN csn | SKIPTRANSACTION] "
+       "[, NOFILTERDUPTRANSACTIONS]",
        "Start groups in the background, and report any that fails to start", StartCommand},
       {"RESTART", "[EXTRACT | REPLICAT | ER] group [!]", "Stop groups, and start them again",
        RestartCommand},

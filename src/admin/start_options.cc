@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
+#include "admin/chosen_groups.h"
 #include "admin/command_text.h"
-#include "base/text.h"
+#include "process/run_group.h"
 
 namespace trailgate {
 namespace {
@@ -18,45 +20,63 @@ Csn TakeCsn(Cursor& arguments) {
   return RequireCsn(TakeUnbrokenText(arguments, "a CSN"), where);
 }
 
-std::vector<std::string> TakeSkipOption(Cursor& arguments) {
+void TakeSkipOption(Cursor& arguments, RunOptions& options) {
   if (arguments.Accept("SKIPTRANSACTION")) {
-    return {"--skiptransaction"};
+    options.skip_transaction = true;
+  } else if (arguments.Accept("ATCSN")) {
+    options.skip_through = std::max<Csn>(TakeCsn(arguments), 1) - 1;
+  } else if (arguments.Accept("AFTERCSN")) {
+    options.skip_through = TakeCsn(arguments);
+  } else {
+    throw arguments.UnknownOption(kStartOptions);
   }
-  for (const std::string_view keyword : {"ATCSN", "AFTERCSN"}) {
-    if (arguments.Accept(keyword)) {
-      return {"--" + LowerCase(keyword), std::to_string(TakeCsn(arguments))};
-    }
+}
+
+// The skip that is in force may be ALTER's, which keeps transactions from arriving twice.
+void RequireSkipIsNotLowered(const GroupStatus& group, Csn wanted) {
+  const Csn in_force = DefinitionOf(group).skip_through;
+  if (wanted < in_force && group.status.progress.csn < in_force) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("an earlier START or ALTER has {} pass over all up to CSN {}",
+                            TitleOf(group), in_force),
+                "add NOFILTERDUPTRANSACTIONS to have it deliver those after all");
   }
-  throw arguments.UnknownOption(kStartOptions);
 }
 
 }  // namespace
 
 std::vector<std::string> ParseStartOptions(Cursor& arguments,
                                            const std::vector<GroupStatus>& groups) {
-  std::vector<std::string> options;
+  RunOptions options;
   bool repeats = false;
+  int skips = 0;
   while (!arguments.AtEnd()) {
-    repeats = repeats || IsKeyword(arguments.Peek(), "NOFILTERDUPTRANSACTIONS");
-    if (arguments.Accept("FILTERDUPTRANSACTIONS") || arguments.Accept("NOFILTERDUPTRANSACTIONS")) {
-      continue;
+    if (arguments.Accept("NOFILTERDUPTRANSACTIONS")) {
+      repeats = true;
+    } else if (!arguments.Accept("FILTERDUPTRANSACTIONS")) {
+      TakeSkipOption(arguments, options);
+      ++skips;
     }
-    const Location where = arguments.Peek().where;
-    const std::vector<std::string> option = TakeSkipOption(arguments);
-    if (!options.empty()) {
-      throw Error(ErrorCode::kInvalidInput,
-                  "ATCSN, AFTERCSN and SKIPTRANSACTION exclude one another", "keep one of them",
-                  where);
-    }
-    if (groups.size() > 1) {
-      throw Error(ErrorCode::kInvalidInput,
-                  fmt::format("this would skip transactions in {} groups", groups.size()),
-                  "start each by its name", where);
-    }
-    options = option;
   }
-  // A group that ALTER has moved back passes over what it delivered, until a CSN says otherwise.
-  return repeats && options.empty() ? std::vector<std::string>{"--aftercsn", "0"} : options;
+  if (skips == 0 && !repeats) {
+    return {};
+  }
+  if (skips > 1 || (repeats && options.skip_transaction)) {
+    throw Error(ErrorCode::kInvalidInput, "these options exclude one another", "keep one of them");
+  }
+  if (groups.size() > 1) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("this would skip or repeat transactions in {} groups", groups.size()),
+                "start each by its name");
+  }
+  if (options.skip_transaction) {
+    return {"--skiptransaction"};
+  }
+  const Csn through = options.skip_through.value_or(0);
+  if (!repeats) {
+    RequireSkipIsNotLowered(groups.front(), through);
+  }
+  return {"--aftercsn", std::to_string(through)};
 }
 
 }  // namespace trailgate

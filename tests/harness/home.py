@@ -1,8 +1,10 @@
 """A Trailgate home, and the real program running in it."""
 
+import contextlib
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -107,7 +109,20 @@ class Home:
     def __exit__(self, *_: object) -> None:
         for process in self.processes:
             process.kill()
+        wait_until(lambda: not self._kill_background(), "the processes of START to end")
         shutil.rmtree(self._scratch)
+
+    def _kill_background(self) -> bool:
+        """Returns whether START, or Manager, had left any process in this home."""
+        command = f"{PROGRAM.resolve()}\0run\0".encode()
+        found = False
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                in_home = (process / "cwd").samefile(self.path)
+                if in_home and (process / "cmdline").read_bytes().startswith(command):
+                    os.kill(int(process.name), signal.SIGKILL)
+                    found = True
+        return found
 
     def write_parameters(self, group: str, *lines: str) -> None:
         (self.path / f"dirprm/{group}.prm").write_text("".join(f"{line}\n" for line in lines))
