@@ -28,12 +28,11 @@ std::filesystem::path PeerPath(std::string_view name) {
 
 std::string CheckedPeerName(std::string_view name, const Location& where) {
   const auto allowed = [](unsigned char letter) {
-    return letter < 0x80 && (std::isalnum(letter) != 0 || letter == '_');
+    return letter < 0x80 && (std::isalnum(letter) != 0 || letter == '_' || letter == '-');
   };
   if (name.empty() || name.size() > kLongestPeerName || !std::ranges::all_of(name, allowed)) {
     throw Error(ErrorCode::kInvalidInput, "that cannot be the name of a peer",
-                fmt::format("use up to {} letters, digits and underscores", kLongestPeerName),
-                where);
+                fmt::format("use up to {} letters, digits, _ and -", kLongestPeerName), where);
   }
   return UpperCase(name);
 }

@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import ssl
+from pathlib import Path
 
 import pytest
 
@@ -165,8 +166,11 @@ def test_a_full_disk_at_the_receiver_is_waited_for(homes, source):
     with Namespace("mount") as space:
         disk = far.path / "dirdat"
         disk.mkdir()
-        space.run("mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", str(disk))
-        far.launcher = [*space.launcher, f"--wd=/proc/{space.pid}/root{far.path}"]
+        space.run("mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", str(disk))
+        inside = Path(f"/proc/{space.pid}/root{far.path}")
+        far.launcher = [*space.launcher, f"--wd={inside}"]
+        ballast = inside / "dirdat/ballast"
+        ballast.write_bytes(bytes(7_000_000))
         homes.add_groups()
         homes.start_manager()
         write_ledger(source, 30, memo_bytes=100_000)
@@ -174,7 +178,7 @@ def test_a_full_disk_at_the_receiver_is_waited_for(homes, source):
 
         pump = near.start_catching_up("pump1")
         near.wait_until(lambda: "No space left" in near.report("pump1"), "the pump to say why")
-        space.run("mount", "-o", "remount,size=20m", str(disk))
+        ballast.unlink()
 
         pump.expect_exit(0)
         homes.replicate()
