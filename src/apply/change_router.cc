@@ -177,22 +177,18 @@ ChangeRouter::Next ChangeRouter::Skip(BoundMap& bound, const EventActions& actio
       throw Verdict(verdict);
     }
     verdict_ = verdict;
-    return actions.skip == kTransaction ? Next::kEndChange : Next::kGoOn;
   }
-  if (actions.skip == kNone) {
+  if (actions.skip == kNone || actions.skip == kRestOfTransaction) {
     return Next::kGoOn;
   }
-  if (bound.map.OnlyFiresEvents()) {
-    if (actions.skip == kDiscard) {
-      batch_.Discards().Add(DiscardEntry("Discarded by an event", change, nullptr, ""));
-    }
+  if (actions.discard) {
+    batch_.Discards().Add(DiscardEntry("Discarded by an event", change, nullptr, ""));
+  }
+  if (bound.map.OnlyFiresEvents() || actions.skip == kTransaction) {
     return Next::kEndChange;
   }
-  if (actions.skip == kDiscard) {
-    batch_.Failures().Discard(bound, change, nullptr, nullptr);
-  } else {
-    ++batch_.Counts().Of(bound).ignores;
-  }
+  FlowCounts& counts = batch_.Counts().Of(bound);
+  ++(actions.discard ? counts.discards : counts.ignores);
   return Next::kGoOn;
 }
 

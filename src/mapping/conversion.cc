@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
 
 #include "base/text.h"
 #include "model/number_text.h"
@@ -25,9 +26,7 @@ std::string_view Trimmed(std::string_view text) {
 }
 
 bool FitsLength(std::string_view text, std::int32_t length) {
-  const auto starts_character = [](char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
-  };
+  const auto starts_character = std::not_fn(IsContinuationByte);
   return std::ssize(text) <= length || std::ranges::count_if(text, starts_character) <= length;
 }
 

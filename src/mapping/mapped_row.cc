@@ -19,8 +19,7 @@ std::string ShowValue(const Value& value, LogicalType type, std::size_t most_byt
     return "NULL";
   }
   std::size_t length = std::min(value.Text().size(), most_bytes);
-  while (length < value.Text().size() &&
-         (static_cast<unsigned char>(value.Text()[length]) & 0xC0U) == 0x80U) {
+  while (length < value.Text().size() && IsContinuationByte(value.Text()[length])) {
     ++length;
   }
   std::string shown(value.Text().substr(0, length));

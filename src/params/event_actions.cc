@@ -125,13 +125,14 @@ class EventParser {
     if (!AcceptOneOf(statement_, "IGNORE DISCARD")) {
       return false;
     }
-    const Skip skip = IsKeyword(word, "IGNORE") ? ParseIgnored(statement_) : Skip::kDiscard;
+    actions_.discard = actions_.discard || IsKeyword(word, "DISCARD");
+    const Skip skip = IsKeyword(word, "IGNORE") ? ParseIgnored(statement_) : Skip::kRecord;
     const auto [narrower, wider] = std::minmax({skip, actions_.skip});
-    // A discarded record is ignored anyway, as is each record of an ignored transaction.
+    // Each record of an ignored transaction is ignored anyway.
     const bool is_implied = narrower == Skip::kRecord && wider != Skip::kRestOfTransaction;
     if (narrower != Skip::kNone && narrower != wider && !is_implied) {
       throw Error(ErrorCode::kInvalidInput,
-                  "IGNORE TRANSACTION cannot be combined with DISCARD or another IGNORE",
+                  "INCLUDEVENT cannot be combined with DISCARD or another IGNORE",
                   "remove one of the two; LOG records the event", word.where);
     }
     actions_.skip = wider;

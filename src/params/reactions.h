@@ -51,7 +51,7 @@ struct StandaloneSql {
 
 struct EventActions {
   enum class Ending : std::uint8_t { kNone, kStop, kForceStop, kAbort };
-  enum class Skip : std::uint8_t { kNone, kRecord, kDiscard, kTransaction, kRestOfTransaction };
+  enum class Skip : std::uint8_t { kNone, kRecord, kTransaction, kRestOfTransaction };
   enum class LogLevel : std::uint8_t { kNone, kInfo, kWarning };
 
   struct Shell {
@@ -73,6 +73,8 @@ struct EventActions {
   Ending ending = Ending::kNone;
   // kRestOfTransaction is IGNORE TRANSACTION INCLUDEVENT: all of it but the event's own record.
   Skip skip = Skip::kNone;
+  // The record goes to the discard file. It is then skipped too.
+  bool discard = false;
   LogLevel log = LogLevel::kNone;
   bool suspend = false;
   bool report = false;

@@ -152,18 +152,19 @@ void CaptureRouter::Act(const Branch& branch, const Event& event, const SourceCh
   if (actions.rollover) {
     outlets_[branch.trail].RollOver();
   }
-  Skip(branch, actions.skip, change);
+  Skip(branch, actions, change);
 }
 
-void CaptureRouter::Skip(const Branch& branch, EventActions::Skip skip,
+void CaptureRouter::Skip(const Branch& branch, const EventActions& actions,
                          const SourceChange& change) {
   using enum EventActions::Skip;
+  const EventActions::Skip skip = actions.skip;
   if (skip == kTransaction || skip == kRestOfTransaction) {
     outlets_[branch.trail].TakeBack();
     open_counts_[branch.trail].Clear();
     closed_after_.push_back(branch.trail);
   }
-  if (skip == kDiscard) {
+  if (actions.discard) {
     discards_.Add(DiscardEntry("Discarded by an event", change, nullptr, ""));
   }
   if (skip == kNone || skip == kRestOfTransaction) {
@@ -173,7 +174,7 @@ void CaptureRouter::Skip(const Branch& branch, EventActions::Skip skip,
     closed_now_.push_back(branch.trail);
   } else {
     FlowCounts& counts = open_counts_[branch.trail].Of(branch.flow);
-    ++(skip == kDiscard ? counts.discards : counts.ignores);
+    ++(actions.discard ? counts.discards : counts.ignores);
   }
 }
 

@@ -53,7 +53,7 @@ class CaptureRouter {
   void MapRow(const Branch& branch, const RowRecord& row, Storage& storage);
   void Write(const Branch& branch, const RowRecord& row);
   void Act(const Branch& branch, const Event& event, const SourceChange& change);
-  void Skip(const Branch& branch, EventActions::Skip skip, const SourceChange& change);
+  void Skip(const Branch& branch, const EventActions& actions, const SourceChange& change);
   void FinishChange(const SourceChange& change);
 
   Parts parts_;

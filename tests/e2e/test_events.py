@@ -55,7 +55,7 @@ def events(request, pipeline):
         ("IGNORE", "ON UPDATE, id = 4", [1, 2, 3, 4, 5, 6, 7]),
         ("DISCARD", "id = 4", [1, 2, 3, 5, 6, 7]),
         ("IGNORE TRANSACTION", "id = 3", [1, 2, 6, 7]),
-        ("IGNORE TRANSACTION", "id = 4", [1, 2, 6, 7]),
+        ("DISCARD, IGNORE TRANSACTION", "id = 4", [1, 2, 6, 7]),
         ("IGNORE TRANSACTION", "id = 2 OR id = 3 OR id = 7", []),
         ("IGNORE TRANS INCLUDEVENT", "id = 4", [1, 2, 4, 6, 7]),
         ("CHECKPOINT BOTH, SYNC", "id = 3 OR id = 7", [1, 2, 3, 4, 5, 6, 7]),
@@ -67,7 +67,7 @@ def test_what_an_event_lets_through(events, actions, when, delivered):
     events.pipeline.catch_up()
 
     assert events.delivered() == delivered
-    assert ("id = 4" in discards(events.home, events.group)) == (actions == "DISCARD")
+    assert discards(events.home, events.group).count("(id = 4)") == actions.count("DISCARD")
 
 
 @pytest.mark.parametrize(("actions", "when"), [("STOP", "id = 4"), ("FORCESTOP", "id = 5")])

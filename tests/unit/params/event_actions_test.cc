@@ -36,7 +36,8 @@ TEST_F(EventActionsTest, ReadsEveryAction) {
 TEST_F(EventActionsTest, TellsTheWaysOfSkippingApart) {
   using Skip = EventActions::Skip;
   EXPECT_EQ(Actions("IGNORE RECORD, ABORT").skip, Skip::kRecord);
-  EXPECT_EQ(Actions("DISCARD, IGNORE").skip, Skip::kDiscard);
+  EXPECT_EQ(Actions("DISCARD").skip, Skip::kRecord);
+  EXPECT_TRUE(Actions("DISCARD, IGNORE TRANSACTION").discard);
   EXPECT_EQ(Actions("IGNORE TRANS").skip, Skip::kTransaction);
   EXPECT_EQ(Actions("IGNORE TRANSACTION INCLUDEVENT").skip, Skip::kRestOfTransaction);
 }
@@ -47,7 +48,7 @@ TEST_F(EventActionsTest, RefusesActionsThatContradictEachOther) {
       {"SYNC, FORCESTOP", "FORCESTOP cannot be combined with SYNC"},
       {"FORCESTOP, CHECKPOINT BOTH", "CHECKPOINT AFTER or BOTH"},
       {"ABORT, CP AFTER", "ABORT cannot be combined"},
-      {"DISCARD, IGNORE TRANSACTION", "cannot be combined with DISCARD"},
+      {"DISCARD, IGNORE TRANSACTION INCLUDEVENT", "cannot be combined with DISCARD"},
       {"SUSPND", "write SUSPEND"},
       {"", "the options here are"},
       {"SHELL ('a', VAR $x = 1, VAR $x = 2)", "given a value twice"},
