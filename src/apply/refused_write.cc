@@ -89,7 +89,7 @@ void WriteOrThrow(Target& target, const WritePlan& plan) {
 
 bool EndsConnection(ErrorCode code) {
   return code == ErrorCode::kUnavailable || code == ErrorCode::kStopped ||
-         code == ErrorCode::kFenced;
+         code == ErrorCode::kFenced || code == ErrorCode::kNoSpace;
 }
 
 }  // namespace trailgate

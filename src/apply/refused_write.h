@@ -22,7 +22,7 @@ class RefusedWrite : public Error {
 
 void WriteOrThrow(Target& target, const WritePlan& plan);
 
-// Whether a connection, or the whole run, is of no further use after such an error.
+// Whether such an error calls for a new connection, or ends the run, whatever was being written.
 [[nodiscard]] bool EndsConnection(ErrorCode code);
 
 }  // namespace trailgate
