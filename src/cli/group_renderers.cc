@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kLabelWidth = 21;
 
 // Further lines of the value start under its first.
-void RenderLabelled(std::ostream& out, std::string_view label, const std::string& value) {
+void RenderInfoLine(std::ostream& out, std::string_view label, const std::string& value) {
   const std::string new_line = '\n' + std::string(kLabelWidth, ' ');
   out << fmt::format("{:<{}}{}\n", label, kLabelWidth,
                      absl::StrReplaceAll(value, {{"\n", new_line}}));
@@ -32,23 +32,23 @@ void RenderHeading(const nlohmann::json& view, std::ostream& out) {
                      TimeAt(view, has_run ? "started" : "initialized", TimeDigits::kMinutes),
                      TextAt(view, "status"));
   if (const std::string description = TextAt(view, "description"); !description.empty()) {
-    RenderLabelled(out, "Description", description);
+    RenderInfoLine(out, "Description", description);
   }
-  RenderLabelled(out, "Checkpoint Lag",
+  RenderInfoLine(out, "Checkpoint Lag",
                  fmt::format("{} (updated {} ago)", DurationAt(view, "lag_seconds"),
                              DurationAt(view, "seconds_since_checkpoint")));
   if (view.contains("pid")) {
-    RenderLabelled(out, "Process ID", TextAt(view, "pid"));
+    RenderInfoLine(out, "Process ID", TextAt(view, "pid"));
   }
   if (view.contains("read")) {
-    RenderLabelled(out, "Log Read Checkpoint",
+    RenderInfoLine(out, "Log Read Checkpoint",
                    fmt::format("File {}\n{}  RBA {}", TextAt(view.at("read"), "file"),
                                SourceTimeOf(view), TextAt(view.at("read"), "rba")));
   } else {
-    RenderLabelled(out, "VAM Read Checkpoint", SourceTimeOf(view));
+    RenderInfoLine(out, "VAM Read Checkpoint", SourceTimeOf(view));
   }
   if (const std::string reason = TextAt(view, "reason"); !reason.empty()) {
-    RenderLabelled(out, "Reason", reason);
+    RenderInfoLine(out, "Reason", reason);
   }
 }
 
@@ -72,13 +72,13 @@ void RenderDetail(const nlohmann::json& detail, std::ostream& out) {
                        TimeAt(run, "ended", TimeDigits::kMinutes), TextAt(run, "outcome"));
   }
   out << '\n';
-  RenderLabelled(out, "Current directory", TextAt(detail, "home"));
+  RenderInfoLine(out, "Current directory", TextAt(detail, "home"));
   out << '\n';
-  RenderLabelled(out, "Report file", TextAt(detail, "report_file"));
-  RenderLabelled(out, "Parameter file", TextAt(detail, "parameter_file"));
-  RenderLabelled(out, "Checkpoint file", TextAt(detail, "checkpoint_file"));
-  RenderLabelled(out, "Process file", TextAt(detail, "process_file"));
-  RenderLabelled(out, "Error log", TextAt(detail, "error_log"));
+  RenderInfoLine(out, "Report file", TextAt(detail, "report_file"));
+  RenderInfoLine(out, "Parameter file", TextAt(detail, "parameter_file"));
+  RenderInfoLine(out, "Checkpoint file", TextAt(detail, "checkpoint_file"));
+  RenderInfoLine(out, "Process file", TextAt(detail, "process_file"));
+  RenderInfoLine(out, "Error log", TextAt(detail, "error_log"));
 }
 
 std::string PlaceLines(const nlohmann::json& position) {
@@ -129,9 +129,9 @@ void RenderGroup(const nlohmann::json& view, std::ostream& out) {
 void RenderLogHold(const nlohmann::json& hold, std::ostream& out) {
   out << '\n';
   for (const nlohmann::json& line : hold.at("lines")) {
-    RenderLabelled(out, TextAt(line, "label"), TextAt(line, "text"));
+    RenderInfoLine(out, TextAt(line, "label"), TextAt(line, "text"));
   }
-  RenderLabelled(out, "Log Held by Source", TextAt(hold, "bytes") + " bytes");
+  RenderInfoLine(out, "Log Held by Source", TextAt(hold, "bytes") + " bytes");
 }
 
 }  // namespace
