@@ -5,7 +5,7 @@ import os
 import statistics
 import sys
 
-from bench.contenders import PLAIN_MIRROR, SUBSCRIBER, TRAILGATE, Result, Usage
+from bench.contenders import BARE_QUERIES, PLAIN_MIRROR, SUBSCRIBER, TRAILGATE, Result, Usage
 from bench.operating import MEASUREMENTS
 from bench.race import race
 from bench.workloads import WORKLOADS, Workload
@@ -58,7 +58,13 @@ def describe(runs: list[Run]) -> str:
     ]
     if SUBSCRIBER in runs[0]:
         parts.append(f"ratio {median_ratio(runs, SUBSCRIBER, TRAILGATE):.2f}x")
-    if PLAIN_MIRROR in runs[0]:
+    if BARE_QUERIES in runs[0]:
+        cost = statistics.median(
+            (run[TRAILGATE].seconds - run[PLAIN_MIRROR].seconds) / run[BARE_QUERIES].seconds
+            for run in runs
+        )
+        parts.append(f"a lookup costs {cost:.2f}x a bare query")
+    elif PLAIN_MIRROR in runs[0]:
         parts.append(f"overhead {median_ratio(runs, TRAILGATE, PLAIN_MIRROR) - 1:+.1%}")
     parts += [
         f"{process} {usage.cpu_seconds:.2f} s CPU, {usage.peak_memory_bytes / 1e6:.0f} MB"

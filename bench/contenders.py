@@ -1,14 +1,16 @@
 """The replicators. Each marks its start on the source when made, and waits until catch_up()."""
 
+import re
 import time
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from bench.jobs import Job
-from harness.database import Database
+from harness.database import Database, run_client
 from harness.home import Home, Process
 from harness.lifetime import wait_until
 from harness.pipeline import Pipeline
+from harness.server import postgres_program
 from harness.two_homes import TwoHomes
 
 # A backlog ends with the one row of this table.
@@ -19,6 +21,7 @@ TIMEOUT_SECONDS = 1800
 TRAILGATE = "Trailgate"
 SUBSCRIBER = "subscriber"
 PLAIN_MIRROR = "plain mirror"
+BARE_QUERIES = "bare queries"
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,13 @@ def finish(pipeline: Pipeline, started: float, processes: dict[str, Process]) ->
         usage[name] = Usage(process.cpu_seconds(), process.peak_memory_bytes())
         process.stop()
     return Result(seconds, usage)
+
+
+def run_bare_queries(database: Database, script: str, count: int) -> Result:
+    """One prepared query after another, from libpq, without the time to connect."""
+    options = ["--no-vacuum", "--protocol=prepared", "--file=-", f"--transactions={count}"]
+    said = run_client(postgres_program("pgbench"), *options, database.url, stdin=script.encode())
+    return Result(count / float(re.findall(rb"tps = ([\d.]+)", said)[-1]))
 
 
 class Subscriber:

@@ -25,6 +25,8 @@ class Job:
     subscriber_sql: Sequence[str] = ()
     # By source table. One that is left out must equal its namesake.
     checks: Mapping[str, Sequence[Check]] = field(default_factory=dict)
+    # A pgbench script of the query that Replicat runs for each row of `orders`.
+    lookup_script: str | None = None
 
 
 MIRROR = Job()
@@ -74,6 +76,56 @@ MAPPED_ORDERS = mapped(
         """SELECT id, customer, CASE WHEN customer > 5000 THEN amount * 2 ELSE amount END,
            placed, upper(left(note, 28)) || '-new' FROM orders WHERE amount >= 1""",
     ),
+)
+
+NO_COLLISIONS = Job(f"HANDLECOLLISIONS\n{MAP_ALL}")
+
+
+def discarding(**tables: tuple[str, str]) -> Job:
+    """Takes each table's CHECK on the target, and the query for the rows that it leaves."""
+    return Job(
+        replicat_rules=f"REPERROR (DEFAULT, DISCARD)\n{MAP_ALL}",
+        target_sql=[f"ALTER TABLE {t} ADD CHECK ({check})" for t, (check, _) in tables.items()],
+        checks={t: [Check(query, f"SELECT * FROM {t}")] for t, (_, query) in tables.items()},
+    )
+
+
+# Each transaction makes four changes. Half of the bad ones are updates, and half inserts.
+BAD_PGBENCH_ROWS = discarding(
+    pgbench_accounts=(
+        "mod(aid, 500) <> 0 OR abalance = 0",
+        """SELECT aid, bid, CASE mod(aid, 500) WHEN 0 THEN 0 ELSE abalance END, filler
+           FROM pgbench_accounts""",
+    ),
+    pgbench_history=(
+        "mod(aid, 500) <> 1",
+        "SELECT * FROM pgbench_history WHERE mod(aid, 500) <> 1",
+    ),
+)
+
+BAD_ORDERS = discarding(
+    orders=("mod(id, 1000) <> 617", "SELECT * FROM orders WHERE mod(id, 1000) <> 617")
+)
+
+LOOKUP = "SELECT name FROM customers WHERE id = :customer"
+
+LOOKED_UP_ORDERS = Job(
+    replicat_rules=f"""
+        MAP public.finish_line, TARGET public.finish_line;
+        MAP public.orders, TARGET public.orders,
+            SQLEXEC (ID buyer, QUERY '{LOOKUP}', PARAMS (customer = customer)),
+            COLMAP (USEDEFAULTS, note = buyer.name);
+    """,
+    checks={
+        "orders": [
+            Check(
+                """SELECT orders.id, customer, amount, placed, name
+                   FROM orders JOIN customers ON customers.id = customer""",
+                "SELECT * FROM orders",
+            )
+        ]
+    },
+    lookup_script=f"\\set customer random(0, 10006)\n{LOOKUP};\n",
 )
 
 HISTORY_MAP = """

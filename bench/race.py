@@ -3,6 +3,7 @@
 import contextlib
 
 from bench.contenders import (
+    BARE_QUERIES,
     FINISH_LINE,
     SUBSCRIBER,
     TRAILGATE,
@@ -11,6 +12,7 @@ from bench.contenders import (
     Result,
     Subscriber,
     Trailgate,
+    run_bare_queries,
 )
 from bench.jobs import MIRROR, Check, Job
 from bench.workloads import Workload
@@ -87,6 +89,9 @@ def race(workload: Workload, scale: float, trailgate_first: bool) -> dict[str, R
             source_server.admin.execute("CHECKPOINT")
             target_server.admin.execute("CHECKPOINT")
             results[name] = contenders[name].catch_up()
+        if script := workload.job.lookup_script:
+            target = contenders[TRAILGATE].target
+            results[BARE_QUERIES] = run_bare_queries(target, script, source.count("orders"))
         for name, job in jobs.items():
             check_target(name, job, source, contenders[name].target)
     return results

@@ -4,7 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bench.contenders import PLAIN_MIRROR, SUBSCRIBER
-from bench.jobs import MAPPED_ORDERS, MAPPED_PGBENCH, MIRROR, PGBENCH_HISTORY, Job
+from bench.jobs import (
+    BAD_ORDERS,
+    BAD_PGBENCH_ROWS,
+    LOOKED_UP_ORDERS,
+    MAPPED_ORDERS,
+    MAPPED_PGBENCH,
+    MIRROR,
+    NO_COLLISIONS,
+    PGBENCH_HISTORY,
+    Job,
+)
 from harness.database import Database, run_client
 from harness.server import postgres_program
 
@@ -112,6 +122,18 @@ def insert_two_gigabytes(source: Database, scale: float) -> None:
     insert_orders(source, first=0, count=scaled(4_000_000, scale), note_bytes=500)
 
 
+def create_orders_and_customers(source: Database, scale: float) -> None:
+    create_orders(source, scale)
+    source.execute(
+        "CREATE TABLE customers (id integer PRIMARY KEY, name text);"
+        "INSERT INTO customers SELECT n, md5(n::text) FROM generate_series(0, 10006) AS n"
+    )
+
+
+def insert_fewer_orders(source: Database, scale: float) -> None:
+    insert_in_bulk(source, scale / 5)
+
+
 WORKLOADS = [
     Workload("pgbench", "scale 10, 200,000 transactions", prepare_pgbench, run_pgbench),
     Workload(
@@ -183,5 +205,45 @@ WORKLOADS = [
         prepare_pgbench,
         run_pgbench,
         PGBENCH_HISTORY,
+    ),
+    Workload(
+        "collisions",
+        "pgbench under HANDLECOLLISIONS, with none to handle",
+        prepare_pgbench,
+        run_pgbench,
+        NO_COLLISIONS,
+        rival=PLAIN_MIRROR,
+    ),
+    Workload(
+        "collisions-bulk",
+        "bulk-insert under HANDLECOLLISIONS, with none to handle",
+        create_orders,
+        insert_in_bulk,
+        NO_COLLISIONS,
+        rival=PLAIN_MIRROR,
+    ),
+    Workload(
+        "bad-rows",
+        "pgbench, with one change in a thousand refused and discarded",
+        prepare_pgbench,
+        run_pgbench,
+        BAD_PGBENCH_ROWS,
+        rival=PLAIN_MIRROR,
+    ),
+    Workload(
+        "bad-rows-bulk",
+        "bulk-insert, with one row in a thousand refused and discarded",
+        create_orders,
+        insert_in_bulk,
+        BAD_ORDERS,
+        rival=PLAIN_MIRROR,
+    ),
+    Workload(
+        "lookups",
+        "200,000 inserts with a SQLEXEC each, against as many bare prepared queries",
+        create_orders_and_customers,
+        insert_fewer_orders,
+        LOOKED_UP_ORDERS,
+        rival=PLAIN_MIRROR,
     ),
 ]

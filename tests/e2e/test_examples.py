@@ -145,6 +145,62 @@ def test_split_by_hash(run_example, home, source, target):
     assert "#share (2, 3)" in home.report("rep2") and "without_secrets" not in home.report("rep2")
 
 
+@pytest.mark.all_versions
+def test_filter_by_parent(run_example, home, source, target):
+    run_example("filter-by-parent")
+
+    assert target.query("SELECT * FROM geo.province") == [(1, "Ontario")]
+    assert target.query("SELECT id, province_id FROM geo.city ORDER BY 1") == [
+        (11, 1),
+        (12, 1),
+        (13, 1),
+    ]
+    assert target.query("SELECT * FROM guide.entry ORDER BY id") == [
+        (11, "Toronto", "ON", "East desk", "YYZ", "toronto"),
+        (12, "Ottawa", "ON", "East desk", "YOW", "ottawa"),
+        (13, "Thunder Bay", "ON", "East desk", None, "thunder-bay"),
+    ]
+
+    source.execute("DELETE FROM geo.city; DELETE FROM geo.province")
+    home.catch_up("extgeo", "pmpgeo", "repgeo", "repguide")
+    assert [target.count(table) for table in ("geo.province", "geo.city", "guide.entry")] == [0] * 3
+
+
+def test_mirror_and_audit(run_example, source, target):
+    run_example("mirror-and-audit")
+
+    audit = 'SELECT operation, id, job, grade, "changed-by" FROM hr.staff_audit ORDER BY entry'
+    assert target.query(audit) == [
+        ("INSERT", 1, "driver", 3, "clerk"),
+        ("INSERT", 2, "packer", 2, "clerk"),
+        (UPDATE, 1, "driver", 4, "clerk"),
+        ("DELETE", 2, None, None, "clerk"),
+        ("PK UPDATE", 10, "driver", 4, "clerk"),
+        ("INSERT", 3, "planner", 5, "supervisor"),
+    ]
+    assert target.query(
+        "SELECT source_db, captured_by, source_table, count(DISTINCT source_csn),"
+        " bool_and(source_time < target_time + interval '1 s') FROM hr.staff_audit GROUP BY 1, 2, 3"
+    ) == [(source.name, "EXTSTAFF", "hr.staff", 6, True)]
+    assert target.query("SELECT * FROM hr.staff ORDER BY committed_at") == target.query(
+        "SELECT id, job, grade, source_time FROM hr.staff_audit WHERE entry > 4 ORDER BY entry"
+    )
+
+
+def test_events_and_timers(run_example, home, source, target):
+    printed = run_example("events-and-timers")
+
+    assert target.query("SELECT * FROM bank.accounts ORDER BY id") == [(1, 80), (2, 50), (3, 0)]
+    assert re.search(r"(?i)INFO.*event.*bank\.accounts", (home.path / "ggserr.log").read_text())
+    assert re.search(r"error: .*ABORT", printed)
+    assert source.column("SELECT event FROM runs") == ["exit", "exit"]
+    assert target.column("SELECT event FROM runs ORDER BY at")[:3] == ["start", "exit", "start"]
+
+    source.execute("INSERT INTO bank.scratch VALUES ('temporary')")
+    home.start("extbank")
+    home.wait_until(lambda: source.count("bank.scratch") == 0, "the timer")
+
+
 def blocks_of_the_guide(language):
     guide = (CHECKOUT / "docs/mapping.md").read_text()
     blocks = re.findall(rf"^```{language}\n(.*?)^```", guide, re.DOTALL | re.MULTILINE)

@@ -7,7 +7,7 @@ import pytest
 
 from harness.pipeline import Pipeline
 from harness.server import Server
-from support import NOTES
+from support import NOTES, apply_method
 
 pytestmark = pytest.mark.all_versions
 
@@ -181,6 +181,17 @@ def test_a_disabled_trigger_is_restored(pipeline, source, alice):
     alice.execute("INSERT INTO notes VALUES (1)")
 
     assert audited(pipeline) == [(1, alice.user)]
+
+
+def test_the_trigger_on_a_target_does_not_stop_folding(home, source, target):
+    mirror = Pipeline(home, source, target)
+    mirror.create(NOTES)
+    home.commands(f"DBLOGIN SOURCEDB {target.url}", "ADD TRANDATA notes, USERNAME")
+    mirror.add_groups()
+    source.execute("INSERT INTO notes VALUES (1)")
+    mirror.replicate()
+
+    assert apply_method(home, "notes") == "folded"
 
 
 def test_serializable_and_prepared_transactions_do_not_meet(
