@@ -32,58 +32,85 @@ void RepositionLogExtract(const Request& request, const Move& move, Group& group
                                  group.name, group.begin.csn));
 }
 
-void WarnOfPassingOver(const Group& group, Csn csn, Log& reply) {
-  reply.Warning(
-      fmt::format("{} will pass over all up to CSN {}, which it has read before\n  remedy: to "
-                  "deliver that again, repeat this command with NOFILTERDUPTRANSACTIONS",
-                  group.name, csn));
+// Where a reader stands in its trail, and the last CSN that it has read, or 0 if it has read none.
+struct Standing {
+  TrailPosition position;
+  Csn csn = 0;
+};
+
+void PassOverNothing(Group& group) {
+  group.skip_through = 0;
+  group.csn_when_moved = 0;
+}
+
+// A skip is left in force only while it is needed. A trail's CSNs start again when its source is
+// replaced, and the skip would then swallow new transactions.
+void MoveWithoutRepeats(Group& group, const Standing& old, const TrailPosition& next) {
+  const Csn reached = old.csn != 0 ? old.csn : group.csn_when_moved;
+  if (next < old.position) {
+    group.skip_through = std::max(group.skip_through, reached);
+    group.csn_when_moved = 0;
+  } else {
+    group.skip_through = reached < group.skip_through ? group.skip_through : 0;
+    group.csn_when_moved = reached;
+  }
+}
+
+void BeginAnotherTrail(Group& group, Log& reply) {
+  reply.Warning(fmt::format(
+      "this is another trail than {} has read, so all of it from there on will be delivered",
+      group.name));
+  PassOverNothing(group);
 }
 
 // Where each of the pump's trails ends in the one that it reads. Only a remote trail's home knows.
 std::vector<SourcePosition> FindDeliveredEnds(const Group& pump) {
-  const std::optional<TrailExtent> input = FindTrailExtent(pump.trail);
+  const Status status = ReadStatus(pump.name);
+  const bool has_run = status.group_id == pump.id && status.started != Timestamp();
+  if (!has_run && status.state != RunState::kAbended) {
+    return {};
+  }
   const GroupSettings settings = LoadGroupSettings(pump.parameter_file, LoadGlobals());
   std::vector<SourcePosition> ends;
   for (const GroupSettings::Trail& line : settings.trails) {
     const std::optional<TrailEnd> end = OpenOutputTrail(pump, line)->Recover();
-    if (!end || end->writer_id != pump.id) {
-      continue;
-    }
-    const std::string_view trail_id = DecodePumpToken(end->source_position.token).trail_id;
-    if (trail_id.empty() || (input && trail_id == input->trail_id)) {
+    if (end && end->writer_id == pump.id) {
       ends.push_back(end->source_position);
     }
   }
   return ends;
 }
 
-// Returns the CSN up to which the pump must pass over what it reads from `first_read` on.
-Csn KeepPumpExact(const Group& pump, Log& reply) {
-  const Status status = ReadStatus(pump.name);
-  const bool has_run = status.group_id == pump.id && status.started != Timestamp();
-  if (!has_run && status.state != RunState::kAbended) {
-    return pump.skip_through;
-  }
-  const std::vector<SourcePosition> ends = FindDeliveredEnds(pump);
-  if (ends.empty()) {
-    return 0;
-  }
-  const auto [least, most] = std::ranges::minmax(ends, {}, &SourcePosition::csn);
-  const Csn delivered = std::max(pump.skip_through, most.csn);
-  if (pump.first_read < DecodePumpToken(most.token).position && delivered > 0) {
-    if (least.csn != most.csn) {
-      throw Error(ErrorCode::kInvalidInput,
-                  fmt::format("the trails of {} end at different transactions", pump.name),
-                  "first let it catch up");
-    }
-    WarnOfPassingOver(pump, delivered, reply);
-  }
-  return delivered;
+std::string IdOfTrail(const std::filesystem::path& trail) {
+  return FindTrailExtent(trail).value_or(TrailExtent()).trail_id;
 }
 
-void RepositionPump(const Request& request, const Move& move, Group& group) {
+void KeepPumpExact(Group& pump, const TrailPosition& next, Log& reply) {
+  const std::vector<SourcePosition> ends = FindDeliveredEnds(pump);
+  if (ends.empty()) {
+    MoveWithoutRepeats(pump, {pump.first_read}, next);
+    return;
+  }
+  const auto [least, most] = std::ranges::minmax(ends, {}, &SourcePosition::csn);
+  const PumpToken token = DecodePumpToken(most.token);
+  if (!token.trail_id.empty() && token.trail_id != IdOfTrail(pump.trail)) {
+    BeginAnotherTrail(pump, reply);
+    return;
+  }
+  if (next < token.position && least.csn != most.csn) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("the trails of {} end at different transactions", pump.name),
+                "first let it catch up");
+  }
+  MoveWithoutRepeats(pump, {token.position, most.csn}, next);
+}
+
+void RepositionPump(const Request& request, const Move& move, const TrailPosition& next,
+                    Group& group) {
   try {
-    group.skip_through = move.repeats ? 0 : KeepPumpExact(group, request.reply);
+    if (!move.repeats) {
+      KeepPumpExact(group, next, request.reply);
+    }
   } catch (const Error& error) {
     throw Error(error.Code(), error.Cause(),
                 fmt::format("{}; or add NOFILTERDUPTRANSACTIONS to send all from there on, even "
@@ -91,17 +118,15 @@ void RepositionPump(const Request& request, const Move& move, Group& group) {
                             error.Remedy().empty() ? "correct that" : error.Remedy()),
                 error.Where());
   }
+  group.first_read = next;
   ForgetOwnTrails(group);
   SaveGroup(group);
 }
 
-// Returns the CSN up to which the Replicat must pass over what it reads from `next` on.
-Csn KeepExact(const Group& group, const Checkpoint& old, const Checkpoint& next, Log& reply) {
+void KeepReplicatExact(Group& group, const Checkpoint& old, const Checkpoint& next, Log& reply) {
   if (!old.trail_id.empty() && old.trail_id != next.trail_id) {
-    reply.Warning(fmt::format(
-        "this is another trail than {} has read, so all of it from there on will be applied",
-        group.name));
-    return 0;
+    BeginAnotherTrail(group, reply);
+    return;
   }
   if (old.changes_applied > 0 && next.position < old.position) {
     throw Error(ErrorCode::kInvalidInput,
@@ -111,11 +136,7 @@ Csn KeepExact(const Group& group, const Checkpoint& old, const Checkpoint& next,
   if (old.changes_applied > 0 && next.position > old.position) {
     reply.Warning("a transaction that MAXTRANSOPS split stays applied in part");
   }
-  const Csn applied = std::max(group.skip_through, old.csn);
-  if (next.position < old.position && applied > 0) {
-    WarnOfPassingOver(group, applied, reply);
-  }
-  return applied;
+  MoveWithoutRepeats(group, {old.position, old.csn}, next.position);
 }
 
 void MoveCheckpoint(const Request& request, const Move& move, const CheckpointKey& key,
@@ -128,9 +149,10 @@ void MoveCheckpoint(const Request& request, const Move& move, const CheckpointKe
                 fmt::format("{} holds no checkpoint for {}", ToString(key.table), group.name),
                 "check that this is the right database; or delete the group, and add it again");
   }
-  const std::optional<TrailExtent> extent = FindTrailExtent(group.trail);
-  Checkpoint next{.trail_id = extent ? extent->trail_id : "", .position = group.first_read};
-  group.skip_through = move.repeats ? 0 : KeepExact(group, *old, next, request.reply);
+  Checkpoint next{.trail_id = IdOfTrail(group.trail), .position = group.first_read};
+  if (!move.repeats) {
+    KeepReplicatExact(group, *old, next, request.reply);
+  }
   if (!move.repeats && next.trail_id == old->trail_id && next.position == old->position) {
     next = *old;
   }
@@ -140,11 +162,12 @@ void MoveCheckpoint(const Request& request, const Move& move, const CheckpointKe
   target->Commit(key, *old, next);
 }
 
-void RepositionReplicat(const Request& request, const Move& move, Group& group) {
+void RepositionReplicat(const Request& request, const Move& move, const TrailPosition& next,
+                        Group& group) {
+  group.first_read = next;
   if (group.checkpoint_table) {
     MoveCheckpoint(request, move, {*group.checkpoint_table, group.name, group.id}, group);
   } else {
-    group.skip_through = 0;
     SaveGroup(group);
   }
 }
@@ -157,15 +180,24 @@ void Reposition(const Request& request, const Move& move, Group& group) {
     return;
   }
   const PurgeHold hold;
-  group.first_read = move.to.Find(group.trail, request.reply);
-  if (IsPump(group)) {
-    RepositionPump(request, move, group);
-  } else {
-    RepositionReplicat(request, move, group);
+  const TrailPosition next = move.to.Find(group.trail, request.reply);
+  if (move.repeats) {
+    PassOverNothing(group);
   }
-  RecordReaderPosition(group, group.first_read);
-  request.reply.Info(fmt::format("{} will read from file {}, RBA {}.", group.name,
-                                 group.first_read.sequence, group.first_read.offset));
+  if (IsPump(group)) {
+    RepositionPump(request, move, next, group);
+  } else {
+    RepositionReplicat(request, move, next, group);
+  }
+  RecordReaderPosition(group, next);
+  if (group.skip_through > 0) {
+    request.reply.Warning(
+        fmt::format("{} will pass over all up to CSN {}\n  remedy: to deliver that too, even a "
+                    "second time, repeat this command with NOFILTERDUPTRANSACTIONS",
+                    group.name, group.skip_through));
+  }
+  request.reply.Info(
+      fmt::format("{} will read from file {}, RBA {}.", group.name, next.sequence, next.offset));
 }
 
 }  // namespace trailgate

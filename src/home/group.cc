@@ -81,6 +81,7 @@ Json ToJson(const Group& group) {
                {"report_file", Escaped(group.report_file)},
                {"description", Escaped(group.description)},
                {"skip_through", group.skip_through},
+               {"csn_when_moved", group.csn_when_moved},
                {"first_sequence", group.first_read.sequence},
                {"first_offset", group.first_read.offset},
                {"trail", Escaped(group.trail)},
@@ -118,6 +119,7 @@ Group GroupFrom(const Json& json, GroupKind kind) {
   group.report_file = Unescaped(json.value("report_file", ""));
   group.description = Unescaped(json.value("description", ""));
   group.skip_through = json.value("skip_through", Csn{0});
+  group.csn_when_moved = json.value("csn_when_moved", Csn{0});
   group.first_read = {json.value("first_sequence", std::uint32_t{0}),
                       json.value("first_offset", std::uint64_t{0})};
   group.captured = PatternsFrom(json.at("captured"));

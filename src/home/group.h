@@ -38,8 +38,10 @@ struct Group {
   // From DESC.
   std::string description;
 
-  // From START's options: it passes over every transaction up to and including this one.
+  // From START or ALTER: it passes over every transaction up to and including this one.
   Csn skip_through = 0;
+  // How far it had delivered when ALTER last moved it forward, in case the next moves it back.
+  Csn csn_when_moved = 0;
 
   // Extract only: the trails that it writes, one for each ADD EXTTRAIL or ADD RMTTRAIL.
   std::vector<Trail> trails;

@@ -85,8 +85,9 @@ void SaveSkip(Group& group, const RunOptions& options, Log& log) {
     SaveGroup(group);
   }
   if (group.skip_through > ReadStatus(group.name).progress.csn) {
-    log.Info(fmt::format("Passing over transactions up to and including CSN {}, as START asked.",
-                         group.skip_through));
+    log.Info(fmt::format(
+        "Passing over transactions up to and including CSN {}, as START or ALTER asked.",
+        group.skip_through));
   }
 }
 

@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from pumps import add_pump, write_pump
 
 from harness.pipeline import CAPTURE_ALL, TRAIL
+from harness.server import Server
 from items import ITEMS, KEYLESS_ITEMS, prices
 
 
@@ -80,6 +82,63 @@ def test_a_pump_that_goes_back_sends_nothing_twice_unless_told(three_rows):
     assert sent() == ["2", "3", "4"]
     home.commands(f"ALTER EXTRACT pump, {place_of(home, 4)}, NOFILTERDUPTRANSACTIONS")
     assert sent() == ["2", "3", "4", "4"]
+
+
+def test_a_pump_still_sends_nothing_twice_after_a_start_that_failed(three_rows):
+    home = three_rows.home
+    add_pump(home)
+    home.catch_up("pump1")
+    home.commands("ALTER pump1, BEGIN NOW", "ALTER pump1, EXTSEQNO 0")
+    write_pump(home, "MISTAKE")
+    assert "MISTAKE" in home.refusal("pump1")
+    write_pump(home)
+
+    home.commands("ALTER pump1, EXTSEQNO 0")
+    home.catch_up("pump1")
+
+    assert [change["after"]["id"] for change in logdump(home, trail="dirdat/bb")] == list("123")
+
+
+def test_a_move_forward_can_be_taken_back(three_rows):
+    assert applied(three_rows) == [1, 2, 3]
+    insert(three_rows, 4)
+
+    three_rows.home.commands("ALTER rep1, BEGIN NOW", "ALTER rep1, EXTSEQNO 0")
+
+    assert applied(three_rows) == [1, 2, 3, 4]
+
+
+def test_a_reader_is_moved_on_to_a_new_source_whose_csns_are_lower(three_rows, cleanup):
+    home = three_rows.home
+    three_rows.source.execute("SELECT pg_switch_wal()")
+    insert(three_rows, 4)
+    add_pump(home)
+    home.catch_up("pump1", "rep1")
+    home.commands("DELETE EXTRACT ext1")
+    three_rows.source = cleanup.enter_context(Server({"fsync": "off"})).create_database("new")
+    three_rows.source.execute(ITEMS)
+    three_rows.add_extract()
+    insert(three_rows, 5)
+    *_, last_of_old, first_of_new = logdump(home)
+    assert int(first_of_new["csn"]) < int(last_of_old["csn"])
+
+    home.commands(f"ALTER rep1, {place_of(home, 5)}", f"ALTER pump1, {place_of(home, 5)}")
+    home.catch_up("pump1")
+
+    assert applied(three_rows) == [1, 2, 3, 4, 5]
+    assert len(logdump(home, trail="dirdat/bb")) == 5
+
+
+def test_a_start_at_a_csn_outlasts_a_failure_and_an_alter(three_rows):
+    home = three_rows.home
+    [second] = logdump(home, "--key", "2")
+    three_rows.write_replicat("MISTAKE")
+    home.run("run", "rep1", "--aftercsn", second["csn"], status=1)
+    three_rows.write_replicat()
+
+    assert "will pass over" in home.commands("ALTER rep1, EXTSEQNO 0")
+
+    assert applied(three_rows) == [3]
 
 
 def test_an_extract_begins_anew_and_its_reader_follows_a_rollover(three_rows):
