@@ -79,15 +79,17 @@ void PositionOptions::RequireNow() const {
   }
 }
 
-TrailPosition PositionOptions::Find(const std::filesystem::path& trail, Log& log) const {
+TrailPosition PositionOptions::Find(const std::filesystem::path& trail, Log& log,
+                                    std::optional<std::uint32_t> present_file) const {
   if (now_ || time_) {
     return FindByTime(trail, log);
   }
-  if (offset_.value_or(0) != 0 && !sequence_) {
+  const std::optional<std::uint32_t> sequence = sequence_ ? sequence_ : present_file;
+  if (!sequence) {
     throw Error(ErrorCode::kInvalidInput, "EXTRBA is a place in one file of the trail",
                 "name the file with EXTSEQNO", where_);
   }
-  const TrailPosition position{sequence_.value_or(0), offset_.value_or(0)};
+  const TrailPosition position{*sequence, offset_.value_or(0)};
   if (Given()) {
     RequireStartOfTransaction(trail, position);
   }

@@ -22,8 +22,10 @@ class PositionOptions {
   // For a group that reads a database's log: throws if anything but BEGIN NOW was given.
   void RequireNow() const;
 
-  // Throws unless a transaction starts there. With no option, it is the start of the trail.
-  [[nodiscard]] TrailPosition Find(const std::filesystem::path& trail, Log& log) const;
+  // Throws unless a transaction starts there. Without BEGIN or EXTSEQNO, it is in `present_file`,
+  // the one that the group stands in, which is empty if that is not known.
+  [[nodiscard]] TrailPosition Find(const std::filesystem::path& trail, Log& log,
+                                   std::optional<std::uint32_t> present_file = 0) const;
 
  private:
   [[nodiscard]] TrailPosition FindByTime(const std::filesystem::path& trail, Log& log) const;

@@ -172,6 +172,16 @@ void RepositionReplicat(const Request& request, const Move& move, const TrailPos
   }
 }
 
+// The one that INFO shows. Empty for a group that may have run, but has left no status.
+std::optional<std::uint32_t> PresentFile(const Group& reader) {
+  const Status status = ReadStatus(reader.name);
+  if (status.group_id == reader.id) {
+    return status.progress.read.sequence;
+  }
+  const bool may_have_run = reader.checkpoint_table || status.state == RunState::kAbended;
+  return may_have_run ? std::nullopt : std::optional(reader.first_read.sequence);
+}
+
 }  // namespace
 
 void Reposition(const Request& request, const Move& move, Group& group) {
@@ -180,7 +190,7 @@ void Reposition(const Request& request, const Move& move, Group& group) {
     return;
   }
   const PurgeHold hold;
-  const TrailPosition next = move.to.Find(group.trail, request.reply);
+  const TrailPosition next = move.to.Find(group.trail, request.reply, PresentFile(group));
   if (move.repeats) {
     PassOverNothing(group);
   }

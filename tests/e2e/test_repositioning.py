@@ -99,6 +99,18 @@ def test_a_pump_still_sends_nothing_twice_after_a_start_that_failed(three_rows):
     assert [change["after"]["id"] for change in logdump(home, trail="dirdat/bb")] == list("123")
 
 
+def test_extrba_alone_is_in_the_file_where_the_group_stands(three_rows):
+    home = three_rows.home
+    home.commands("ALTER ext1, ETROLLOVER")
+    insert(three_rows, 4, 5)
+
+    home.commands("ALTER rep1, EXTSEQNO 1", "ALTER rep1, EXTRBA 0")
+    assert applied(three_rows) == [4, 5]
+
+    (home.path / "dirchk/REP1.cps").unlink()
+    assert "EXTSEQNO" in home.start_commands("ALTER rep1, EXTRBA 0").failure()
+
+
 def test_a_move_forward_can_be_taken_back(three_rows):
     assert applied(three_rows) == [1, 2, 3]
     insert(three_rows, 4)

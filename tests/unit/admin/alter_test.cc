@@ -47,7 +47,7 @@ TEST_F(AlterTest, RefusesWhatCannotBeMeant) {
       {"ALTER REPLICAT r, BEGIN 2025-02-30", "not a date and time"},
       {"ALTER REPLICAT r, BEGIN 2999-01-01", "still to come"},
       {"ALTER REPLICAT r, BEGIN NOW, EXTSEQNO 0", "second position"},
-      {"ALTER REPLICAT r, EXTRBA 5", "EXTSEQNO"},
+      {"ALTER REPLICAT r, EXTRBA 5", "no transaction starts at byte 5"},
       {"ALTER REPLICAT r, EXTSEQNO 7", "no trail file"},
       {"ALTER EXTRACT e, BEGIN 2025-01-01", "keeps no log from before"},
       {"ALTER EXTRACT r, BEGIN NOW", "was added as REPLICAT"},
