@@ -8,7 +8,7 @@
 #include "admin/group_database.h"
 #include "admin/read_position.h"
 #include "home/group_lock.h"
-#include "home/reader_position.h"
+#include "home/hold.h"
 
 namespace trailgate {
 namespace {
@@ -96,7 +96,7 @@ void UnregisterExtract(const Request& request) {
 }
 
 void AddExtract(const Request& request) {
-  std::optional<PurgeHold> hold(std::in_place);
+  std::optional<Hold> hold(Chore::kPurging);
   Group group = ParseNewExtract(request);
   const GroupLock lock(group.name);
   RequireNameIsFree(group.name);

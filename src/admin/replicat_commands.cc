@@ -7,7 +7,7 @@
 #include "admin/group_arguments.h"
 #include "admin/read_position.h"
 #include "home/group_lock.h"
-#include "home/reader_position.h"
+#include "home/hold.h"
 #include "params/load.h"
 #include "syntax/names.h"
 
@@ -50,7 +50,7 @@ Group ParseNewReplicat(const Request& request) {
 }
 
 void AddReplicat(const Request& request) {
-  const PurgeHold hold;
+  const Hold hold(Chore::kPurging);
   Group group = ParseNewReplicat(request);
   if (!group.requested_checkpoint_table) {
     group.requested_checkpoint_table = LoadGlobals().checkpoint_table;

@@ -6,6 +6,7 @@
 
 #include "admin/group_database.h"
 #include "base/random_id.h"
+#include "home/hold.h"
 #include "home/reader_position.h"
 #include "home/status_file.h"
 #include "params/load.h"
@@ -189,7 +190,7 @@ void Reposition(const Request& request, const Move& move, Group& group) {
     RepositionLogExtract(request, move, group);
     return;
   }
-  const PurgeHold hold;
+  const Hold hold(Chore::kPurging);
   const TrailPosition next = move.to.Find(group.trail, request.reply, PresentFile(group));
   if (move.repeats) {
     PassOverNothing(group);

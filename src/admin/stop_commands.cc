@@ -5,6 +5,7 @@
 #include <array>
 
 #include "admin/chosen_groups.h"
+#include "home/hold.h"
 #include "home/live_process.h"
 #include "home/requests.h"
 #include "home/status_file.h"
@@ -22,9 +23,15 @@ void RequireEnd(const LiveProcess& process, const std::string& name) {
   }
 }
 
-// Whoever stops a group that is down wants it to stay so, whatever AUTORESTART says.
-void KeepDown(const Request& request, const GroupStatus& group) {
-  DismissRun(group.name, ReadStatus(group.name).run);
+// Keeps Manager from restarting it, even if it is down already, and returns its process, if any.
+std::optional<LiveProcess> Dismiss(const std::string& name) {
+  const Hold hold(Chore::kRestarting);
+  std::optional<LiveProcess> process = LiveProcess::Find(name);
+  DismissRun(name, ReadStatus(name).run);
+  return process;
+}
+
+void SayAlreadyStopped(const Request& request, const GroupStatus& group) {
   request.reply.Info(TitleOf(group) + " is already stopped.");
 }
 
@@ -39,12 +46,11 @@ void KillCommand(const Request& request) {
   const std::vector<GroupStatus> groups = ChooseGroups(request.arguments);
   request.arguments.ExpectEnd();
   ForEachGroup(request, groups, [&](const GroupStatus& group) {
-    const std::optional<LiveProcess> process = LiveProcess::Find(group.name);
+    const std::optional<LiveProcess> process = Dismiss(group.name);
     if (!process) {
-      KeepDown(request, group);
+      SayAlreadyStopped(request, group);
       return;
     }
-    process->Dismiss();
     process->Kill();
     RequireEnd(*process, group.name);
     request.reply.Info(fmt::format("Killed process ({}) for {}", group.status.pid, TitleOf(group)));
@@ -54,11 +60,10 @@ void KillCommand(const Request& request) {
 }  // namespace
 
 bool StopProcess(const std::string& name, std::string_view request) {
-  const std::optional<LiveProcess> process = LiveProcess::Find(name);
+  const std::optional<LiveProcess> process = Dismiss(name);
   if (!process) {
     return false;
   }
-  process->Dismiss();
   std::ignore = Ask(name, request);
   RequireEnd(*process, name);
   return true;
@@ -71,12 +76,8 @@ void StopGroup(const Request& request, const GroupStatus& group, bool forced) {
   }
   if (StopProcess(group.name, text)) {
     request.reply.Info("Request processed.");
-  } else if (IsAlive(ReadStatus(group.name))) {
-    throw Error(ErrorCode::kUnavailable,
-                fmt::format("{} is running, but its socket in dirpcs is gone", TitleOf(group)),
-                fmt::format("send SIGTERM to process {}", group.status.pid));
   } else {
-    KeepDown(request, group);
+    SayAlreadyStopped(request, group);
   }
 }
 

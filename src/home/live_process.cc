@@ -21,10 +21,17 @@ constexpr Milliseconds kEndPoll{20};
 }  // namespace
 
 LiveProcess::LiveProcess(std::string_view name, Descriptor handle)
-    : name_(name), run_(ReadStatus(name).run), handle_(std::move(handle)) {}
+    : name_(name), handle_(std::move(handle)) {}
 
 std::optional<LiveProcess> LiveProcess::Find(std::string_view name) {
+  // A run listens before it says that it is alive, and until it says that it is not.
+  const Status status = ReadStatus(name);
   const std::optional<ControlCall> call = ControlCall::Send(name, kStatusRequest);
+  if (!call && IsAlive(status) && IsAlive(ReadStatus(name))) {
+    throw Error(ErrorCode::kUnavailable,
+                fmt::format("{} is running, but its socket in dirpcs is gone", name),
+                fmt::format("send SIGTERM to process {}", status.pid));
+  }
   if (!call) {
     return std::nullopt;
   }
@@ -33,10 +40,6 @@ std::optional<LiveProcess> LiveProcess::Find(std::string_view name) {
     return std::nullopt;
   }
   return LiveProcess(name, std::move(handle));
-}
-
-void LiveProcess::Dismiss() const {
-  DismissRun(name_, run_);
 }
 
 void LiveProcess::Kill() const {

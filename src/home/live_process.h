@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,11 +13,8 @@ namespace trailgate {
 // another process could have by now.
 class LiveProcess {
  public:
-  // Empty if it is not running. Needs no answer from it.
+  // Empty if it is not running. Needs no answer from it, but throws if it cannot be reached.
   [[nodiscard]] static std::optional<LiveProcess> Find(std::string_view name);
-
-  // Keeps Manager from restarting this run.
-  void Dismiss() const;
 
   void Kill() const;
 
@@ -29,7 +25,6 @@ class LiveProcess {
   LiveProcess(std::string_view name, Descriptor handle);
 
   std::string name_;
-  std::uint32_t run_;
   // Not open if the process is in a container that this one cannot see into.
   Descriptor handle_;
 };

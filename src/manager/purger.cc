@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "admin/request.h"
-#include "home/reader_position.h"
+#include "home/hold.h"
 #include "trail/trail_file.h"
 #include "trail/trail_files.h"
 
@@ -31,7 +31,7 @@ void Purger::PurgeIfDue(SteadyClock::time_point now) {
       continue;
     }
     // The readers are listed under the lock, so none is added or moved before the files are gone.
-    const std::optional<File> lock = TryLockForPurge();
+    const std::optional<File> lock = TryLockFor(Chore::kPurging);
     if (!lock) {
       return;
     }

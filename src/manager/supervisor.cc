@@ -7,6 +7,7 @@
 
 #include "admin/chosen_groups.h"
 #include "base/stop.h"
+#include "home/hold.h"
 #include "home/status_file.h"
 
 namespace trailgate {
@@ -14,6 +15,10 @@ namespace {
 
 bool Covers(const GroupPattern& pattern, const GroupStatus& group) {
   return pattern.kind.value_or(group.kind) == group.kind && Matches(Name{pattern.name}, group.name);
+}
+
+bool WantsRestart(const Status& status) {
+  return status.state == RunState::kAbended && !status.dismissed;
 }
 
 }  // namespace
@@ -62,7 +67,7 @@ void Supervisor::WatchGroup(const GroupStatus& group, SteadyClock::time_point no
   if (restarts.run != status.run) {
     restarts = {.run = status.run};
   }
-  if (status.state != RunState::kAbended || status.dismissed) {
+  if (!WantsRestart(status)) {
     return;
   }
   if (!std::exchange(restarts.abend_logged, true)) {
@@ -95,8 +100,9 @@ void Supervisor::RestartIfDue(const GroupStatus& group, const RestartRule& rule,
   }
   const SteadyClock::time_point due = restarts.due.value_or(now + rule.wait);
   restarts.due = due;
-  // Starting the groups before this one took time, in which it may have been told to stay down.
-  if (now < due || ReadStatus(group.name).dismissed) {
+  // Under the lock, a STOP comes either before this look, or after there is a process to stop.
+  const std::optional<File> lock = now < due ? std::nullopt : TryLockFor(Chore::kRestarting);
+  if (!lock || !WantsRestart(ReadStatus(group.name))) {
     return;
   }
   if (restarts.attempts++ == 0) {

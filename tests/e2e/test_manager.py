@@ -1,12 +1,16 @@
 """Manager: starting, restarting and watching groups, and purging trails."""
 
 import os
+import shutil
 import signal
+import subprocess
 
 import pytest
 from support import LEDGER, write_ledger
 
 from harness.console import Console
+from harness.home import PROGRAM
+from harness.lifetime import wait_until
 from harness.pipeline import TRAIL
 
 RESTART_AT_ONCE = "AUTORESTART ER *, RETRIES 5, WAITSECONDS 0"
@@ -49,6 +53,32 @@ def test_a_group_that_was_stopped_or_killed_on_purpose_stays_down(console, pipel
 
     assert home.commands("STATUS *1") == "EXTRACT EXT1: STOPPED\nREPLICAT REP1: ABENDED\n"
     assert console.event_log().count("restarted automatically") == 1
+
+
+def test_a_stop_that_meets_a_restart_leaves_the_group_down(console, home):
+    console.start_manager(RESTART_AT_ONCE)
+    home.commands("START rep1")
+    # Started beforehand, so that its command comes while the new process is still being made.
+    with subprocess.Popen([PROGRAM], cwd=home.path, stdin=subprocess.PIPE, text=True) as shell:
+        os.kill(console.pid("rep1"), signal.SIGKILL)
+        wait_until(lambda: "restarted" in console.event_log(), "a restart", interval=0.0005)
+        shell.communicate("STOP rep1\n")
+
+    assert shell.returncode == 0
+    assert home.commands("SEND MANAGER CHILDSTATUS").count("REP1") == 0
+
+
+def test_nothing_is_taken_for_stopped_when_dirpcs_has_been_emptied(console, home):
+    console.start_manager()
+    home.commands("START rep1")
+
+    shutil.rmtree(home.path / "dirpcs")
+
+    for command in ["STOP rep1", "KILL rep1", "STOP MANAGER !"]:
+        assert "send SIGTERM to process" in console.failure(command)
+    for command in ["ALTER rep1, BEGIN NOW", "DELETE rep1"]:
+        assert "already running" in console.failure(command)
+    assert "already running" in home.start("rep1").failure()
 
 
 def test_manager_reports_why_it_cannot_start(home, source):

@@ -1,5 +1,6 @@
 #include "manager/purger.h"
 
+#include "home/hold.h"
 #include "home/reader_position.h"
 #include "home/status_file.h"
 #include "trail/trail_files.h"
@@ -62,7 +63,7 @@ TEST_F(PurgerTest, KeepsAllWhileAStatusOrAGroupFileIsUnreadable) {
 TEST_F(PurgerTest, WaitsForACommandThatIsMovingAReader) {
   RecordReaderPosition(AddReader("REP1"), {4, 0});
   {
-    const PurgeHold hold;
+    const Hold hold(Chore::kPurging);
     EXPECT_EQ(Purge(), 0);
   }
   EXPECT_EQ(Purge(), 4);

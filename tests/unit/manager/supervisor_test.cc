@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "home/hold.h"
 #include "home/status_file.h"
 #include "manager/lag_watch.h"
 #include "support/scratch_folder.h"
@@ -55,6 +56,17 @@ TEST_F(SupervisorTest, LeavesAloneAGroupThatNeverRanOrWasEndedOnPurpose) {
   DismissRun("EXT1", run);
   WatchFor(minutes(10));
   EXPECT_EQ(starts, 0);
+}
+
+TEST_F(SupervisorTest, PutsOffARestartWhileACommandIsStoppingGroups) {
+  RunAndDie();
+  {
+    const Hold hold(Chore::kRestarting);
+    WatchFor(minutes(10));
+    EXPECT_EQ(starts, 0);
+  }
+  WatchFor(minutes(1));
+  EXPECT_EQ(starts, 1);
 }
 
 TEST_F(SupervisorTest, AutostartsOnceAndOnlyTheRightKind) {
