@@ -101,7 +101,7 @@ void StartGroups(const Request& request, const std::vector<GroupStatus>& groups,
 
 void StartCommand(const Request& request) {
   const std::vector<GroupStatus> groups = ChooseGroups(request.arguments);
-  StartGroups(request, groups, ParseStartOptions(request.arguments, groups));
+  StartGroups(request, groups, ParseStartOptions(request, groups));
 }
 
 void RestartCommand(const Request& request) {

@@ -43,10 +43,27 @@ void RequireSkipIsNotLowered(const GroupStatus& group, Csn wanted) {
   }
 }
 
+// Whoever names a CSN expects all that follows it, and the option never moves a group back.
+void CheckCsnIsAhead(const GroupStatus& group, Csn wanted, Log& reply) {
+  const Csn begin = DefinitionOf(group).begin.csn;
+  if (wanted < begin) {
+    throw Error(ErrorCode::kGap,
+                fmt::format("{} captures only what follows CSN {}, so it would miss changes",
+                            TitleOf(group), begin),
+                "copy the rows again, now that it has been added, and give the CSN of that copy");
+  }
+  if (wanted < group.status.progress.csn) {
+    reply.Warning(fmt::format("{} is past that point, and goes on after CSN {}{}", TitleOf(group),
+                              group.status.progress.csn,
+                              begin == 0 ? "\n  remedy: to go back, use ALTER" : ""));
+  }
+}
+
 }  // namespace
 
-std::vector<std::string> ParseStartOptions(Cursor& arguments,
+std::vector<std::string> ParseStartOptions(const Request& request,
                                            const std::vector<GroupStatus>& groups) {
+  Cursor& arguments = request.arguments;
   RunOptions options;
   bool repeats = false;
   int skips = 0;
@@ -75,6 +92,9 @@ std::vector<std::string> ParseStartOptions(Cursor& arguments,
   const Csn through = options.skip_through.value_or(0);
   if (!repeats) {
     RequireSkipIsNotLowered(groups.front(), through);
+  }
+  if (options.skip_through) {
+    CheckCsnIsAhead(groups.front(), through, request.reply);
   }
   return {"--aftercsn", std::to_string(through)};
 }

@@ -30,6 +30,12 @@ void GroupMonitor::Configure(std::string parameters, const RecordCount& record_c
   record_count_ = record_count;
 }
 
+void GroupMonitor::PassOver(Csn through) {
+  const std::scoped_lock lock(mutex_);
+  status_.skip_through = through;
+  NoteChange();
+}
+
 void GroupMonitor::Dismiss() {
   DismissRun(group_.name, CurrentStatus().run);
 }

@@ -29,6 +29,9 @@ class GroupMonitor : public Monitor {
   // `parameters` is the reply to GETPARAMINFO.
   void Configure(std::string parameters, const RecordCount& record_count);
 
+  // The status says so until the group has got past `through`.
+  void PassOver(Csn through);
+
   // Keeps Manager from restarting this run.
   void Dismiss();
 

@@ -49,7 +49,12 @@ std::string TroubleOf(const Status& status) {
   if (status.activity == Activity::kSuspended) {
     return "suspended" + reason;
   }
-  return status.activity == Activity::kWaiting ? "waiting" + reason : "";
+  if (status.activity == Activity::kWaiting) {
+    return "waiting" + reason;
+  }
+  // With a digit too many in the CSN, it would seem healthy while it dropped every change.
+  const bool skips = status.progress.csn < status.skip_through;
+  return skips ? "passing over all up to CSN " + std::to_string(status.skip_through) : "";
 }
 
 std::vector<GroupStatus> ListStatuses(std::optional<GroupKind> kind, const std::string& pattern) {

@@ -44,6 +44,9 @@ struct Status {
   // Stands in for an unknown source time: the first start since the group was added or moved.
   Timestamp first_started;
 
+  // Group::skip_through, as this run has it.
+  Csn skip_through = 0;
+
   Activity activity = Activity::kWorking;
   // What it waits for, or why it abended. For a running Manager, its address and port.
   std::string detail;
@@ -62,7 +65,7 @@ struct Status {
 
 [[nodiscard]] std::chrono::seconds SinceCheckpoint(const Status& status, Timestamp now);
 
-// Why it abended or what it waits for, in one line; empty if all is well.
+// Why it abended or delivers nothing, in one line; empty if all is well.
 [[nodiscard]] std::string TroubleOf(const Status& status);
 
 struct GroupStatus {

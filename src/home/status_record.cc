@@ -28,6 +28,7 @@ struct StatusRecord {
   std::uint64_t past_runs;
   std::array<PastRun, 10> history;
   std::array<char, 1500> detail;
+  Csn skip_through;
 };
 static_assert(sizeof(StatusRecord) <= kSummedBytes && std::is_trivially_copyable_v<StatusRecord>);
 
@@ -60,7 +61,8 @@ std::string EncodeStatus(const Status& status) {
                       .published = status.published,
                       .checkpointed = status.checkpointed,
                       .first_started = status.first_started,
-                      .progress = status.progress};
+                      .progress = status.progress,
+                      .skip_through = status.skip_through};
   StoreText(status.group_id, record.group_id);
   StoreText(status.detail, record.detail);
   record.past_runs = std::min(status.history.size(), record.history.size());
@@ -94,6 +96,7 @@ std::optional<Status> DecodeStatus(std::string_view bytes) {
                 .progress = record.progress,
                 .checkpointed = record.checkpointed,
                 .first_started = record.first_started,
+                .skip_through = record.skip_through,
                 .activity = record.activity,
                 .detail = LoadText(record.detail),
                 .history = {record.history.begin(), record.history.begin() + record.past_runs}};

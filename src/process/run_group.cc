@@ -96,6 +96,7 @@ void Run(Group group, const RunOptions& options, GroupMonitor& monitor, Report& 
     monitor.Dismiss();
   }
   SaveSkip(group, options, report);
+  monitor.PassOver(group.skip_through);
   RunningGroup running{.settings = LoadSettings(group), .options = options};
   running.group = std::move(group);
   const GroupSettings& settings = running.settings;

@@ -144,6 +144,17 @@ def test_aftercsn_takes_the_sources_spelling_and_survives_a_kill(console, home, 
     assert entries(target) == [3, 4]
 
 
+def test_a_csn_that_is_too_high_or_too_low_does_not_go_unnoticed(console, pipeline, home, source):
+    assert "would miss changes" in console.failure("START ext1, ATCSN 5")
+    write_ledger(source, transactions=1)
+    pipeline.replicate()
+    assert "is past that point" in home.commands("START rep1, AFTERCSN 5", "STOP rep1")
+
+    home.commands("START rep1, AFTERCSN 999999999999")
+
+    assert console.row("rep1").reason == "passing over all up to CSN 999999999999"
+
+
 def test_a_refused_row_is_shown_and_can_be_skipped(console, pipeline, home, source, target):
     pipeline.write_replicat(f"REPORTCOUNT EVERY 2 RECORDS\n{MAP_ALL}")
     target.execute("ALTER TABLE ledger ADD CONSTRAINT not_two CHECK (entry <> 2)")
