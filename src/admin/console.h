@@ -32,7 +32,8 @@ class Console {
 
   [[nodiscard]] virtual bool IsTerminal() const = 0;
 
-  // The line that the user types. Nothing if input is not a terminal. Throws kStopped.
+  // The line that the user types. With no terminal, a yes or no on the script's next line, or
+  // nothing. Throws kStopped.
   [[nodiscard]] virtual std::optional<std::string> Ask(const std::string& prompt, Echo echo) = 0;
 
   // Runs the file's commands in this session. Each has a result of its own.

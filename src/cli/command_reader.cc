@@ -1,11 +1,13 @@
 #include "cli/command_reader.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <istream>
 #include <utility>
 
 #include "admin/command_text.h"
+#include "base/text.h"
 #include "syntax/lexer.h"
 
 namespace trailgate {
@@ -25,6 +27,9 @@ CommandReader::CommandReader(std::istream& in, std::string source)
     : in_(in), source_(std::move(source)) {}
 
 std::optional<CommandText> CommandReader::Next() {
+  if (ahead_) {
+    return std::exchange(ahead_, std::nullopt);
+  }
   CommandText command{.start = {source_, line_, 1}};
   std::size_t line_start = 0;
   while (AppendLine(command) && !SystemCommandOf(command.text) &&
@@ -32,6 +37,17 @@ std::optional<CommandText> CommandReader::Next() {
     line_start = command.text.size();
   }
   return command.text.empty() ? std::nullopt : std::optional(std::move(command));
+}
+
+std::optional<std::string> CommandReader::TakeAnswer() {
+  ahead_ = Next();
+  std::string word = ahead_ ? UpperCase(ahead_->text) : "";
+  absl::StripAsciiWhitespace(&word);
+  if (word != "Y" && word != "YES" && word != "N" && word != "NO") {
+    return std::nullopt;
+  }
+  ahead_.reset();
+  return word;
 }
 
 bool CommandReader::AppendLine(CommandText& command) {

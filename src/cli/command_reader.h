@@ -26,6 +26,9 @@ class CommandReader {
   // A line, with those that & joins to it; nothing at the end. Throws if it is over the limit.
   [[nodiscard]] std::optional<CommandText> Next();
 
+  // Takes the next line only if it is Y, YES, N or NO, and returns that word.
+  [[nodiscard]] std::optional<std::string> TakeAnswer();
+
  private:
   // Returns false at the end of the stream.
   bool AppendLine(CommandText& command);
@@ -33,6 +36,8 @@ class CommandReader {
   std::istream& in_;
   std::string source_;
   int line_ = 1;
+  // Read in search of an answer, and still to be run.
+  std::optional<CommandText> ahead_;
 };
 
 }  // namespace trailgate

@@ -1,5 +1,6 @@
 #include "cli/shell.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -50,6 +51,7 @@ Shell::Shell(Connectors connectors, ShellOptions options, std::ostream& out, std
 bool Shell::RunScript(std::istream& in, const std::string& source) {
   const std::size_t earlier_failures = failures_;
   CommandReader reader(in, source);
+  const absl::Cleanup leave = [this, outer = std::exchange(script_, &reader)] { script_ = outer; };
   try {
     while (const std::optional<CommandText> line = NextLine(reader)) {
       RunLine(*line);
@@ -100,7 +102,10 @@ void Shell::Finish(const CommandResult& result) {
 }
 
 std::optional<std::string> Shell::Ask(const std::string& prompt, Echo echo) {
-  return options_.terminal ? std::optional(AskAtTerminal(prompt, echo)) : std::nullopt;
+  if (options_.terminal) {
+    return AskAtTerminal(prompt, echo);
+  }
+  return script_ != nullptr && echo == Echo::kShown ? script_->TakeAnswer() : std::nullopt;
 }
 
 void Shell::Obey(const std::filesystem::path& file) {
@@ -113,6 +118,7 @@ void Shell::Obey(const std::filesystem::path& file) {
   }
   std::istringstream in(ReadWholeFile(file, kMaxTextBytes));
   CommandReader reader(in, file);
+  const absl::Cleanup leave = [this, outer = std::exchange(script_, &reader)] { script_ = outer; };
   while (const std::optional<CommandText> line = too_deep_ ? std::nullopt : NextLine(reader)) {
     // Finish() has had the results.
     static_cast<void>(session_.Execute(line->text, line->start));

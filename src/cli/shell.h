@@ -48,6 +48,8 @@ class Shell final : public Console {
   ShellOptions options_;
   std::ostream& out_;
   std::ostream& errors_;
+  // Where the present command came from, unless it was typed.
+  CommandReader* script_ = nullptr;
   std::vector<PastCommand> history_;
   std::optional<std::string> repeated_;
   // Ends every open obey file. If each went on, one that obeys itself thrice would never end.

@@ -47,6 +47,14 @@ TEST_F(ShellTest, TakesAnyLineEndsCommentsAndContinuedLines) {
   EXPECT_EQ(out_.str(), "REPLICAT added.\n");
 }
 
+TEST_F(ShellTest, AScriptAnswersAQuestionOnItsNextLine) {
+  EXPECT_FALSE(RunScript("ADD REPLICAT r, EXTTRAIL aa\nDELETE *\nn\nDELETE *\nSTATUS r"));
+  EXPECT_EQ(out_.str(), "REPLICAT added.\nREPLICAT R: STOPPED\n");
+
+  EXPECT_TRUE(RunScript("DELETE *\r\n y\r\n"));
+  EXPECT_THAT(out_.str(), HasSubstr("Deleted REPLICAT R."));
+}
+
 TEST_F(ShellTest, ThePromptCountsCommands) {
   RunScript("\nHELP EXIT\n");
 
