@@ -20,7 +20,8 @@ std::vector<CommandResult> Session::Execute(std::string_view text, const Locatio
     Cursor statement({{TokenKind::kWord, "SHELL", start},
                       {TokenKind::kSingleQuoted, std::string(*script), start}},
                      start);
-    Finish(Run(statement, text), results);
+    // Other programs' passwords cannot be recognised, so the log gets none of the line.
+    Finish(Run(statement, "SHELL"), results);
     return results;
   }
   try {

@@ -67,13 +67,13 @@ class Dialogue {
   }
 
  private:
-  // A line that failed may be a mistyped password, so it is never stored.
+  // A line that failed may be a mistyped password, and SHELL's may hold another program's.
   void Remember(const PastCommand& command, bool succeeded) {
     if (command.shown != command.text) {
       return;
     }
     editor_.Remember(command.text);
-    if (succeeded) {
+    if (succeeded && !SystemCommandOf(command.text)) {
       WithHistoryFile(
           [&] { File(kHistoryFile, O_WRONLY | O_CREAT | O_APPEND).Write(command.text + '\n'); });
     }

@@ -90,8 +90,10 @@ def test_history_lasts_across_runs_without_passwords(home, source, open_terminal
     shown = first.type(f"DBLOGIN SOURCEDB {source.url}, PASSWORD hunter\n", ") 3> ")
     assert shown.endswith(f"@{source.name}) 3> ")
     first.type("hunter\n", ") 4> ")
+    first.type("sh true gg/hunter\n", ") 5> ")
     first.leave()
 
+    assert "hunter" not in (home.path / "ggserr.log").read_text()
     history = home.path / ".ggsci_history"
     assert history.read_text() == "help quit\n"
     assert history.stat().st_mode & 0o077 == 0
