@@ -17,6 +17,14 @@ struct Alteration {
   bool rolls_over = false;
 };
 
+void RequireOwnTrail(Cursor& arguments, const Group& group) {
+  const Location where = arguments.Peek().where;
+  if (!SameTrail(ParseTrailPath(arguments), group.trail)) {
+    throw Error(ErrorCode::kNotSupported, "a group's checkpoint belongs to the trail that it reads",
+                "to read another, delete the group and add it again", where);
+  }
+}
+
 // Options that only change what is stored go straight into `group`.
 Alteration ParseAlteration(Cursor& arguments, Group& group) {
   constexpr auto kOptions =
@@ -32,12 +40,10 @@ Alteration ParseAlteration(Cursor& arguments, Group& group) {
       alteration.rolls_over = true;
     } else if (arguments.Accept("NOFILTERDUPTRANSACTIONS")) {
       alteration.move.repeats = true;
+    } else if (arguments.Accept("EXTTRAIL") || arguments.Accept("EXTTRAILSOURCE")) {
+      RequireOwnTrail(arguments, group);
     } else if (!(is_extract && arguments.Accept("TRANLOG")) &&
                !alteration.move.to.Accept(arguments) && !AcceptCommonOption(arguments, group)) {
-      for (const char* const source : {"EXTTRAIL", "EXTTRAILSOURCE"}) {
-        RefuseOption(arguments, source, "a group's checkpoint belongs to the trail that it reads",
-                     "delete the group, and add it again");
-      }
       RefuseLogPosition(arguments);
       throw arguments.UnknownOption(kOptions);
     }

@@ -30,7 +30,10 @@ Error UnknownCommand(const Cursor& statement) {
   names.reserve(AllCommands().size());
   bool known_verb = false;
   for (const Command& command : AllCommands()) {
-    names.push_back(command.name);
+    // Any short word is near to SH and !.
+    if (command.name.size() > 2) {
+      names.push_back(command.name);
+    }
     known_verb = known_verb || command.name.starts_with(verb + ' ');
   }
   std::optional<std::string> nearest = NearestSpelling(LeadingWords(statement, 2), names);

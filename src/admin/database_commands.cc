@@ -105,6 +105,13 @@ void DbLogin(const Request& request) {
   request.reply.Info("Successfully logged into database.");
 }
 
+// They ask for the keys, which are always logged, or for Oracle's own bookkeeping.
+bool AcceptIdleLoggingOption(Cursor& arguments) {
+  constexpr auto kIdle = std::to_array<std::string_view>(
+      {"KEYCOLSONLY", "SCHEDULINGCOLS", "NOSCHEDULINGCOLS", "PREPARECSN", "NOPREPARECSN"});
+  return std::ranges::any_of(kIdle, [&](std::string_view word) { return arguments.Accept(word); });
+}
+
 void AddTranData(const Request& request) {
   constexpr auto kOptions =
       std::to_array<std::string_view>({"ALLCOLS", "COLS", "NOKEY", "USERNAME"});
@@ -113,6 +120,9 @@ void AddTranData(const Request& request) {
   while (!arguments.AtEnd()) {
     if (arguments.Accept("USERNAME")) {
       entry.user_names = true;
+      continue;
+    }
+    if (AcceptIdleLoggingOption(arguments)) {
       continue;
     }
     if (entry.columns.empty() && arguments.Accept("COLS")) {
@@ -134,7 +144,7 @@ void AddSchemaTranData(const Request& request) {
       entry.user_names = true;
     } else if (arguments.Accept("ALLCOLS")) {
       entry.whole_rows = true;
-    } else {
+    } else if (!AcceptIdleLoggingOption(arguments)) {
       throw arguments.UnknownOption(kOptions);
     }
   }

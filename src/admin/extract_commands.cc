@@ -9,6 +9,7 @@
 #include "admin/read_position.h"
 #include "home/group_lock.h"
 #include "home/hold.h"
+#include "syntax/names.h"
 
 namespace trailgate {
 namespace {
@@ -16,7 +17,15 @@ namespace {
 // An Extract may be registered before it is added.
 Group ParseRegisteredExtract(Cursor& arguments) {
   const Group unsaved = ParseNewGroup(arguments, GroupKind::kExtract);
-  arguments.Accept("DATABASE");
+  // These say nothing that the group's login does not.
+  if (arguments.Accept("WITH")) {
+    arguments.Accept("DATABASE");
+    std::ignore = ParseName(arguments, "the database's name");
+  } else if (arguments.Accept("DATABASE") && arguments.Accept("CONTAINER")) {
+    std::ignore = ParseColumnList(arguments);
+  } else {
+    arguments.Accept("LOGRETENTION");
+  }
   arguments.ExpectEnd();
   return FindGroupOfKind(unsaved.name, GroupKind::kExtract).value_or(unsaved);
 }
@@ -49,6 +58,9 @@ Group ParseNewExtract(const Request& request) {
       reads_log = true;
     } else if (arguments.Accept("EXTTRAILSOURCE")) {
       group.trail = ParseTrailPath(arguments);
+    } else if (arguments.Accept("THREADS")) {
+      // They count the logs of an Oracle cluster.
+      arguments.TakeNumber("a number of threads", 1, UINT32_MAX);
     } else if (!position.Accept(arguments) && !arguments.Accept("INTEGRATED") &&
                !AcceptCommonOption(arguments, group)) {
       RefuseExtractOption(arguments);

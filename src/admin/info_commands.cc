@@ -1,5 +1,7 @@
 #include "admin/info_commands.h"
 
+#include <absl/strings/ascii.h>
+
 #include <array>
 #include <nlohmann/json.hpp>
 
@@ -82,6 +84,10 @@ void InfoCommand(const Request& request) {
       detail = true;
     } else if (arguments.Accept("SHOWCH")) {
       checkpoints = true;
+      // Only the present checkpoint is kept, however many are asked for.
+      if (!arguments.AtEnd() && absl::ascii_isdigit(arguments.Peek().text[0])) {
+        arguments.TakeNumber("a number of checkpoints", 0, UINT32_MAX);
+      }
     } else if (!AcceptTasks(arguments)) {
       throw arguments.UnknownOption(kInfoOptions);
     }

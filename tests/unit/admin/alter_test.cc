@@ -59,6 +59,20 @@ TEST_F(AlterTest, RefusesWhatCannotBeMeant) {
   EXPECT_THAT(Run("ALTER REPLICAT r, BEGIN NOW"), HasSubstr("running"));
 }
 
+TEST_F(AlterTest, TakesTheOptionsThatRunbooksAdd) {
+  Run("DBLOGIN SOURCEDB x://a; ADD REP r EXTTRAIL dirdat/aa");
+  for (const char* const command :
+       {"REGISTER EXTRACT e WITH DATABASE shop", "REGISTER EXTRACT e DATABASE CONTAINER (shop)",
+        "UNREGISTER EXTRACT e LOGRETENTION", "ADD EXTRACT e, TRANLOG, THREADS 2, BEGIN NOW",
+        "ADD TRANDATA s.t, KEYCOLSONLY, PREPARECSN", "ADD SCHEMATRANDATA s NOSCHEDULINGCOLS",
+        "INFO r, SHOWCH 5, DETAIL", "ALTER r, EXTTRAIL ./dirdat/aa, EXTSEQNO 0"}) {
+    EXPECT_THAT(Run(command), testing::Not(HasSubstr("error"))) << command;
+  }
+  EXPECT_FALSE(servers_.last_selection.entries.front().whole_rows);
+  EXPECT_THAT(Run("ALTER r, EXTTRAIL ./dirdat/bb"), HasSubstr("delete the group"));
+  EXPECT_THAT(Run("cd"), HasSubstr("HELP lists"));
+}
+
 TEST_F(AlterTest, PurgingLearnsOfTheNewPosition) {
   Run("ADD EXTRACT p, EXTTRAILSOURCE dirdat/aa, BEGIN NOW");
 
