@@ -50,6 +50,15 @@ std::vector<TrailFileInfo> FilesToSearch(const std::filesystem::path& path) {
   return files;
 }
 
+// The next header tells, unless CSNs started again: with a new writer, or a new source upstream.
+bool EndsBefore(const TrailFileInfo& file, const TrailFileInfo& next, Csn csn) {
+  if (!file.header || !next.header || file.header->writer_id != next.header->writer_id) {
+    return false;
+  }
+  const Csn end = next.header->source_position.csn;
+  return file.header->source_position.csn <= end && end < csn;
+}
+
 void RequireSuccessor(const TrailFileInfo& file, const TrailFileInfo& next) {
   const std::string remedy = "restore it, or name the later files one at a time";
   if (next.sequence != file.sequence + 1) {
@@ -119,7 +128,7 @@ void SearchTrail(const TrailSearch& search, const std::function<bool(const Trail
   const std::vector<TrailFileInfo> files = FilesToSearch(search.path);
   for (std::size_t i = 0; i < files.size(); ++i) {
     const TrailFileInfo* const next = i + 1 < files.size() ? &files[i + 1] : nullptr;
-    if (next != nullptr && next->header && next->header->source_position.csn < search.first_csn) {
+    if (next != nullptr && EndsBefore(files[i], *next, search.first_csn)) {
       continue;
     }
     TrailScanner scanner(files[i].path);

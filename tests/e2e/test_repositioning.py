@@ -139,6 +139,7 @@ def test_a_reader_is_moved_on_to_a_new_source_whose_csns_are_lower(three_rows, c
 
     assert applied(three_rows) == [1, 2, 3, 4, 5]
     assert len(logdump(home, trail="dirdat/bb")) == 5
+    assert logdump(home, "--csn", last_of_old["csn"]) == [last_of_old]
 
 
 def test_a_start_at_a_csn_outlasts_a_failure_and_an_alter(three_rows):
