@@ -5,6 +5,7 @@
 #include <array>
 #include <list>
 
+#include "admin/chosen_groups.h"
 #include "admin/group_arguments.h"
 #include "admin/group_database.h"
 #include "base/text.h"
@@ -76,9 +77,7 @@ void DeleteGroups(const Request& request, std::optional<GroupKind> kind) {
   Cursor& arguments = request.arguments;
   arguments.SkipCommas();
   const Name pattern{UpperCase(ParseName(arguments, "a group name").text)};
-  arguments.SkipCommas();
-  const bool forced = arguments.AcceptSymbol('!');
-  arguments.ExpectEnd();
+  const bool forced = AcceptForceAtEnd(arguments);
   if (HasWildcard(pattern) && !forced) {
     RequireConfirmation(request, fmt::format("Delete every group that matches {}?", pattern.text));
   }

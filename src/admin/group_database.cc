@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/file.h"
-#include "home/credentials.h"
+#include "home/settings_of_group.h"
 #include "params/load.h"
 
 namespace trailgate {
@@ -36,14 +36,7 @@ GroupDatabase::GroupDatabase(const Request& request, const Group& group) : reque
 }
 
 void GroupDatabase::UseParameterFile(const Group& group) {
-  const GroupSettings settings =
-      WithCredentials(LoadGroupSettings(group.parameter_file, LoadGlobals()));
-  if (settings.kind != group.kind || settings.name != group.name) {
-    throw Error(ErrorCode::kInvalidInput,
-                fmt::format("this file is for {} {}", ToString(settings.kind), settings.name),
-                fmt::format("begin it with {} {}", ToString(group.kind), group.name),
-                settings.name_where);
-  }
+  const GroupSettings settings = LoadSettingsOf(group);
   settings_ = settings;
   environment_.emplace(settings.environment);
   address_ = RequireDatabase(settings);

@@ -92,7 +92,7 @@ std::vector<FlowStatistics> ChooseFlows(std::vector<FlowStatistics> flows,
       sums.push_back({{.trail = flow.trail}});
     }
     for (std::size_t period = 0; period < counts.size(); ++period) {
-      AddCounts(sums.back().counts.at(period), counts.at(period));
+      sums.back().counts.at(period) += counts.at(period);
     }
   }
   return sums;

@@ -38,12 +38,6 @@ Timestamp ReadTimestamp(std::istream& in) {
 
 }  // namespace
 
-void AddCounts(FlowCounts& sum, const FlowCounts& more) {
-  for (const CountField& field : kCountFields) {
-    sum.*field.count += more.*field.count;
-  }
-}
-
 std::uint64_t OperationsOf(const FlowCounts& counts) {
   return counts.inserts + counts.updates + counts.deletes + counts.truncates;
 }
@@ -128,7 +122,7 @@ void Counters::Count(std::span<const CountedFlow> counts, Timestamp now) {
   FollowClock(now);
   for (const CountedFlow& counted : counts) {
     for (FlowCounts& sum : statistics_.flows.at(counted.flow).counts) {
-      AddCounts(sum, counted.counts);
+      sum += counted.counts;
     }
     operations_ += OperationsOf(counted.counts);
   }

@@ -38,8 +38,6 @@ inline constexpr auto kCountFields = std::to_array<CountField>({
     {"collisions", &FlowCounts::collisions},
 });
 
-void AddCounts(FlowCounts& sum, const FlowCounts& more);
-
 // The changes that reached the output.
 [[nodiscard]] std::uint64_t OperationsOf(const FlowCounts& counts);
 

@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "home/credentials.h"
 #include "home/group_lock.h"
 #include "home/group_monitor.h"
 #include "home/report.h"
+#include "home/settings_of_group.h"
 #include "home/silent_monitor.h"
 #include "params/load.h"
 #include "process/parameter_info.h"
@@ -39,17 +39,6 @@ Group RequireGroup(const std::string& name) {
       fmt::format("add it with {} in the shell, or name another home with --home", command));
 }
 
-GroupSettings LoadSettings(const Group& group) {
-  GroupSettings settings = WithCredentials(LoadGroupSettings(group.parameter_file, LoadGlobals()));
-  if (settings.kind != group.kind || settings.name != group.name) {
-    throw Error(ErrorCode::kInvalidInput,
-                fmt::format("this file is for {} {}", ToString(settings.kind), settings.name),
-                fmt::format("begin it with {} {}", ToString(group.kind), group.name),
-                settings.name_where);
-  }
-  return settings;
-}
-
 void ApplyEnvironment(const GroupSettings& settings) {
   for (const auto& [name, value] : settings.environment) {
     setenv(name.c_str(), value.c_str(), 1);
@@ -63,7 +52,7 @@ void DryRun(Group group, const RunOptions& options) {
                 fmt::format("{} is an Extract, and --dry-run is for a Replicat", group.name),
                 "see an Extract's mapping with trailgate check --connect");
   }
-  RunningGroup running{.settings = LoadSettings(group), .options = options};
+  RunningGroup running{.settings = LoadSettingsOf(group), .options = options};
   running.group = std::move(group);
   running.group.skip_through = options.skip_through.value_or(running.group.skip_through);
   ApplyEnvironment(running.settings);
@@ -97,7 +86,7 @@ void Run(Group group, const RunOptions& options, GroupMonitor& monitor, Report& 
   }
   SaveSkip(group, options, report);
   monitor.PassOver(group.skip_through);
-  RunningGroup running{.settings = LoadSettings(group), .options = options};
+  RunningGroup running{.settings = LoadSettingsOf(group), .options = options};
   running.group = std::move(group);
   const GroupSettings& settings = running.settings;
   report.ListParameters(settings.listing);

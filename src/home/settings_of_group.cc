@@ -1,0 +1,20 @@
+#include "home/settings_of_group.h"
+
+#include <fmt/core.h>
+
+#include "home/credentials.h"
+
+namespace trailgate {
+
+GroupSettings LoadSettingsOf(const Group& group) {
+  GroupSettings settings = WithCredentials(LoadGroupSettings(group.parameter_file, LoadGlobals()));
+  if (settings.kind != group.kind || settings.name != group.name) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("this file is for {} {}", ToString(settings.kind), settings.name),
+                fmt::format("begin it with {} {}", ToString(group.kind), group.name),
+                settings.name_where);
+  }
+  return settings;
+}
+
+}  // namespace trailgate

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "home/group.h"
+#include "params/load.h"
+
+namespace trailgate {
+
+// From the group's parameter file, with its credentials. Throws if the file is another group's.
+[[nodiscard]] GroupSettings LoadSettingsOf(const Group& group);
+
+}  // namespace trailgate
