@@ -53,8 +53,10 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
   log_.Info(fmt::format("Applying from file {}, RBA {}, after CSN {}.", read_.position.sequence,
                         read_.position.offset, read_.csn));
   // The reply to an event's commit may have been lost with the last connection.
-  setup.memory->effects.ForgetAfter(read_.csn);
-  setup.memory->effects.AfterCommit();
+  setup.memory->effects.ForgetAfter(read_.csn, read_.changes_applied);
+  if (read_.changes_applied == 0) {
+    setup.memory->effects.AfterCommit();
+  }
 }
 
 bool Applier::Advance() {
@@ -64,6 +66,7 @@ bool Applier::Advance() {
   if (std::exchange(setup_.memory->skip_next, false)) {
     log_.Warning("No transaction was waiting, so SKIPTRANSACTION has skipped none.");
   }
+  batch_.Failures().DoubtTarget();
   batch_.ReportIdle(read_, source_time_);
   setup_.monitor->Doing(Activity::kAtEnd, "");
   return false;
@@ -118,11 +121,14 @@ bool Applier::ReadAndPlan() {
   for (std::size_t index = 0; index < input_.records.size(); ++index) {
     tracker_.Note(input_, index);
     std::visit([&](const auto& kind) { Take(kind); }, input_.records[index]);
+    if (batch_.Bytes() >= input_.storage.Bytes() + (kLongestPlanFactor * setup_.plan_bytes)) {
+      Send(!open_);
+    }
   }
   // A batch of huge rows is written before the next is read, to hold only one at a time.
   const bool oversized = input_.storage.Bytes() > kOversizedBatchBytes;
   input_.Clear();
-  if (oversized || batch_.Plans().Bytes() >= kLongestPlanFactor * setup_.plan_bytes) {
+  if (oversized || batch_.Bytes() >= kLongestPlanFactor * setup_.plan_bytes) {
     Send(!open_);
   }
   if (oversized) {
@@ -218,7 +224,7 @@ void Applier::Take(const RowRecord& row) {
   }
   const ChangeContext& place = tracker_.Place();
   std::optional<std::size_t> rows = router_.Route(row, place, transactions_ == 1);
-  if (!rows && (place.ordinal > 1 || router_.HasMadeCalls())) {
+  if (!rows && (place.ordinal > 1 || router_.HasActed())) {
     throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
   }
   // Nothing of this transaction is in the batch yet, so the earlier ones can go without it.
@@ -253,7 +259,7 @@ void Applier::Take(const CommitRecord& commit) {
                          batch_.HasWrittenEarly() ? kMostOperationsWrittenEarly : UINT64_MAX);
   const bool enough_transactions =
       caution_ && transactions_ >= std::min(caution_->per_commit, caution_->transactions_left);
-  const bool enough_bytes = batch_.Plans().Bytes() >= setup_.plan_bytes;
+  const bool enough_bytes = batch_.Bytes() >= setup_.plan_bytes;
   if (commit_due_ || enough_operations || enough_transactions || enough_bytes) {
     Send(true);
   }
@@ -271,7 +277,7 @@ bool Applier::HasUnfinishedWork() const {
 }
 
 bool Applier::IsLarge() {
-  return setup_.settings->fold && !caution_ && batch_.Plans().Bytes() >= setup_.plan_bytes / 4;
+  return setup_.settings->fold && !caution_ && batch_.Bytes() >= setup_.plan_bytes / 4;
 }
 
 void Applier::Send(bool commit) {

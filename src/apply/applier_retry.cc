@@ -44,7 +44,7 @@ void Applier::Retry(const Error& error) {
   }
   ForgetTarget();
   calls_.ForgetAfter(read_.csn);
-  setup_.memory->effects.ForgetAfter(read_.csn);
+  setup_.memory->effects.ForgetAfter(read_.csn, read_.changes_applied);
   tracker_.Rewind();
   open_.reset();
   transactions_ = 0;
@@ -68,6 +68,9 @@ bool Applier::TryAnotherWay(const Error& error) {
   FailureHandler& failures = batch_.Failures();
   if (dynamic_cast<const ManyCollisions*>(&error) != nullptr) {
     failures.PreventCollisions();
+    return true;
+  }
+  if (dynamic_cast<const TargetInDoubt*>(&error) != nullptr) {
     return true;
   }
   const auto* const refused = dynamic_cast<const RefusedWrite*>(&error);

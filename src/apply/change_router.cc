@@ -1,5 +1,6 @@
 #include "apply/change_router.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "apply/refused_write.h"
@@ -33,7 +34,14 @@ std::optional<std::size_t> ChangeRouter::Route(const RowRecord& row, const Chang
   failures_.clear();
   events_ = 0;
   rows_ = 0;
-  for (BoundMap& bound : mapper_.MapsFor(*row.schema)) {
+  std::deque<BoundMap>& maps = mapper_.MapsFor(*row.schema);
+  for (const BoundMap& bound : maps) {
+    if (!bound.map.Rule().lookups.empty()) {
+      batch_.PrepareForCalls(bound.map.Scope());
+      has_acted_ = true;
+    }
+  }
+  for (BoundMap& bound : maps) {
     const Next next = MapRow(bound, change, starts_batch);
     if (next == Next::kCommitEarlier) {
       return std::nullopt;
@@ -77,7 +85,7 @@ std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeCont
       if (next == Next::kEndChange) {
         break;
       }
-      if (passes) {
+      if (passes && (!verdict_ || verdict_->What().keeps_event)) {
         AddTruncate(bound, table, change, step);
       }
     }
@@ -96,7 +104,7 @@ bool ChangeRouter::Obeys(const Verdict& verdict) const {
 
 void ChangeRouter::Begin(std::optional<Verdict> verdict) {
   verdict_ = std::move(verdict);
-  has_made_calls_ = false;
+  has_acted_ = false;
   last_error_rules_ = {};
 }
 
@@ -108,9 +116,7 @@ ChangeRouter::Next ChangeRouter::MapRow(BoundMap& bound, const SourceChange& cha
                                         bool starts_batch) {
   TableMap& map = bound.map;
   if (!map.Rule().lookups.empty()) {
-    PlanPending(change);
-    batch_.PrepareForCalls(map.Scope());
-    has_made_calls_ = true;
+    ShowPendingToCalls(map, change);
   }
   try {
     for (const MappedRow& row : map.Map(change.row, change.place, batch_.Text())) {
@@ -128,6 +134,16 @@ ChangeRouter::Next ChangeRouter::MapRow(BoundMap& bound, const SourceChange& cha
   return Act(bound, change, starts_batch);
 }
 
+// Rows stay pending if a later MAP may have to go before them, or may yet cancel them.
+void ChangeRouter::ShowPendingToCalls(const TableMap& map, const SourceChange& change) {
+  const auto may_be_overtaken = [](const Pending& pending) { return pending.bound->shares_target; };
+  if ((!pending_.empty() || !failures_.empty()) && !verdict_ &&
+      std::ranges::none_of(pending_, may_be_overtaken)) {
+    PlanPending(change);
+    batch_.PrepareForCalls(map.Scope());
+  }
+}
+
 void ChangeRouter::PlanPending(const SourceChange& change) {
   for (const Pending& pending : pending_) {
     batch_.Failures().Plan(*pending.bound, change, pending.row);
@@ -142,6 +158,7 @@ void ChangeRouter::PlanPending(const SourceChange& change) {
     }
     batch_.Failures().OnMappingFailure(*bound, change, failure);
   }
+  batch_.SettleForCalls();
 }
 
 ChangeRouter::Next ChangeRouter::Act(BoundMap& bound, const SourceChange& change,
@@ -157,6 +174,7 @@ ChangeRouter::Next ChangeRouter::Act(BoundMap& bound, const SourceChange& change
     }
     batch_.Writer().Wait();
   }
+  has_acted_ = true;
   effects_.Perform(*event, ++events_, change);
   if (const std::optional<Error> error = AbortOf(actions, change)) {
     batch_.Discards().AddAtOnce(DiscardEntry("Aborted by an event", change, nullptr, ""));
@@ -171,7 +189,8 @@ ChangeRouter::Next ChangeRouter::Skip(BoundMap& bound, const EventActions& actio
   if (actions.skip == kTransaction || actions.skip == kRestOfTransaction) {
     const Verdict verdict({.kind = Verdict::Kind::kIgnore,
                            .csn = change.place.transaction.csn,
-                           .ordinal = change.place.ordinal});
+                           .ordinal = change.place.ordinal,
+                           .keeps_event = actions.skip == kRestOfTransaction});
     const bool has_begun = change.place.ordinal > 1 || rows_ > 0 || change.is_truncate;
     if (has_begun && !Obeys(verdict)) {
       throw Verdict(verdict);

@@ -28,8 +28,9 @@ class ChangeRouter {
   void Begin(std::optional<Verdict> verdict);
   [[nodiscard]] bool Obeys(const Verdict& verdict) const;
 
-  // Whether this transaction has made a call, which may have written.
-  [[nodiscard]] bool HasMadeCalls() const { return has_made_calls_; }
+  // Whether this transaction has made a call or fired an event, so that routing it again is not
+  // free of effects.
+  [[nodiscard]] bool HasActed() const { return has_acted_; }
 
   // The REPERROR rules of the statement that last gave a row.
   [[nodiscard]] std::span<const ErrorRule> LastErrorRules() const { return last_error_rules_; }
@@ -44,6 +45,7 @@ class ChangeRouter {
 
   [[nodiscard]] bool IsPassedOver(const ChangeContext& place) const;
   [[nodiscard]] Next MapRow(BoundMap& bound, const SourceChange& change, bool starts_batch);
+  void ShowPendingToCalls(const TableMap& map, const SourceChange& change);
   void PlanPending(const SourceChange& change);
   [[nodiscard]] Next Act(BoundMap& bound, const SourceChange& change, bool starts_batch);
   [[nodiscard]] Next Skip(BoundMap& bound, const EventActions& actions, const SourceChange& change);
@@ -57,7 +59,7 @@ class ChangeRouter {
   OpenBatch& batch_;
   EventEffects& effects_;
   std::optional<Verdict> verdict_;
-  bool has_made_calls_ = false;
+  bool has_acted_ = false;
   std::span<const ErrorRule> last_error_rules_;
 
   // Of the current change.

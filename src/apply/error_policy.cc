@@ -5,28 +5,15 @@
 #include <string>
 #include <string_view>
 
+#include "params/error_numbers.h"
+
 namespace trailgate {
 namespace {
 
-struct NumberedState {
-  std::string_view number;
-  std::string_view sql_state;
-};
-
-// Files that were written for Oracle name errors by its numbers; 100 is the standard's "no data".
-constexpr auto kNumberedStates = std::to_array<NumberedState>({{"100", "02000"},
-                                                               {"1400", "23502"},
-                                                               {"1407", "23502"},
-                                                               {"1438", "22003"},
-                                                               {"1722", "22P02"},
-                                                               {"2290", "23514"},
-                                                               {"2291", "23503"},
-                                                               {"2292", "23503"},
-                                                               {"12899", "22001"}});
-
-// A read-only, full or broken target refuses good rows too, so DEFAULT must not drop them.
+// A target that is read-only, full or broken, or lacks a table or a grant, refuses good rows too,
+// so DEFAULT must not drop them.
 constexpr auto kTargetTroubleClasses =
-    std::to_array<std::string_view>({"25", "53", "57", "58", "XX"});
+    std::to_array<std::string_view>({"25", "3F", "42", "53", "55", "57", "58", "XX"});
 
 bool Names(const ErrorRule& rule, const FailureCode& code) {
   if (rule.error == code.sql_state) {
@@ -35,9 +22,7 @@ bool Names(const ErrorRule& rule, const FailureCode& code) {
   const std::size_t first_digit = std::min(rule.error.find_first_not_of('0'), rule.error.size());
   const std::string_view number = std::string_view(rule.error).substr(first_digit);
   return number == std::to_string(std::abs(code.number)) ||
-         std::ranges::any_of(kNumberedStates, [&](const NumberedState& known) {
-           return known.number == number && known.sql_state == code.sql_state;
-         });
+         SqlStateOfNumber(number) == code.sql_state;
 }
 
 const ErrorRule* RuleCalled(std::span<const ErrorRule> rules, std::string_view name) {

@@ -18,6 +18,7 @@ using Response = ErrorRule::Response;
 constexpr std::size_t kCleanRowsToRelax = 200'000;
 constexpr std::size_t kMostCollisionsInPlan = 250;
 constexpr std::chrono::seconds kPreventionTime{10};
+constexpr std::chrono::seconds kTrustTime{5};
 
 std::span<const Value> CopyOfImage(std::span<const Value> image, Storage& storage) {
   const std::span<Value> copy = storage.AllocateArray<Value>(image.size());
@@ -43,6 +44,11 @@ Response ResponseOf(const ErrorRule* rule, const ChangeFailure& failure,
   return rule->response;
 }
 
+// The standard's class of data exceptions.
+bool MayFollowFromColumnType(const FailureCode& code) {
+  return code.sql_state.starts_with("22");
+}
+
 ChangeFailure Extended(const ChangeFailure& failure, std::string_view more) {
   return ChangeFailure(Error(failure.Code(), fmt::format("{}; {}", failure.Cause(), more),
                              failure.Remedy(), failure.Where()),
@@ -60,7 +66,8 @@ void FailureHandler::TakeCare() {
   sifter_.Reset();
 }
 
-void FailureHandler::RelaxIfQuiet() {
+void FailureHandler::AfterCommit() {
+  trusts_target_ = trusts_target_ && !trust_end_.Passed();
   careful_ = careful_ && sifter_.CleanRows() < kCleanRowsToRelax;
   prevents_collisions_ = prevents_collisions_ && !prevention_end_.Passed();
 }
@@ -88,15 +95,22 @@ void FailureHandler::Plan(Entry entry) {
   if (prevents_collisions_ && entry.bound->handles_collisions) {
     row = WithoutCollision(row, entry.is_whole);
   }
-  journal_.push_back(std::move(entry));
-  row.origin = journal_.size();
+  row.origin = Remember(std::move(entry));
   planner_.Add(row);
+}
+
+std::uint32_t FailureHandler::Remember(Entry entry) {
+  if (const BoundMap* const exceptions = entry.bound->exceptions.get()) {
+    planner_.Touch(exceptions->map.Layout());
+    must_write_at_once_ |= careful_ && !exceptions->map.Rule().lookups.empty();
+  }
+  journal_.push_back(std::move(entry));
+  return journal_.size();
 }
 
 void FailureHandler::OnMappingFailure(BoundMap& bound, const SourceChange& change,
                                       const ChangeFailure& failure) {
-  journal_.push_back({&bound, change});
-  OnFailure(journal_.size(), failure);
+  OnFailure(Remember({&bound, change}), failure);
   if (!careful_) {
     const Entry entry = std::exchange(journal_, {}).back();
     Settle(entry, failure, std::exchange(losses_, {}).back().response);
@@ -173,11 +187,15 @@ void FailureHandler::WritePlanned(Target& target) {
       planner_.PlanStorage().KeepAll(plan.storage);
     }
   } while (!journal_.empty());
+  must_write_at_once_ = false;
 }
 
 void FailureHandler::Forget() {
   journal_.clear();
   losses_.clear();
+  must_write_at_once_ = false;
+  trusts_target_ = true;
+  trust_end_ = Deadline(kTrustTime);
 }
 
 void FailureHandler::WriteAlone(Target& target, std::uint32_t origin, Storage& storage) {
@@ -224,7 +242,11 @@ void FailureHandler::OnFailure(std::uint32_t origin, const ChangeFailure& failur
   const ErrorRule* const rule = entry.failed != nullptr
                                     ? FallbackRule(entry.failed->map.Rule().error_rules)
                                     : RuleFor(entry.bound->map.Rule().error_rules, failure.Why());
-  losses_.push_back({origin, failure, ResponseOf(rule, failure, entry.change)});
+  const Response response = ResponseOf(rule, failure, entry.change);
+  if (!trusts_target_ && MayFollowFromColumnType(failure.Why())) {
+    throw TargetInDoubt();
+  }
+  losses_.push_back({origin, failure, response});
 }
 
 void FailureHandler::Settle(const Entry& entry, const ChangeFailure& failure, Response response) {

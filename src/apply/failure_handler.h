@@ -17,6 +17,12 @@ class ManyCollisions : public Error {
   ManyCollisions() : Error(ErrorCode::kRowRefused, "many changes collide") {}
 };
 
+// Thrown before a change is given up on a description of its target that may be out of date.
+class TargetInDoubt : public Error {
+ public:
+  TargetInDoubt() : Error(ErrorCode::kRowRefused, "the target may have been altered") {}
+};
+
 // One policy for collisions and REPERROR. All rows reach the planner through it.
 //
 // Normally it only passes them on, and a refusal fails the whole batch. That batch is then read
@@ -29,9 +35,13 @@ class FailureHandler {
 
   [[nodiscard]] bool IsCareful() const { return careful_; }
 
+  [[nodiscard]] bool MustWriteAtOnce() const { return must_write_at_once_; }
+  [[nodiscard]] std::size_t Bytes() const { return losses_.size() * kBytesPerLoss; }
+
   // Call these between target transactions.
+  void DoubtTarget() { trusts_target_ = false; }
   void TakeCare();
-  void RelaxIfQuiet();
+  void AfterCommit();
   // For a while, has collisions settled by writes that cannot meet any, and so are not counted.
   void PreventCollisions();
 
@@ -50,10 +60,12 @@ class FailureHandler {
   // While it is careful, this takes the planner's plan and writes it.
   void WritePlanned(Target& target);
 
-  // The transaction has been rolled back.
+  // The transaction has been rolled back, and the target is being described anew.
   void Forget();
 
  private:
+  static constexpr std::size_t kBytesPerLoss = 2000;
+
   struct Entry {
     BoundMap* bound = nullptr;
     SourceChange change;
@@ -72,6 +84,8 @@ class FailureHandler {
   };
 
   void Plan(Entry entry);
+  // Returns its origin.
+  std::uint32_t Remember(Entry entry);
   void WriteAlone(Target& target, std::uint32_t origin, Storage& storage);
   void OnFailure(std::uint32_t origin, const ChangeFailure& failure);
   void Settle(const Entry& entry, const ChangeFailure& failure, ErrorRule::Response response);
@@ -83,6 +97,9 @@ class FailureHandler {
   Tally& tally_;
   DiscardFile& discards_;
   bool careful_ = false;
+  bool must_write_at_once_ = false;
+  bool trusts_target_ = true;
+  Deadline trust_end_;
   bool prevents_collisions_ = false;
   Deadline prevention_end_;
   std::size_t collisions_ = 0;

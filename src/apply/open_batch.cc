@@ -9,15 +9,12 @@
 namespace trailgate {
 namespace {
 
-// Prepared calls and session settings belong to one connection.
+// Prepared calls belong to one connection.
 bool NeedsOneConnection(const GroupSettings& settings) {
-  const auto has_calls = [](const TableRule& rule) {
+  return std::ranges::any_of(settings.rules, [](const TableRule& rule) {
     return !rule.lookups.empty() ||
            (rule.exception_map != nullptr && !rule.exception_map->lookups.empty());
-  };
-  const auto runs_at_start = [](const StandaloneSql& sql) { return !sql.every && !sql.on_exit; };
-  return std::ranges::any_of(settings.rules, has_calls) ||
-         std::ranges::any_of(settings.statements, runs_at_start);
+  });
 }
 
 }  // namespace
@@ -83,7 +80,7 @@ bool OpenBatch::Send(const std::optional<Checkpoint>& commit, Timestamp source_t
   if (failures_.IsCareful()) {
     writer_.Wait();
   }
-  failures_.RelaxIfQuiet();
+  failures_.AfterCommit();
   return is_lazy;
 }
 

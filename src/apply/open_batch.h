@@ -30,7 +30,18 @@ class OpenBatch {
   // Frees the connection for a statement's SQLEXEC calls, and writes whatever they could see.
   void PrepareForCalls(const RuleScope& scope);
 
-  // Rows that were written for that reason since the last commit.
+  // Call after each change. An exceptions MAP's calls must see the target as of the failure.
+  void SettleForCalls() {
+    if (failures_.MustWriteAtOnce()) {
+      WriteNow();
+      written_early_ = true;
+    }
+  }
+
+  // About how much memory it takes.
+  [[nodiscard]] std::size_t Bytes() const { return planner_.Bytes() + failures_.Bytes(); }
+
+  // Whether rows have been written for the sake of calls since the last commit.
   [[nodiscard]] bool HasWrittenEarly() const { return written_early_; }
 
   // Writes the plan, and with `commit` ends the transaction. `source_time` is as in Progress.

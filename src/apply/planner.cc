@@ -33,13 +33,7 @@ std::string DescribeKey(const RowLayout& layout) {
 
 void Planner::Add(const MappedRow& row) {
   row_bytes_ += kBytesPerRow + (row.layout->columns.size() * kBytesPerValue);
-  Lane& lane = LaneFor(*row.layout);
-  if (!std::exchange(lane.is_touched, true)) {
-    const TargetTable& table = *row.layout->table;
-    touched_.emplace_back(row.layout, &lane);
-    reaches_further_ |=
-        table.has_live_triggers || table.has_live_foreign_keys || !row.layout->computed.empty();
-  }
+  Lane& lane = TouchedLane(*row.layout);
   if (lane.mode == ApplyMode::kStrictOrder) {
     FlushAll();
     lane.steps.AddInOrder(row, false, plan_);
@@ -137,6 +131,16 @@ Planner::Lane& Planner::LaneFor(const RowLayout& layout) {
     lane.mode = ApplyMode::kStrictOrder;
   } else if (choice.mode == ApplyMode::kFolded && suspended_.contains(table)) {
     lane.mode = ApplyMode::kTableOrder;
+  }
+  return lane;
+}
+
+Planner::Lane& Planner::TouchedLane(const RowLayout& layout) {
+  Lane& lane = LaneFor(layout);
+  if (!std::exchange(lane.is_touched, true)) {
+    touched_.emplace_back(&layout, &lane);
+    reaches_further_ |= layout.table->has_live_triggers || layout.table->has_live_foreign_keys ||
+                        !layout.computed.empty();
   }
   return lane;
 }

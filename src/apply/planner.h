@@ -30,6 +30,9 @@ class Planner {
   // About how much memory the plan takes, held changes included.
   [[nodiscard]] std::size_t Bytes() const { return plan_.storage.Bytes() + row_bytes_; }
 
+  // Has MayChange() reckon with rows of this layout, which writing the plan may give rise to.
+  void Touch(const RowLayout& layout) { std::ignore = TouchedLane(layout); }
+
   // Whether the plan could change any of these tables; any at all, if they are not known.
   [[nodiscard]] bool MayChange(const std::optional<std::vector<TableName>>& tables) const;
 
@@ -60,6 +63,7 @@ class Planner {
   };
 
   [[nodiscard]] Lane& LaneFor(const RowLayout& layout);
+  [[nodiscard]] Lane& TouchedLane(const RowLayout& layout);
   void Activate(const RowLayout& layout, Lane& lane);
   void Flush(Lane& lane);
   void FlushAll();

@@ -103,6 +103,7 @@ void Sifter::Write(Target& target, const WritePlan& plan, const Fallback& fallba
     const std::optional<Refusal> refusal = target.TryWrite(slice);
     if (!refusal) {
       NoteWritten(slice);
+      clean_rows_ += static_cast<std::size_t>(kRowsPerTry);
       at = end;
       suspect_first = std::max(suspect_first, at);
       continue;

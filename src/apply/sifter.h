@@ -21,7 +21,7 @@ class Sifter {
   // Every row has an origin. Throws RefusedWrite for a truncate.
   void Write(Target& target, const WritePlan& plan, const Fallback& fallback);
 
-  // Since the last refusal.
+  // Since the last refusal. Each try counts as the rows that it costs.
   [[nodiscard]] std::size_t CleanRows() const { return clean_rows_; }
 
   void Reset();

@@ -32,8 +32,9 @@ class Verdict : public ChangeFailure {
     Csn csn = 0;
     // For kRetry.
     const ErrorRule* rule = nullptr;
-    // For kIgnore: the change that fired the event.
+    // For kIgnore: the change that fired the event, and whether that one is applied.
     std::uint64_t ordinal = 0;
+    bool keeps_event = false;
   };
 
   Verdict(const ChangeFailure& failure, const Terms& terms)

@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
+#include <iterator>
+#include <ranges>
+#include <vector>
 
 #include "mapping/shell_action.h"
 
@@ -16,8 +18,8 @@ void EventEffects::Perform(const Event& event, std::size_t number, const SourceC
   const EventActions& actions = *event.actions;
   const bool follows_commit = actions.checkpoint_after || actions.report || actions.suspend ||
                               actions.ending != Ending::kNone;
-  if (follows_commit && std::ranges::count(awaiting_, &actions) == 0) {
-    awaiting_.push_back(&actions);
+  if (follows_commit) {
+    awaiting_.try_emplace(&actions, change.place.ordinal);
     awaited_ = change.place.transaction.csn;
   }
   const std::tuple place(change.place.transaction.csn, change.place.ordinal, number);
@@ -56,7 +58,9 @@ void EventEffects::Trace(const SourceChange& change) {
 }
 
 void EventEffects::AfterCommit() {
-  const std::vector<const EventActions*> due = std::exchange(awaiting_, {});
+  std::vector<const EventActions*> due;
+  std::ranges::copy(std::views::keys(awaiting_), std::back_inserter(due));
+  awaiting_.clear();
   if (std::ranges::any_of(due, &EventActions::report)) {
     monitor_.ReportStatistics();
   }
@@ -73,9 +77,9 @@ void EventEffects::AfterCommit() {
   }
 }
 
-void EventEffects::ForgetAfter(Csn committed) {
+void EventEffects::ForgetAfter(Csn committed, std::uint64_t changes) {
   if (awaited_ > committed) {
-    awaiting_.clear();
+    std::erase_if(awaiting_, [&](const auto& entry) { return entry.second > changes; });
   }
 }
 

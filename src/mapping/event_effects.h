@@ -3,7 +3,6 @@
 #include <map>
 #include <string>
 #include <tuple>
-#include <vector>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -31,8 +30,8 @@ class EventEffects {
   // REPORT, SUSPEND and STOP, which is thrown as kStopped.
   void AfterCommit();
 
-  // Transactions after `committed` have been rolled back.
-  void ForgetAfter(Csn committed);
+  // All has been rolled back after the transaction `committed` and `changes` of the next.
+  void ForgetAfter(Csn committed, std::uint64_t changes);
 
  private:
   struct OpenTrace {
@@ -48,7 +47,8 @@ class EventEffects {
   std::tuple<Csn, std::uint64_t, std::size_t> performed_;
   std::tuple<Csn, std::uint64_t> traced_;
   std::map<std::string, OpenTrace> traces_;
-  std::vector<const EventActions*> awaiting_;
+  // With the first change of the transaction `awaited_` that fired each.
+  std::map<const EventActions*, std::uint64_t> awaiting_;
   Csn awaited_ = 0;
 };
 

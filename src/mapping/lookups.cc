@@ -4,6 +4,16 @@
 #include <utility>
 
 namespace trailgate {
+namespace {
+
+Operation OperationOf(const ChangeContext& change) {
+  if (change.after.empty()) {
+    return Operation::kDelete;
+  }
+  return change.before.empty() ? Operation::kInsert : Operation::kUpdate;
+}
+
+}  // namespace
 
 Lookups::Lookups(RuleScope& scope) : scope_(scope) {
   for (const Lookup& lookup : scope.Rule().lookups) {
@@ -76,6 +86,9 @@ std::optional<ChangeFailure> Lookups::Run(Step& step, const ChangeContext& chang
   const Lookup& lookup = *step.written;
   const std::span<Value> own = results.subspan(step.first, step.call->Results().size());
   std::ranges::fill(own, Value());
+  if (!Includes(lookup.operations, OperationOf(change))) {
+    return std::nullopt;
+  }
   parameters_.clear();
   for (const Lookup::Parameter& parameter : lookup.parameters) {
     const Value value = step.parameters[parameters_.size()]->Evaluate(change, storage);
@@ -84,8 +97,9 @@ std::optional<ChangeFailure> Lookups::Run(Step& step, const ChangeContext& chang
     }
     parameters_.push_back(value.IsAbsent() ? Value::Null() : value);
   }
+  const bool may_be_settled = !scope_.Rule().error_rules.empty() || change.last_error != nullptr;
   const bool ends_transaction =
-      lookup.on_error == kFatal || (lookup.on_error == kFinal && scope_.Rule().error_rules.empty());
+      lookup.on_error == kFatal || (lookup.on_error == kFinal && !may_be_settled);
   SqlCalls& calls = scope_.Context().calls;
   std::optional<ChangeFailure> failure =
       calls.Execute({lookup, *step.call, parameters_, !ends_transaction}, change, own, storage);

@@ -112,7 +112,8 @@ std::deque<BoundMap> Mapper::Resolve(const TableSchema& source) {
     const auto shares_target = [&](const Route& other) {
       return &other != &route && !other.only_events && other.target == route.target;
     };
-    if (std::ranges::any_of(routes, shares_target) || RivalMaps(source.table, route.target)) {
+    bound.shares_target = std::ranges::any_of(routes, shares_target);
+    if (bound.shares_target || RivalMaps(source.table, route.target)) {
       bound.map.ShareTarget();
     }
     Complete(bound);

@@ -28,6 +28,8 @@ struct BoundMap {
   // Null without MAPEXCEPTION or EXCEPTIONSONLY.
   std::unique_ptr<BoundMap> exceptions;
   bool handles_collisions = false;
+  // Another MAP brings the same source table to this target.
+  bool shares_target = false;
   // For whoever counts its rows.
   std::optional<std::size_t> flow;
 };

@@ -45,6 +45,12 @@ std::string WhyNotAMirror(const GroupSettings& settings, std::span<const GroupSe
   return "";
 }
 
+// Nothing that it says about its rows would be lost if another statement took them.
+bool IsOnlyAboutEvents(const TableRule& rule) {
+  return rule.events && !rule.column_map && rule.only_columns.empty() &&
+         rule.except_columns.empty() && rule.tokens.empty() && rule.key_columns.empty();
+}
+
 }  // namespace
 
 std::vector<Route> RoutesFor(const GroupSettings& settings, const ListedTable& source,
@@ -65,8 +71,8 @@ std::vector<Route> RoutesFor(const GroupSettings& settings, const ListedTable& s
     });
     if (twin == routes.end() || rule.toggles.allow_duplicate_target_map) {
       routes.push_back(std::move(route));
-    } else if (rule.events || twin->rule->events) {
-      (rule.events ? route : *twin).only_events = true;
+    } else if (IsOnlyAboutEvents(rule) || IsOnlyAboutEvents(*twin->rule)) {
+      (IsOnlyAboutEvents(rule) ? route : *twin).only_events = true;
       routes.push_back(std::move(route));
     } else if (HasWildcard(twin->rule->source) && !HasWildcard(rule.source)) {
       twin->rule = &rule;

@@ -16,17 +16,6 @@ std::optional<std::size_t> FirstAbsent(const std::vector<std::size_t>& columns,
 
 }  // namespace
 
-bool Includes(const OperationSet& set, Operation operation) {
-  switch (operation) {
-    case Operation::kInsert:
-      return set.inserts;
-    case Operation::kUpdate:
-      return set.updates;
-    default:
-      return set.deletes;
-  }
-}
-
 RowFilter::RowFilter(RuleScope& scope, const TargetTable* target) : scope_(scope) {
   for (const Filter& filter : scope.Rule().filters) {
     Test test{&filter, scope.Compile(filter.condition)};

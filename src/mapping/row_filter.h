@@ -89,6 +89,4 @@ class RowFilter {
   std::vector<Test> tests_;
 };
 
-[[nodiscard]] bool Includes(const OperationSet& set, Operation operation);
-
 }  // namespace trailgate

@@ -96,6 +96,7 @@ bool RuleScope::LooksUpByRowAlone(const Dependencies& needs) const {
     const bool reads_are_known =
         lookup_needs_[index].reads.has_value() || Settings().kind == GroupKind::kExtract;
     return lookup_needs_[index].row_only && reads_are_known &&
+           rule_.lookups[index].operations == OperationSet() &&
            rule_.lookups[index].frequency == Lookup::Frequency::kMap &&
            rule_.lookups[index].on_error != Lookup::OnError::kIgnore &&
            rule_.lookups[index].on_error != Lookup::OnError::kReport;

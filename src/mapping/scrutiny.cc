@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "params/error_numbers.h"
+
 namespace trailgate {
 namespace {
 
@@ -12,8 +14,8 @@ bool GoesOnWithoutChange(const ErrorRule& rule) {
 }
 
 bool CoversValues(const ErrorRule& rule) {
-  const bool is_sql_state = rule.error.size() == 5 && rule.error != "23505";
-  return GoesOnWithoutChange(rule) && (rule.error.starts_with("DEFAULT") || is_sql_state);
+  const std::string_view state = SqlStateOfNumber(rule.error).value_or(rule.error);
+  return GoesOnWithoutChange(rule) && state != "23505" && state != "02000";
 }
 
 // A value that the source held fits a column of the same type.

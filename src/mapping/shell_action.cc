@@ -11,6 +11,7 @@
 #include <array>
 #include <cctype>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <vector>
 
@@ -137,7 +138,10 @@ std::string ShellText(const EventActions::Shell& shell) {
   for (std::string_view rest = shell.command; !rest.empty();) {
     const std::pair<std::string_view, std::size_t> leading = LeadingVariable(rest);
     const auto variable = std::ranges::find_if(shell.variables, [&](const auto& candidate) {
-      return EqualsIgnoreCase(candidate.name, leading.first);
+      // $PATH stays the environment's, even beside a VAR $path.
+      return candidate.name == leading.first ||
+             (EqualsIgnoreCase(candidate.name, leading.first) &&
+              std::getenv(std::string(leading.first).c_str()) == nullptr);
     });
     if (variable == shell.variables.end()) {
       const std::size_t taken = quotes.Take(rest);

@@ -45,7 +45,8 @@ std::optional<ChangeFailure> SqlCalls::Execute(const Run& run, const ChangeConte
     return Call(run, results, storage);
   }
   const std::tuple key(&run.call, LowerCase(lookup.id),
-                       lookup.frequency == kSourceRow ? nullptr : &lookup);
+                       lookup.frequency == kSourceRow ? nullptr : &lookup,
+                       lookup.frequency == kSourceRow && change.is_before_image);
   const auto still_holds = [&](const Remembered& last) {
     return lookup.frequency == kOnce ||
            (last.csn == change.transaction.csn &&

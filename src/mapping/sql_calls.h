@@ -62,8 +62,9 @@ class SqlCalls {
   std::map<std::tuple<std::string, bool, std::vector<SqlCall::Parameter>>,
            std::unique_ptr<PreparedCall>>
       prepared_;
-  // Under EXEC SOURCEROW, statements share a call that has the same ID.
-  std::map<std::tuple<const PreparedCall*, std::string, const Lookup*>, Remembered> remembered_;
+  // Under EXEC SOURCEROW, statements share a call that has the same ID, one for each image.
+  std::map<std::tuple<const PreparedCall*, std::string, const Lookup*, bool>, Remembered>
+      remembered_;
   std::vector<ChangeFailure> reported_;
 };
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "params/error_numbers.h"
 #include "params/options.h"
 
 namespace trailgate {
@@ -43,11 +44,8 @@ std::string TakeErrorCode(Cursor& statement, Draft& draft) {
                 "write DEFAULT, DEFAULT2, a SQLSTATE such as 23505, or a number", word.where);
   }
   code.erase(0, std::min(code.find_first_not_of('0'), code.size() - 1));
-  if (is_oracles && code != "1" && code != "1403") {
-    draft.Note(
-        "of Oracle's errors, only ORA-00001 and ORA-01403 occur here; name any other by "
-        "its SQLSTATE",
-        word.where);
+  if (is_oracles && !SqlStateOfNumber(code)) {
+    draft.Note("this error of Oracle's does not occur here; name its like by SQLSTATE", word.where);
   }
   return code;
 }

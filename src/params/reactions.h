@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "model/pattern.h"
+#include "params/operation_set.h"
 #include "syntax/expression.h"
 
 // SQLEXEC, EVENTACTIONS and REPERROR, as they were written.
@@ -33,6 +34,8 @@ struct Lookup {
   std::string text;
   bool is_procedure = false;
   std::vector<Parameter> parameters;
+  // ON INSERT and so on. For the others, its results are MISSING.
+  OperationSet operations;
   // BEFOREFILTER; also set if a filter needs its results, at first or second hand.
   bool before_filter = false;
   OnError on_error = OnError::kFinal;

@@ -15,14 +15,6 @@ namespace trailgate {
 
 enum class TruncatePolicy : std::uint8_t { kUnstated, kGet, kIgnore };
 
-struct OperationSet {
-  bool inserts = true;
-  bool updates = true;
-  bool deletes = true;
-
-  bool operator==(const OperationSet&) const = default;
-};
-
 // COLMATCH.
 struct ColumnMatching {
   struct Pair {

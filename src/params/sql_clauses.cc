@@ -20,7 +20,7 @@ constexpr std::string_view kLookupUsage =
     "write SQLEXEC (ID name, QUERY 'select ...', PARAMS (p1 = column)), or SPNAME procedure in "
     "place of the query";
 constexpr std::string_view kLookupOptions =
-    "ID QUERY SPNAME PARAMS NOPARAMS BEFOREFILTER AFTERFILTER ERROR EXEC ALLPARAMS TRACE DBOP "
+    "ID QUERY SPNAME PARAMS NOPARAMS BEFOREFILTER AFTERFILTER ON ERROR EXEC ALLPARAMS TRACE DBOP "
     "MAXVARCHARLEN PARAMBUFSIZE";
 
 // A no-break space that was pasted in would be part of a name to the database.
@@ -127,6 +127,11 @@ class LookupParser {
     using Frequency = Lookup::Frequency;
     if (IsOneOf(statement_.Peek(), "BEFOREFILTER AFTERFILTER")) {
       lookup_.before_filter = IsKeyword(statement_.Take(), "BEFOREFILTER");
+    } else if (statement_.Accept("ON")) {
+      if (given_.insert("ON").second) {
+        lookup_.operations = {false, false, false};
+      }
+      TakeOperation(statement_, lookup_.operations) = true;
     } else if (AcceptOnce("ERROR", "ERROR")) {
       lookup_.on_error = TakeChoice<OnError>(statement_, {{"IGNORE", OnError::kIgnore},
                                                           {"REPORT", OnError::kReport},

@@ -43,17 +43,6 @@ class AssignmentList {
   std::vector<Assignment> assignments_;
 };
 
-bool& TakeOperation(Cursor& statement, OperationSet& operations) {
-  if (statement.Accept("INSERT")) {
-    return operations.inserts;
-  }
-  if (statement.Accept("UPDATE")) {
-    return operations.updates;
-  }
-  statement.Expect("DELETE", "write INSERT, UPDATE or DELETE");
-  return operations.deletes;
-}
-
 // A column may be called IGNORE, but then no word other than AND or OR follows it.
 bool AcceptBeforeOperation(Cursor& statement, std::string_view keyword) {
   const Token& next = statement.Peek(1);

@@ -15,6 +15,15 @@ constexpr std::size_t kRowsPerHeartbeat = 10'000;
 // A pump passes on each heartbeat that it reads, and makes its own only when those stay away.
 constexpr Milliseconds kPumpHeartbeatInterval = kHeartbeatInterval * 3 / 2;
 
+// A trail that has a transaction fires no event for it again.
+Csn FurthestCsn(const std::vector<TrailOutlet>& outlets) {
+  Csn furthest = 0;
+  for (const TrailOutlet& outlet : outlets) {
+    furthest = std::max(furthest, outlet.Durable().position.csn);
+  }
+  return furthest;
+}
+
 }  // namespace
 
 CaptureLoop::CaptureLoop(const Group& group, CaptureInput& input, const CaptureRouter::Parts& parts,
@@ -27,12 +36,12 @@ CaptureLoop::CaptureLoop(const Group& group, CaptureInput& input, const CaptureR
       outlets_(std::move(outlets)),
       monitor_(parts.monitor),
       log_(log),
-      discards_(OpenDiscardFile(parts.settings, {Durable().position.csn})),
+      discards_(OpenDiscardFile(parts.settings, {FurthestCsn(outlets_)})),
       router_(parts, outlets_, discards_, [this] { MakeAllDurable(); }),
       reached_(Durable()) {
   InheritKey();
   ReportProgress();
-  effects_.ForgetAfter(reached_.position.csn);
+  effects_.ForgetAfter(reached_.position.csn, 0);
   effects_.AfterCommit();
 }
 
@@ -44,13 +53,8 @@ void CaptureLoop::Step(Milliseconds patience) {
     tracker_.Note(batch_, index);
     std::visit([&](const auto& kind) { Take(kind); }, batch_.records[index]);
   }
-  // An open transaction's discards must not be published before it ends.
-  const bool holds_discards = in_transaction_ && discards_.WaitingEntries() > 0;
-  if (holds_discards || (!drained && !next_sync_.Passed())) {
+  if (!drained && !next_sync_.Passed()) {
     return;
-  }
-  if (discards_.WaitingEntries() > 0) {
-    MakeAllDurable();
   }
   if (next_heartbeat_.Passed()) {
     AppendHeartbeats(true);
@@ -83,7 +87,6 @@ void CaptureLoop::RollOver() {
 
 void CaptureLoop::Take(const BeginRecord& begin) {
   transaction_ = begin;
-  in_transaction_ = true;
   for (TrailOutlet& outlet : outlets_) {
     outlet.Begin(begin, reached_.position);
     if (begin.csn <= skip_through_) {
@@ -94,22 +97,30 @@ void CaptureLoop::Take(const BeginRecord& begin) {
 
 void CaptureLoop::Take(const RowRecord& row) {
   ++rows_since_heartbeat_;
-  router_.Route(row, batch_.storage);
+  router_.Route(row);
 }
 
 void CaptureLoop::Take(const TruncateRecord& truncate) {
-  router_.Route(truncate, batch_.storage);
+  router_.Route(truncate);
 }
 
 void CaptureLoop::Take(const CommitRecord& commit) {
+  // A trail may make the commit durable at any time from here on.
+  const bool has_discards = discards_.WaitingEntries() > 0;
+  if (has_discards) {
+    discards_.Prepare({commit.csn});
+  }
   for (TrailOutlet& outlet : outlets_) {
     outlet.Commit(commit);
   }
   router_.Commit();
-  in_transaction_ = false;
   reached_.position.csn = commit.csn;
   reached_.position.token = commit.resume_token;
   reached_.time = transaction_.commit_time;
+  if (has_discards) {
+    MakeAllDurable();
+    PublishDiscards(discards_, log_);
+  }
   if (effects_.AwaitsCommit()) {
     MakeAllDurable();
     effects_.AfterCommit();
@@ -147,16 +158,8 @@ void CaptureLoop::MakeDurable() {
   if (std::ranges::none_of(outlets_, &TrailOutlet::NeedsSync)) {
     return;
   }
-  const bool has_discards = discards_.WaitingEntries() > 0;
-  if (has_discards) {
-    // Any advance at all may pass over some of them.
-    discards_.Prepare({Durable().position.csn + 1});
-  }
   for (TrailOutlet& outlet : outlets_) {
     outlet.Sync();
-  }
-  if (has_discards) {
-    PublishDiscards(discards_, log_);
   }
   router_.PublishCounts();
   ReportProgress();

@@ -53,7 +53,6 @@ class CaptureLoop {
   CaptureRouter router_;
   RecordBatch batch_;
   BeginRecord transaction_;
-  bool in_transaction_ = false;
   // The input's last transaction boundary.
   InputMark reached_;
   std::optional<Activity> activity_;

@@ -6,6 +6,11 @@
 #include "mapping/discards.h"
 
 namespace trailgate {
+namespace {
+
+constexpr std::size_t kMostScratchBytes = std::size_t{256} << 10U;
+
+}  // namespace
 
 CaptureRouter::CaptureRouter(const Parts& parts, std::span<TrailOutlet> outlets,
                              DiscardFile& discards, std::function<void()> make_durable)
@@ -15,7 +20,7 @@ CaptureRouter::CaptureRouter(const Parts& parts, std::span<TrailOutlet> outlets,
       make_durable_(std::move(make_durable)),
       open_counts_(outlets.size()) {}
 
-void CaptureRouter::Route(const RowRecord& row, Storage& storage) {
+void CaptureRouter::Route(const RowRecord& row) {
   const std::vector<Branch>& branches = BranchesOf(*row.schema);
   if (IsExcluded(row.user)) {
     return;
@@ -26,7 +31,7 @@ void CaptureRouter::Route(const RowRecord& row, Storage& storage) {
       continue;
     }
     if (row.encoded.empty()) {
-      MapRow(branch, row, storage);
+      MapRow(branch, row);
     } else if (Includes(branch.output->map.Rule().toggles.operations, row.operation)) {
       Write(branch, row);
     }
@@ -36,7 +41,7 @@ void CaptureRouter::Route(const RowRecord& row, Storage& storage) {
   }
 }
 
-void CaptureRouter::Route(const TruncateRecord& truncate, Storage& storage) {
+void CaptureRouter::Route(const TruncateRecord& truncate) {
   const ChangeContext& place = parts_.mapping.Tracker().Place();
   std::vector<std::vector<TruncatedTable>> by_trail(outlets_.size());
   StartChange();
@@ -47,14 +52,14 @@ void CaptureRouter::Route(const TruncateRecord& truncate, Storage& storage) {
       if (IsExcluded(table.user) || !Enter(branch)) {
         continue;
       }
-      const bool passes = output.map.PassesTruncate(table, place, storage);
+      const bool passes = output.map.PassesTruncate(table, place, text_);
       if (const Event* const event = output.map.Fired()) {
         Act(branch, *event, TruncateOf(table, place));
       }
       if (passes && parts_.mapping.Rules().FollowsTruncate(output)) {
         TruncatedTable& written = by_trail[branch.trail].emplace_back(table);
         written.schema = output.written.get();
-        written.tokens = output.Tokens(table.tokens, storage);
+        written.tokens = output.Tokens(table.tokens, text_);
         ++open_counts_[branch.trail].Of(branch.flow).truncates;
       }
     }
@@ -109,6 +114,9 @@ bool CaptureRouter::IsExcluded(std::string_view user) const {
 }
 
 void CaptureRouter::StartChange() {
+  if (text_.Bytes() > kMostScratchBytes) {
+    text_ = {};
+  }
   events_ = 0;
   closed_now_.clear();
 }
@@ -119,17 +127,17 @@ bool CaptureRouter::Enter(const Branch& branch) {
   return outlet.Wants() && std::ranges::count(closed_now_, branch.trail) == 0;
 }
 
-void CaptureRouter::MapRow(const Branch& branch, const RowRecord& row, Storage& storage) {
+void CaptureRouter::MapRow(const Branch& branch, const RowRecord& row) {
   CaptureRules::Output& output = *branch.output;
   const ChangeContext& place = parts_.mapping.Tracker().Place();
   RowRecord keyed = row;
   keyed.schema = output.source.get();
-  const std::span<const MappedRow> rows = output.map.Map(keyed, place, storage);
+  const std::span<const MappedRow> rows = output.map.Map(keyed, place, text_);
   if (const Event* const event = output.map.Fired()) {
     Act(branch, *event, {row, false, place});
   }
   for (const MappedRow& mapped : rows) {
-    Write(branch, output.ToRecord(mapped, row, storage));
+    Write(branch, output.ToRecord(mapped, row, text_));
   }
 }
 
@@ -162,15 +170,19 @@ void CaptureRouter::Skip(const Branch& branch, const EventActions& actions,
   if (skip == kTransaction || skip == kRestOfTransaction) {
     outlets_[branch.trail].TakeBack();
     open_counts_[branch.trail].Clear();
+  }
+  if (skip == kTransaction) {
+    outlets_[branch.trail].TakeNoMore();
+  } else if (skip == kRestOfTransaction) {
     closed_after_.push_back(branch.trail);
   }
   if (actions.discard) {
     discards_.Add(DiscardEntry("Discarded by an event", change, nullptr, ""));
   }
-  if (skip == kNone || skip == kRestOfTransaction) {
+  if (skip != kRecord) {
     return;
   }
-  if (branch.output->map.OnlyFiresEvents() || skip == kTransaction) {
+  if (branch.output->map.OnlyFiresEvents()) {
     closed_now_.push_back(branch.trail);
   } else {
     FlowCounts& counts = open_counts_[branch.trail].Of(branch.flow);

@@ -28,9 +28,8 @@ class CaptureRouter {
   CaptureRouter(const Parts& parts, std::span<TrailOutlet> outlets, DiscardFile& discards,
                 std::function<void()> make_durable);
 
-  // Text that is made goes to `storage`.
-  void Route(const RowRecord& row, Storage& storage);
-  void Route(const TruncateRecord& truncate, Storage& storage);
+  void Route(const RowRecord& row);
+  void Route(const TruncateRecord& truncate);
   void Commit();
 
   // Call it when all that was committed is durable.
@@ -50,7 +49,7 @@ class CaptureRouter {
   void StartChange();
   // False if the branch's trail does not take this change.
   [[nodiscard]] bool Enter(const Branch& branch);
-  void MapRow(const Branch& branch, const RowRecord& row, Storage& storage);
+  void MapRow(const Branch& branch, const RowRecord& row);
   void Write(const Branch& branch, const RowRecord& row);
   void Act(const Branch& branch, const Event& event, const SourceChange& change);
   void Skip(const Branch& branch, const EventActions& actions, const SourceChange& change);
@@ -66,6 +65,8 @@ class CaptureRouter {
   std::vector<FlowSheet> open_counts_;
   FlowSheet committed_counts_;
 
+  // For what expressions and calls make. A trail has copied it by the next change.
+  Storage text_;
   // Of the current change: its events, the trails that they keep it from, and the trails that take
   // nothing more of the transaction after it.
   std::size_t events_ = 0;

@@ -93,18 +93,15 @@ class DryRunTarget : public Target {
   }
 
   std::optional<Refusal> Write(const WritePlan& plan) override {
-    if (repeating_) {
-      return std::nullopt;
-    }
     for (const WriteStep& step : plan.steps) {
       if (const auto* const rows = std::get_if<RowStep>(&step)) {
         for (std::size_t row = 0; row < rows->row_count; ++row) {
-          PrintLine(DescribeWrite(*rows->shape, plan.Row(*rows, row)));
+          PrintOnce(DescribeWrite(*rows->shape, plan.Row(*rows, row)));
         }
         continue;
       }
       for (const TruncateStep::Part& part : std::get<TruncateStep>(step).parts) {
-        PrintLine(fmt::format("TRUNCATE {}{}{}", ToString(part.table->name),
+        PrintOnce(fmt::format("TRUNCATE {}{}{}", ToString(part.table->name),
                               part.partition.empty() ? "" : ": partition ", part.partition));
       }
     }
@@ -123,20 +120,29 @@ class DryRunTarget : public Target {
   void Commit(const CheckpointKey& /*key*/, const Checkpoint& /*expected*/,
               const Checkpoint& /*next*/) override {
     real_->Rollback();
-    repeating_ = false;
+    lines_met_ = 0;
+    lines_printed_ = 0;
   }
 
   void Rollback() override {
     real_->Rollback();
-    repeating_ = true;
+    lines_met_ = 0;
   }
 
  private:
+  void PrintOnce(const std::string& line) {
+    if (++lines_met_ > lines_printed_) {
+      ++lines_printed_;
+      PrintLine(line);
+    }
+  }
+
   std::unique_ptr<Target> real_;
   DryRunSession session_{real_->Session()};
   bool has_checkpoint_;
   // A transaction that failed is read again, and what was printed of it should not be.
-  bool repeating_ = false;
+  std::size_t lines_met_ = 0;
+  std::size_t lines_printed_ = 0;
 };
 
 }  // namespace

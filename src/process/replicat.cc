@@ -64,7 +64,7 @@ void MakeHarmless(GroupSettings& settings) {
   settings.group_operations = 1;
   settings.apply_delay = {};
   settings.discards.enabled = false;
-  settings.statements.clear();
+  std::erase_if(settings.statements, [](const StandaloneSql& sql) { return sql.on_exit; });
   for (TableRule& rule : settings.rules) {
     if (rule.events) {
       rule.events->shells.clear();

@@ -178,7 +178,7 @@ def test_a_dry_run_performs_nothing(pipeline, target, home):
 
     shown = home.run("run", "rep1", "--dry-run").stdout()
 
-    assert shown.count("INSERT") == 6
+    assert shown.count("INSERT public.notes") == 6
     assert not (home.path / "out").exists()
     assert (target.count("notes"), discards(home)) == (0, "")
 

@@ -9,7 +9,9 @@ namespace trailgate::postgres {
 namespace {
 
 // The check stops even a role that may write to every table from giving another's name. No
-// statement here reads another transaction's row, so none adds a serialisation conflict.
+// statement here reads another transaction's row, so none adds a serialisation conflict. A
+// transaction that has turned read-only leaves its row behind, and inside REFRESH MATERIALIZED VIEW
+// nothing may be deferred.
 constexpr std::string_view kCreateUserLog = R"(
   CREATE TABLE {schema}.{table} (
     id bigint PRIMARY KEY,
@@ -26,7 +28,9 @@ constexpr std::string_view kCreateUserLog = R"(
   CREATE FUNCTION {schema}.forget_user() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
   SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_tidscan = on AS $body$
   BEGIN
-    DELETE FROM {schema}.{table} WHERE ctid = NEW.ctid;
+    IF NOT current_setting('transaction_read_only')::boolean THEN
+      DELETE FROM {schema}.{table} WHERE ctid = NEW.ctid;
+    END IF;
     RETURN NULL;
   END $body$;
   REVOKE ALL ON FUNCTION {schema}.forget_user FROM PUBLIC;
@@ -37,7 +41,12 @@ constexpr std::string_view kCreateUserLog = R"(
   CREATE FUNCTION {schema}.note_user() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
   SET search_path = pg_catalog, pg_temp AS $body$
   BEGIN
-    {note_user};
+    BEGIN
+      {note_user};
+    EXCEPTION WHEN insufficient_privilege THEN
+      SET CONSTRAINTS {schema}.forget IMMEDIATE;
+      {note_user};
+    END;
     IF tg_op = 'DELETE' THEN
       RETURN OLD;
     END IF;
