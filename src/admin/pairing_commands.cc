@@ -5,6 +5,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "home/keys.h"
 #include "home/time_text.h"
 #include "params/manager_settings.h"
 #include "params/trail_statements.h"
@@ -99,7 +100,7 @@ void InfoPeer(const Request& request) {
 void DeletePeer(const Request& request) {
   const std::string name = TakePeerName(request.arguments);
   request.arguments.ExpectEnd();
-  const File lock = remote::LockPeers();
+  const File lock = LockSecrets();
   if (!remote::RemovePeer(name)) {
     throw NoSuchPeer(name);
   }

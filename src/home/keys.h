@@ -30,7 +30,7 @@ void AddLocalKeyIfAbsent();
 // Equal for equal keys, and safe to show.
 [[nodiscard]] std::string KeyFingerprint(std::string_view key);
 
-// Waits until no other command is changing a key or the credential store. Throws kStopped.
+// Waits until nobody else is changing a key, a peer or the credential store. Throws kStopped.
 [[nodiscard]] File LockSecrets();
 
 }  // namespace trailgate

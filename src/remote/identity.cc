@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "remote/peers.h"
+#include "home/keys.h"
 
 namespace trailgate::remote {
 namespace {
@@ -50,7 +50,7 @@ std::string NewIdentityText() {
 std::string IdentityText() {
   if (!PathExists(kIdentityFile)) {
     // Groups that start together must all end up with the same key.
-    const File lock = LockPeers();
+    const File lock = LockSecrets();
     if (!PathExists(kIdentityFile)) {
       ReplaceFileDurably(kIdentityFile, NewIdentityText());
     }

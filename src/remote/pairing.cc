@@ -5,6 +5,7 @@
 
 #include "base/cipher.h"
 #include "base/text.h"
+#include "home/keys.h"
 #include "remote/client.h"
 
 namespace trailgate::remote {
@@ -39,7 +40,7 @@ void RequireUnpaired(const std::string& name) {
 
 // Returns false if it has been used, replaced or deleted since it was read.
 bool UseUp(const Peer& invited, const std::string& fingerprint) {
-  const File lock = LockPeers();
+  const File lock = LockSecrets();
   const std::optional<Peer> current = FindPeer(invited.name);
   if (!current || current->invitation_key != invited.invitation_key) {
     return false;
@@ -68,7 +69,7 @@ bool IsInvited(const Peer& peer) {
 }
 
 std::string Invite(const std::string& name) {
-  const File lock = LockPeers();
+  const File lock = LockSecrets();
   RequireUnpaired(name);
   std::string password = ToHex(RandomBytes(kPasswordBytes));
   SavePeer({.name = name, .invitation_key = InvitationKey(password), .since = Now()});
@@ -98,7 +99,7 @@ Peer PairWith(const std::string& name, const RemoteHost& host, std::string_view 
             .fingerprint = stream.PeerFingerprint(),
             .address = client.Address(),
             .since = Now()};
-  const File lock = LockPeers();
+  const File lock = LockSecrets();
   SavePeer(peer);
   return peer;
 }

@@ -1,6 +1,5 @@
 #include "remote/peers.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -9,7 +8,7 @@
 #include <cerrno>
 #include <nlohmann/json.hpp>
 
-#include "base/stop.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "home/state_file.h"
 
@@ -65,15 +64,6 @@ std::vector<Peer> ListPeers() {
     }
   }
   return peers;
-}
-
-File LockPeers() {
-  CreateFolders(kPeerFolder);
-  File folder(kPeerFolder, O_RDONLY | O_DIRECTORY);
-  while (!folder.TryLock()) {
-    Sleep(Milliseconds(10));
-  }
-  return folder;
 }
 
 void SavePeer(const Peer& peer) {

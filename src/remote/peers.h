@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/file.h"
 
 // The homes that this one trusts, a file each in dircrd/peers/. Nothing is cached, so a change
 // reaches running processes at once.
@@ -34,9 +33,7 @@ struct Peer {
 // Sorted by name.
 [[nodiscard]] std::vector<Peer> ListPeers();
 
-// Waits for the lock that the callers of the next two hold.
-[[nodiscard]] File LockPeers();
-
+// The caller of this and of RemovePeer() holds LockSecrets().
 // Forgets any other name of the same home, so that removing a peer always ends its access.
 void SavePeer(const Peer& peer);
 
