@@ -7,6 +7,7 @@
 
 #include "admin/group_arguments.h"
 #include "home/group_lock.h"
+#include "remote/trail_claim.h"
 
 namespace trailgate {
 namespace {
@@ -62,6 +63,9 @@ void AddTrail(const Request& request) {
     throw Error(ErrorCode::kInvalidInput,
                 fmt::format("EXTRACT {} would write the trail that it reads", group.name),
                 "choose another path");
+  }
+  if (!Remote) {
+    remote::RequireNoSender(trail.path);
   }
   const auto known = trail.FindIn(group.trails);
   Group::Trail& added =

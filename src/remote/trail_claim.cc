@@ -64,6 +64,31 @@ void CheckFiles(std::string_view written, const fs::path& trail) {
   }
 }
 
+fs::path OwnerRecordPath(const fs::path& trail) {
+  return trail.native() + ".sender";
+}
+
+std::string HowToHandOver(const fs::path& trail) {
+  return fmt::format("remove {} in the receiving home", OwnerRecordPath(trail).native());
+}
+
+std::optional<TrailOwner> FindSender(const fs::path& trail) {
+  const fs::path record = OwnerRecordPath(trail);
+  if (!PathExists(record)) {
+    return std::nullopt;
+  }
+  const nlohmann::json state = ReadStateFile(record, HowToHandOver(trail));
+  return TrailOwner{state.at("fingerprint"), state.at("group")};
+}
+
+Error OwnedBySender(const fs::path& trail, const TrailOwner& owner, std::string_view home) {
+  return {
+      ErrorCode::kFenced,
+      fmt::format("trail {} belongs to Extract {} of {} home", trail.native(), owner.group, home),
+      "give this Extract a trail of its own; or, if that one is gone for good, " +
+          HowToHandOver(trail)};
+}
+
 }  // namespace
 
 fs::path ConfinedTrailPath(std::string_view written) {
@@ -94,21 +119,19 @@ void ClaimTrail(const fs::path& trail, const TrailOwner& owner) {
         fmt::format("trail {} belongs to that home's own Extract {}", trail.native(), local->name),
         "give this Extract a remote trail of its own");
   }
-  const fs::path record = trail.native() + ".sender";
-  if (!PathExists(record)) {
-    WriteStateFile(record, {{"fingerprint", owner.fingerprint}, {"group", owner.group}});
-    return;
+  const std::optional<TrailOwner> recorded = FindSender(trail);
+  if (!recorded) {
+    WriteStateFile(OwnerRecordPath(trail),
+                   {{"fingerprint", owner.fingerprint}, {"group", owner.group}});
+  } else if (*recorded != owner) {
+    throw OwnedBySender(trail, *recorded,
+                        recorded->fingerprint == owner.fingerprint ? "the sending" : "another");
   }
-  const std::string hand_over = fmt::format("remove {} in the receiving home", record.native());
-  const nlohmann::json state = ReadStateFile(record, hand_over);
-  const TrailOwner recorded{state.at("fingerprint"), state.at("group")};
-  if (recorded != owner) {
-    throw Error(
-        ErrorCode::kFenced,
-        fmt::format("trail {} belongs to Extract {} of {} home", trail.native(), recorded.group,
-                    recorded.fingerprint == owner.fingerprint ? "the sending" : "another"),
-        "give this Extract a remote trail of its own; or, if that one is gone for good, " +
-            hand_over);
+}
+
+void RequireNoSender(const fs::path& trail) {
+  if (const std::optional<TrailOwner> sender = FindSender(trail)) {
+    throw OwnedBySender(trail, *sender, "a sending");
   }
 }
 

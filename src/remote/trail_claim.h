@@ -23,4 +23,7 @@ struct TrailOwner {
 // one that is stopped, or to an Extract of this home.
 void ClaimTrail(const std::filesystem::path& trail, const TrailOwner& owner);
 
+// Throws kFenced if a sender has claimed the trail.
+void RequireNoSender(const std::filesystem::path& trail);
+
 }  // namespace trailgate::remote

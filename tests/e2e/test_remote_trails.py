@@ -140,6 +140,19 @@ def test_a_running_pump_keeps_its_trail_from_a_copy_of_its_home(homes, source):
     homes.apply.wait_until_equal()
 
 
+def test_a_senders_trail_is_not_for_the_receivers_own_extracts(homes):
+    homes.add_groups()
+    homes.start_manager()
+    homes.replicate()
+    homes.far.commands("ADD EXTRACT local, EXTTRAILSOURCE ./dirdat/aa")
+    add = "ADD EXTTRAIL dirdat/rt, EXTRACT local"
+
+    assert "belongs to Extract PUMP1" in homes.far.start_commands(add).failure()
+
+    (homes.far.path / "dirdat/rt.sender").unlink()
+    homes.far.commands(add)
+
+
 def test_a_frozen_manager_is_noticed_and_waited_for(homes, source):
     homes.add_groups(host_options=", TIMEOUT 1")
     manager = homes.start_manager()
