@@ -72,10 +72,9 @@ void Delivery::StartFile(std::string_view header) {
 void Delivery::Append(std::string_view block) {
   Exclusively([&] {
     RequireTrust();
-    frames_.Queue(FrameType::kBlock, EncodeBlockSize(block.size()));
-    for (std::size_t sent = 0; sent < block.size(); sent += kPieceBytes) {
+    for (std::size_t sent = 0; sent < block.size(); sent += kMostFrameBytes) {
       HearWhatHasArrived();
-      const std::string_view plain = block.substr(sent, kPieceBytes);
+      const std::string_view plain = block.substr(sent, kMostFrameBytes);
       const Frame piece =
           compressor_ ? compressor_->Compress(plain) : Frame{FrameType::kPiece, plain};
       frames_.Queue(piece.type, piece.body);

@@ -6,8 +6,8 @@
 #include <optional>
 #include <thread>
 
-#include "remote/block_transfer.h"
 #include "remote/client.h"
+#include "remote/compression.h"
 #include "remote/frames.h"
 #include "remote/remote_store.h"
 

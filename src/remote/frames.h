@@ -5,23 +5,24 @@
 #include <string_view>
 
 #include "remote/tls_stream.h"
+#include "trail/block.h"
 
 // What travels once a connection has been upgraded for a trail; see docs/network.md.
 namespace trailgate::remote {
 
 inline constexpr std::string_view kTrailTarget = "/peer/v1/trail";
 inline constexpr std::string_view kTrailProtocol = "trailgate-trail/1";
-inline constexpr std::size_t kMostFrameBytes = std::size_t{512} << 10U;
+// A larger block travels in pieces, so that Manager's memory does not depend on the size of rows.
+inline constexpr std::size_t kMostFrameBytes = trail::kBlockBytes;
 
 enum class FrameType : std::uint8_t {
   // From the sender.
   kOpen = 1,
   kStartFile = 2,
-  kBlock = 3,
-  kPiece = 4,
-  kCompressedPiece = 5,
-  kSync = 6,
-  kPing = 7,
+  kPiece = 3,
+  kCompressedPiece = 4,
+  kSync = 5,
+  kPing = 6,
   // From the receiver.
   kOpened = 65,
   kSynced = 66,

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "remote/block_transfer.h"
+#include "remote/compression.h"
 #include "remote/frames.h"
 #include "remote/messages.h"
 
@@ -26,15 +26,10 @@ class Reception {
     frames_.Send(FrameType::kOpened, EncodeOpened(store->Recover()));
     log_.Info(fmt::format("Receiving trail {} from Extract {} at {}.", sender_->trail,
                           sender_->owner.group, stream_.Peer()));
-    BlockAssembler blocks;
     while (true) {
       const Frame frame = frames_.Read();
       ++sender_->frames;
-      if (blocks.InBlock()) {
-        TakePiece(frame, blocks, *store);
-      } else {
-        Obey(frame, blocks, *store);
-      }
+      Obey(frame, *store);
       if (next_sign_of_life_.Passed()) {
         RequireTrust();
         frames_.Send(FrameType::kAlive);
@@ -65,23 +60,25 @@ class Reception {
       throw UnexpectedFrame(frame.type);
     }
     const OpenMessage open = DecodeOpen(frame.body);
-    timeout_ = open.timeout;
-    stream_.AllowSilence(timeout_);
+    stream_.AllowSilence(open.timeout);
     sender_->trail = ConfinedTrailPath(open.trail);
     sender_->owner = {caller_.fingerprint, open.group};
     sender_->instance = open.instance;
     sender_->stream = &stream_;
   }
 
-  void Obey(const Frame& frame, BlockAssembler& blocks, TrailStore& store) {
+  void Obey(const Frame& frame, TrailStore& store) {
     switch (frame.type) {
       case FrameType::kStartFile:
         RequireTrust();
         store.StartFile(frame.body);
         sender_->bytes += frame.body.size();
         break;
-      case FrameType::kBlock:
-        blocks.Start(frame.body, timeout_);
+      case FrameType::kPiece:
+        Append(frame.body, store);
+        break;
+      case FrameType::kCompressedPiece:
+        Append(decompressor_.Decompress(frame.body), store);
         break;
       case FrameType::kSync:
         RequireTrust();
@@ -95,15 +92,9 @@ class Reception {
     }
   }
 
-  void TakePiece(const Frame& frame, BlockAssembler& blocks, TrailStore& store) {
-    if (frame.type != FrameType::kPiece && frame.type != FrameType::kCompressedPiece) {
-      throw UnexpectedFrame(frame.type);
-    }
-    if (const std::optional<std::string_view> block = blocks.Add(frame)) {
-      store.Append(*block);
-      sender_->bytes += block->size();
-      blocks.Finish();
-    }
+  void Append(std::string_view piece, TrailStore& store) {
+    store.Append(piece);
+    sender_->bytes += piece.size();
   }
 
   void RequireTrust() const {
@@ -118,7 +109,7 @@ class Reception {
   const Trust& caller_;
   Log& log_;
   std::shared_ptr<Sender> sender_ = std::make_shared<Sender>();
-  Milliseconds timeout_{0};
+  PieceDecompressor decompressor_;
   Deadline next_sign_of_life_;
 };
 

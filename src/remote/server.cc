@@ -16,6 +16,8 @@ namespace trailgate::remote {
 namespace {
 
 constexpr int kMostStrangers = 64;
+// Bounds memory against a trusted home too. It leaves room for all senders and all strangers.
+constexpr std::size_t kMostConnections = 300;
 // Without it, a lack of descriptors or threads would make the accepting thread spin.
 constexpr Milliseconds kPauseAfterShortage{100};
 
@@ -66,6 +68,11 @@ void Server::Run() {
 
 void Server::Admit(AcceptedSocket client) {
   MakeRoomForStranger();
+  if (workers_.size() >= kMostConnections) {
+    log_.Warning(fmt::format("Dropped a connection from {}: there are {} already.", client.address,
+                             kMostConnections));
+    return;
+  }
   std::list<Worker> added(1);
   Worker& worker = added.front();
   worker.connection.client = std::move(client);

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <new>
 
 #include "trail/file_cipher.h"
 #include "trail/record_format.h"
@@ -68,6 +69,27 @@ std::string_view VerifiedPayload(const TrailFile& file, const Block& block,
   return payload;
 }
 
+PiecewiseVerifier::PiecewiseVerifier(const TrailFile& file, const Block& block)
+    : file_(file), block_(block), checksum_(XXH3_createState(), XXH3_freeState) {
+  if (!checksum_) {
+    throw std::bad_alloc();
+  }
+  XXH3_64bits_reset_withSeed(checksum_.get(), file.SeedAt(block.offset));
+}
+
+bool PiecewiseVerifier::Add(std::string_view piece) {
+  const std::string_view payload = piece.substr(seen_ == 0 ? kBlockHeaderBytes : 0);
+  XXH3_64bits_update(checksum_.get(), payload.data(), payload.size());
+  seen_ += piece.size();
+  if (seen_ < block_.size) {
+    return false;
+  }
+  if (seen_ > block_.size || XXH3_64bits_digest(checksum_.get()) != block_.payload_checksum) {
+    throw WrongChecksum(file_, block_.offset);
+  }
+  return true;
+}
+
 std::optional<SourcePosition> PositionAtEndOf(const Block& block, std::string_view payload) {
   if (!block.Has(kEndsAtBoundary)) {
     return std::nullopt;
@@ -112,6 +134,24 @@ std::string_view BlockWalker::Read(const Block& block) {
   return bytes;
 }
 
+void BlockWalker::ReadInPieces(const Block& block,
+                               const std::function<void(std::string_view)>& take) {
+  if (block.size <= kBlockBytes) {
+    take(Read(block));
+    return;
+  }
+  PiecewiseVerifier verifier(file_, block);
+  for (std::uint64_t offset = block.offset; offset < block.End(); offset += kBlockBytes) {
+    const std::size_t size = std::min<std::uint64_t>(kBlockBytes, block.End() - offset);
+    const std::string_view piece = Fetch(offset, size);
+    if (piece.size() < size) {
+      throw file_.CutShort(block.End());
+    }
+    verifier.Add(piece);
+    take(piece);
+  }
+}
+
 std::string_view BlockWalker::Fetch(std::uint64_t offset, std::size_t size) {
   if (offset < window_offset_ || offset + size > window_offset_ + window_.size()) {
     window_offset_ = offset;
@@ -127,7 +167,7 @@ ScanResult ScanFile(const TrailFile& file, std::uint64_t boundary) {
   bool has_schemas = false;
   try {
     while (const std::optional<Block> block = walker.Next()) {
-      static_cast<void>(walker.Read(*block));
+      walker.ReadInPieces(*block, [](std::string_view /*piece*/) {});
       has_schemas = has_schemas || block->Has(kHasSchemas);
       if (block->Has(kEndsAtBoundary)) {
         result.has_schemas = has_schemas;

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "trail/trail_file.h"
+
+struct XXH3_state_s;
 
 namespace trailgate::trail {
 
@@ -42,6 +46,21 @@ void SealBlock(std::uint64_t seed, std::uint32_t flags, std::span<char> block);
 [[nodiscard]] std::string_view VerifiedPayload(const TrailFile& file, const Block& block,
                                                std::string_view bytes);
 
+// Verifies a block that is too large to be held whole.
+class PiecewiseVerifier {
+ public:
+  PiecewiseVerifier(const TrailFile& file, const Block& block);
+
+  // The first piece starts with the header. Returns true after the last. Throws kDamaged.
+  bool Add(std::string_view piece);
+
+ private:
+  const TrailFile& file_;
+  Block block_;
+  std::uint64_t seen_ = 0;
+  std::shared_ptr<XXH3_state_s> checksum_;
+};
+
 // Where the source's log stands after the block; empty unless it ends at a boundary. Needs no key.
 // Throws kDamaged, without a place, if the block's flags belie its records.
 [[nodiscard]] std::optional<SourcePosition> PositionAtEndOf(const Block& block,
@@ -57,6 +76,9 @@ class BlockWalker {
 
   // The verified bytes, with the header. They last until the next call.
   [[nodiscard]] std::string_view Read(const Block& block);
+
+  // The same in pieces of at most kBlockBytes, of which only the last comes verified.
+  void ReadInPieces(const Block& block, const std::function<void(std::string_view)>& take);
 
  private:
   // Shorter than `size` only at the end of the file.

@@ -44,6 +44,7 @@ class LocalStore final : public TrailStore {
   std::optional<StoredEnd> Recover() override {
     std::optional<StoredEnd> end;
     guard_.Recover([&] {
+      large_block_.reset();
       file_.reset();
       written_ = boundary_ = 0;
       end = RecoverLastFile(prefix_);
@@ -63,11 +64,11 @@ class LocalStore final : public TrailStore {
     });
   }
 
-  void Append(std::string_view block) override {
+  void Append(std::string_view bytes) override {
     guard_.Run([&] {
-      const bool ends_at_boundary = CheckBlock(block);
-      file_->WriteAt(written_, block);
-      written_ += block.size();
+      const bool ends_at_boundary = CheckBlock(bytes);
+      file_->WriteAt(written_, bytes);
+      written_ += bytes.size();
       if (ends_at_boundary) {
         boundary_ = written_;
       }
@@ -105,14 +106,24 @@ class LocalStore final : public TrailStore {
     return header.sequence;
   }
 
-  // Returns whether it ends at a boundary.
-  [[nodiscard]] bool CheckBlock(std::string_view bytes) const {
+  // Returns whether it ends at a boundary. The first pieces of a large block are written on trust,
+  // which is safe since no boundary can follow until the last has been verified.
+  [[nodiscard]] bool CheckBlock(std::string_view bytes) {
     try {
-      if (file_ && bytes.size() > kBlockHeaderBytes) {
+      if (file_ && !large_block_ && bytes.size() > kBlockHeaderBytes) {
         const Block block = ParseBlock(*file_, written_, bytes);
         if (block.size == bytes.size()) {
           return PositionAtEndOf(block, VerifiedPayload(*file_, block, bytes)).has_value();
         }
+        if (bytes.size() == kBlockBytes && !block.Has(kEndsAtBoundary)) {
+          large_block_.emplace(*file_, block);
+        }
+      }
+      if (large_block_) {
+        if (large_block_->Add(bytes)) {
+          large_block_.reset();
+        }
+        return false;
       }
     } catch (const Error& error) {
       if (error.Code() != ErrorCode::kDamaged) {
@@ -159,6 +170,8 @@ class LocalStore final : public TrailStore {
   RecoveryGuard guard_;
   // Null while the trail has no files.
   std::unique_ptr<TrailFile> file_;
+  // Set between the first piece of a block and its last.
+  std::optional<PiecewiseVerifier> large_block_;
   // Offsets in that file.
   std::uint64_t written_ = 0;
   std::uint64_t written_back_ = 0;

@@ -23,7 +23,10 @@ std::optional<Head> ReadHeadUnlessDamaged(const std::filesystem::path& prefix) {
 void WriteAgain(const TrailFile& file, std::uint64_t from) {
   BlockWalker walker(file, from);
   while (const std::optional<Block> block = walker.Next()) {
-    file.WriteAt(block->offset, walker.Read(*block));
+    walker.ReadInPieces(*block, [&](std::string_view piece) {
+      file.WriteAt(from, piece);
+      from += piece.size();
+    });
   }
 }
 

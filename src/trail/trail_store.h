@@ -38,9 +38,9 @@ class TrailStore {
   // Between transactions: syncs the last file, and starts the next with these bytes.
   virtual void StartFile(std::string_view header) = 0;
 
-  // Adds one whole block to the last file. Its checksums tie it to its trail, file and offset.
-  // It has at most 256 KiB, unless it holds a single larger row.
-  virtual void Append(std::string_view block) = 0;
+  // Adds one block to the last file. Its checksums tie it to its trail, file and offset. It has at
+  // most 256 KiB unless it holds a single larger row, and then it may come in pieces of that size.
+  virtual void Append(std::string_view bytes) = 0;
 
   // Returns once all up to the last commit or heartbeat is durable, and visible to readers.
   virtual void Sync() = 0;

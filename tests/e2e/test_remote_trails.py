@@ -54,6 +54,17 @@ def test_homes_of_one_user_need_no_set_up_and_no_home_directory(homes, source):
     homes.replicate()
 
 
+def test_manager_holds_no_row_whole_while_it_receives_or_recovers(homes, source):
+    homes.add_groups(host_options=", COMPRESS")
+    manager = homes.start_manager()
+    write_ledger(source, 1, memo_bytes=50_000_000)
+
+    homes.near.catch_up("ext1", "pump1")
+    homes.replicate()
+
+    assert manager.peak_memory_bytes() < 50_000_000
+
+
 def test_a_pump_filters_cities_by_their_province_on_the_way_to_another_home(homes, source, target):
     near, far = homes.near, homes.far
     homes.capture.create(

@@ -1,8 +1,10 @@
 #include <zstd.h>
 
+#include <list>
+
 #include "base/text.h"
-#include "remote/block_transfer.h"
 #include "remote/client.h"
+#include "remote/compression.h"
 #include "remote/messages.h"
 #include "remote/pairing.h"
 #include "remote/remote_fixture.h"
@@ -56,17 +58,12 @@ TEST_F(ProtocolTest, FramesThatAreWrongOrOutOfPlaceAreRefusedAndHarmNothing) {
   Connect();
   WriteSynced({101});
   writer.reset();
-  const std::string ten = EncodeBlockSize(10);
-  const Frame block{FrameType::kBlock, ten};
 
   EXPECT_THAT(FailureAfter({{FrameType::kSynced}}), HasSubstr("out of place"));
-  EXPECT_THAT(FailureAfter({{FrameType::kPiece, "x"}}), HasSubstr("out of place"));
-  EXPECT_THAT(FailureAfter({block, {FrameType::kSync}}), HasSubstr("out of place"));
-  EXPECT_THAT(FailureAfter({block, {FrameType::kPiece, "eleven bytes"}}), HasSubstr("not fit"));
-  EXPECT_THAT(FailureAfter({block, {FrameType::kPiece, "0123456789"}}), HasSubstr("malformed"));
+  EXPECT_THAT(FailureAfter({{FrameType::kOpen}}), HasSubstr("out of place"));
+  EXPECT_THAT(FailureAfter({{FrameType::kPiece}}), HasSubstr("malformed"));
+  EXPECT_THAT(FailureAfter({{FrameType::kPiece, std::string(100, 'x')}}), HasSubstr("malformed"));
   EXPECT_THAT(FailureAfter({{FrameType::kStartFile, "no header"}}), HasSubstr("malformed"));
-  EXPECT_THAT(FailureAfter({{FrameType::kBlock, EncodeBlockSize(kMostBlockBytes + 1)}}),
-              HasSubstr("4294967297 bytes"));
 
   EXPECT_EQ(Connect(), 101);
 }
@@ -76,17 +73,29 @@ TEST_F(ProtocolTest, AnOversizedFrameIsRefusedByItsHead) {
   sender.client.Stream().Write("\x04\xff\xff\xff\xff");
   sender.client.Stream().Flush();
 
-  EXPECT_THAT(sender.Failure(), HasSubstr("the limit is 524288"));
+  EXPECT_THAT(sender.Failure(), HasSubstr("the limit is 262144"));
 }
 
 TEST_F(ProtocolTest, APieceCannotDecompressToMoreThanAPiece) {
-  const std::string plain(kPieceBytes + 1, 'x');
+  const std::string plain(kMostFrameBytes + 1, 'x');
   std::string packed(1000, '\0');
   packed.resize(ZSTD_compress(packed.data(), packed.size(), plain.data(), plain.size(), 1));
 
-  EXPECT_THAT(FailureAfter({{FrameType::kBlock, EncodeBlockSize(plain.size())},
-                            {FrameType::kCompressedPiece, packed}}),
+  EXPECT_THAT(FailureAfter({{FrameType::kCompressedPiece, packed}}),
               HasSubstr("cannot be decompressed"));
+}
+
+TEST_F(ProtocolTest, EvenATrustedHomeCannotOpenConnectionsWithoutEnd) {
+  std::list<Client> clients;
+  const auto flood = [&] {
+    while (clients.size() < 1000) {
+      std::ignore = clients.emplace_back(host).Send(
+          {"GET", std::string(kTrailTarget), std::string(kTrailProtocol)});
+    }
+  };
+
+  EXPECT_THAT(flood, FailsWith(ErrorCode::kUnavailable, "lost the connection"));
+  EXPECT_GE(clients.size(), 300);
 }
 
 TEST_F(ProtocolTest, ACopyOfTheHomeIsFencedOffWhileTheOriginalRuns) {

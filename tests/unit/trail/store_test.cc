@@ -58,6 +58,23 @@ TEST_F(TrailStoreTest, RefusesABlockWithAnyByteChangedMissingOrAdded) {
   ExpectRefused([&] { store->Append(block + "x"); });
 }
 
+TEST_F(TrailStoreTest, ALargeBlockComesInPiecesAndIsVerifiedWithTheLast) {
+  const std::string block = NextBlock(std::string(trail::kBlockBytes + 100, 'x'), 0);
+  const std::string first = block.substr(0, trail::kBlockBytes);
+  const std::string last = block.substr(trail::kBlockBytes);
+  for (const std::string& wrong : {last + "x", "y" + last.substr(1)}) {
+    store->Append(first);
+    ExpectRefused([&] { store->Append(wrong); });
+    EXPECT_EQ(Contents(kFile0), EncodeFileHeader(header));
+  }
+
+  store->Append(first);
+  store->Append(last);
+  store->Append(NextBlock(kCommitSeven, trail::kEndsAtBoundary));
+
+  EXPECT_EQ(store->Recover().value_or(StoredEnd()).source_position.csn, 7);
+}
+
 TEST_F(TrailStoreTest, RefusesABlockThatComesTwice) {
   const std::string block = NextBlock(kCommitSeven, trail::kEndsAtBoundary);
   store->Append(block);
