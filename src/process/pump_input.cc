@@ -13,6 +13,8 @@
 #include "process/pump_token.h"
 #include "process/source_tables.h"
 #include "trail/file_trail.h"
+#include "trail/trail_file.h"
+#include "trail/trail_files.h"
 
 namespace trailgate {
 namespace {
@@ -57,7 +59,6 @@ class PumpInput final : public CaptureInput {
   void Start(const SourcePosition& position) override {
     RequireSameTrail(position);
     start_ = position;
-    csn_ = position.csn;
     boundary_ = DecodePumpToken(position.token).position;
     // Only a read shows a missing file or key.
     RecordBatch trial;
@@ -87,10 +88,7 @@ class PumpInput final : public CaptureInput {
     if (trail_id_.empty()) {
       trail_id_ = trail_->TrailId();
     }
-    if (drained_ && trail_->Position() > boundary_) {
-      // The newest file has no records yet, and the one before it is no longer needed.
-      batch.records.emplace_back(HeartbeatRecord{.csn = csn_, .trail_end = trail_->Position()});
-    }
+    MarkStartOfFile(batch);
     for (Record& record : batch.records) {
       if (auto* const commit = std::get_if<CommitRecord>(&record)) {
         ReplaceToken(*commit, batch.storage);
@@ -111,8 +109,21 @@ class PumpInput final : public CaptureInput {
   }
 
  private:
+  // A file's start is a boundary too. It frees the file before for purging; and an output that
+  // ends there must see it pass, or would take the file's first transaction for one that it holds.
+  void MarkStartOfFile(RecordBatch& batch) const {
+    const TrailPosition now = trail_->Position();
+    if (now == boundary_ || (now.sequence == boundary_.sequence && boundary_.offset != 0)) {
+      return;
+    }
+    const std::unique_ptr<TrailFileReader> file =
+        OpenTrailFile(trail::TrailFilePath(prefix_, now.sequence), {});
+    batch.records.emplace(
+        batch.records.begin(),
+        HeartbeatRecord{.csn = file->Header().source_position.csn, .trail_end = file->Start()});
+  }
+
   void ReplaceToken(auto& boundary, Storage& storage) {
-    csn_ = boundary.csn;
     boundary_ = boundary.trail_end;
     boundary.resume_token = storage.Copy(EncodePumpToken({boundary_, trail_id_}));
   }
@@ -157,7 +168,6 @@ class PumpInput final : public CaptureInput {
   std::string trail_id_;
   SourcePosition start_;
   // Of the last commit or heartbeat.
-  Csn csn_ = 0;
   TrailPosition boundary_;
   bool drained_ = false;
 };
