@@ -9,9 +9,6 @@
 #include "home/hold.h"
 #include "home/reader_position.h"
 #include "home/status_file.h"
-#include "params/load.h"
-#include "process/output_trails.h"
-#include "process/pump_token.h"
 #include "trail/trail_files.h"
 
 namespace trailgate {
@@ -64,61 +61,25 @@ void BeginAnotherTrail(Group& group, Log& reply) {
   PassOverNothing(group);
 }
 
-// Where each of the pump's trails ends in the one that it reads. Only a remote trail's home knows.
-std::vector<SourcePosition> FindDeliveredEnds(const Group& pump) {
-  const Status status = ReadStatus(pump.name);
-  const bool has_run = status.group_id == pump.id && status.started != Timestamp();
-  if (!has_run && status.state != RunState::kAbended) {
-    return {};
-  }
-  const GroupSettings settings = LoadGroupSettings(pump.parameter_file, LoadGlobals());
-  std::vector<SourcePosition> ends;
-  for (const GroupSettings::Trail& line : settings.trails) {
-    const std::optional<TrailEnd> end = OpenOutputTrail(pump, line)->Recover();
-    if (end && end->writer_id == pump.id) {
-      ends.push_back(end->source_position);
-    }
-  }
-  return ends;
-}
-
 std::string IdOfTrail(const std::filesystem::path& trail) {
   return FindTrailExtent(trail).value_or(TrailExtent()).trail_id;
 }
 
-void KeepPumpExact(Group& pump, const TrailPosition& next, Log& reply) {
-  const std::vector<SourcePosition> ends = FindDeliveredEnds(pump);
-  if (ends.empty()) {
-    MoveWithoutRepeats(pump, {pump.first_read}, next);
-    return;
-  }
-  const auto [least, most] = std::ranges::minmax(ends, {}, &SourcePosition::csn);
-  const PumpToken token = DecodePumpToken(most.token);
-  if (!token.trail_id.empty() && token.trail_id != IdOfTrail(pump.trail)) {
-    BeginAnotherTrail(pump, reply);
-    return;
-  }
-  if (next < token.position && least.csn != most.csn) {
-    throw Error(ErrorCode::kInvalidInput,
-                fmt::format("the trails of {} end at different transactions", pump.name),
-                "first let it catch up");
-  }
-  MoveWithoutRepeats(pump, {token.position, most.csn}, next);
-}
-
+// The pump itself finds out what its trails hold already, so their homes need not be reachable.
 void RepositionPump(const Request& request, const Move& move, const TrailPosition& next,
                     Group& group) {
-  try {
-    if (!move.repeats) {
-      KeepPumpExact(group, next, request.reply);
-    }
-  } catch (const Error& error) {
-    throw Error(error.Code(), error.Cause(),
-                fmt::format("{}; or add NOFILTERDUPTRANSACTIONS to send all from there on, even "
-                            "what was sent before",
-                            error.Remedy().empty() ? "correct that" : error.Remedy()),
-                error.Where());
+  const Status status = ReadStatus(group.name);
+  const Progress done = status.group_id == group.id ? status.progress : Progress();
+  if (done.csn >= group.skip_through) {
+    PassOverNothing(group);
   }
+  if (!move.repeats && done.csn > 0 && next < done.needed_from) {
+    request.reply.Warning(fmt::format(
+        "{} will pass over what its trails hold already\n  remedy: to deliver that a second "
+        "time, repeat this command with NOFILTERDUPTRANSACTIONS",
+        group.name));
+  }
+  group.repeats = move.repeats;
   group.first_read = next;
   ForgetOwnTrails(group);
   SaveGroup(group);

@@ -82,6 +82,7 @@ Json ToJson(const Group& group) {
                {"description", Escaped(group.description)},
                {"skip_through", group.skip_through},
                {"csn_when_moved", group.csn_when_moved},
+               {"repeats", group.repeats},
                {"first_sequence", group.first_read.sequence},
                {"first_offset", group.first_read.offset},
                {"trail", Escaped(group.trail)},
@@ -120,6 +121,7 @@ Group GroupFrom(const Json& json, GroupKind kind) {
   group.description = Unescaped(json.value("description", ""));
   group.skip_through = json.value("skip_through", Csn{0});
   group.csn_when_moved = json.value("csn_when_moved", Csn{0});
+  group.repeats = json.value("repeats", false);
   group.first_read = {json.value("first_sequence", std::uint32_t{0}),
                       json.value("first_offset", std::uint64_t{0})};
   group.captured = PatternsFrom(json.at("captured"));

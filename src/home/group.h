@@ -54,6 +54,8 @@ struct Group {
   std::filesystem::path trail;
   // Where a group that has no progress of its own yet starts in that trail.
   TrailPosition first_read;
+  // From NOFILTERDUPTRANSACTIONS: a pump starts there even if its trails hold what follows.
+  bool repeats = false;
 
   // Replicat only.
   // The table that ADD named, if it did.

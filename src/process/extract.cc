@@ -35,10 +35,11 @@ class Extract {
 
   void RunSession(const std::function<void()>& connected) {
     catch_ups_.ForgetQueries();
-    std::vector<SourcePosition> ends = RecoverTrails();
+    const SourcePosition beginning = BeginningOf(running_.group);
+    std::vector<SourcePosition> ends = RecoverTrails(beginning);
     const std::unique_ptr<CaptureInput> input =
         order_.IsPump() ? OpenPumpInput(running_, log_) : OpenDatabaseInput(running_, log_);
-    Start(*input, ends);
+    Start(*input, beginning, ends);
     connected();
 
     const GroupSettings& settings = running_.settings;
@@ -59,7 +60,7 @@ class Extract {
 
  private:
   // In the order of the EXTTRAIL and RMTTRAIL lines. Returns where each resumes.
-  std::vector<SourcePosition> RecoverTrails() {
+  std::vector<SourcePosition> RecoverTrails(const SourcePosition& beginning) {
     const std::vector<GroupSettings::Trail>& lines = running_.settings.trails;
     while (trails_.size() < lines.size()) {
       trails_.push_back(OpenOutputTrail(running_.group, lines[trails_.size()]));
@@ -67,29 +68,14 @@ class Extract {
     std::vector<SourcePosition> ends;
     ends.reserve(trails_.size());
     for (const std::unique_ptr<TrailWriter>& trail : trails_) {
-      ends.push_back(Recover(*trail));
+      ends.push_back(RecoverOutputTrail(running_.group, *trail, log_).value_or(beginning));
     }
     return ends;
   }
 
-  SourcePosition Recover(TrailWriter& trail) {
-    const std::optional<TrailEnd> end = trail.Recover();
-    if (end && end->writer_id == running_.group.id) {
-      return end->source_position;
-    }
-    if (end) {
-      log_.Warning(fmt::format(
-          "An earlier Extract wrote this trail up to CSN {}. {}", end->source_position.csn,
-          order_.IsPump() ? "This pump starts where ADD or ALTER placed it, even if that repeats "
-                            "or leaves out transactions."
-                          : "Changes between then and this group's ADD EXTRACT are not in it."));
-    }
-    return BeginningOf(running_.group);
-  }
-
   // A trail that was added later than the others cannot go back to the group's beginning.
-  void Start(CaptureInput& input, std::vector<SourcePosition>& ends) {
-    const SourcePosition beginning = BeginningOf(running_.group);
+  void Start(CaptureInput& input, const SourcePosition& beginning,
+             std::vector<SourcePosition>& ends) {
     std::vector<SourcePosition> written = ends;
     std::erase(written, beginning);
     try {

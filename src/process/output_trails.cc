@@ -31,11 +31,24 @@ const Group::Trail& AddedTrail(const Group& group, const GroupSettings::Trail& l
   return *added;
 }
 
+// What an earlier pump has delivered from the same input must not be delivered again.
+bool TakesOver(const Group& group, const SourcePosition& end) {
+  if (!IsPump(group) || group.repeats) {
+    return false;
+  }
+  const SourcePosition beginning = BeginningOf(group);
+  const std::string_view input_id = DecodePumpToken(beginning.token).trail_id;
+  return !input_id.empty() && end.token.ends_with(input_id) && beginning.token <= end.token;
+}
+
 }  // namespace
 
 SourcePosition BeginningOf(const Group& group) {
-  return group.trail.empty() ? group.begin
-                             : SourcePosition{.token = EncodePumpToken({group.first_read})};
+  if (!IsPump(group)) {
+    return group.begin;
+  }
+  const std::string input_id = OpenFileTrailReader(group.trail)->TrailId();
+  return {.token = EncodePumpToken({group.first_read, input_id})};
 }
 
 std::unique_ptr<TrailWriter> OpenOutputTrail(const Group& group, const GroupSettings::Trail& line) {
@@ -45,10 +58,35 @@ std::unique_ptr<TrailWriter> OpenOutputTrail(const Group& group, const GroupSett
        .writer_id = group.id,
        .first_position = BeginningOf(group),
        .file_bytes = std::uint64_t{added.megabytes} << 20U,
-       .keys = LoadKey},
+       .keys = LoadKey,
+       .takes_over = [&group](const SourcePosition& end) { return TakesOver(group, end); }},
       line.remote ? OpenRemoteStore(*line.remote, {line.path, group.name}) : nullptr);
   writer->UseKey(line.encryption_key);
   return writer;
+}
+
+std::optional<SourcePosition> RecoverOutputTrail(const Group& group, TrailWriter& trail, Log& log) {
+  const std::optional<TrailEnd> end = trail.Recover();
+  if (!end) {
+    return std::nullopt;
+  }
+  const SourcePosition& position = end->source_position;
+  if (end->writer_id == group.id) {
+    return position;
+  }
+  if (TakesOver(group, position)) {
+    log.Warning(fmt::format(
+        "A trail holds this pump's input up to CSN {} already, and gets only what follows. To "
+        "send that again, ALTER the pump with a position and NOFILTERDUPTRANSACTIONS.",
+        position.csn));
+    return position;
+  }
+  log.Warning(fmt::format(
+      "An earlier Extract wrote this trail up to CSN {}. {}", position.csn,
+      IsPump(group) ? "This pump starts where ADD or ALTER placed it, even if that repeats "
+                      "or leaves out transactions."
+                    : "Changes between then and this group's ADD EXTRACT are not in it."));
+  return std::nullopt;
 }
 
 }  // namespace trailgate

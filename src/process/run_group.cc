@@ -71,6 +71,7 @@ void KeepFreedMemory() {
 void SaveSkip(Group& group, const RunOptions& options, Log& log) {
   if (options.skip_through) {
     group.skip_through = *options.skip_through;
+    group.repeats = group.repeats || group.skip_through == 0;
     SaveGroup(group);
   }
   if (group.skip_through > ReadStatus(group.name).progress.csn) {

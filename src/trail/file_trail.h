@@ -24,6 +24,8 @@ struct FileTrailOptions {
   std::uint64_t file_bytes = 0;
   // For TrailWriter::UseKey().
   KeyLookup keys;
+  // Whether it goes on from where another writer ended, and not from `first_position`.
+  std::function<bool(const SourcePosition& end)> takes_over;
 };
 
 // Writes to `store`, or else to local files; throws kInUse if those have a writer already.

@@ -99,11 +99,12 @@ class FileTrailWriter final : public TrailWriter {
     next_.trail_id = last.trail_id;
     next_.sequence = last.sequence + 1;
     next_.previous_file_bytes = stored.file_bytes;
-    if (last.writer_id == options_.writer_id) {
+    const bool is_ours = last.writer_id == options_.writer_id;
+    if (is_ours || (options_.takes_over && options_.takes_over(stored.source_position))) {
       next_.source_position = stored.source_position;
-      if (!stored.describes_tables && HasOurKey(last)) {
-        Open(stored.header, stored.file_bytes);
-      }
+    }
+    if (is_ours && !stored.describes_tables && HasOurKey(last)) {
+      Open(stored.header, stored.file_bytes);
     }
     return {last.writer_id, stored.source_position};
   }
