@@ -49,6 +49,7 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
   mapper_.OverrideCollisions(setup.memory->collision_overrides);
   mapper_.CheckNamedTargets();
   trail_.Seek(read_.position);
+  trail_.Expect({read_.position, read_.csn});
   batch_.ReportIdle(read_, source_time_);
   log_.Info(fmt::format("Applying from file {}, RBA {}, after CSN {}.", read_.position.sequence,
                         read_.position.offset, read_.csn));

@@ -60,6 +60,7 @@ class PumpInput final : public CaptureInput {
     RequireSameTrail(position);
     start_ = position;
     boundary_ = DecodePumpToken(position.token).position;
+    trail_->Expect({.position = boundary_, .csn = position.csn, .counts_heartbeats = true});
     // Only a read shows a missing file or key.
     RecordBatch trial;
     trail_->Seek(boundary_);

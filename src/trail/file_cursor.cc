@@ -160,6 +160,34 @@ void FileCursor::Read(std::uint64_t limit, RecordBatch& batch) {
   }
 }
 
+std::optional<Csn> FileCursor::LastCsn(bool counts_heartbeats) {
+  std::optional<Csn> last;
+  const auto note = [&](const Frame& frame, std::uint64_t end) {
+    const bool counts =
+        counts_heartbeats ? IsBoundary(frame.type) : frame.type == RecordType::kCommit;
+    if (counts && end <= offset_) {
+      last = ByteReader(frame.body).Varint();
+    }
+  };
+  std::uint64_t limit = offset_;
+  for (auto landmark = landmarks_.rbegin(); landmark != landmarks_.rend() && !last; ++landmark) {
+    BlockWalker walker(file_, *landmark);
+    for (std::uint64_t next = *landmark; next < limit;) {
+      const std::optional<Block> block = walker.Next();
+      if (!block) {
+        throw file_.CutShort(limit);
+      }
+      if (block->Has(kEndsAtBoundary)) {
+        std::string payload(walker.Read(*block).substr(kBlockHeaderBytes));
+        ForEachFrame(*block, payload, note);
+      }
+      next = block->End();
+    }
+    limit = std::min(limit, *landmark);
+  }
+  return last;
+}
+
 void FileCursor::Pass(const Block& block) {
   if (block.End() >= landmarks_.back() + kBlockBytes) {
     landmarks_.push_back(block.End());

@@ -29,6 +29,9 @@ class FileCursor {
   // Adds the next records to `batch`. `limit` is the end of a block, and lies past Offset().
   void Read(std::uint64_t limit, RecordBatch& batch);
 
+  // After Seek(): that of the last commit, or also heartbeat, before Offset() in this file.
+  [[nodiscard]] std::optional<Csn> LastCsn(bool counts_heartbeats);
+
  private:
   // Calls `visit` with each frame of the block, and the offset of its end. Decrypts in place.
   void ForEachFrame(const Block& block, std::span<char> payload, const auto& visit);

@@ -8,6 +8,7 @@
 #include "trail/durable_end.h"
 #include "trail/file_cursor.h"
 #include "trail/file_trail.h"
+#include "trail/precedent.h"
 
 namespace trailgate::trail {
 namespace {
@@ -29,6 +30,8 @@ class FileTrailReader final : public TrailReader {
     positioned_ = false;
     failure_.reset();
   }
+
+  void Expect(const Precedent& precedent) override { expected_ = precedent; }
 
   bool Read(RecordBatch& batch) override {
     batch.Clear();
@@ -128,6 +131,11 @@ class FileTrailReader final : public TrailReader {
       cursor_ = Open(position_.sequence);
     }
     cursor_->Seek(position_.offset);
+    if (expected_.csn != 0 && expected_.position == position_) {
+      CheckPrecedent(expected_, *cursor_,
+                     [this](std::uint32_t sequence) { return Open(sequence); });
+      expected_ = {};
+    }
     position_.offset = cursor_->Offset();
     positioned_ = true;
     return true;
@@ -164,6 +172,7 @@ class FileTrailReader final : public TrailReader {
   std::optional<ChangeWatch> watch_;
   ReadContext context_;
   TrailPosition position_;
+  Precedent expected_;
   // Whether `cursor_` stands at `position_`.
   bool positioned_ = false;
   std::unique_ptr<FileCursor> cursor_;

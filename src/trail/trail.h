@@ -44,6 +44,14 @@ class TrailWriter {
   virtual void UseKey(const std::optional<std::string>& key_name) = 0;
 };
 
+// What a checkpoint knows of the trail before its position.
+struct Precedent {
+  TrailPosition position;
+  // Of the last commit or heartbeat; 0 if it is not known.
+  Csn csn = 0;
+  bool counts_heartbeats = false;
+};
+
 // One of any number of readers. It sees only whole, durable transactions. Damage, a missing file
 // or a record that it does not know is thrown, after all that precedes it has been returned.
 class TrailReader {
@@ -55,6 +63,10 @@ class TrailReader {
 
   // `position` is the default one, or the `trail_end` of a record.
   virtual void Seek(const TrailPosition& position) = 0;
+
+  // A trail that is restored from a backup and written again has other transactions in the same
+  // places. Reading from that position throws kGap if it shows this.
+  virtual void Expect(const Precedent& precedent) = 0;
 
   // Replaces the contents of `batch`; returns false, without waiting, at the durable end.
   virtual bool Read(RecordBatch& batch) = 0;

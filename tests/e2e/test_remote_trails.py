@@ -164,6 +164,20 @@ def test_a_senders_trail_is_not_for_the_receivers_own_extracts(homes):
     homes.far.commands(add)
 
 
+def test_a_pump_can_be_moved_while_its_receiver_is_down(homes, source):
+    homes.add_groups()
+    manager = homes.start_manager()
+    write_ledger(source, 3)
+    homes.replicate()
+    manager.stop()
+
+    assert "will pass over" in homes.near.commands("ALTER EXTRACT pump1, EXTSEQNO 0")
+
+    homes.start_manager()
+    write_ledger(source, 1)
+    homes.replicate()
+
+
 def test_a_frozen_manager_is_noticed_and_waited_for(homes, source):
     homes.add_groups(host_options=", TIMEOUT 1")
     manager = homes.start_manager()

@@ -98,6 +98,35 @@ TEST_F(TrailReaderTest, NeedsNoFileBeforeItsPosition) {
   EXPECT_THAT(ReadFrom(), GaveThenFailed({}, ErrorCode::kGap, kFile0));
 }
 
+TEST_F(TrailReaderTest, StopsIfItsCheckpointFollowsAnotherTransactionThanItDid) {
+  Restart();
+  writer->UseKey("");
+  WriteSynced({101, 102});
+  writer->RollOver();
+  for (int count = 0; count < 20'000; ++count) {
+    writer->Append(HeartbeatRecord{.csn = 105, .resume_token = "long enough to fill some blocks"});
+  }
+  const TrailPosition after_heartbeats = writer->Position();
+  WriteSynced({106});
+  const TrailPosition after_first = ReadFrom().ends.at(0);
+  const auto read_after = [](const Precedent& precedent) {
+    const auto reader = OpenFileTrailReader(kPrefix, TestKey);
+    reader->Seek(precedent.position);
+    reader->Expect(precedent);
+    return ReadOn(*reader);
+  };
+  const auto stopped = GaveThenFailed({}, ErrorCode::kGap, "restored and written again");
+
+  EXPECT_THAT(read_after({after_first, 101}), Gave({102, 106}));
+  EXPECT_THAT(read_after({after_first, 102}), stopped);
+  EXPECT_THAT(read_after({after_heartbeats, 102}), Gave({106}));
+  EXPECT_THAT(read_after({after_heartbeats, 101}), stopped);
+  EXPECT_THAT(read_after({after_heartbeats, 105, true}), Gave({106}));
+  EXPECT_THAT(read_after({after_heartbeats, 102, true}), stopped);
+  std::filesystem::remove(kFile0);
+  EXPECT_THAT(read_after({after_heartbeats, 102}), Gave({106}));
+}
+
 TEST_F(TrailReaderTest, StopsWhenTheTrailIsRebuiltUnderIt) {
   Restart();
   WriteSynced({1});
