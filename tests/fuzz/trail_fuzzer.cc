@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
@@ -9,25 +10,57 @@
 #include "base/file.h"
 #include "support/scratch_folder.h"
 #include "trail/block.h"
+#include "trail/file_cipher.h"
 #include "trail/file_trail.h"
 #include "trail/trail_files.h"
 
 // An input is a list of blocks without their checksums: a byte of flags, a byte of size, and the
 // payload. The checksums are added here, or hardly any input would reach the decoders.
+// If the first block has the flag for encryption, the file is encrypted, and so is each payload.
 namespace trailgate {
 namespace {
 
 constexpr const char* kFuzzedTrail = "aa";
 constexpr const char* kFuzzedFile = "aa000000000";
 
+// Not flags of the format: these bits say how an encrypted file gets the payload.
+constexpr std::uint32_t kAsItIs = 0x80;
+constexpr std::uint32_t kClearBytesMask = 0x70;
+constexpr std::uint32_t kClearBytesShift = 4;
+
+std::string FuzzedKey(std::string_view /*name*/) {
+  return "the fuzzer's key";
+}
+
+// Returns the block's flags.
+std::uint32_t EncryptBlock(const trail::FileCipher& cipher, std::uint64_t offset,
+                           std::uint32_t choice, std::string& block) {
+  const std::uint32_t flags = (choice & ~(kAsItIs | kClearBytesMask)) | trail::kEncrypted;
+  if ((choice & kAsItIs) == 0) {
+    const std::size_t clear_bytes = std::min<std::size_t>(
+        (choice & kClearBytesMask) >> kClearBytesShift, block.size() - trail::kBlockHeaderBytes);
+    block.insert(trail::kBlockHeaderBytes, trail::kCipherBytes, '\0');
+    cipher.Encrypt(offset, flags, std::span(block).subspan(trail::kBlockHeaderBytes), clear_bytes);
+  }
+  return flags;
+}
+
 std::string SealAsTrailFile(std::string_view blocks) {
-  const TrailFileHeader header{.trail_id = "0123456789abcdef", .writer_id = "fuzzer"};
+  static const TrailFileHeader::Encryption encryption = trail::NewEncryption("", FuzzedKey(""));
+  TrailFileHeader header{.trail_id = "0123456789abcdef", .writer_id = "fuzzer"};
+  if (!blocks.empty() && (static_cast<std::uint8_t>(blocks[0]) & trail::kEncrypted) != 0) {
+    header.encryption = encryption;
+  }
   std::string file = EncodeFileHeader(header);
+  const trail::FileCipher cipher(file, FuzzedKey(""));
   while (blocks.size() >= 2) {
-    const auto flags = static_cast<std::uint8_t>(blocks[0]);
+    std::uint32_t flags = static_cast<std::uint8_t>(blocks[0]);
     const std::string_view payload = blocks.substr(2, static_cast<std::uint8_t>(blocks[1]));
     blocks.remove_prefix(2 + payload.size());
     std::string block = std::string(trail::kBlockHeaderBytes, '\0').append(payload);
+    if (header.encryption) {
+      flags = EncryptBlock(cipher, file.size(), flags, block);
+    }
     trail::SealBlock(trail::FileSeed(header) + file.size(), flags, block);
     file += block;
   }
@@ -83,18 +116,22 @@ void ReadFuzzedTrail(std::string_view input) {
   File(kFuzzedFile, O_WRONLY | O_CREAT | O_TRUNC).Write(bytes);
 
   std::vector<TrailPosition> ends;
-  MayRefuse([&] { CheckRecords(*OpenFileTrailReader(kFuzzedTrail), ends); });
+  MayRefuse([&] { CheckRecords(*OpenFileTrailReader(kFuzzedTrail, FuzzedKey), ends); });
   MayRefuse([&] {
-    const std::unique_ptr<TrailReader> reader = OpenFileTrailReader(kFuzzedTrail);
+    const std::unique_ptr<TrailReader> reader = OpenFileTrailReader(kFuzzedTrail, FuzzedKey);
     std::vector<TrailPosition> later;
-    reader->Seek(ends.empty() ? TrailPosition{0, bytes.size() / 2} : ends.front());
+    const TrailPosition start = ends.empty() ? TrailPosition{0, bytes.size() / 2} : ends.front();
+    reader->Seek(start);
+    reader->Expect({.position = start, .csn = bytes.size() % 3});
     CheckRecords(*reader, later);
   });
   MayRefuse([&] {
     std::vector<TrailPosition> again;
-    CheckRecords(*OpenTrailFile(kFuzzedFile, {}), again);
+    CheckRecords(*OpenTrailFile(kFuzzedFile, FuzzedKey), again);
   });
-  MayRefuse([&] { Promise(FindPositionOfCsn(kFuzzedTrail, 2, {}).offset <= bytes.size()); });
+  // As a Manager finds the end, without the key.
+  MayRefuse([&] { Promise(FindTrailExtent(kFuzzedTrail).has_value()); });
+  MayRefuse([&] { Promise(FindPositionOfCsn(kFuzzedTrail, 2, FuzzedKey).offset <= bytes.size()); });
 }
 
 }  // namespace
