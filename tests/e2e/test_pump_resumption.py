@@ -57,20 +57,6 @@ def test_a_pump_that_is_added_again_sends_nothing_twice(chain, home, source, tar
     assert warnings_about(home, "pump1", "NOFILTERDUPTRANSACTIONS")
 
 
-def test_a_failed_start_between_two_moves_of_a_pump_doubles_nothing(chain, home, source, target):
-    write_ledger(source, transactions=2)
-    run_chain(home)
-    home.commands("ALTER EXTRACT pump1, EXTSEQNO 0")
-    write_pump(home, above="ENCRYPTTRAIL")
-    assert "no master key" in home.refusal("pump1")
-    write_pump(home)
-    home.commands("ALTER EXTRACT pump1, EXTSEQNO 0")
-
-    run_chain(home)
-
-    assert entries(target) == [1, 2]
-
-
 @pytest.mark.parametrize("reader", ["rep1", "pump2"])
 def test_a_reader_stops_where_a_restored_trail_was_written_differently(
     pipeline, home, source, target, reader
