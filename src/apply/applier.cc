@@ -45,6 +45,7 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
       mapper_({*setup.settings, tracker_.Process(), calls_, log}, setup.rivals, batch_.Writer()),
       router_(mapper_, calls_, batch_, setup.memory->effects) {
   read_.position = start_;
+  setup.skip->Reached(read_.csn, read_.position);
   CheckTrailIdentity();
   mapper_.OverrideCollisions(setup.memory->collision_overrides);
   mapper_.CheckNamedTargets();
@@ -147,6 +148,7 @@ bool Applier::CommitWhenTargetIsFree() {
     return false;
   }
   Send(true);
+  batch_.Failures().DoubtTarget();
   return true;
 }
 
@@ -162,6 +164,7 @@ void Applier::Take(const BeginRecord& begin) {
       batch_.Plans().Reset(true);
     }
   }
+  open_is_skipped_ = setup_.skip->Covers(begin.csn, read_.position);
   router_.Begin(VerdictOn(begin.csn));
   open_ = begin;
   tracker_.Place().trail_position = read_.position;
@@ -170,7 +173,7 @@ void Applier::Take(const BeginRecord& begin) {
 
 std::optional<Verdict> Applier::VerdictOn(Csn csn) {
   ApplyMemory& memory = *setup_.memory;
-  if (memory.skip_next && csn > setup_.skip_through) {
+  if (memory.skip_next && !open_is_skipped_) {
     memory.skip_next = false;
     memory.skipped = csn;
     log_.Warning(fmt::format("Skipping the transaction with CSN {}, on request.", csn));
@@ -202,7 +205,7 @@ void Applier::CommitAll() {
 // Under MAXTRANSOPS, the checkpoint counts the changes of a transaction that are in already.
 bool Applier::StartChange() {
   const std::uint64_t earlier = tracker_.Place().ordinal - 1;
-  if (earlier < read_.changes_applied || tracker_.Place().transaction.csn <= setup_.skip_through) {
+  if (earlier < read_.changes_applied || open_is_skipped_) {
     return false;
   }
   if (earlier - read_.changes_applied >= setup_.settings->most_operations.value_or(UINT64_MAX)) {
@@ -248,6 +251,7 @@ void Applier::Take(const CommitRecord& commit) {
   read_.position = commit.trail_end;
   read_.changes_applied = 0;
   read_.csn = commit.csn;
+  setup_.skip->Reached(commit.csn, read_.position);
   read_.commit_time = std::exchange(open_, std::nullopt).value_or(BeginRecord()).commit_time;
   source_time_ = read_.commit_time;
   if (EventEffects& effects = setup_.memory->effects; effects.AwaitsCommit()) {
@@ -270,6 +274,7 @@ void Applier::Take(const CommitRecord& commit) {
 void Applier::Take(const HeartbeatRecord& heartbeat) {
   commit_due_ = commit_due_ || heartbeat.trail_end.sequence != read_.position.sequence;
   read_.position = heartbeat.trail_end;
+  setup_.skip->Reached(heartbeat.csn, read_.position);
   source_time_ = std::max(source_time_, heartbeat.time);
 }
 

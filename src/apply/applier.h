@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "apply/change_router.h"
+#include "home/csn_skip.h"
 #include "mapping/change_tracker.h"
 #include "trail/trail.h"
 
@@ -40,8 +41,7 @@ class Applier {
     ApplyMemory* memory = nullptr;
     // Where to start if the checkpoint has never moved.
     TrailPosition first_read;
-    // Transactions up to and including this one are passed over.
-    Csn skip_through = 0;
+    CsnSkip* skip = nullptr;
     // A plan is committed once it takes this much memory. One is built while up to two others are
     // written.
     std::size_t plan_bytes = std::size_t{4} << 20;
@@ -131,6 +131,7 @@ class Applier {
   ChangeRouter router_;
   RecordBatch input_;
   std::optional<BeginRecord> open_;
+  bool open_is_skipped_ = false;
   // Since the last commit that was sent; both count an open transaction's share.
   std::uint64_t transactions_ = 0;
   std::uint64_t operations_ = 0;

@@ -81,6 +81,9 @@ Json ToJson(const Group& group) {
                {"report_file", Escaped(group.report_file)},
                {"description", Escaped(group.description)},
                {"skip_through", group.skip_through},
+               {"ended_skip", group.ended_skip},
+               {"skip_end_sequence", group.skip_end.sequence},
+               {"skip_end_offset", group.skip_end.offset},
                {"csn_when_moved", group.csn_when_moved},
                {"repeats", group.repeats},
                {"first_sequence", group.first_read.sequence},
@@ -120,6 +123,9 @@ Group GroupFrom(const Json& json, GroupKind kind) {
   group.report_file = Unescaped(json.value("report_file", ""));
   group.description = Unescaped(json.value("description", ""));
   group.skip_through = json.value("skip_through", Csn{0});
+  group.ended_skip = json.value("ended_skip", Csn{0});
+  group.skip_end = {json.value("skip_end_sequence", std::uint32_t{0}),
+                    json.value("skip_end_offset", std::uint64_t{0})};
   group.csn_when_moved = json.value("csn_when_moved", Csn{0});
   group.repeats = json.value("repeats", false);
   group.first_read = {json.value("first_sequence", std::uint32_t{0}),

@@ -40,6 +40,9 @@ struct Group {
 
   // From START or ALTER: it passes over every transaction up to and including this one.
   Csn skip_through = 0;
+  // The last such CSN that it read past, and where that was in its trail.
+  Csn ended_skip = 0;
+  TrailPosition skip_end;
   // How far it had delivered when ALTER last moved it forward, in case the next moves it back.
   Csn csn_when_moved = 0;
 

@@ -26,10 +26,10 @@ Csn FurthestCsn(const std::vector<TrailOutlet>& outlets) {
 
 }  // namespace
 
-CaptureLoop::CaptureLoop(const Group& group, CaptureInput& input, const CaptureRouter::Parts& parts,
+CaptureLoop::CaptureLoop(Group& group, CaptureInput& input, const CaptureRouter::Parts& parts,
                          std::vector<TrailOutlet> outlets, Log& log)
     : order_(group),
-      skip_through_(group.skip_through),
+      skip_(group, true),
       input_(input),
       tracker_(parts.mapping.Tracker()),
       effects_(parts.effects),
@@ -39,6 +39,7 @@ CaptureLoop::CaptureLoop(const Group& group, CaptureInput& input, const CaptureR
       discards_(OpenDiscardFile(parts.settings, {FurthestCsn(outlets_)})),
       router_(parts, outlets_, discards_, [this] { MakeAllDurable(); }),
       reached_(Durable()) {
+  NoteReached();
   InheritKey();
   ReportProgress();
   effects_.ForgetAfter(reached_.position.csn, 0);
@@ -87,9 +88,10 @@ void CaptureLoop::RollOver() {
 
 void CaptureLoop::Take(const BeginRecord& begin) {
   transaction_ = begin;
+  const bool is_skipped = skip_.Covers(begin.csn, ReachedInTrail());
   for (TrailOutlet& outlet : outlets_) {
     outlet.Begin(begin, reached_.position);
-    if (begin.csn <= skip_through_) {
+    if (is_skipped) {
       outlet.TakeNoMore();
     }
   }
@@ -117,6 +119,7 @@ void CaptureLoop::Take(const CommitRecord& commit) {
   reached_.position.csn = commit.csn;
   reached_.position.token = commit.resume_token;
   reached_.time = transaction_.commit_time;
+  NoteReached();
   if (has_discards) {
     MakeAllDurable();
     PublishDiscards(discards_, log_);
@@ -130,11 +133,22 @@ void CaptureLoop::Take(const CommitRecord& commit) {
 void CaptureLoop::Take(const HeartbeatRecord& heartbeat) {
   reached_.position.csn = heartbeat.csn;
   reached_.position.token = heartbeat.resume_token;
+  NoteReached();
   if (heartbeat.time != Timestamp()) {
     reached_.time = heartbeat.time;
   }
   if (order_.IsPump()) {
     next_heartbeat_ = {};
+  }
+}
+
+TrailPosition CaptureLoop::ReachedInTrail() const {
+  return order_.IsPump() ? DecodePumpToken(reached_.position.token).position : TrailPosition();
+}
+
+void CaptureLoop::NoteReached() {
+  if (!skip_.HasEnded()) {
+    skip_.Reached(reached_.position.csn, ReachedInTrail());
   }
 }
 
@@ -183,7 +197,7 @@ void CaptureLoop::ReportProgress() {
   const InputMark& durable = Durable();
   Progress progress{.csn = durable.position.csn, .source_time = durable.time};
   if (order_.IsPump()) {
-    progress.read = DecodePumpToken(reached_.position.token).position;
+    progress.read = ReachedInTrail();
     progress.needed_from = DecodePumpToken(durable.position.token).position;
   }
   monitor_.Reached(progress);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "home/csn_skip.h"
 #include "process/capture_input.h"
 #include "process/capture_router.h"
 
@@ -13,7 +14,7 @@ namespace trailgate {
 class CaptureLoop {
  public:
   // There is an outlet for each of the settings' trails.
-  CaptureLoop(const Group& group, CaptureInput& input, const CaptureRouter::Parts& parts,
+  CaptureLoop(Group& group, CaptureInput& input, const CaptureRouter::Parts& parts,
               std::vector<TrailOutlet> outlets, Log& log);
 
   // Reads one batch.
@@ -32,6 +33,9 @@ class CaptureLoop {
   void Take(const CommitRecord& commit);
   void Take(const HeartbeatRecord& heartbeat);
 
+  // Of a pump's input.
+  [[nodiscard]] TrailPosition ReachedInTrail() const;
+  void NoteReached();
   void InheritKey();
   void AppendHeartbeats(bool even_if_unmoved);
   void MakeDurable();
@@ -42,7 +46,7 @@ class CaptureLoop {
   void ReportProgress();
 
   InputOrder order_;
-  Csn skip_through_;
+  CsnSkip skip_;
   CaptureInput& input_;
   ChangeTracker& tracker_;
   EventEffects& effects_;

@@ -109,6 +109,7 @@ class Replicat {
     if (!statements_.Empty()) {
       statements_.Connected(target->Session());
     }
+    CsnSkip skip(running_.group, !running_.options.dry_run);
     const Applier::Setup setup{
         .settings = &running_.settings,
         .rivals = rivals_,
@@ -116,7 +117,7 @@ class Replicat {
         .monitor = &monitor_,
         .memory = &memory_,
         .first_read = group.first_read,
-        .skip_through = group.skip_through};
+        .skip = &skip};
     Applier applier(*trail_, *target, setup, log_);
     for (const auto& table : source_tables_) {
       applier.CheckAhead(*table);

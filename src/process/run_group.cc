@@ -139,7 +139,8 @@ void RunGroup(std::string_view name, const RunOptions& options) {
     report.Info("Stopped on request.");
     if (options.until_caught_up) {
       monitor.Finish(std::nullopt);
-      throw Error(ErrorCode::kStopped, "stopped before it had caught up", "run it again");
+      // Unlike a stop, this is a failure for the caller.
+      throw Error(ErrorCode::kUnavailable, "stopped before it had caught up", "run it again");
     }
   }
   monitor.Finish(std::nullopt);

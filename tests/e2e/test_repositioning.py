@@ -120,16 +120,36 @@ def test_a_move_forward_can_be_taken_back(three_rows):
     assert applied(three_rows) == [1, 2, 3, 4]
 
 
+def replace_source(pipeline, cleanup):
+    pipeline.home.commands("DELETE EXTRACT ext1")
+    pipeline.source = cleanup.enter_context(Server({"fsync": "off"})).create_database("new")
+    pipeline.source.execute(ITEMS)
+    pipeline.add_extract()
+
+
+def test_a_skip_that_has_passed_spares_a_new_source_whose_csns_are_lower(three_rows, cleanup):
+    home = three_rows.home
+    three_rows.source.execute("SELECT pg_switch_wal()")
+    insert(three_rows, 4)
+    add_pump(home)
+    for group in ("pump1", "rep1"):
+        home.run("run", group, "--aftercsn", logdump(home)[-1]["csn"], "--until-caught-up")
+    replace_source(three_rows, cleanup)
+    insert(three_rows, 5)
+
+    home.catch_up("pump1")
+
+    assert applied(three_rows) == [5]
+    assert len(logdump(home, trail="dirdat/bb")) == 1
+
+
 def test_a_reader_is_moved_on_to_a_new_source_whose_csns_are_lower(three_rows, cleanup):
     home = three_rows.home
     three_rows.source.execute("SELECT pg_switch_wal()")
     insert(three_rows, 4)
     add_pump(home)
     home.catch_up("pump1", "rep1")
-    home.commands("DELETE EXTRACT ext1")
-    three_rows.source = cleanup.enter_context(Server({"fsync": "off"})).create_database("new")
-    three_rows.source.execute(ITEMS)
-    three_rows.add_extract()
+    replace_source(three_rows, cleanup)
     insert(three_rows, 5)
     *_, last_of_old, first_of_new = logdump(home)
     assert int(first_of_new["csn"]) < int(last_of_old["csn"])

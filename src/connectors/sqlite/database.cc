@@ -41,7 +41,7 @@ std::shared_ptr<sqlite3> OpenExisting(const std::string& path, const Location& w
   return {handle, sqlite3_close_v2};
 }
 
-std::string_view NearestSqlState(int result) {
+std::string_view NearestSqlState(int result, std::string_view message) {
   switch (result) {
     case SQLITE_CONSTRAINT_PRIMARYKEY:
     case SQLITE_CONSTRAINT_UNIQUE:
@@ -59,8 +59,15 @@ std::string_view NearestSqlState(int result) {
     case SQLITE_TOOBIG:
       return "22001";
     default:
-      return (result & 0xFF) == SQLITE_CONSTRAINT ? "23000" : "42000";
+      break;
   }
+  if ((result & 0xFF) == SQLITE_CONSTRAINT) {
+    return "23000";
+  }
+  // SQLite has one code for a missing object and for a function that refuses its argument.
+  const bool lacks_object = message.starts_with("no such ") ||
+                            message.find(" has no column named ") != std::string_view::npos;
+  return lacks_object ? "42000" : "22000";
 }
 
 struct Binder {
@@ -155,7 +162,7 @@ void Database::ThrowOnFailure(int result) const {
     case SQLITE_CONSTRAINT:
     case SQLITE_MISMATCH:
     case SQLITE_TOOBIG:
-      throw StatementFailure(message, NearestSqlState(result));
+      throw StatementFailure(message, NearestSqlState(result, message));
     case SQLITE_BUSY:
     case SQLITE_PROTOCOL:
       ThrowIfStopRequested();

@@ -62,11 +62,16 @@ class ApplierTest : public testing::Test {
   void Apply(std::size_t plan_bytes = 1U << 24U) {
     writer->Sync();
     const auto reader = OpenFileTrailReader("aa");
+    Group group;
+    CsnSkip skip(group, false);
     ApplyMemory memory(monitor, log);
-    Applier applier(
-        *reader, target,
-        {.settings = &settings, .monitor = &monitor, .memory = &memory, .plan_bytes = plan_bytes},
-        log);
+    Applier applier(*reader, target,
+                    {.settings = &settings,
+                     .monitor = &monitor,
+                     .memory = &memory,
+                     .skip = &skip,
+                     .plan_bytes = plan_bytes},
+                    log);
     while (applier.Advance()) {
     }
   }
