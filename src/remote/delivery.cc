@@ -44,8 +44,11 @@ Delivery::Delivery(const RemoteHost& host) : host_(host), client_(host), frames_
 }
 
 std::optional<StoredEnd> Delivery::Open(const RemoteStoreOptions& options) {
+  // Two lines that name one trail in different ways must not take it from each other by turns.
+  const std::string instance =
+      fmt::format("{} {} {}", HomeInstance(), client_.Address(), options.trail);
   frames_.Send(FrameType::kOpen,
-               EncodeOpen({options.trail, options.group, HomeInstance(), host_.timeout}));
+               EncodeOpen({options.trail, options.group, instance, host_.timeout}));
   std::optional<StoredEnd> end = DecodeOpened(AwaitReply(FrameType::kOpened).body);
   keeper_ = std::jthread([this](const std::stop_token& ending) { KeepAlive(ending); });
   return end;

@@ -14,7 +14,8 @@ namespace trailgate::remote {
 struct OpenMessage {
   std::string trail;
   std::string group;
-  // Differs between a home and a copy of it, which have the same key and the same groups.
+  // Differs between a home and a copy of it, which have the same key and the same groups, and
+  // between two outputs of one group.
   std::string instance;
   std::chrono::seconds timeout{0};
 };

@@ -70,7 +70,7 @@ void Senders::RequireQuiet(const std::shared_ptr<const Sender>& incumbent) const
       throw Error(ErrorCode::kFenced,
                   fmt::format("trail {} is being written by another Extract {}, which is running",
                               incumbent->trail, incumbent->owner.group),
-                  "stop one of the two; a home and its copy cannot both send one trail");
+                  "stop any copy of the sending home, and name the trail in only one way");
     }
     Sleep(kSeatPoll);
   }

@@ -76,6 +76,15 @@ TEST_F(DeliveryTest, ASenderTakesOverFromItsStaleConnectionWhichThenWritesNothin
   EXPECT_THAT(ReadFrom(), Gave({101, 102}));
 }
 
+TEST_F(DeliveryTest, AGroupCannotWriteOneTrailUnderTwoNames) {
+  Connect();
+
+  EXPECT_THAT([&] { std::ignore = Store("./dirdat/aa")->Recover(); },
+              FailsWith(ErrorCode::kFenced, "which is running"));
+
+  WriteSynced({101});
+}
+
 TEST_F(DeliveryTest, AnotherGroupIsFencedOffUntilTheTrailIsHandedOver) {
   Connect();
   const auto recover_other = [&] { std::ignore = Store("./dirdat//aa", "OTHER")->Recover(); };
