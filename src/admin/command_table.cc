@@ -56,8 +56,8 @@ std::vector<Command> JoinFamilies() {
 }  // namespace
 
 std::span<const Command> AllCommands() {
-  static const std::vector<Command> kCommands = JoinFamilies();
-  return kCommands;
+  static const std::vector<Command> commands = JoinFamilies();
+  return commands;
 }
 
 }  // namespace trailgate

@@ -22,10 +22,7 @@ bool IsPartOfTime(const Token& token) {
 
 std::optional<std::string_view> SystemCommandOf(std::string_view line) {
   constexpr std::string_view kBlanks = " \t\n";
-  constexpr std::string_view kByteOrderMark = "\uFEFF";
-  if (line.starts_with(kByteOrderMark)) {
-    line.remove_prefix(kByteOrderMark.size());
-  }
+  line = WithoutByteOrderMark(line);
   line.remove_prefix(std::min(line.find_first_not_of(kBlanks), line.size()));
   const std::string_view verb = line.substr(0, line.find_first_of(kBlanks));
   const std::size_t rest = line.find_first_not_of(kBlanks, verb.size());

@@ -54,8 +54,9 @@ void AddPeer(const Request& request) {
     } else if (arguments.Accept("PASSWORD")) {
       password = arguments.TakeValue("a password").text;
     } else {
-      throw arguments.UnknownOption(
-          std::to_array<std::string_view>({"RMTHOST", "MGRPORT", "PASSWORD"}));
+      // The word is not shown, as it may be the password.
+      throw Error(ErrorCode::kInvalidInput, "expected RMTHOST, MGRPORT or PASSWORD",
+                  "give the command as the other home printed it", arguments.Peek().where);
     }
   }
   if (!host.host.empty() && !password) {

@@ -69,9 +69,9 @@ const PastCommand& ChoosePastCommand(Cursor& arguments, const std::vector<PastCo
   while (!arguments.AtEnd()) {
     start += (start.empty() ? "" : " ") + UpperCase(TakeUnbrokenText(arguments, "a word"));
   }
-  const auto found = std::find_if(history.rbegin(), history.rend(), [&](const PastCommand& past) {
-    return UpperCase(past.shown).starts_with(start);
-  });
+  const auto found = std::ranges::find_if(
+      history.rbegin(), history.rend(),
+      [&](const PastCommand& past) { return UpperCase(past.shown).starts_with(start); });
   if (found == history.rend()) {
     throw Error(ErrorCode::kNotFound, "no earlier command starts like that", "HISTORY lists them");
   }

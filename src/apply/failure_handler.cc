@@ -95,16 +95,16 @@ void FailureHandler::Plan(Entry entry) {
   if (prevents_collisions_ && entry.bound->handles_collisions) {
     row = WithoutCollision(row, entry.is_whole);
   }
-  row.origin = Remember(std::move(entry));
+  row.origin = Remember(entry);
   planner_.Add(row);
 }
 
-std::uint32_t FailureHandler::Remember(Entry entry) {
+std::uint32_t FailureHandler::Remember(const Entry& entry) {
   if (const BoundMap* const exceptions = entry.bound->exceptions.get()) {
     planner_.Touch(exceptions->map.Layout());
     must_write_at_once_ |= careful_ && !exceptions->map.Rule().lookups.empty();
   }
-  journal_.push_back(std::move(entry));
+  journal_.push_back(entry);
   return journal_.size();
 }
 

@@ -85,7 +85,7 @@ class FailureHandler {
 
   void Plan(Entry entry);
   // Returns its origin.
-  std::uint32_t Remember(Entry entry);
+  std::uint32_t Remember(const Entry& entry);
   void WriteAlone(Target& target, std::uint32_t origin, Storage& storage);
   void OnFailure(std::uint32_t origin, const ChangeFailure& failure);
   void Settle(const Entry& entry, const ChangeFailure& failure, ErrorRule::Response response);

@@ -31,6 +31,18 @@ std::string Quoted(std::string_view text, char quote) {
   return once + absl::StrReplaceAll(ForAbseil(text), {{once, once + once}}) + once;
 }
 
+std::string_view WithoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
+std::string OnOneLine(std::string text) {
+  for (char& byte : text) {
+    byte = static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;
+  }
+  return text;
+}
+
 std::string ToHex(std::string_view bytes) {
   return absl::BytesToHexString(ForAbseil(bytes));
 }

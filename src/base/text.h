@@ -19,6 +19,11 @@ namespace trailgate {
 // Encloses `text` in `quote`, doubling each one inside, as SQL and parameter files do.
 [[nodiscard]] std::string Quoted(std::string_view text, char quote);
 
+[[nodiscard]] std::string_view WithoutByteOrderMark(std::string_view text);
+
+// With blanks for control characters, so that a value cannot start a line of its own in a log.
+[[nodiscard]] std::string OnOneLine(std::string text);
+
 [[nodiscard]] std::string ToHex(std::string_view bytes);
 [[nodiscard]] std::string FromHex(std::string_view digits);
 

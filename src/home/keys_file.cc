@@ -50,9 +50,7 @@ std::optional<std::string> ParseSecret(std::string_view text) {
 }  // namespace
 
 std::vector<NamedKey> ReadNamedKeys() {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::string text = KeysFileText();
-  text.erase(0, text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  const std::string text(WithoutByteOrderMark(KeysFileText()));
   const std::vector<std::string> lines = absl::StrSplit(text, '\n');
   std::vector<NamedKey> keys;
   Location where{.file = std::string(kKeysFile)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <tuple>
 
 #include "home/group.h"
 #include "home/layout.h"
@@ -69,7 +70,8 @@ std::vector<GroupStatus> ListStatuses(std::optional<GroupKind> kind, const std::
       groups.push_back({found, name, ReadStatus(name)});
     }
   }
-  std::ranges::stable_sort(groups, {}, &GroupStatus::kind);
+  std::ranges::sort(groups, {},
+                    [](const GroupStatus& group) { return std::tie(group.kind, group.name); });
   return groups;
 }
 

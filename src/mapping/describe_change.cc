@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "base/text.h"
 #include "mapping/mapped_row.h"
 
 namespace trailgate {
@@ -19,10 +20,7 @@ std::string Escaped(std::string_view text) {
 }
 
 std::string CommentLine(std::string_view text) {
-  std::string line = fmt::format("-- {}", text);
-  std::ranges::replace_if(
-      line, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
-  return line + '\n';
+  return "-- " + OnOneLine(std::string(text)) + "\n";
 }
 
 std::string UtcText(Timestamp time) {
@@ -45,7 +43,7 @@ std::string ImageLines(std::string_view name, const TableSchema& table,
 }
 
 std::string CodesOf(const FailureCode& code) {
-  std::string codes = code.number == 0 ? "" : fmt::format(" {}", code.number);
+  const std::string codes = code.number == 0 ? "" : fmt::format(" {}", code.number);
   return codes + (code.sql_state.empty() ? "" : fmt::format(" (SQLSTATE {})", code.sql_state));
 }
 

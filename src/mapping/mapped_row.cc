@@ -22,10 +22,7 @@ std::string ShowValue(const Value& value, LogicalType type, std::size_t most_byt
   while (length < value.Text().size() && IsContinuationByte(value.Text()[length])) {
     ++length;
   }
-  std::string shown(value.Text().substr(0, length));
-  // A value must not be able to start a line of its own in a log.
-  std::ranges::replace_if(
-      shown, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
+  std::string shown = OnOneLine(std::string(value.Text().substr(0, length)));
   shown += length < value.Text().size() ? "..." : "";
   const bool is_number = type == LogicalType::kInteger || type == LogicalType::kDecimal;
   return is_number ? shown : Quoted(shown, '\'');

@@ -83,7 +83,9 @@ std::vector<Route> RoutesFor(const GroupSettings& settings, const ListedTable& s
                       ToString(rule.source.where), ToString(source.name), ToString(route.target)));
     }
   }
-  std::ranges::stable_partition(routes, &Route::only_events);
+  std::ranges::sort(routes, [](const Route& left, const Route& right) {
+    return left.only_events != right.only_events ? left.only_events : left.rule < right.rule;
+  });
   return routes;
 }
 

@@ -124,8 +124,7 @@ int WaitForExit(pid_t child) {
 std::string ReadOutput(int output) {
   std::string text(kMostOutputBytesLogged, '\0');
   text.resize(std::max<ssize_t>(0, pread(output, text.data(), text.size(), 0)));
-  std::ranges::replace_if(
-      text, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
+  text = OnOneLine(std::move(text));
   text.erase(text.find_last_not_of(' ') + 1);
   return text;
 }

@@ -325,11 +325,9 @@ std::string FormatTable(const TableSchema& schema) {
 }  // namespace
 
 Definitions ReadDefinitions(const std::filesystem::path& file) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   constexpr std::size_t kMostLineBytes = std::size_t{64} << 10U;
   const std::string contents = ReadWholeFile(file, kMostDefinitionsBytes);
-  std::string_view rest = contents;
-  rest.remove_prefix(rest.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  std::string_view rest = WithoutByteOrderMark(contents);
   const char line_end = rest.find('\n') == std::string_view::npos ? '\r' : '\n';
   Reader reader;
   for (int number = 1; !rest.empty(); ++number) {

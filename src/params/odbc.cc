@@ -38,7 +38,7 @@ std::vector<std::filesystem::path> FilesToSearch(const Variables& variables) {
 
 std::optional<Section> FindSection(const std::string& text, std::string_view name) {
   std::optional<Section> section;
-  const absl::string_view body = absl::StripPrefix(text, "\xEF\xBB\xBF");
+  const std::string body(WithoutByteOrderMark(text));
   for (const absl::string_view untrimmed : absl::StrSplit(body, absl::ByAnyChar("\r\n"))) {
     const std::string line = Trimmed(untrimmed);
     const std::size_t equals = line.find('=');

@@ -25,7 +25,7 @@ constexpr std::string_view kHomeVariable = "TRAILGATE_HOME=";
 std::string ProgramPath() {
   constexpr std::string_view kReplaced = " (deleted)";
   std::error_code failure;
-  std::string path = std::filesystem::read_symlink("/proc/self/exe", failure);
+  const std::string path = std::filesystem::read_symlink("/proc/self/exe", failure);
   if (failure) {
     throw Error(ErrorCode::kIo, "cannot find this program: " + failure.message(), "mount /proc");
   }
@@ -65,6 +65,9 @@ std::vector<char*> PointersTo(std::vector<std::string>& texts) {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   const int errors = fcntl(output, F_DUPFD, STDERR_FILENO + 1);
   const int nothing = open("/dev/null", O_RDWR);
+  if (errors < 0 || nothing < 0) {
+    _exit(EXIT_FAILURE);
+  }
   dup2(nothing, STDIN_FILENO);
   dup2(nothing, STDOUT_FILENO);
   dup2(errors, STDERR_FILENO);

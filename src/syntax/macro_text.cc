@@ -62,7 +62,7 @@ bool EndsWithSqlKeyword(const std::vector<Passage>& passages) {
   }
   std::string word;
   const std::u32string& text = passages.back().text;
-  const auto last = std::find_if_not(text.rbegin(), text.rend(), IsSpacing);
+  const auto last = std::ranges::find_if_not(text.rbegin(), text.rend(), IsSpacing);
   for (auto at = last; at != text.rend() && IsVariableCharacter(*at); ++at) {
     word += static_cast<char>(*at);
   }

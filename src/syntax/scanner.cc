@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "base/text.h"
 #include "syntax/characters.h"
 #include "syntax/utf8.h"
 
@@ -30,11 +31,7 @@ Scanner::Scanner(std::string_view text, Location start) : frames_{{std::move(sta
     throw Error(ErrorCode::kInvalidInput, "this text is UTF-16, or binary data",
                 "save it as UTF-8, or convert it with: iconv -f UTF-16 -t UTF-8", Where());
   }
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) {
-    text.remove_prefix(kByteOrderMark.size());
-  }
-  const std::u32string characters = Decode(text);
+  const std::u32string characters = Decode(WithoutByteOrderMark(text));
   rest_.assign(characters.begin(), characters.end());
 }
 

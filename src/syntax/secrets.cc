@@ -34,7 +34,8 @@ bool UserHoldsPassword(std::string_view user) {
 std::string MaskSecrets(std::string_view text) {
   std::string masked(text);
   if (const std::size_t user = FindUserWithPassword(text); user != std::string_view::npos) {
-    masked.replace(user, std::string::npos, kMask);
+    masked.resize(user);
+    masked += kMask;
   }
   if (const std::size_t slashes = masked.find("://"); slashes != std::string::npos) {
     const std::size_t colon = masked.find(':', slashes + 1);

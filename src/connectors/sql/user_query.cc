@@ -72,8 +72,8 @@ class PlaceholderScan {
   // :name, but not the colon of a[low:high].
   [[nodiscard]] bool IsNamed(std::size_t at) const {
     const bool follows_operand = At(at - 1).kind != SqlToken::Kind::kSymbol || At(at - 1).Is(")");
-    return At(at).Is(":") && Touches(at, SqlToken::Kind::kWord) &&
-           !(brackets_ > 0 && follows_operand && At(at).gap.empty());
+    const bool is_slice = brackets_ > 0 && follows_operand && At(at).gap.empty();
+    return At(at).Is(":") && Touches(at, SqlToken::Kind::kWord) && !is_slice;
   }
 
   // $1 and ?1.

@@ -17,7 +17,7 @@ class SupervisorTest : public testing::Test {
   SupervisorTest() { SaveGroup(group); }
 
   // Returns the number of a run that was killed as soon as it began.
-  std::uint32_t RunAndDie() const { return StatusWriter(group).BeginRun().run; }
+  std::uint32_t RunAndDie() { return StatusWriter(group).BeginRun().run; }
 
   void WatchFor(minutes duration) {
     for (const auto end = now + duration; now < end; now += std::chrono::seconds(30)) {
