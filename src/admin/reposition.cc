@@ -6,6 +6,7 @@
 
 #include "admin/group_database.h"
 #include "base/random_id.h"
+#include "home/csn_skip.h"
 #include "home/hold.h"
 #include "home/reader_position.h"
 #include "home/status_file.h"
@@ -37,7 +38,7 @@ struct Standing {
 };
 
 void PassOverNothing(Group& group) {
-  group.skip_through = 0;
+  SkipThrough(0, group);
   group.csn_when_moved = 0;
 }
 
@@ -46,7 +47,10 @@ void PassOverNothing(Group& group) {
 void MoveWithoutRepeats(Group& group, const Standing& old, const TrailPosition& next) {
   const Csn reached = old.csn != 0 ? old.csn : group.csn_when_moved;
   if (next < old.position) {
-    group.skip_through = std::max(group.skip_through, reached);
+    SkipThrough(std::max(group.skip_through, reached), group);
+    if (old.csn != 0) {
+      group.applied_until = std::max(group.applied_until, old.position);
+    }
     group.csn_when_moved = 0;
   } else {
     group.skip_through = reached < group.skip_through ? group.skip_through : 0;

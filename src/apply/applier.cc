@@ -39,13 +39,13 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
       read_(LoadCheckpoint(target, setup.key)),
       start_(read_.trail_id.empty() ? std::max(read_.position, setup.first_read) : read_.position),
       source_time_(read_.commit_time),
+      latest_csn_(read_.csn),
       tracker_(*setup.settings, target.Facts()),
       calls_([this]() -> SqlSession& { return Session(); }, log),
       batch_(target, *setup.settings, setup.key, read_, *setup.monitor, log),
       mapper_({*setup.settings, tracker_.Process(), calls_, log}, setup.rivals, batch_.Writer()),
       router_(mapper_, calls_, batch_, setup.memory->effects) {
   read_.position = start_;
-  setup.skip->Reached(read_.csn, read_.position);
   CheckTrailIdentity();
   mapper_.OverrideCollisions(setup.memory->collision_overrides);
   mapper_.CheckNamedTargets();
@@ -68,6 +68,7 @@ bool Applier::Advance() {
   if (std::exchange(setup_.memory->skip_next, false)) {
     log_.Warning("No transaction was waiting, so SKIPTRANSACTION has skipped none.");
   }
+  setup_.skip->Reached(latest_csn_, read_.position);
   batch_.Failures().DoubtTarget();
   batch_.ReportIdle(read_, source_time_);
   setup_.monitor->Doing(Activity::kAtEnd, "");
@@ -251,10 +252,11 @@ void Applier::Take(const CommitRecord& commit) {
   read_.position = commit.trail_end;
   read_.changes_applied = 0;
   read_.csn = commit.csn;
+  latest_csn_ = commit.csn;
   setup_.skip->Reached(commit.csn, read_.position);
   read_.commit_time = std::exchange(open_, std::nullopt).value_or(BeginRecord()).commit_time;
   source_time_ = read_.commit_time;
-  if (EventEffects& effects = setup_.memory->effects; effects.AwaitsCommit()) {
+  if (EventEffects& effects = setup_.memory->effects; effects.AwaitsCommit(commit.csn)) {
     CommitAll();
     effects.AfterCommit();
     return;
@@ -274,7 +276,7 @@ void Applier::Take(const CommitRecord& commit) {
 void Applier::Take(const HeartbeatRecord& heartbeat) {
   commit_due_ = commit_due_ || heartbeat.trail_end.sequence != read_.position.sequence;
   read_.position = heartbeat.trail_end;
-  setup_.skip->Reached(heartbeat.csn, read_.position);
+  latest_csn_ = heartbeat.csn;
   source_time_ = std::max(source_time_, heartbeat.time);
 }
 

@@ -123,7 +123,9 @@ class Applier {
   Checkpoint read_;
   // Where this run began to read.
   TrailPosition start_;
+  // Of the last commit or heartbeat.
   Timestamp source_time_;
+  Csn latest_csn_;
   ChangeTracker tracker_;
   SqlCalls calls_;
   OpenBatch batch_;

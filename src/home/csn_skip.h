@@ -4,7 +4,7 @@
 
 namespace trailgate {
 
-// Which transactions a group passes over because of Group::skip_through.
+// Which transactions a group passes over because of START or ALTER.
 //
 // CSNs may start again, lower, when a trail's source is replaced. So a reader notes where in the
 // trail its skip ended, and passes over nothing from there on.
@@ -15,10 +15,12 @@ class CsnSkip {
 
   // `start` is where the transaction starts in the trail that the group reads, if any.
   [[nodiscard]] bool Covers(Csn csn, const TrailPosition& start) const {
-    return csn <= group_.skip_through && (!HasEnded() || start < group_.skip_end);
+    return start < group_.applied_until ||
+           (csn <= group_.skip_through && (!HasEnded() || start < group_.skip_end));
   }
 
-  // The group has read all up to `csn`, which ends at `position`.
+  // Call at each commit, and at the trail's end. Elsewhere a high CSN proves nothing, as lower ones
+  // may follow it.
   void Reached(Csn csn, const TrailPosition& position) {
     if (HasEnded() || csn < group_.skip_through || group_.trail.empty()) {
       return;
@@ -38,5 +40,14 @@ class CsnSkip {
   Group& group_;
   bool saves_;
 };
+
+// Replaces the group's skip, even by the same one.
+inline void SkipThrough(Csn csn, Group& group) {
+  if (csn < group.skip_through || csn == 0) {
+    group.applied_until = {};
+  }
+  group.skip_through = csn;
+  group.ended_skip = 0;
+}
 
 }  // namespace trailgate

@@ -84,6 +84,8 @@ Json ToJson(const Group& group) {
                {"ended_skip", group.ended_skip},
                {"skip_end_sequence", group.skip_end.sequence},
                {"skip_end_offset", group.skip_end.offset},
+               {"applied_sequence", group.applied_until.sequence},
+               {"applied_offset", group.applied_until.offset},
                {"csn_when_moved", group.csn_when_moved},
                {"repeats", group.repeats},
                {"first_sequence", group.first_read.sequence},
@@ -126,6 +128,8 @@ Group GroupFrom(const Json& json, GroupKind kind) {
   group.ended_skip = json.value("ended_skip", Csn{0});
   group.skip_end = {json.value("skip_end_sequence", std::uint32_t{0}),
                     json.value("skip_end_offset", std::uint64_t{0})};
+  group.applied_until = {json.value("applied_sequence", std::uint32_t{0}),
+                         json.value("applied_offset", std::uint64_t{0})};
   group.csn_when_moved = json.value("csn_when_moved", Csn{0});
   group.repeats = json.value("repeats", false);
   group.first_read = {json.value("first_sequence", std::uint32_t{0}),

@@ -43,6 +43,8 @@ struct Group {
   // The last such CSN that it read past, and where that was in its trail.
   Csn ended_skip = 0;
   TrailPosition skip_end;
+  // Where a Replicat stood when ALTER moved it back. It passes over all before, whatever the CSN.
+  TrailPosition applied_until;
   // How far it had delivered when ALTER last moved it forward, in case the next moves it back.
   Csn csn_when_moved = 0;
 

@@ -25,8 +25,8 @@ class EventEffects {
   [[nodiscard]] bool IsTracing() const { return !traces_.empty(); }
   void Trace(const SourceChange& change);
 
-  // An event wants its transaction committed as soon as that ends, and AfterCommit() then called.
-  [[nodiscard]] bool AwaitsCommit() const { return !awaiting_.empty(); }
+  // An event wants this transaction committed as soon as that ends, and AfterCommit() then called.
+  [[nodiscard]] bool AwaitsCommit(Csn csn) const { return !awaiting_.empty() && awaited_ == csn; }
   // REPORT, SUSPEND and STOP, which is thrown as kStopped.
   void AfterCommit();
 

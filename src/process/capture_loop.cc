@@ -39,7 +39,6 @@ CaptureLoop::CaptureLoop(Group& group, CaptureInput& input, const CaptureRouter:
       discards_(OpenDiscardFile(parts.settings, {FurthestCsn(outlets_)})),
       router_(parts, outlets_, discards_, [this] { MakeAllDurable(); }),
       reached_(Durable()) {
-  NoteReached();
   InheritKey();
   ReportProgress();
   effects_.ForgetAfter(reached_.position.csn, 0);
@@ -53,6 +52,9 @@ void CaptureLoop::Step(Milliseconds patience) {
   for (std::size_t index = 0; index < batch_.records.size(); ++index) {
     tracker_.Note(batch_, index);
     std::visit([&](const auto& kind) { Take(kind); }, batch_.records[index]);
+  }
+  if (drained) {
+    NoteReached();
   }
   if (!drained && !next_sync_.Passed()) {
     return;
@@ -124,7 +126,7 @@ void CaptureLoop::Take(const CommitRecord& commit) {
     MakeAllDurable();
     PublishDiscards(discards_, log_);
   }
-  if (effects_.AwaitsCommit()) {
+  if (effects_.AwaitsCommit(commit.csn)) {
     MakeAllDurable();
     effects_.AfterCommit();
   }
@@ -133,7 +135,6 @@ void CaptureLoop::Take(const CommitRecord& commit) {
 void CaptureLoop::Take(const HeartbeatRecord& heartbeat) {
   reached_.position.csn = heartbeat.csn;
   reached_.position.token = heartbeat.resume_token;
-  NoteReached();
   if (heartbeat.time != Timestamp()) {
     reached_.time = heartbeat.time;
   }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "home/csn_skip.h"
 #include "home/group_lock.h"
 #include "home/group_monitor.h"
 #include "home/report.h"
@@ -54,7 +55,9 @@ void DryRun(Group group, const RunOptions& options) {
   }
   RunningGroup running{.settings = LoadSettingsOf(group), .options = options};
   running.group = std::move(group);
-  running.group.skip_through = options.skip_through.value_or(running.group.skip_through);
+  if (options.skip_through) {
+    SkipThrough(*options.skip_through, running.group);
+  }
   ApplyEnvironment(running.settings);
   TerminalLog log;
   SilentMonitor monitor;
@@ -70,7 +73,7 @@ void KeepFreedMemory() {
 // Saved before anything is read, so that a restart after a crash skips the same transactions.
 void SaveSkip(Group& group, const RunOptions& options, Log& log) {
   if (options.skip_through) {
-    group.skip_through = *options.skip_through;
+    SkipThrough(*options.skip_through, group);
     group.repeats = group.repeats || group.skip_through == 0;
     SaveGroup(group);
   }

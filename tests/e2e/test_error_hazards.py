@@ -2,8 +2,10 @@
 
 import pytest
 
+from harness.database import run_client
 from harness.lifetime import wait_until
 from harness.pipeline import MAP_ALL, Pipeline
+from harness.server import postgres_program
 from items import ITEMS, apply, map_items, prices
 from support import discards
 
@@ -97,7 +99,9 @@ def test_many_rows_that_fail_a_filter_take_bounded_memory(pipeline, source, targ
     assert replicat.peak_memory_bytes() >> 20 < 256
 
 
-def test_a_transaction_that_turns_read_only_still_commits(pipeline, source):
+def test_a_transaction_that_turns_read_only_still_commits(
+    pipeline, source, new_database, target_server
+):
     pipeline.create(ITEMS)
     pipeline.add_groups(trandata="public.*, USERNAME")
 
@@ -106,6 +110,10 @@ def test_a_transaction_that_turns_read_only_still_commits(pipeline, source):
         source.execute("SET TRANSACTION READ ONLY")
 
     pipeline.replicate()
+    dump = run_client(postgres_program("pg_dump"), source.url)
+    restored = new_database(target_server)
+    run_client(postgres_program("psql"), "-v", "ON_ERROR_STOP=1", restored.url, stdin=dump)
+    assert restored.count("items") == 1
 
 
 def test_a_materialized_view_may_call_a_function_that_writes(pipeline, source):

@@ -121,3 +121,17 @@ def test_a_stop_outlives_a_retry_in_a_split_transaction(pipeline, source, target
     replicat.failure()
 
     assert target.column("SELECT id FROM items ORDER BY id") == [1, 2, 3, 4, 5]
+
+
+def test_a_stop_waits_for_its_own_transaction_after_a_split_one(pipeline, source, target, home):
+    pipeline.create(ITEMS)
+    target.execute("ALTER TABLE items ADD CHECK (price >= 0)")
+    stop = table_items("FILTER (id = 9)", "EVENTACTIONS (STOP)")
+    pipeline.add_groups(f"MAXTRANSOPS 2\nREPERROR (DEFAULT, DISCARD)\n{stop}\n{MAP_ALL}")
+    source.execute("INSERT INTO items VALUES (1, 1), (2, 1), (3, -1)")
+    source.execute("INSERT INTO items VALUES (9, 1)")
+    home.catch_up("ext1")
+
+    home.run("run", "rep1")
+
+    assert target.column("SELECT id FROM items ORDER BY id") == [1, 2, 9]

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from pumps import add_pump, write_pump
+from pumps import add_chain, add_pump, run_chain, write_pump
 
 from harness.pipeline import CAPTURE_ALL, TRAIL
 from harness.server import Server
@@ -141,6 +141,52 @@ def test_a_skip_that_has_passed_spares_a_new_source_whose_csns_are_lower(three_r
 
     assert applied(three_rows) == [5]
     assert len(logdump(home, trail="dirdat/bb")) == 1
+
+
+@pytest.fixture
+def two_sources(three_rows, cleanup):
+    """Rows 1 to 4 are applied. Rows 5 and 6 follow in the trail, with lower CSNs."""
+    three_rows.source.execute("SELECT pg_switch_wal()")
+    insert(three_rows, 4)
+    three_rows.home.catch_up("rep1")
+    replace_source(three_rows, cleanup)
+    insert(three_rows, 5, 6)
+    return three_rows
+
+
+def test_a_start_after_a_csn_of_the_new_source(two_sources):
+    two_sources.target.execute("INSERT INTO items VALUES (5, 0)")
+    [five] = logdump(two_sources.home, "--key", "5")
+
+    two_sources.home.run("run", "rep1", "--aftercsn", five["csn"], "--until-caught-up")
+
+    assert applied(two_sources) == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_move_back_across_sources_applies_nothing_twice(two_sources):
+    two_sources.home.catch_up("rep1")
+
+    two_sources.home.commands("ALTER rep1, EXTSEQNO 0")
+
+    assert applied(two_sources) == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("skipped_before", [False, True])
+def test_a_start_after_a_csn_drops_what_a_pump_sent_again(pipeline, home, skipped_before):
+    pipeline.source.execute(ITEMS)
+    pipeline.target.execute(KEYLESS_ITEMS)
+    add_chain(pipeline)
+    insert(pipeline, 1, 2, 3)
+    run_chain(home)
+    if skipped_before:
+        home.commands("ALTER rep1, EXTSEQNO 0")
+        home.catch_up("rep1")
+    home.commands("ALTER pump1, EXTSEQNO 0, NOFILTERDUPTRANSACTIONS")
+    home.catch_up("pump1")
+
+    home.run("run", "rep1", "--aftercsn", logdump(home)[-1]["csn"], "--until-caught-up")
+
+    assert applied(pipeline) == [1, 2, 3]
 
 
 def test_a_reader_is_moved_on_to_a_new_source_whose_csns_are_lower(three_rows, cleanup):

@@ -11,12 +11,12 @@ namespace {
 // The check stops even a role that may write to every table from giving another's name. No
 // statement here reads another transaction's row, so none adds a serialisation conflict. A
 // transaction that has turned read-only leaves its row behind, and inside REFRESH MATERIALIZED VIEW
-// nothing may be deferred.
+// nothing may be deferred. NOT VALID lets a dump that holds such a row be restored.
 constexpr std::string_view kCreateUserLog = R"(
   CREATE TABLE {schema}.{table} (
     id bigint PRIMARY KEY,
-    login name NOT NULL,
-    CHECK (id = txid_current() AND login = session_user)) {options};
+    login name NOT NULL) {options};
+  ALTER TABLE {schema}.{table} ADD CHECK (id = txid_current() AND login = session_user) NOT VALID;
   {revoke_all}
   DO $body$
   BEGIN

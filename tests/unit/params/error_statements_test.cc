@@ -41,8 +41,9 @@ TEST_F(ErrorStatementsTest, ReadsAnErrorInEverySpelling) {
   EXPECT_EQ(Rule("22p02, DISCARD").error, "22P02");
   EXPECT_EQ(Rule("('08006' ABEND)").error, "08006");
   EXPECT_EQ(Rule("(Default2,\n Discard)").error, "DEFAULT2");
-  EXPECT_THAT(LoadReplicat("REPERROR (ORA-02291, DISCARD)").notes,
-              ElementsAre(HasSubstr("by its SQLSTATE")));
+  EXPECT_THAT(LoadReplicat("REPERROR (ORA-02291, DISCARD)").notes, ElementsAre());
+  EXPECT_THAT(LoadReplicat("REPERROR (ORA-01653, DISCARD)").notes,
+              ElementsAre(HasSubstr("by SQLSTATE")));
 }
 
 TEST_F(ErrorStatementsTest, ReadsEveryResponse) {
