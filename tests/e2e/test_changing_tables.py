@@ -36,10 +36,8 @@ def test_a_key_does_not_apply_to_the_changes_that_made_room_for_it(pipeline):
 def test_a_table_that_is_added_to_the_parameters_later_is_reported(pipeline, home, source):
     pipeline.create(NOTES)
     pipeline.add_extract("TABLE public.notes;")
-    extract = home.start("ext1")
     source.execute(f"{LEDGER}; INSERT INTO ledger VALUES (1, 'passed over')")
-    home.wait_until(home.trail_files, "Extract to move on")
-    extract.stop()
+    home.catch_up("ext1")
 
     pipeline.write_extract("TABLE public.notes;\nTABLE public.ledger;")
     home.catch_up("ext1")

@@ -57,4 +57,4 @@ def test_a_full_disk_means_waiting_and_loses_nothing(
     (small_disk / "ballast").unlink()
 
     pipeline.wait_until_equal()
-    assert "No space left" not in home.commands(f"INFO {group}")
+    home.wait_until(lambda: "No space" not in home.commands(f"INFO {group}"), "INFO to say so")

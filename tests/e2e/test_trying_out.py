@@ -16,11 +16,11 @@ def write_replicat(home, *lines):
 
 
 def test_check_passes_a_good_file_without_connecting_and_names_what_does_nothing(home):
-    write_replicat(home, "DYNAMICRESOLUTION", "HANDLECOLLISIONS", LABELLED)
+    write_replicat(home, "DYNAMICRESOLUTION", "SOURCETIMEZONE UTC", LABELLED)
 
     said = home.run("check", "dirprm/rep1.prm").output()
 
-    assert "DYNAMICRESOLUTION" in said and "HANDLECOLLISIONS" in said
+    assert "DYNAMICRESOLUTION" in said and "SOURCETIMEZONE" in said
     write_replicat(home, LABELLED)
     assert "absent.db" in home.run("check", "dirprm/rep1.prm", "--connect", status=1).output()
 
