@@ -152,7 +152,7 @@ void ChangeRouter::PlanPending(const SourceChange& change) {
   rows_ += pending_.size();
   pending_.clear();
   for (const auto& [bound, failure] : std::exchange(failures_, {})) {
-    if (bound->exceptions != nullptr && !bound->exceptions->map.Rule().lookups.empty()) {
+    if (bound->ExceptionsMakeCalls()) {
       batch_.PrepareForCalls(bound->exceptions->map.Scope());
       std::ignore = batch_.Text();
     }
@@ -248,7 +248,7 @@ void ChangeRouter::PassOver(const SourceChange& change, const Verdict& verdict) 
 
 void ChangeRouter::PassOverIn(BoundMap& bound, const SourceChange& change, const Verdict& verdict) {
   const bool excepts = verdict.What().kind == Verdict::Kind::kException && !change.is_truncate;
-  if (excepts && bound.exceptions != nullptr && !bound.exceptions->map.Rule().lookups.empty()) {
+  if (excepts && bound.ExceptionsMakeCalls()) {
     batch_.PrepareForCalls(bound.exceptions->map.Scope());
   }
   Storage& text = batch_.Text();

@@ -102,7 +102,7 @@ void FailureHandler::Plan(Entry entry) {
 std::uint32_t FailureHandler::Remember(const Entry& entry) {
   if (const BoundMap* const exceptions = entry.bound->exceptions.get()) {
     planner_.Touch(exceptions->map.Layout());
-    must_write_at_once_ |= careful_ && !exceptions->map.Rule().lookups.empty();
+    must_write_at_once_ |= careful_ && entry.bound->ExceptionsMakeCalls();
   }
   journal_.push_back(entry);
   return journal_.size();

@@ -24,6 +24,10 @@ struct BoundMap {
            std::shared_ptr<const TargetTable> target)
       : map(context, rule, source, std::move(target)) {}
 
+  [[nodiscard]] bool ExceptionsMakeCalls() const {
+    return exceptions != nullptr && !exceptions->map.Rule().lookups.empty();
+  }
+
   TableMap map;
   // Null without MAPEXCEPTION or EXCEPTIONSONLY.
   std::unique_ptr<BoundMap> exceptions;

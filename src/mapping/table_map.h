@@ -35,11 +35,8 @@ class TableMap {
   // Another MAP brings rows of the same source table to this target.
   void ShareTarget();
 
-  // Set if updates or deletes lack old values that the statement needs. Map() throws it at the
-  // first.
-  [[nodiscard]] const std::optional<Error>& LoggingError() const { return logging_error_; }
-
-  // That, or else that it asks for users whom the source does not record: reasons not to start.
+  // A reason not to start: updates or deletes lack old values that the statement needs, which Map()
+  // throws at the first; or it asks for users whom the source does not record.
   [[nodiscard]] std::optional<Error> ForeseenError() const;
 
   // `place` says where the change stands in its transaction; its images are ignored. The rows, none
