@@ -7,10 +7,10 @@
 #include "admin/start_commands.h"
 #include "admin/status_views.h"
 #include "admin/stop_commands.h"
+#include "home/launch.h"
 #include "home/layout.h"
 #include "home/requests.h"
 #include "home/status_file.h"
-#include "process/launch.h"
 
 namespace trailgate {
 namespace {

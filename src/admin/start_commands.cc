@@ -10,10 +10,10 @@
 #include "admin/start_options.h"
 #include "admin/stop_commands.h"
 #include "base/stop.h"
+#include "home/launch.h"
 #include "home/layout.h"
 #include "home/requests.h"
 #include "home/status_file.h"
-#include "process/launch.h"
 
 namespace trailgate {
 namespace {

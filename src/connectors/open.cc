@@ -4,51 +4,35 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
+#include "connectors/connector.h"
 #include "connectors/postgres/postgres.h"
-#include "connectors/sqlite/sqlite_target.h"
 
 namespace trailgate {
 namespace {
 
-struct Connector {
-  std::string_view scheme;
-  decltype(&OpenTarget) open_target;
-  decltype(&OpenSession) open_session;
-  // These are null for an engine that is only a target.
-  decltype(&OpenCaptureSetup) open_capture_setup;
-  decltype(&OpenSource) open_source;
-};
-
-constexpr std::array<Connector, 3> kConnectors = {{
-    {"postgresql:", postgres::OpenTarget, postgres::OpenSession, postgres::OpenCaptureSetup,
-     postgres::OpenSource},
-    {"postgres:", postgres::OpenTarget, postgres::OpenSession, postgres::OpenCaptureSetup,
-     postgres::OpenSource},
-    {"sqlite:", sqlite::OpenTarget, sqlite::OpenSession, nullptr, nullptr},
-}};
-
 const Connector& ConnectorFor(const DatabaseAddress& address) {
-  const auto* const found = std::ranges::find_if(kConnectors, [&](const Connector& connector) {
-    return address.url.starts_with(connector.scheme);
-  });
-  if (found == kConnectors.end()) {
-    throw Error(
-        ErrorCode::kNotSupported, fmt::format("there is no connector for {}", Describe(address)),
-        "write postgresql://user@host:port/database, or sqlite:FILE for a target", address.where);
+  for (const Connector* const connector : {&postgres::kConnector, &sqlite::kConnector}) {
+    const auto is_its_scheme = [&](std::string_view scheme) {
+      return address.url.starts_with(scheme);
+    };
+    if (std::ranges::any_of(connector->schemes, is_its_scheme)) {
+      return *connector;
+    }
   }
-  return *found;
+  throw Error(ErrorCode::kNotSupported,
+              fmt::format("there is no connector for {}", Describe(address)),
+              "write postgresql://user@host:port/database, or sqlite:FILE", address.where);
 }
 
-const Connector& SourceConnectorFor(const DatabaseAddress& address) {
-  const Connector& connector = ConnectorFor(address);
-  if (connector.open_source == nullptr) {
-    throw Error(ErrorCode::kNotSupported,
-                fmt::format("{} can be a target, but not a source", Describe(address)),
+template <typename Function>
+Function Require(Function Connector::*door, const DatabaseAddress& address, std::string_view use) {
+  const Function open = ConnectorFor(address).*door;
+  if (open == nullptr) {
+    throw Error(ErrorCode::kNotSupported, fmt::format("{} cannot be {}", Describe(address), use),
                 "name a PostgreSQL database", address.where);
   }
-  return connector;
+  return open;
 }
 
 }  // namespace
@@ -63,16 +47,34 @@ void CheckLogin(const DatabaseAddress& address) {
 }
 
 std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address, Log& log) {
-  return SourceConnectorFor(address).open_capture_setup(address, log);
+  return Require(&Connector::open_capture_setup, address, "a source")(address, log);
 }
 
 std::unique_ptr<Source> OpenSource(const DatabaseAddress& address, SourceOptions options,
                                    Log& log) {
-  return SourceConnectorFor(address).open_source(address, std::move(options), log);
+  return Require(&Connector::open_source, address, "a source")(address, std::move(options), log);
 }
 
 std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address) {
   return ConnectorFor(address).open_target(address);
+}
+
+std::unique_ptr<Snapshot> OpenSnapshot(const DatabaseAddress& address,
+                                       const SnapshotOptions& options, Log& log) {
+  return Require(&Connector::open_snapshot, address, "read as a whole")(address, options, log);
+}
+
+std::unique_ptr<RawWriter> OpenRawWriter(const DatabaseAddress& address) {
+  const auto open = ConnectorFor(address).open_raw_writer;
+  return open == nullptr ? nullptr : open(address);
+}
+
+std::unique_ptr<DefinitionReader> OpenDefinitionReader(const DatabaseAddress& address) {
+  return Require(&Connector::open_definition_reader, address, "a source")(address);
+}
+
+std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& log) {
+  return Require(&Connector::open_table_maker, address, "loaded")(address, log);
 }
 
 std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address) {

@@ -7,7 +7,11 @@
 #include "base/log.h"
 #include "db/address.h"
 #include "db/capture_setup.h"
+#include "db/definition_reader.h"
+#include "db/raw_writer.h"
+#include "db/snapshot.h"
 #include "db/source.h"
+#include "db/table_maker.h"
 #include "db/target.h"
 
 // The only door to the database drivers: the URL's scheme picks one. Each call connects at once,
@@ -34,6 +38,17 @@ struct SourceOptions {
                                                  SourceOptions options, Log& log);
 
 [[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
+
+[[nodiscard]] std::unique_ptr<Snapshot> OpenSnapshot(const DatabaseAddress& address,
+                                                     const SnapshotOptions& options, Log& log);
+
+// Null if the engine has no such way.
+[[nodiscard]] std::unique_ptr<RawWriter> OpenRawWriter(const DatabaseAddress& address);
+
+[[nodiscard]] std::unique_ptr<DefinitionReader> OpenDefinitionReader(
+    const DatabaseAddress& address);
+
+[[nodiscard]] std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& log);
 
 // Each call of this session commits by itself.
 [[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);

@@ -20,6 +20,9 @@ struct TableLogging {
   std::string level;
   // As in TableSchema.
   bool logs_user = false;
+  // A copy of the table from before this CSN cannot be brought up to date from the log: its capture
+  // began then, or that of a partition which had rows.
+  Csn complete_after = 0;
 };
 
 // What a source is keeping for one reader.

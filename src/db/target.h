@@ -10,6 +10,7 @@
 #include "db/catalog.h"
 #include "db/database_facts.h"
 #include "db/sql_session.h"
+#include "db/table_load.h"
 #include "db/write_plan.h"
 #include "model/pattern.h"
 #include "model/position.h"
@@ -87,6 +88,17 @@ class Target : public Catalog {
   // connection hides which happened, so call LoadCheckpoint() before trying again.
   virtual void Commit(const CheckpointKey& key, const Checkpoint& expected,
                       const Checkpoint& next) = 0;
+
+  // The loads of this checkpoint's Replicat, in order of pair. They are deleted with the
+  // checkpoint.
+  [[nodiscard]] virtual std::vector<TableLoad> ReadLoads(const CheckpointKey& /*key*/) {
+    return {};
+  }
+
+  // Durably commits the writes, if any, and these records together, or neither. Each replaces that
+  // of its pair. Throws RefusedCommit as Commit() does. The first call may make a table for them,
+  // and so must follow no writes.
+  virtual void CommitLoads(const CheckpointKey& /*key*/, std::span<const TableLoad> /*loads*/) {}
 
   // Lets the open transaction's commit return before it is on disk. A crash of the target may then
   // undo it, checkpoint and all, until a later commit has made it durable.

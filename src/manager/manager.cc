@@ -10,6 +10,7 @@
 #include "base/stop.h"
 #include "home/control.h"
 #include "home/group_lock.h"
+#include "home/launch.h"
 #include "home/layout.h"
 #include "home/report.h"
 #include "home/requests.h"
@@ -19,7 +20,6 @@
 #include "manager/purger.h"
 #include "manager/supervisor.h"
 #include "params/manager_settings.h"
-#include "process/launch.h"
 #include "process/parameter_info.h"
 #include "remote/listener.h"
 

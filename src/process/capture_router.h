@@ -5,10 +5,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "copy/capture_mapping.h"
 #include "home/discard_file.h"
 #include "home/flow_sheet.h"
 #include "mapping/event_effects.h"
-#include "process/capture_mapping.h"
 #include "process/trail_outlet.h"
 
 namespace trailgate {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "connectors/open.h"
+#include "copy/capture_mapping.h"
 #include "mapping/capture_rules.h"
 #include "process/capture_input.h"
-#include "process/capture_mapping.h"
 #include "process/new_tables.h"
 #include "process/source_tables.h"
 

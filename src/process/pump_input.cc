@@ -4,10 +4,10 @@
 #include <iterator>
 #include <utility>
 
+#include "copy/capture_mapping.h"
 #include "home/keys.h"
 #include "mapping/capture_rules.h"
 #include "process/capture_input.h"
-#include "process/capture_mapping.h"
 #include "process/goal.h"
 #include "process/new_tables.h"
 #include "process/pump_token.h"

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "connectors/open.h"
+#include "copy/capture_mapping.h"
 #include "home/group.h"
 #include "mapping/change_tracker.h"
 #include "mapping/describe_map.h"
 #include "mapping/mapper.h"
-#include "process/capture_mapping.h"
 #include "process/source_tables.h"
 
 namespace trailgate {

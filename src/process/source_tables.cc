@@ -5,12 +5,12 @@
 #include <ranges>
 
 #include "connectors/open.h"
+#include "copy/capture_mapping.h"
 #include "home/credentials.h"
 #include "home/group.h"
 #include "home/keys.h"
 #include "params/load.h"
 #include "params/scoped_environment.h"
-#include "process/capture_mapping.h"
 #include "trail/file_trail.h"
 #include "trail/trail_files.h"
 

@@ -1,4 +1,4 @@
-#include "process/launch.h"
+#include "home/launch.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

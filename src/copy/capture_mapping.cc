@@ -1,4 +1,4 @@
-#include "process/capture_mapping.h"
+#include "copy/capture_mapping.h"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "connectors/open.h"
+
+namespace trailgate {
+
+// One engine's answers to connectors/open.h. Those that it has none for are null.
+struct Connector {
+  std::span<const std::string_view> schemes;
+  decltype(&OpenTarget) open_target = nullptr;
+  decltype(&OpenSession) open_session = nullptr;
+  decltype(&OpenCaptureSetup) open_capture_setup = nullptr;
+  decltype(&OpenSource) open_source = nullptr;
+  decltype(&OpenSnapshot) open_snapshot = nullptr;
+  decltype(&OpenRawWriter) open_raw_writer = nullptr;
+  decltype(&OpenDefinitionReader) open_definition_reader = nullptr;
+  decltype(&OpenTableMaker) open_table_maker = nullptr;
+};
+
+namespace postgres {
+extern const Connector kConnector;
+}  // namespace postgres
+
+namespace sqlite {
+extern const Connector kConnector;
+}  // namespace sqlite
+
+}  // namespace trailgate

@@ -1,0 +1,19 @@
+#include "connectors/connector.h"
+
+#include <array>
+
+#include "connectors/postgres/postgres.h"
+
+namespace trailgate::postgres {
+
+constexpr std::array<std::string_view, 2> kSchemes = {"postgresql:", "postgres:"};
+
+constexpr Connector kConnector = {
+    .schemes = kSchemes,
+    .open_target = OpenTarget,
+    .open_session = OpenSession,
+    .open_capture_setup = OpenCaptureSetup,
+    .open_source = OpenSource,
+};
+
+}  // namespace trailgate::postgres

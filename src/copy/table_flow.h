@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "copy/feed.h"
+#include "db/capture_setup.h"
+#include "db/catalog.h"
+#include "db/table_load.h"
+
+namespace trailgate {
+
+// One source table's way to one target table.
+struct TableFlow {
+  // As the source logs it.
+  std::shared_ptr<const TableSchema> source;
+  // As the Replicat's trail has it.
+  std::shared_ptr<const TableSchema> captured;
+  // The name that it has, or would be given.
+  TableName target;
+  bool target_exists = false;
+  // No statement on the way leaves out or changes a row or a value.
+  bool is_plain = false;
+  // Each change becomes an insert.
+  bool is_history = false;
+  // Another source table or another Replicat feeds the same target.
+  bool shares_target = false;
+
+  [[nodiscard]] TablePair Pair() const { return {captured->table.name, target}; }
+};
+
+// Of the source's tables of today, in order of name. Changes nothing.
+[[nodiscard]] std::vector<TableFlow> ListFlows(const Feed& feed, CaptureSetup& source,
+                                               Catalog& target);
+
+}  // namespace trailgate

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+#include "model/position.h"
+#include "model/table_name.h"
+
+namespace trailgate {
+
+// A table of a Replicat's trail, and a table that a MAP takes it to.
+struct TablePair {
+  TableName source;
+  TableName target;
+
+  auto operator<=>(const TablePair&) const = default;
+};
+
+// How far the load of one pair has come. The target keeps it beside the Replicat's checkpoint.
+struct TableLoad {
+  // Targets store these numbers.
+  enum class State : std::uint8_t {
+    // Rows are being copied or repaired, and Replicat passes over the pair's changes.
+    kLoading = 1,
+    // The table is as of `csn`. Replicat still passes over its changes; the loader applies them.
+    kLoaded = 2,
+    // Replicat applies the changes after `csn`.
+    kJoined = 3,
+  };
+
+  TablePair pair;
+  State state = State::kLoading;
+  Csn csn = 0;
+  // Until it has joined: the changes that it lacks lie after this.
+  TrailPosition held_at;
+  // While loading: whatever the table holds may be thrown away to start again.
+  bool may_empty = false;
+  // The loader made the table, and has yet to add these.
+  bool lacks_indexes = false;
+  bool lacks_foreign_keys = false;
+
+  bool operator==(const TableLoad&) const = default;
+};
+
+}  // namespace trailgate

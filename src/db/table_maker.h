@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/error.h"
+#include "db/table_definition.h"
+#include "db/table_load.h"
+
+namespace trailgate {
+
+// Makes, empties and finishes a target's tables around a load. Used by one thread at a time;
+// several may work on different tables at once. Each call commits, and may be repeated after a
+// crash.
+class TableMaker {
+ public:
+  struct NewTable {
+    std::shared_ptr<const TableDefinition> like;
+    // As the target will store it.
+    TableName name;
+  };
+
+  virtual ~TableMaker() = default;
+
+  // Every reason why these could not be made, loaded or kept up by this login. Changes nothing.
+  [[nodiscard]] virtual std::vector<Error> Problems(std::span<const NewTable> tables) = 0;
+
+  // Those that are missing, with their schemas, types, sequences, defaults, checks and partitions.
+  // What would slow a load is left for the next two.
+  virtual void Create(std::span<const NewTable> tables) = 0;
+
+  // The keys and indexes that it lacks.
+  virtual void AddIndexes(const NewTable& table) = 0;
+
+  // The foreign keys that these lack. `copies` are all source tables that have a plain copy here;
+  // a key that points at any other table is left out, and the log says so.
+  virtual void AddForeignKeys(std::span<const NewTable> tables,
+                              std::span<const TablePair> copies) = 0;
+
+  [[nodiscard]] virtual bool HasRows(const TableName& table) = 0;
+
+  // Empties these and no others, firing no trigger or cascade, even if others point at them.
+  virtual void Empty(std::span<const TableName> tables) = 0;
+
+  // Brings the planner's statistics up to date.
+  virtual void Analyze(const TableName& table) = 0;
+};
+
+}  // namespace trailgate
