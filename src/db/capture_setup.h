@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "db/database_facts.h"
 #include "model/position.h"
 #include "model/schema.h"
@@ -45,6 +46,10 @@ struct LogHold {
 class CaptureSetup {
  public:
   virtual ~CaptureSetup() = default;
+
+  // Every reason why capturing these tables, or loading them from a snapshot, would fail, each with
+  // what mends it. Changes nothing.
+  [[nodiscard]] virtual std::vector<Error> Problems(const TableSelection& /*tables*/) { return {}; }
 
   // Has the source log the selected tables, and later ones that a wildcard matches if the login
   // has the rights. Never lowers a table's level. Throws if a table named in full is missing.

@@ -91,14 +91,12 @@ class Target : public Catalog {
 
   // The loads of this checkpoint's Replicat, in order of pair. They are deleted with the
   // checkpoint.
-  [[nodiscard]] virtual std::vector<TableLoad> ReadLoads(const CheckpointKey& /*key*/) {
-    return {};
-  }
+  [[nodiscard]] virtual std::vector<TableLoad> ReadLoads(const CheckpointKey& key) = 0;
 
   // Durably commits the writes, if any, and these records together, or neither. Each replaces that
   // of its pair. Throws RefusedCommit as Commit() does. The first call may make a table for them,
   // and so must follow no writes.
-  virtual void CommitLoads(const CheckpointKey& /*key*/, std::span<const TableLoad> /*loads*/) {}
+  virtual void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> loads) = 0;
 
   // Lets the open transaction's commit return before it is on disk. A crash of the target may then
   // undo it, checkpoint and all, until a later commit has made it durable.

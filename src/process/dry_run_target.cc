@@ -124,6 +124,14 @@ class DryRunTarget : public Target {
     lines_printed_ = 0;
   }
 
+  std::vector<TableLoad> ReadLoads(const CheckpointKey& key) override {
+    return has_checkpoint_ ? real_->ReadLoads(key) : std::vector<TableLoad>();
+  }
+
+  void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> /*loads*/) override {
+    Commit(key, {}, {});
+  }
+
   void Rollback() override {
     real_->Rollback();
     lines_met_ = 0;

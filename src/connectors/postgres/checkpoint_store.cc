@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "connectors/postgres/load_store.h"
 #include "connectors/postgres/names.h"
 #include "connectors/sql/checkpoint_table.h"
 
@@ -77,6 +78,7 @@ void CheckpointStore::DropTable(const TablePattern& name) {
   if (!Run(table, "SELECT FROM {} LIMIT 1", {}).Empty()) {
     throw sql::CheckpointTableInUse(table);
   }
+  LoadStore(connection_, table).DropIfEmpty();
   Run(table, "DROP TABLE {}", {});
 }
 
@@ -91,6 +93,7 @@ void CheckpointStore::Delete(const CheckpointKey& key) {
     Run(key.table, fmt::format("DELETE FROM {{}} WHERE {}", kOwnRow),
         {key.group_name, key.group_id});
   }
+  LoadStore(connection_, key.table).Delete(key);
 }
 
 std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) {

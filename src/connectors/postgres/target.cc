@@ -1,6 +1,7 @@
 #include "db/target.h"
 
 #include "connectors/postgres/checkpoint_store.h"
+#include "connectors/postgres/load_store.h"
 #include "connectors/postgres/plan_writer.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/session.h"
@@ -11,8 +12,10 @@ namespace trailgate::postgres {
 namespace {
 
 constexpr std::string_view kCommitDurablySql = R"(
-  SELECT pg_catalog.set_config('synchronous_commit', 'local', false)
-  WHERE pg_catalog.current_setting('synchronous_commit') = 'off')";
+  SELECT pg_catalog.set_config(
+    'synchronous_commit',
+    coalesce(nullif(pg_catalog.current_setting('synchronous_commit'), 'off'), 'local'),
+    false) AS level)";
 
 // Turns off ordinary triggers, cascades and foreign keys: the source has run its own.
 bool TakeReplicaRole(Connection& connection) {
@@ -35,9 +38,8 @@ class PostgresTarget : public Target {
         replica_role_(TakeReplicaRole(connection_)),
         transaction_(connection_),
         writer_(connection_, transaction_.Queue()),
-        session_(connection_, &transaction_) {
-    connection_.Execute(std::string(kCommitDurablySql));
-  }
+        session_(connection_, &transaction_),
+        durable_level_(connection_.Execute(std::string(kCommitDurablySql)).First().Text("level")) {}
 
   std::vector<ListedTable> ListTables() override {
     return ListTargetTables(transaction_.Settled());
@@ -84,16 +86,19 @@ class PostgresTarget : public Target {
   void Commit(const CheckpointKey& key, const Checkpoint& expected,
               const Checkpoint& next) override {
     Checkpoints().Move(key, expected, next);
-    if (!connection_.InTransaction()) {
-      return;
-    }
-    const Result result = connection_.Try("COMMIT");
-    if (result.Failed() && result.IsTransient()) {
-      throw result.ToError();
-    }
-    if (result.Failed()) {
-      throw RefusedCommit(result.ToError(), RefusalOf(connection_, result));
-    }
+    CommitOpenTransaction();
+  }
+
+  std::vector<TableLoad> ReadLoads(const CheckpointKey& key) override {
+    return LoadStore(transaction_.Settled(), key.table).Read(key);
+  }
+
+  void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> loads) override {
+    Connection& connection = transaction_.Settled();
+    connection.Execute(std::string(connection.InTransaction() ? "" : "BEGIN; ") +
+                       "SET LOCAL synchronous_commit = " + Literal(durable_level_));
+    LoadStore(connection, key.table).Write(key, loads);
+    CommitOpenTransaction();
   }
 
   void AllowLazyCommit() override {
@@ -124,6 +129,19 @@ class PostgresTarget : public Target {
  private:
   CheckpointStore Checkpoints() { return CheckpointStore(transaction_.Settled()); }
 
+  void CommitOpenTransaction() {
+    if (!connection_.InTransaction()) {
+      return;
+    }
+    const Result result = connection_.Try("COMMIT");
+    if (result.Failed() && result.IsTransient()) {
+      throw result.ToError();
+    }
+    if (result.Failed()) {
+      throw RefusedCommit(result.ToError(), RefusalOf(connection_, result));
+    }
+  }
+
   std::optional<Refusal> WritePlanned(const WritePlan& plan, bool guarded) {
     if (writer_.HoldsTooManyStatements()) {
       std::ignore = transaction_.Settled();
@@ -145,6 +163,7 @@ class PostgresTarget : public Target {
   Transaction transaction_;
   PlanWriter writer_;
   PostgresSession session_;
+  std::string durable_level_;
 };
 
 }  // namespace

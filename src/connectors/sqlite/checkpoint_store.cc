@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "connectors/sql/checkpoint_table.h"
+#include "connectors/sqlite/load_store.h"
 
 namespace trailgate::sqlite {
 namespace {
@@ -84,6 +85,7 @@ void CheckpointStore::DropTable(const TablePattern& name) const {
         0) {
       throw sql::CheckpointTableInUse(*table);
     }
+    LoadStore(database_, *table).DropIfEmpty();
     database_.Execute("DROP TABLE " + QuotedName(table->name));
     database_.Execute("COMMIT");
   } catch (const Error&) {
@@ -107,6 +109,7 @@ void CheckpointStore::Delete(const CheckpointKey& key) const {
                                   QuotedName(key.table.name)),
                       {key.group_name, key.group_id});
   }
+  LoadStore(database_, key.table).Delete(key);
 }
 
 std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) const {

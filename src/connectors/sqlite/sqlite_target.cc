@@ -5,6 +5,7 @@
 #include "connectors/sql/missing_rows.h"
 #include "connectors/sql/refusals.h"
 #include "connectors/sqlite/checkpoint_store.h"
+#include "connectors/sqlite/load_store.h"
 #include "connectors/sqlite/row_sql.h"
 #include "connectors/sqlite/row_statement.h"
 #include "connectors/sqlite/session.h"
@@ -76,6 +77,21 @@ class SqliteTarget final : public Target {
     try {
       database_.Begin();
       checkpoints_.Advance(key, expected, next);
+      database_.Execute("COMMIT");
+    } catch (const Error&) {
+      Rollback();
+      throw;
+    }
+  }
+
+  std::vector<TableLoad> ReadLoads(const CheckpointKey& key) override {
+    return LoadStore(database_, key.table).Read(key);
+  }
+
+  void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> loads) override {
+    try {
+      database_.Begin();
+      LoadStore(database_, key.table).Write(key, loads);
       database_.Execute("COMMIT");
     } catch (const Error&) {
       Rollback();

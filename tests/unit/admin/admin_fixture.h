@@ -106,6 +106,10 @@ class FakeTarget : public Target {
               const Checkpoint& /*next*/) override {
     Unused();
   }
+  std::vector<TableLoad> ReadLoads(const CheckpointKey& /*key*/) override { return {}; }
+  void CommitLoads(const CheckpointKey& /*key*/, std::span<const TableLoad> /*loads*/) override {
+    Unused();
+  }
   void Rollback() override { Unused(); }
   DatabaseFacts Facts() override { Unused(); }
 

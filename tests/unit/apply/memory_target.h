@@ -95,6 +95,17 @@ class MemoryTarget : public Target {
     }
   }
 
+  std::vector<TableLoad> ReadLoads(const CheckpointKey& /*key*/) override { return loads; }
+
+  void CommitLoads(const CheckpointKey& /*key*/, std::span<const TableLoad> changed) override {
+    for (const TableLoad& load : changed) {
+      std::erase_if(loads, [&](const TableLoad& old) { return old.pair == load.pair; });
+      loads.push_back(load);
+    }
+    std::ranges::sort(loads, {}, &TableLoad::pair);
+    committed = Tidied(working_);
+  }
+
   void Rollback() override { working_ = committed; }
 
   // Sorted, and without empty tables.
@@ -108,6 +119,7 @@ class MemoryTarget : public Target {
 
   Tables committed;
   Checkpoint checkpoint;
+  std::vector<TableLoad> loads;
   std::vector<std::pair<Csn, Tables>> history;
   std::size_t rows_written = 0;
   bool lose_next_commit_reply = false;
