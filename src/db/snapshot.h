@@ -92,6 +92,9 @@ struct SnapshotOptions {
   std::size_t readers = 1;
   // Open transactions may hold it up; the log names them. After this long it throws kUnavailable.
   std::optional<Milliseconds> patience;
+  // Some position of the Extract whose CSNs it must agree with, if that is known. A log that was
+  // reset has its CSNs raised, and only a position tells by how much.
+  std::optional<SourcePosition> reference;
 };
 
 }  // namespace trailgate

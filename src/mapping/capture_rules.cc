@@ -103,6 +103,8 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
   }
   written->origin = source.origin;
   written->logs_user = source.logs_user;
+  written->cascades = source.cascades;
+  written->skips_cascades = source.skips_cascades;
   const bool has_key = layout.key_kind != RowLayout::KeyKind::kWholeRow;
   for (const ColumnSource& from : map.Columns().sources) {
     const std::size_t index = written->columns.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -32,6 +33,23 @@ struct CaptureOrigin {
   bool operator==(const CaptureOrigin&) const = default;
 };
 
+// A foreign key whose action changes the rows of `child`, and leaves no trace in the source's log.
+// The source cannot supply those changes, as the rows are gone by the time the log is read: only a
+// target with the same key and action ends equal.
+struct UnloggedCascade {
+  // Trails store these numbers.
+  enum class Action : std::uint8_t { kNone = 0, kCascade = 1, kSetNull = 2 };
+
+  TableName child;
+  std::vector<std::string> columns;
+  TableName parent;
+  std::vector<std::string> parent_columns;
+  Action on_delete = Action::kNone;
+  Action on_update = Action::kNone;
+
+  bool operator==(const UnloggedCascade&) const = default;
+};
+
 // A source table at one point in its log. Never changed once it is shared: an altered table gets
 // a new object, so its address is its version. Always owned by a shared_ptr, and whoever keys a
 // cache by that address keeps shared_from_this() in the cache.
@@ -43,6 +61,10 @@ struct TableSchema : std::enable_shared_from_this<TableSchema> {
   CaptureOrigin origin;
   // ADD TRANDATA ... USERNAME: its changes say who made them.
   bool logs_user = false;
+  // Those of which it is the child, and all that its own changes can set off, however far down.
+  std::vector<UnloggedCascade> cascades;
+  // The rows of this version were changed with foreign keys switched off, and set off no cascade.
+  bool skips_cascades = false;
 };
 
 }  // namespace trailgate

@@ -11,6 +11,8 @@ constexpr std::uint64_t kPaddedTag = 2;
 constexpr std::uint64_t kTokenNamesTag = 2;
 constexpr std::uint64_t kOriginTag = 4;
 constexpr std::uint64_t kLogsUserTag = 6;
+// Odd, since a reader that passed over it would leave rows behind.
+constexpr std::uint64_t kCascadesTag = 1;
 
 bool ReadBoolean(ByteReader& in) {
   return in.Varint() != 0;
@@ -56,14 +58,59 @@ Column DecodeColumn(std::string_view encoded) {
   return column;
 }
 
+void PutNames(auto& out, const std::vector<std::string>& names) {
+  out.Varint(names.size());
+  for (const std::string& name : names) {
+    PutString(out, name);
+  }
+}
+
+std::vector<std::string> ReadNames(ByteReader& in) {
+  std::vector<std::string> names(in.Count());
+  for (std::string& name : names) {
+    name = in.String();
+  }
+  return names;
+}
+
+void PutCascades(auto& out, const TableSchema& schema) {
+  out.Varint(schema.skips_cascades ? 1 : 0);
+  out.Varint(schema.cascades.size());
+  for (const UnloggedCascade& cascade : schema.cascades) {
+    PutString(out, cascade.child.schema);
+    PutString(out, cascade.child.name);
+    PutNames(out, cascade.columns);
+    PutString(out, cascade.parent.schema);
+    PutString(out, cascade.parent.name);
+    PutNames(out, cascade.parent_columns);
+    out.Varint(static_cast<std::uint8_t>(cascade.on_delete));
+    out.Varint(static_cast<std::uint8_t>(cascade.on_update));
+  }
+}
+
+UnloggedCascade::Action ReadCascadeAction(ByteReader& in) {
+  const std::uint64_t action = in.Varint();
+  if (action > static_cast<std::uint8_t>(UnloggedCascade::Action::kSetNull)) {
+    throw UnknownFeature("foreign key action", action);
+  }
+  return static_cast<UnloggedCascade::Action>(action);
+}
+
+void ReadCascades(ByteReader& in, TableSchema& schema) {
+  schema.skips_cascades = ReadBoolean(in);
+  for (std::size_t left = in.Count(); left > 0; --left) {
+    schema.cascades.push_back({.child = {std::string(in.String()), std::string(in.String())},
+                               .columns = ReadNames(in),
+                               .parent = {std::string(in.String()), std::string(in.String())},
+                               .parent_columns = ReadNames(in),
+                               .on_delete = ReadCascadeAction(in),
+                               .on_update = ReadCascadeAction(in)});
+  }
+}
+
 void PutTableFields(auto& out, const TableSchema& schema) {
   if (!schema.token_names.empty()) {
-    PutTaggedField(out, kTokenNamesTag, [&](auto& field) {
-      field.Varint(schema.token_names.size());
-      for (const std::string& name : schema.token_names) {
-        PutString(field, name);
-      }
-    });
+    PutTaggedField(out, kTokenNamesTag, [&](auto& field) { PutNames(field, schema.token_names); });
   }
   if (schema.origin != CaptureOrigin()) {
     PutTaggedField(out, kOriginTag, [&](auto& field) {
@@ -76,15 +123,15 @@ void PutTableFields(auto& out, const TableSchema& schema) {
   if (schema.logs_user) {
     PutTaggedField(out, kLogsUserTag, [](auto& field) { field.Varint(1); });
   }
+  if (!schema.cascades.empty()) {
+    PutTaggedField(out, kCascadesTag, [&](auto& field) { PutCascades(field, schema); });
+  }
 }
 
 void ReadTableFields(ByteReader& in, TableSchema& schema) {
   in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
     if (tag == kTokenNamesTag) {
-      schema.token_names.resize(field.Count());
-      for (std::string& name : schema.token_names) {
-        name = field.String();
-      }
+      schema.token_names = ReadNames(field);
     } else if (tag == kOriginTag) {
       schema.origin.host = field.String();
       schema.origin.domain = field.String();
@@ -92,8 +139,12 @@ void ReadTableFields(ByteReader& in, TableSchema& schema) {
       schema.origin.group = field.String();
     } else if (tag == kLogsUserTag) {
       schema.logs_user = ReadBoolean(field);
+    } else if (tag == kCascadesTag) {
+      ReadCascades(field, schema);
+    } else {
+      return false;
     }
-    return tag == kTokenNamesTag || tag == kOriginTag || tag == kLogsUserTag;
+    return true;
   });
 }
 
