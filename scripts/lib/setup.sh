@@ -43,7 +43,12 @@ install_packages() {
 install_build_packages() {
   install_packages g++ cmake ninja-build ccache pkg-config libpq-dev libsqlite3-dev libfmt-dev \
     libabsl-dev libboost1.81-dev libedit-dev libzstd-dev libxxhash-dev nlohmann-json3-dev \
-    libgmp-dev libssl-dev libutf8proc-dev libgtest-dev libgmock-dev
+    libgmp-dev libmariadb-dev libssl-dev libutf8proc-dev libgtest-dev libgmock-dev
+}
+
+# The -core packages hold the server's programs, and set up no system service.
+install_mariadb() {
+  install_packages mariadb-server-core mariadb-client-core python3-pymysql python3-cryptography
 }
 
 configure() {

@@ -20,6 +20,10 @@ struct Connector {
   decltype(&OpenTableMaker) open_table_maker = nullptr;
 };
 
+namespace mysql {
+extern const Connector kConnector;
+}  // namespace mysql
+
 namespace postgres {
 extern const Connector kConnector;
 }  // namespace postgres

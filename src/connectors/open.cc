@@ -12,7 +12,8 @@ namespace trailgate {
 namespace {
 
 const Connector& ConnectorFor(const DatabaseAddress& address) {
-  for (const Connector* const connector : {&postgres::kConnector, &sqlite::kConnector}) {
+  for (const Connector* const connector :
+       {&mysql::kConnector, &postgres::kConnector, &sqlite::kConnector}) {
     const auto is_its_scheme = [&](std::string_view scheme) {
       return address.url.starts_with(scheme);
     };
@@ -22,7 +23,8 @@ const Connector& ConnectorFor(const DatabaseAddress& address) {
   }
   throw Error(ErrorCode::kNotSupported,
               fmt::format("there is no connector for {}", Describe(address)),
-              "write postgresql://user@host:port/database, or sqlite:FILE", address.where);
+              "write postgresql://user@host:port/database, the same with mysql://, or sqlite:FILE",
+              address.where);
 }
 
 template <typename Function>
@@ -43,7 +45,7 @@ std::optional<Csn> ParseCsn(const std::string& text) {
 }
 
 void CheckLogin(const DatabaseAddress& address) {
-  ConnectorFor(address).open_target(address);
+  Require(&Connector::open_target, address, "logged in to")(address);
 }
 
 std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address, Log& log) {
@@ -56,7 +58,7 @@ std::unique_ptr<Source> OpenSource(const DatabaseAddress& address, SourceOptions
 }
 
 std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address) {
-  return ConnectorFor(address).open_target(address);
+  return Require(&Connector::open_target, address, "a target")(address);
 }
 
 std::unique_ptr<Snapshot> OpenSnapshot(const DatabaseAddress& address,
@@ -78,7 +80,7 @@ std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& 
 }
 
 std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address) {
-  return ConnectorFor(address).open_session(address);
+  return Require(&Connector::open_session, address, "queried")(address);
 }
 
 }  // namespace trailgate

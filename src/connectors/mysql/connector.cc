@@ -1,0 +1,15 @@
+#include "connectors/connector.h"
+
+#include <array>
+
+#include "connectors/mysql/doors.h"
+
+namespace trailgate::mysql {
+
+constexpr std::array<std::string_view, 2> kSchemes = {"mysql:", "mariadb:"};
+
+constexpr Connector kConnector = {
+    .schemes = kSchemes,
+};
+
+}  // namespace trailgate::mysql

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "db/address.h"
+
+// Tells a server that is slow to answer from a link that has died without a word.
+namespace trailgate::mysql {
+
+// A number alone could be another's after a restart, so the client's address goes with it.
+struct SessionId {
+  std::uint64_t number = 0;
+  std::string client;
+};
+
+// Asks through a new connection. False if the server cannot be reached, or the session has gone or
+// is itself waiting for us.
+[[nodiscard]] bool IsSessionWorking(const DatabaseAddress& address, const SessionId& session);
+
+// Ends the session if the server can soon be reached, which frees its locks.
+void EndSession(const DatabaseAddress& address, const SessionId& session) noexcept;
+
+}  // namespace trailgate::mysql

@@ -1,0 +1,144 @@
+#include "connectors/mysql/url.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string_view>
+
+#include "base/text.h"
+
+namespace trailgate::mysql {
+namespace {
+
+class UrlParser {
+ public:
+  explicit UrlParser(const Location& where) : where_(where) {}
+
+  Login Parse(std::string_view rest) {
+    TakeUntil(rest, ':');
+    Require(rest.starts_with("//"));
+    rest.remove_prefix(2);
+    std::string_view path = TakeUntil(rest, '?');
+    std::string_view server = TakeUntil(path, '/');
+    if (server.find('@') != std::string_view::npos) {
+      std::string_view account = TakeUntil(server, '@');
+      login_.user = Decoded(TakeUntil(account, ':'));
+      login_.password = Decoded(account);
+    }
+    // A stray delimiter in a password pushes the rest of it into these parts.
+    Require(server.find('@') == std::string_view::npos && path.find('@') == std::string_view::npos);
+    ParseServer(server);
+    login_.database = Decoded(path);
+    while (!rest.empty()) {
+      std::string_view option = TakeUntil(rest, '&');
+      const std::string_view name = TakeUntil(option, '=');
+      SetOption(Plain(name), Decoded(option));
+    }
+    login_.tls = tls_.value_or(login_.authority_file.empty() ? Login::Tls::kIfOffered
+                                                             : Login::Tls::kVerified);
+    return login_;
+  }
+
+ private:
+  // Leaves what follows the delimiter.
+  static std::string_view TakeUntil(std::string_view& text, char delimiter) {
+    const std::string_view taken = text.substr(0, text.find(delimiter));
+    text.remove_prefix(std::min(taken.size() + 1, text.size()));
+    return taken;
+  }
+
+  // Drivers differ in how they write ssl-mode and VERIFY_CA.
+  static std::string Plain(std::string_view word) {
+    std::string plain = LowerCase(word);
+    std::erase_if(plain, [](char letter) { return letter == '-' || letter == '_'; });
+    return plain;
+  }
+
+  void Require(bool holds) const {
+    if (!holds) {
+      throw Error(ErrorCode::kInvalidInput, "this is not a valid MySQL URL",
+                  "write mysql://user@host:port/database, with any of sslmode (disable, prefer, "
+                  "require, verify-full), sslrootcert, sslcert, sslkey and socket after a ?; "
+                  "percent-encode @ / ? and % in a password",
+                  where_);
+    }
+  }
+
+  [[nodiscard]] std::string Decoded(std::string_view text) const {
+    std::string decoded;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      if (text[at] == '%') {
+        const std::string_view digits = text.substr(at + 1, 2);
+        Require(std::ranges::count_if(digits, absl::ascii_isxdigit) == 2 && digits != "00");
+        decoded += FromHex(digits);
+        at += 2;
+      } else {
+        decoded += text[at];
+      }
+    }
+    return decoded;
+  }
+
+  void ParseServer(std::string_view server) {
+    if (server.starts_with('[')) {
+      Require(server.find(']') != std::string_view::npos);
+      login_.host = TakeUntil(server, ']').substr(1);
+      Require(TakeUntil(server, ':').empty());
+    } else {
+      login_.host = Decoded(TakeUntil(server, ':'));
+    }
+    if (!server.empty()) {
+      Require(absl::SimpleAtoi(std::string(server), &login_.port));
+      Require(login_.port >= 1 && login_.port <= UINT16_MAX);
+    }
+  }
+
+  void SetOption(const std::string& name, const std::string& value) {
+    using enum Login::Tls;
+    static const std::map<std::string, Login::Tls> modes = {
+        {"disable", kOff},         {"disabled", kOff},
+        {"prefer", kIfOffered},    {"preferred", kIfOffered},
+        {"require", kRequired},    {"required", kRequired},
+        {"verifyca", kVerified},   {"verifyidentity", kVerified},
+        {"verifyfull", kVerified},
+    };
+    static const std::map<std::string, std::string Login::*> texts = {
+        {"user", &Login::user},
+        {"password", &Login::password},
+        {"socket", &Login::socket},
+        {"sslrootcert", &Login::authority_file},
+        {"sslca", &Login::authority_file},
+        {"sslcert", &Login::certificate_file},
+        {"sslkey", &Login::key_file},
+    };
+    if (name == "sslmode") {
+      Require(modes.contains(Plain(value)));
+      tls_ = modes.at(Plain(value));
+    } else {
+      Require(texts.contains(name));
+      login_.*texts.at(name) = value;
+    }
+  }
+
+  const Location& where_;
+  Login login_;
+  std::optional<Login::Tls> tls_;
+};
+
+}  // namespace
+
+Login ParseUrl(const DatabaseAddress& address) {
+  Login login = UrlParser(address.where).Parse(address.url);
+  if (!address.user.empty()) {
+    login.user = address.user;
+  }
+  if (!address.password.empty()) {
+    login.password = address.password;
+  }
+  return login;
+}
+
+}  // namespace trailgate::mysql
