@@ -7,6 +7,7 @@ import pytest
 
 from harness.database import SqliteDatabase
 from harness.home import Home
+from harness.mysql_server import MySqlServer
 from harness.pipeline import MAP_ALL, Pipeline
 from harness.server import Server
 
@@ -26,6 +27,20 @@ def source_server():
 def target_server():
     with Server(SETTINGS) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def mysql_server():
+    """Serves as source and target, so a test's tables are told apart by their database."""
+    with MySqlServer() as server:
+        yield server
+
+
+def pytest_collection_modifyitems(items):
+    """Marks the tests that name a MySQL fixture. Those that ask for one later mark themselves."""
+    for item in items:
+        if "mysql_server" in item.fixturenames:
+            item.add_marker(pytest.mark.mysql)
 
 
 @pytest.fixture
@@ -52,6 +67,16 @@ def source(new_database, source_server):
 @pytest.fixture
 def target(new_database, target_server):
     return new_database(target_server)
+
+
+@pytest.fixture
+def mysql_source(new_database, mysql_server):
+    return new_database(mysql_server)
+
+
+@pytest.fixture
+def mysql_target(new_database, mysql_server):
+    return new_database(mysql_server)
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ def clean_environment() -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("PG", "TRAILGATE_", "ODBC", "ORACLE_"))
+        if not name.startswith(("PG", "MYSQL", "MARIADB", "TRAILGATE_", "ODBC", "ORACLE_"))
     }
 
 
