@@ -30,23 +30,48 @@ Checkpoint LoadCheckpoint(Target& target, const CheckpointKey& key) {
   return *stored;
 }
 
+TrailPosition StartOf(const Checkpoint& stored, const TrailPosition& first_read) {
+  return stored.trail_id.empty() ? std::max(stored.position, first_read) : stored.position;
+}
+
+BackgroundWriter::Committer CommitterFor(const Applier::Setup& setup) {
+  return [&setup](Target& target, const Checkpoint& stored, const Checkpoint& next) {
+    if (setup.ledger) {
+      setup.ledger->commit(target, next);
+    } else {
+      target.Commit(setup.key, stored, next);
+    }
+  };
+}
+
 }  // namespace
+
+Checkpoint StartingCheckpoint(Target& target, const CheckpointKey& key,
+                              const TrailPosition& first_read) {
+  Checkpoint checkpoint = LoadCheckpoint(target, key);
+  checkpoint.position = StartOf(checkpoint, first_read);
+  return checkpoint;
+}
 
 Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& log)
     : trail_(trail),
       setup_(setup),
       log_(log),
-      read_(LoadCheckpoint(target, setup.key)),
-      start_(read_.trail_id.empty() ? std::max(read_.position, setup.first_read) : read_.position),
+      read_(setup.ledger ? setup.ledger->start : LoadCheckpoint(target, setup.key)),
+      start_(StartOf(read_, setup.first_read)),
       source_time_(read_.commit_time),
       latest_csn_(read_.csn),
       tracker_(*setup.settings, target.Facts()),
       calls_([this]() -> SqlSession& { return Session(); }, log),
-      batch_(target, *setup.settings, setup.key, read_, *setup.monitor, log),
+      batch_(target, *setup.settings, CommitterFor(setup_), read_, *setup.monitor, log),
       mapper_({*setup.settings, tracker_.Process(), calls_, log}, setup.rivals, batch_.Writer()),
       router_(mapper_, calls_, batch_, setup.memory->effects) {
   read_.position = start_;
   CheckTrailIdentity();
+  if (setup.keep_trail_from) {
+    batch_.KeepTrailFrom(*setup.keep_trail_from);
+  }
+  mapper_.SetCutOffs(setup.cut_offs);
   mapper_.OverrideCollisions(setup.memory->collision_overrides);
   mapper_.CheckNamedTargets();
   trail_.Seek(read_.position);
@@ -87,6 +112,15 @@ bool Applier::FinishAt(const TrailPosition& goal) {
   return Guarded(finish, false);
 }
 
+void Applier::StopAfter(std::optional<Csn> csn) {
+  stop_after_ = csn;
+  is_at_stop_ = false;
+}
+
+bool Applier::HasReachedStop() const {
+  return !open_ && stop_after_ && (is_at_stop_ || latest_csn_ >= *stop_after_);
+}
+
 void Applier::OverrideCollisions(const CollisionOverride& sent) {
   setup_.memory->collision_overrides.push_back(sent);
   ForgetTarget();
@@ -114,7 +148,7 @@ bool Applier::Guarded(const Work& work, bool after_retry) {
 }
 
 bool Applier::ReadAndPlan() {
-  if (!trail_.Read(input_)) {
+  if (is_at_stop_ || !trail_.Read(input_)) {
     return false;
   }
   setup_.monitor->Doing(Activity::kWorking, "");
@@ -122,6 +156,9 @@ bool Applier::ReadAndPlan() {
   tracker_.HoldBackLastChange(input_);
   batch_.TakeInputFrom(input_.storage);
   for (std::size_t index = 0; index < input_.records.size(); ++index) {
+    if (StopsBefore(input_.records[index])) {
+      break;
+    }
     tracker_.Note(input_, index);
     std::visit([&](const auto& kind) { Take(kind); }, input_.records[index]);
     if (batch_.Bytes() >= input_.storage.Bytes() + (kLongestPlanFactor * setup_.plan_bytes)) {
@@ -138,6 +175,16 @@ bool Applier::ReadAndPlan() {
     batch_.Writer().Wait();
   }
   return true;
+}
+
+bool Applier::StopsBefore(const Record& record) {
+  const auto* const begin = stop_after_ ? std::get_if<BeginRecord>(&record) : nullptr;
+  is_at_stop_ = begin != nullptr && begin->csn > stop_after_;
+  if (is_at_stop_) {
+    tracker_.Rewind();
+    trail_.Seek(read_.position);
+  }
+  return is_at_stop_;
 }
 
 // While the target is busy, whatever arrives can still join this batch at no cost in delay.

@@ -24,6 +24,10 @@ struct ApplyMemory {
   std::optional<Csn> skipped;
 };
 
+// The stored checkpoint, at `first_read` if it has never moved. Throws if it is gone.
+[[nodiscard]] Checkpoint StartingCheckpoint(Target& target, const CheckpointKey& key,
+                                            const TrailPosition& first_read);
+
 // Applies a trail to a target, exactly once and in whole transactions.
 //
 // Source transactions are merged for as long as more are waiting. When a merged batch fails, it is
@@ -32,6 +36,13 @@ struct ApplyMemory {
 // committed, and the error names that row.
 class Applier {
  public:
+  // Keeps the progress of a load, in place of a checkpoint.
+  struct Ledger {
+    Checkpoint start;
+    // Commits the target's writes.
+    std::function<void(Target&, const Checkpoint& reached)> commit;
+  };
+
   struct Setup {
     const GroupSettings* settings = nullptr;
     // Other Replicats that write to the same database.
@@ -42,6 +53,10 @@ class Applier {
     // Where to start if the checkpoint has never moved.
     TrailPosition first_read;
     CsnSkip* skip = nullptr;
+    CutOffs cut_offs;
+    // A table that is being loaded needs the trail from here.
+    std::optional<TrailPosition> keep_trail_from;
+    std::optional<Ledger> ledger;
     // A plan is committed once it takes this much memory. One is built while up to two others are
     // written.
     std::size_t plan_bytes = std::size_t{4} << 20;
@@ -58,6 +73,12 @@ class Applier {
 
   // Commits what has been read, if that ends between transactions and at or past `goal`.
   bool FinishAt(const TrailPosition& goal);
+
+  // Has Advance() treat the trail as ending after that transaction.
+  void StopAfter(std::optional<Csn> csn);
+
+  // Call when Advance() has returned false.
+  [[nodiscard]] bool HasReachedStop() const;
 
   // These two may follow only a successful FinishAt().
   [[nodiscard]] SqlSession& Session() { return batch_.Writer().Session(); }
@@ -89,6 +110,7 @@ class Applier {
   template <typename Work>
   bool Guarded(const Work& work, bool after_retry);
   bool ReadAndPlan();
+  bool StopsBefore(const Record& record);
   bool CommitWhenTargetIsFree();
   void Take(const BeginRecord& begin);
   [[nodiscard]] std::optional<Verdict> VerdictOn(Csn csn);
@@ -140,6 +162,10 @@ class Applier {
   // The last two that were sent, which may yet fail.
   std::array<SentCommit, 2> sent_;
   const TableSchema* last_schema_ = nullptr;
+  std::optional<Csn> stop_after_;
+  // The next transaction lies past that.
+  bool is_at_stop_ = false;
+
   bool commit_due_ = false;
   // The last commit was a large one, which need not be on disk yet.
   bool sync_due_ = false;

@@ -51,6 +51,8 @@ void Applier::Retry(const Error& error) {
   operations_ = 0;
   sent_ = {};
   commit_due_ = false;
+  is_at_stop_ = false;
+  latest_csn_ = read_.csn;
   source_time_ = read_.commit_time;
   read_.position = std::max(read_.position, start_);
   trail_.Seek(read_.position);
@@ -134,6 +136,9 @@ void Applier::WaitToRetry(const Verdict& verdict) {
 }
 
 Error Applier::Final(const Error& error) const {
+  if (setup_.ledger) {
+    return error;
+  }
   const std::string skip =
       fmt::format("; or put that transaction in the discard file with START {}, SKIPTRANSACTION",
                   setup_.settings->name);

@@ -13,11 +13,11 @@ constexpr std::chrono::seconds kLongestOverlap{10};
 
 }  // namespace
 
-BackgroundWriter::BackgroundWriter(Target& target, CheckpointKey key, Checkpoint stored,
+BackgroundWriter::BackgroundWriter(Target& target, Committer committer, Checkpoint stored,
                                    bool may_open_peer)
     : current_(&target),
       peer_tried_(!may_open_peer),
-      key_(std::move(key)),
+      committer_(std::move(committer)),
       stored_(std::move(stored)) {}
 
 void BackgroundWriter::Write(WritePlan plan, std::optional<Commit> commit, bool is_large) {
@@ -88,6 +88,11 @@ std::vector<ListedTable> BackgroundWriter::ListTables() {
   return current_->ListTables();
 }
 
+TableName BackgroundWriter::NameToMake(const TablePattern& name) {
+  Wait();
+  return current_->NameToMake(name);
+}
+
 std::shared_ptr<const TargetTable> BackgroundWriter::DescribeTable(const TableName& name) {
   Wait();
   return current_->DescribeTable(name);
@@ -136,7 +141,7 @@ void BackgroundWriter::Run(const Job& job) {
       if (job.lazy) {
         target.AllowLazyCommit();
       }
-      target.Commit(key_, stored_, job.commit->checkpoint);
+      committer_(target, stored_, job.commit->checkpoint);
       stored_ = job.commit->checkpoint;
       job.commit->done(stored_);
     }

@@ -24,7 +24,10 @@ class BackgroundWriter : public Catalog {
     std::function<void(const Checkpoint&)> done;
   };
 
-  BackgroundWriter(Target& target, CheckpointKey key, Checkpoint stored, bool may_open_peer);
+  // Commits a target's writes, and records that they lead from the first checkpoint to the second.
+  using Committer = std::function<void(Target&, const Checkpoint&, const Checkpoint&)>;
+
+  BackgroundWriter(Target& target, Committer committer, Checkpoint stored, bool may_open_peer);
 
   // With `commit`, the transaction ends there. `is_large`: it is worth a second connection, and its
   // commit is durable only once a small one has followed.
@@ -44,6 +47,7 @@ class BackgroundWriter : public Catalog {
   const Checkpoint& Rollback();
 
   std::vector<ListedTable> ListTables() override;
+  TableName NameToMake(const TablePattern& name) override;
   std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override;
 
  private:
@@ -66,7 +70,7 @@ class BackgroundWriter : public Catalog {
   Target* other_ = nullptr;
   std::unique_ptr<Target> peer_;
   bool peer_tried_;
-  CheckpointKey key_;
+  Committer committer_;
   Checkpoint stored_;
   bool transaction_open_ = false;
   // Set if the latest job is a large one, and a whole transaction.

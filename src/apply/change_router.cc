@@ -13,6 +13,10 @@ bool IsAboutTheChange(const Error& error) {
   return error.Code() == ErrorCode::kRowRefused;
 }
 
+bool IsLoaded(const BoundMap& bound, const SourceChange& change) {
+  return bound.cut_off != 0 && change.place.transaction.csn <= bound.cut_off;
+}
+
 ChangeFailure AsChangeFailure(const Error& error) {
   const auto* const known = dynamic_cast<const ChangeFailure*>(&error);
   return known != nullptr ? *known : ChangeFailure(error);
@@ -74,7 +78,7 @@ std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeCont
       continue;
     }
     for (BoundMap& bound : mapper_.MapsFor(*table.schema)) {
-      if (bound.map.Rule().toggles.truncates == TruncatePolicy::kIgnore) {
+      if (bound.map.Rule().toggles.truncates == TruncatePolicy::kIgnore || IsLoaded(bound, change)) {
         continue;
       }
       const bool passes = bound.map.PassesTruncate(table, place, batch_.Text());
@@ -114,6 +118,9 @@ bool ChangeRouter::IsPassedOver(const ChangeContext& place) const {
 
 ChangeRouter::Next ChangeRouter::MapRow(BoundMap& bound, const SourceChange& change,
                                         bool starts_batch) {
+  if (IsLoaded(bound, change)) {
+    return Next::kGoOn;
+  }
   TableMap& map = bound.map;
   if (!map.Rule().lookups.empty()) {
     ShowPendingToCalls(map, change);
@@ -240,7 +247,7 @@ void ChangeRouter::PassOver(const SourceChange& change, const Verdict& verdict) 
     return;
   }
   for (BoundMap& bound : *maps) {
-    if (!bound.map.OnlyFiresEvents()) {
+    if (!bound.map.OnlyFiresEvents() && !IsLoaded(bound, change)) {
       PassOverIn(bound, change, verdict);
     }
   }

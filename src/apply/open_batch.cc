@@ -19,7 +19,7 @@ bool NeedsOneConnection(const GroupSettings& settings) {
 
 }  // namespace
 
-OpenBatch::OpenBatch(Target& target, const GroupSettings& settings, const CheckpointKey& key,
+OpenBatch::OpenBatch(Target& target, const GroupSettings& settings, BackgroundWriter::Committer committer,
                      const Checkpoint& stored, Monitor& monitor, Log& log)
     : monitor_(monitor),
       log_(log),
@@ -28,7 +28,7 @@ OpenBatch::OpenBatch(Target& target, const GroupSettings& settings, const Checkp
       tally_(monitor),
       discards_(OpenDiscardFile(settings, {stored.csn, stored.changes_applied})),
       failures_(target, planner_, tally_, discards_),
-      writer_(target, key, stored, !NeedsOneConnection(settings)) {}
+      writer_(target, std::move(committer), stored, !NeedsOneConnection(settings)) {}
 
 void OpenBatch::TakeInputFrom(const Storage& input) {
   input_ = &input;
@@ -69,7 +69,7 @@ bool OpenBatch::Send(const std::optional<Checkpoint>& commit, Timestamp source_t
   const auto report = [this, is_lazy, source_time, counts = tally_.Take()](const Checkpoint& at) {
     durable_ = is_lazy ? durable_ : at.position;
     monitor_.Count(counts);
-    monitor_.Reached({at.csn, source_time, at.position, durable_});
+    monitor_.Reached({at.csn, source_time, at.position, std::min(durable_, kept_from_)});
   };
   writer_.Write(planner_.TakePlan(), BackgroundWriter::Commit{*commit, report}, is_lazy);
   if (has_discards) {
@@ -85,7 +85,7 @@ bool OpenBatch::Send(const std::optional<Checkpoint>& commit, Timestamp source_t
 }
 
 void OpenBatch::ReportIdle(const Checkpoint& read, Timestamp source_time) {
-  monitor_.Reached({read.csn, source_time, read.position, durable_});
+  monitor_.Reached({read.csn, source_time, read.position, std::min(durable_, kept_from_)});
 }
 
 const Checkpoint& OpenBatch::Rollback() {

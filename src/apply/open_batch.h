@@ -12,7 +12,7 @@ namespace trailgate {
 class OpenBatch {
  public:
   // All must outlive it. `stored` is the target's checkpoint.
-  OpenBatch(Target& target, const GroupSettings& settings, const CheckpointKey& key,
+  OpenBatch(Target& target, const GroupSettings& settings, BackgroundWriter::Committer committer,
             const Checkpoint& stored, Monitor& monitor, Log& log);
 
   [[nodiscard]] BackgroundWriter& Writer() { return writer_; }
@@ -20,6 +20,9 @@ class OpenBatch {
   [[nodiscard]] FailureHandler& Failures() { return failures_; }
   [[nodiscard]] DiscardFile& Discards() { return discards_; }
   [[nodiscard]] Tally& Counts() { return tally_; }
+
+  // Never reports that the trail from here on is no longer needed.
+  void KeepTrailFrom(const TrailPosition& position) { kept_from_ = position; }
 
   // The changes that follow have their text in `input`, until this is called again.
   void TakeInputFrom(const Storage& input);
@@ -61,6 +64,7 @@ class OpenBatch {
   Log& log_;
   // Set by the writer's threads, one at a time.
   TrailPosition durable_;
+  TrailPosition kept_from_{.sequence = UINT32_MAX};
   Planner planner_;
   Tally tally_;
   DiscardFile discards_;

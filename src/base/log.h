@@ -13,4 +13,21 @@ class Log {
   virtual void Warning(std::string_view message) = 0;
 };
 
+class SilentLog : public Log {
+ public:
+  void Info(std::string_view /*message*/) override {}
+  void Warning(std::string_view /*message*/) override {}
+};
+
+// Passes on only the warnings.
+class WarningLog : public SilentLog {
+ public:
+  explicit WarningLog(Log& log) : log_(log) {}
+
+  void Warning(std::string_view message) override { log_.Warning(message); }
+
+ private:
+  Log& log_;
+};
+
 }  // namespace trailgate

@@ -35,6 +35,14 @@ struct Feed {
 [[nodiscard]] Feed FindFeed(std::string_view replicat,
                             const std::optional<DatabaseAddress>& source = std::nullopt);
 
+// The groups of this home through which `trail` is written, as in Feed::upstream.
+[[nodiscard]] std::vector<Stage> StagesWriting(std::filesystem::path trail);
+
+[[nodiscard]] bool StartsAtDatabase(const std::vector<Stage>& upstream);
+
+// The source's tables that the first of its groups takes.
+[[nodiscard]] TableSelection SelectionOf(const Feed& feed);
+
 [[nodiscard]] std::vector<GroupSettings> FindRivals(const GroupSettings& replicat);
 
 }  // namespace trailgate

@@ -5,12 +5,18 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "base/file.h"
 #include "copy/feed.h"
 #include "db/target.h"
 
 namespace trailgate {
+
+using TableLoads = std::map<TablePair, TableLoad>;
+
+// What the target records, without waiting for anyone. Empty if the Replicat has no checkpoint yet.
+[[nodiscard]] TableLoads ReadLoads(const Group& replicat, Target& target);
 
 // Takes tables away from a Replicat, running or not, and gives them back at an exact position,
 // while its other tables keep flowing. Hold them, take a snapshot, make them equal to it, say so,
@@ -22,7 +28,7 @@ class Handover {
   Handover(const Feed& feed, Log& log);
 
   // Of every pair that has ever been held.
-  [[nodiscard]] std::map<TablePair, TableLoad> Loads() const;
+  [[nodiscard]] TableLoads Loads() const;
 
   // Only the pair and the flags of each count.
   void Hold(std::vector<TableLoad> loads);
@@ -31,12 +37,33 @@ class Handover {
   // `writer` has written together with that fact. Any thread may call it.
   void Loaded(const TablePair& pair, Csn snapshot, Target& writer);
 
-  // Applies the changes that loaded tables have missed, and hands them back.
+  // Applies the changes that loaded tables have missed, and hands back those that have their
+  // indexes.
   void Join();
 
+  // Records what the other calls do not. Any thread may call it, with a connection of its own.
+  void Save(std::span<const TableLoad> loads, Target& writer);
+
+  // Forgets what was cut short, and connects again.
+  void Reconnect();
+
+  [[nodiscard]] Target& Connection() { return *target_; }
+
+  // The Replicat's, with the place where it will start if it has read nothing yet.
+  [[nodiscard]] Checkpoint ReplicatCheckpoint();
+
  private:
+  [[nodiscard]] std::vector<TableLoad> ReadyToJoin() const;
+  void CatchUp(const Checkpoint& replicat);
+  void Publish() const;
+
   const Feed& feed_;
   Log& log_;
+  File lock_;
+  std::unique_ptr<Target> target_;
+  CheckpointKey key_;
+  mutable std::mutex mutex_;
+  TableLoads loads_;
 };
 
 }  // namespace trailgate

@@ -16,6 +16,8 @@ struct TableFlow {
   std::shared_ptr<const TableSchema> source;
   // As the Replicat's trail has it.
   std::shared_ptr<const TableSchema> captured;
+  // The first MAP that takes it there, in the feed's settings.
+  const TableRule* rule = nullptr;
   // The name that it has, or would be given.
   TableName target;
   bool target_exists = false;

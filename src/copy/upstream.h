@@ -14,7 +14,9 @@ namespace trailgate {
 class Upstream {
  public:
   // `feed` and `log` must outlive it, and it must outlive the batches that it has mapped.
-  Upstream(const Feed& feed, const DatabaseFacts& source, Log& log);
+  Upstream(const Feed& feed, const DatabaseFacts& source, Log& log)
+      : Upstream(feed.upstream, source, log) {}
+  Upstream(const std::vector<Stage>& stages, const DatabaseFacts& source, Log& log);
 
   // What the Replicat's trail holds of a source table.
   struct Captured {

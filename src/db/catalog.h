@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/column_type.h"
+#include "model/pattern.h"
 #include "model/table_name.h"
 
 namespace trailgate {
@@ -50,6 +51,11 @@ class Catalog {
 
   // An engine without schemas lists its tables with an empty one.
   [[nodiscard]] virtual std::vector<ListedTable> ListTables() = 0;
+
+  // How it would store a new table of this name, which has no wildcard.
+  [[nodiscard]] virtual TableName NameToMake(const TablePattern& name) {
+    return {Folded(name.schema), Folded(name.table)};
+  }
 
   // Throws kPermissionDenied if writing to it would repeat the work of the source's triggers or
   // cascades, and the login may not turn them off.

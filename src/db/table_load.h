@@ -31,6 +31,8 @@ struct TableLoad {
   TablePair pair;
   State state = State::kLoading;
   Csn csn = 0;
+  // The CSN of the snapshot that it was last made equal to.
+  Csn copied_at = 0;
   // Until it has joined: the changes that it lacks lie after this.
   TrailPosition held_at;
   // While loading: whatever the table holds may be thrown away to start again.

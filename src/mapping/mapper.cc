@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "mapping/describe_map.h"
 #include "mapping/routing.h"
 #include "mapping/scrutiny.h"
@@ -21,6 +22,9 @@ void Mapper::CheckNamedTargets() {
     }
   };
   for (const TableRule& rule : settings_.rules) {
+    if (rule.target && !IsInUse(*rule.target)) {
+      continue;
+    }
     check(rule);
     if (rule.exception_map != nullptr) {
       check(*rule.exception_map);
@@ -99,7 +103,7 @@ void Mapper::Forget() {
 
 std::deque<BoundMap> Mapper::Resolve(const TableSchema& source) {
   const auto target_of = [&](const TableRule& rule) {
-    return FindTarget(TargetNameFor(rule.target.value_or(rule.source), source.table.name))->name;
+    return NameOfTarget(rule, source.table.name);
   };
   std::deque<BoundMap> maps;
   const std::vector<Route> routes = RoutesFor(settings_, source.table, target_of, context_.log);
@@ -108,7 +112,14 @@ std::deque<BoundMap> Mapper::Resolve(const TableSchema& source) {
       maps.emplace_back(context_, *route.rule, source, nullptr);
       continue;
     }
-    BoundMap& bound = maps.emplace_back(context_, *route.rule, source, targets_.at(route.target));
+    const Csn cut_off = cut_offs_.Of({source.table.name, route.target});
+    if (cut_off == CutOffs::kEverything) {
+      continue;
+    }
+    const TablePattern target =
+        TargetNameFor(route.rule->target.value_or(route.rule->source), source.table.name);
+    BoundMap& bound = maps.emplace_back(context_, *route.rule, source, FindTarget(target));
+    bound.cut_off = cut_off;
     const auto shares_target = [&](const Route& other) {
       return &other != &route && !other.only_events && other.target == route.target;
     };
@@ -118,7 +129,7 @@ std::deque<BoundMap> Mapper::Resolve(const TableSchema& source) {
     }
     Complete(bound);
   }
-  if (maps.empty()) {
+  if (routes.empty()) {
     context_.log.Info(
         fmt::format("No MAP takes {}; its changes are passed over.", ToString(source.table.name)));
   }
@@ -160,12 +171,40 @@ bool Mapper::RivalMaps(const ListedTable& source, const TableName& target) const
   });
 }
 
-std::shared_ptr<const TargetTable> Mapper::FindTarget(const TablePattern& name) {
+std::optional<TableName> Mapper::LookUp(const TablePattern& name) {
   std::optional<TableName> found = FindTable(name, listed_, settings_.match_names_exactly);
   if (!found) {
     listed_ = catalog_.ListTables();
     found = FindTable(name, listed_, settings_.match_names_exactly);
   }
+  return found;
+}
+
+// A table that has yet to be loaded may not exist.
+TableName Mapper::NameOfTarget(const TableRule& rule, const TableName& source) {
+  const TablePattern name = TargetNameFor(rule.target.value_or(rule.source), source);
+  const std::optional<TableName> found = LookUp(name);
+  return found ? *found : catalog_.NameToMake(name);
+}
+
+// Whether any changes may be applied to a table of that name.
+bool Mapper::IsInUse(const TablePattern& target) const {
+  bool is_listed = false;
+  for (const auto& [pair, cut_off] : cut_offs_.pairs) {
+    if (EqualsIgnoreCase(pair.target.name, target.table.text) &&
+        (pair.target.schema.empty() || target.schema.text.empty() ||
+         EqualsIgnoreCase(pair.target.schema, target.schema.text))) {
+      is_listed = true;
+      if (cut_off != CutOffs::kEverything) {
+        return true;
+      }
+    }
+  }
+  return !is_listed && cut_offs_.others != CutOffs::kEverything;
+}
+
+std::shared_ptr<const TargetTable> Mapper::FindTarget(const TablePattern& name) {
+  const std::optional<TableName> found = LookUp(name);
   if (!found) {
     throw Error(ErrorCode::kNotFound,
                 fmt::format("the target has no table {}",

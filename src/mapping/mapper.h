@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "db/catalog.h"
+#include "mapping/cut_offs.h"
 #include "mapping/table_map.h"
 
 namespace trailgate {
@@ -34,6 +35,8 @@ struct BoundMap {
   bool handles_collisions = false;
   // Another MAP brings the same source table to this target.
   bool shares_target = false;
+  // As in CutOffs.
+  Csn cut_off = 0;
   // For whoever counts its rows.
   std::optional<std::size_t> flow;
 };
@@ -43,6 +46,9 @@ class Mapper {
  public:
   // `rivals` are the other Replicats that write to the same database. All must outlive this.
   Mapper(const RuleContext& context, std::span<const GroupSettings> rivals, Catalog& catalog);
+
+  // Call it first. A statement whose changes are all passed over does not fire, and needs no target.
+  void SetCutOffs(CutOffs cut_offs) { cut_offs_ = std::move(cut_offs); }
 
   // Throws if a target that is named in full is missing or cannot be written to.
   void CheckNamedTargets();
@@ -77,6 +83,9 @@ class Mapper {
   void Complete(BoundMap& bound);
   [[nodiscard]] bool HandlesCollisions(const TableRule& rule, const TableName& target) const;
   [[nodiscard]] std::shared_ptr<const TargetTable> FindTarget(const TablePattern& name);
+  [[nodiscard]] std::optional<TableName> LookUp(const TablePattern& name);
+  [[nodiscard]] TableName NameOfTarget(const TableRule& rule, const TableName& source);
+  [[nodiscard]] bool IsInUse(const TablePattern& target) const;
   [[nodiscard]] bool RivalMaps(const ListedTable& source, const TableName& target) const;
   void ShareLayout(TableMap& map, bool handles_collisions);
 
@@ -84,6 +93,7 @@ class Mapper {
   const GroupSettings& settings_;
   std::span<const GroupSettings> rivals_;
   Catalog& catalog_;
+  CutOffs cut_offs_;
   std::vector<CollisionOverride> overrides_;
   std::vector<ListedTable> listed_;
   std::map<TableName, std::shared_ptr<const TargetTable>> targets_;

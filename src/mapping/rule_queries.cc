@@ -62,6 +62,28 @@ bool IsPlain(const TableRule& rule) {
          rule.exception_map == nullptr;
 }
 
+bool KeepsInserts(const TableRule& rule, const GroupSettings& settings) {
+  const Toggles& toggles = rule.toggles;
+  const bool changes_text = toggles.trim_spaces.has_value() || toggles.trim_var_spaces ||
+                            toggles.spaces_to_null || settings.bad_characters.has_value();
+  const bool maps_columns =
+      (rule.column_map && (!rule.column_map->use_defaults || !rule.column_map->assignments.empty())) ||
+      toggles.column_matching != nullptr || !rule.only_columns.empty() ||
+      !rule.except_columns.empty() || !settings.target_definitions.empty();
+  return !changes_text && !maps_columns && rule.filters.empty() && rule.lookups.empty() &&
+         !SkipsRecords(rule) && toggles.operations.inserts && !toggles.update_inserts;
+}
+
+bool KeepsHistory(const TableRule& rule) {
+  return rule.toggles.insert_all_records || rule.toggles.insert_updates ||
+         rule.toggles.insert_deletes;
+}
+
+bool SkipsRecords(const TableRule& rule) {
+  using enum EventActions::Skip;
+  return rule.events && (rule.events->skip == kRecord || rule.events->skip == kTransaction);
+}
+
 bool Mentions(const Expression& expression, std::string_view word) {
   return AnyPart(expression, [&](const Expression& part) {
     return part.kind != Expression::Kind::kName && EqualsIgnoreCase(part.text, word);

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "params/rules.h"
+#include "params/settings.h"
 
 // What can be told of a statement from its text alone.
 namespace trailgate {
@@ -13,6 +13,15 @@ namespace trailgate {
 // It has no expression or action, chooses no columns, and needs no old values: nothing to check
 // beforehand.
 [[nodiscard]] bool IsPlain(const TableRule& rule);
+
+// Each insert comes out of it as it went in, into columns of the same names.
+[[nodiscard]] bool KeepsInserts(const TableRule& rule, const GroupSettings& settings);
+
+// Updates and deletes become rows of their own.
+[[nodiscard]] bool KeepsHistory(const TableRule& rule);
+
+// Its events may keep a record from other statements.
+[[nodiscard]] bool SkipsRecords(const TableRule& rule);
 
 // Whether a function's name or a literal is `word`, in any case.
 [[nodiscard]] bool Mentions(const Expression& expression, std::string_view word);

@@ -120,6 +120,8 @@ struct DiscardSettings {
   std::string path;
   // PURGE: each run starts a new file, and ages the one before.
   bool new_at_start = false;
+  // It is written by a load, while the group may be writing its own.
+  bool is_beside_group = false;
   // A fuller file is aged.
   std::uint64_t most_bytes = std::uint64_t{50} << 20U;
 };

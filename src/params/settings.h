@@ -106,6 +106,8 @@ struct GroupSettings {
   std::optional<std::uint64_t> group_operations;
   // False after NOBATCHSQL: write one row at a time, in source order.
   bool fold = true;
+  // LOADNEWTABLES.
+  bool loads_new_tables = false;
   // CHECKPARAMS: check the file, and stop.
   bool check_only = false;
 

@@ -13,6 +13,8 @@ struct RunningGroup {
   Group group;
   GroupSettings settings;
   RunOptions options;
+  // Replaced by a reload. Events that have fired may still point into them.
+  std::vector<std::vector<TableRule>> former_rules;
 };
 
 void RunExtract(RunningGroup& running, Monitor& monitor, Log& log);

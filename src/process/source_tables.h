@@ -9,11 +9,6 @@
 namespace trailgate {
 
 // For work whose messages belong to another group, or to nobody.
-class SilentLog : public Log {
- public:
-  void Info(std::string_view /*message*/) override {}
-  void Warning(std::string_view /*message*/) override {}
-};
 
 // The tables that the home's Extract, through any pumps, would write to `trail` now, asked of its
 // source. Empty if the chain starts elsewhere; throws if one of those groups could not start.

@@ -41,6 +41,15 @@ class PostgresTarget : public Target {
         session_(connection_, &transaction_),
         durable_level_(connection_.Execute(std::string(kCommitDurablySql)).First().Text("level")) {}
 
+  TableName NameToMake(const TablePattern& name) override {
+    TableName stored = Catalog::NameToMake(name);
+    if (stored.schema.empty()) {
+      stored.schema =
+          connection_.Execute("SELECT coalesce(current_schema, 'public') AS usual").First().Text("usual");
+    }
+    return stored;
+  }
+
   std::vector<ListedTable> ListTables() override {
     return ListTargetTables(transaction_.Settled());
   }

@@ -23,6 +23,8 @@ class SqliteTarget final : public Target {
 
   std::vector<ListedTable> ListTables() override { return ListOrdinaryTables(database_); }
 
+  TableName NameToMake(const TablePattern& name) override { return {"", name.table.text}; }
+
   std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override {
     return ReadTable(database_, name.name);
   }

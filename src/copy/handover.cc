@@ -1,0 +1,208 @@
+#include "copy/handover.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/stop.h"
+#include "connectors/open.h"
+#include "copy/checkpoint_key.h"
+#include "copy/side_applier.h"
+#include "home/group_lock.h"
+#include "home/held_tables.h"
+#include "home/keys.h"
+#include "home/layout.h"
+#include "home/pause.h"
+#include "trail/file_trail.h"
+
+namespace trailgate {
+namespace {
+
+constexpr Milliseconds kHandoverPoll{50};
+// The Replicat is paused for the last stretch of a catch-up, once stretches are this short.
+constexpr Milliseconds kShortStretch{500};
+constexpr int kMostStretches = 20;
+
+File LockLoads(const std::string& replicat, Log& log) {
+  File lock(WithFolder(GroupPath(kProcessFolder, replicat, ".load")), O_RDWR | O_CREAT);
+  if (!lock.TryLock()) {
+    log.Info(fmt::format("Waiting for another load or repair of {} to end.", replicat));
+  }
+  while (!lock.TryLock()) {
+    Sleep(kHandoverPoll);
+  }
+  return lock;
+}
+
+Group StoredGroup(const Group& group) {
+  const std::optional<Group> stored = FindGroup(group.name);
+  if (!stored || stored->id != group.id) {
+    throw Error(ErrorCode::kNotFound, fmt::format("REPLICAT {} has been deleted", group.name),
+                "add it again, and repeat the command");
+  }
+  return *stored;
+}
+
+// A Replicat that holds its lock is about to create the checkpoint itself.
+CheckpointKey RequireCheckpoint(const Group& replicat, Target& target, Log& log) {
+  while (!StoredGroup(replicat).checkpoint_table) {
+    try {
+      const GroupLock lock(replicat.name);
+      Group group = StoredGroup(replicat);
+      CreateCheckpointOnce(group, target, log);
+    } catch (const Error& error) {
+      if (error.Code() != ErrorCode::kInUse) {
+        throw;
+      }
+      Sleep(kHandoverPoll);
+    }
+  }
+  return CheckpointKeyOf(StoredGroup(replicat));
+}
+
+// Whether the Replicat has passed over changes that the table lacks.
+bool IsBehind(const TableLoad& load, const Checkpoint& replicat) {
+  return replicat.changes_applied > 0 ||
+         (load.csn < replicat.csn && load.held_at < replicat.position);
+}
+
+}  // namespace
+
+TableLoads ReadLoads(const Group& replicat, Target& target) {
+  TableLoads loads;
+  const Group stored = FindGroup(replicat.name).value_or(replicat);
+  if (stored.checkpoint_table) {
+    for (const TableLoad& load : target.ReadLoads(CheckpointKeyOf(stored))) {
+      loads[load.pair] = load;
+    }
+  }
+  return loads;
+}
+
+Handover::Handover(const Feed& feed, Log& log)
+    : feed_(feed), log_(log), lock_(LockLoads(feed.replicat.group.name, log)) {
+  Reconnect();
+}
+
+void Handover::Reconnect() {
+  target_ = OpenTarget(feed_.Target());
+  key_ = RequireCheckpoint(feed_.replicat.group, *target_, log_);
+  loads_ = ReadLoads(feed_.replicat.group, *target_);
+}
+
+TableLoads Handover::Loads() const {
+  const std::scoped_lock lock(mutex_);
+  return loads_;
+}
+
+void Handover::Hold(std::vector<TableLoad> loads) {
+  if (loads.empty()) {
+    return;
+  }
+  const Pause pause(key_.group_name, Pause::Then::kReload, log_);
+  const TrailPosition position = ReplicatCheckpoint().position;
+  for (TableLoad& load : loads) {
+    load.state = TableLoad::State::kLoading;
+    load.held_at = position;
+  }
+  Save(loads, *target_);
+  Publish();
+}
+
+void Handover::Loaded(const TablePair& pair, Csn snapshot, Target& writer) {
+  std::unique_lock lock(mutex_);
+  TableLoad load = loads_.at(pair);
+  lock.unlock();
+  load.state = TableLoad::State::kLoaded;
+  load.csn = snapshot;
+  load.copied_at = snapshot;
+  Save({&load, 1}, writer);
+}
+
+void Handover::Join() {
+  if (ReadyToJoin().empty()) {
+    return;
+  }
+  for (int stretch = 0; stretch < kMostStretches; ++stretch) {
+    const Deadline is_long(kShortStretch);
+    CatchUp(ReplicatCheckpoint());
+    if (!is_long.Passed()) {
+      break;
+    }
+  }
+  const Pause pause(key_.group_name, Pause::Then::kReload, log_);
+  CatchUp(ReplicatCheckpoint());
+  std::vector<TableLoad> loads = ReadyToJoin();
+  for (TableLoad& load : loads) {
+    load.state = TableLoad::State::kJoined;
+  }
+  Save(loads, *target_);
+  Publish();
+}
+
+void Handover::Save(std::span<const TableLoad> loads, Target& writer) {
+  writer.CommitLoads(key_, loads);
+  const std::scoped_lock lock(mutex_);
+  for (const TableLoad& load : loads) {
+    loads_[load.pair] = load;
+  }
+}
+
+Checkpoint Handover::ReplicatCheckpoint() {
+  return StartingCheckpoint(*target_, key_, StoredGroup(feed_.replicat.group).first_read);
+}
+
+std::vector<TableLoad> Handover::ReadyToJoin() const {
+  std::vector<TableLoad> ready;
+  for (const auto& [pair, load] : loads_) {
+    if (load.state == TableLoad::State::kLoaded && !load.lacks_indexes) {
+      ready.push_back(load);
+    }
+  }
+  return ready;
+}
+
+// Each commit moves the tables' own positions, so a crash repeats nothing.
+void Handover::CatchUp(const Checkpoint& replicat) {
+  std::vector<TableLoad> loads = ReadyToJoin();
+  std::erase_if(loads, [&](const TableLoad& load) { return !IsBehind(load, replicat); });
+  if (loads.empty()) {
+    return;
+  }
+  SideApplier::Task task{.cut_offs = {.others = CutOffs::kEverything}};
+  for (const TableLoad& load : loads) {
+    task.cut_offs.pairs[load.pair] = load.csn;
+  }
+  task.ledger.start = {.trail_id = replicat.trail_id,
+                       .position = std::ranges::min(loads, {}, &TableLoad::held_at).held_at};
+  task.ledger.commit = [&](Target& writer, const Checkpoint& next) {
+    std::vector<TableLoad> moved = loads;
+    for (TableLoad& load : moved) {
+      load.csn = std::max(load.csn, next.csn);
+      load.held_at = std::max(load.held_at, next.position);
+    }
+    Save(moved, writer);
+  };
+  const std::unique_ptr<TrailReader> trail =
+      OpenFileTrailReader(feed_.replicat.group.trail, LoadKey);
+  const TrailPosition goal = trail->DurableEnd();
+  WarningLog warnings(log_);
+  SideApplier applier(feed_, *trail, *target_, std::move(task), warnings);
+  while (applier->Advance() && !applier->FinishAt(goal)) {
+    ThrowIfStopRequested();
+  }
+}
+
+void Handover::Publish() const {
+  std::vector<std::string> held;
+  for (const auto& [pair, load] : loads_) {
+    if (load.state != TableLoad::State::kJoined) {
+      held.push_back(ToString(pair.target));
+    }
+  }
+  WriteHeldTables(feed_.replicat.group, held);
+}
+
+}  // namespace trailgate

@@ -1,0 +1,175 @@
+#include "copy/load_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "connectors/open.h"
+#include "copy/history_table.h"
+
+namespace trailgate {
+namespace {
+
+using enum LoadOptions::ExistingRows;
+
+// Whether a table made like the source's has the columns that the statements fill.
+bool KeepsColumns(const TableFlow& flow) {
+  const std::vector<std::string_view> names = NamesOf(flow.source->columns);
+  const auto is_known = [&](const Assignment& assignment) {
+    return FindName(assignment.name, names).has_value();
+  };
+  const std::optional<ColumnMap>& map = flow.rule->column_map;
+  return names == NamesOf(flow.captured->columns) &&
+         (flow.is_history || !map ||
+          (map->use_defaults && std::ranges::all_of(map->assignments, is_known)));
+}
+
+class LoadPlanner {
+ public:
+  LoadPlanner(const TableLoads& loads, const LoadOptions& options, TableMaker& maker)
+      : loads_(loads), options_(options), maker_(maker) {
+    for (const auto& [pair, load] : loads) {
+      fed_.insert(pair.target);
+    }
+  }
+
+  void Add(const TableFlow& flow) {
+    const auto found = loads_.find(flow.Pair());
+    const TableLoad* const earlier = found == loads_.end() ? nullptr : &found->second;
+    LoadTask task{&flow, earlier != nullptr ? *earlier : TableLoad{flow.Pair()}};
+    const bool is_unfinished = earlier != nullptr && earlier->state == TableLoad::State::kLoading;
+    if (!flow.target_exists) {
+      AddMissing(task);
+    } else if (is_unfinished && !options_.again) {
+      plan_.tasks.push_back(task);
+    } else if (options_.again && (!flow.is_history || is_unfinished)) {
+      AddAgain(task);
+    } else if (earlier == nullptr && !options_.again) {
+      AddFirst(task);
+    } else if (task.load.lacks_indexes) {
+      task.copies = false;
+      plan_.tasks.push_back(task);
+    }
+  }
+
+  [[nodiscard]] LoadPlan Take() { return std::move(plan_); }
+
+ private:
+  void AddMissing(LoadTask task) {
+    const TableFlow& flow = *task.flow;
+    if (!KeepsColumns(flow)) {
+      Refuse(flow, ErrorCode::kNotFound,
+             "does not exist, and is to have other columns than its source", "create it");
+      return;
+    }
+    task.load.may_empty = !flow.shares_target && !flow.is_history;
+    task.load.lacks_indexes = true;
+    task.load.lacks_foreign_keys = flow.is_plain && !flow.shares_target;
+    plan_.tasks.push_back(task);
+  }
+
+  void AddAgain(LoadTask task) {
+    const TableFlow& flow = *task.flow;
+    if (flow.shares_target) {
+      Refuse(flow, ErrorCode::kInUse, "has rows from elsewhere too, so it cannot be emptied",
+             "mend it with trailgate verify --repair");
+      return;
+    }
+    task.load.may_empty = !flow.is_history;
+    plan_.tasks.push_back(task);
+  }
+
+  void AddFirst(LoadTask task) {
+    const TableFlow& flow = *task.flow;
+    const bool is_ours_alone = !flow.shares_target && !flow.is_history;
+    const bool is_expected = flow.shares_target && fed_.contains(flow.target);
+    const bool has_rows = maker_.HasRows(flow.target);
+    task.load.may_empty = is_ours_alone && (!has_rows || options_.existing_rows == kReplace);
+    const bool may_add = options_.existing_rows == kKeep || is_expected ||
+                         (flow.is_history && options_.existing_rows == kReplace);
+    if (has_rows && !task.load.may_empty && !may_add) {
+      Refuse(flow, ErrorCode::kInUse, "already has rows",
+             is_ours_alone ? "empty it; or have the rows replaced, with RELOAD TABLE or sync "
+                             "--existing-rows replace; or kept, with KEEPROWS or sync "
+                             "--existing-rows keep"
+                           : "have the rows kept, with KEEPROWS or sync --existing-rows keep");
+      return;
+    }
+    plan_.tasks.push_back(task);
+  }
+
+  void Refuse(const TableFlow& flow, ErrorCode code, std::string_view cause, std::string remedy) {
+    plan_.problems.emplace_back(code,
+                                fmt::format("the target table {} {}", ToString(flow.target), cause),
+                                std::move(remedy));
+  }
+
+  const TableLoads& loads_;
+  const LoadOptions& options_;
+  TableMaker& maker_;
+  std::set<TableName> fed_;
+  LoadPlan plan_;
+};
+
+void Define(const Feed& feed, std::vector<LoadTask>& tasks) {
+  std::vector<LoadTask*> made;
+  std::vector<TableName> names;
+  for (LoadTask& task : tasks) {
+    if (task.load.lacks_indexes) {
+      made.push_back(&task);
+      names.push_back(task.flow->source->table.name);
+    }
+  }
+  if (made.empty()) {
+    return;
+  }
+  const auto definitions = OpenDefinitionReader(feed.source)->Define(names);
+  for (std::size_t index = 0; index < made.size(); ++index) {
+    const TableFlow& flow = *made[index]->flow;
+    const std::shared_ptr<const TableDefinition>& source = definitions[index];
+    made[index]->made = {flow.is_history ? HistoryDefinition(*source, *flow.rule) : source,
+                         flow.target};
+  }
+}
+
+}  // namespace
+
+LoadPlan PlanLoads(const Feed& feed, std::span<const TableFlow> flows, const TableLoads& loads,
+                   const LoadOptions& options, TableMaker& maker) {
+  LoadPlanner planner(loads, options, maker);
+  std::set<TablePair> pairs;
+  std::vector<Error> merged;
+  for (const TableFlow& flow : flows) {
+    if (pairs.insert(flow.Pair()).second) {
+      planner.Add(flow);
+    } else {
+      merged.emplace_back(ErrorCode::kNotSupported,
+                          fmt::format("several source tables are called {} in the trail, so they "
+                                      "cannot be loaded one by one",
+                                      ToString(flow.Pair().source)),
+                          "merge them with MAP in the Replicat, or load them with SOURCEISTABLE");
+    }
+  }
+  LoadPlan plan = planner.Take();
+  plan.problems.insert(plan.problems.end(), merged.begin(), merged.end());
+  Define(feed, plan.tasks);
+  if (const std::vector<TableMaker::NewTable> missing = MissingTables(plan); !missing.empty()) {
+    const std::vector<Error> more = maker.Problems(missing);
+    plan.problems.insert(plan.problems.end(), more.begin(), more.end());
+  }
+  return plan;
+}
+
+std::vector<TableMaker::NewTable> MissingTables(const LoadPlan& plan) {
+  std::set<TableName> names;
+  std::vector<TableMaker::NewTable> missing;
+  for (const LoadTask& task : plan.tasks) {
+    if (task.made && !task.flow->target_exists && names.insert(task.flow->target).second) {
+      missing.push_back(*task.made);
+    }
+  }
+  return missing;
+}
+
+}  // namespace trailgate

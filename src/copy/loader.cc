@@ -1,0 +1,204 @@
+#include "copy/loader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "base/stop.h"
+#include "connectors/open.h"
+#include "copy/foreign_keys.h"
+#include "copy/load_round.h"
+
+namespace trailgate {
+namespace {
+
+constexpr std::size_t kMostChosenJobs = 4;
+// With these, a source or target has about a minute to come back.
+constexpr int kMostFruitlessRounds = 16;
+constexpr Milliseconds kFirstRoundPause{100};
+constexpr Milliseconds kLongestRoundPause{5000};
+
+class SharedLog : public Log {
+ public:
+  explicit SharedLog(Log& log) : log_(log) {}
+
+  void Info(std::string_view message) override {
+    const std::scoped_lock lock(mutex_);
+    log_.Info(message);
+  }
+
+  void Warning(std::string_view message) override {
+    const std::scoped_lock lock(mutex_);
+    log_.Warning(message);
+  }
+
+  void Exclusively(const std::function<void()>& work) {
+    const std::scoped_lock lock(mutex_);
+    work();
+  }
+
+ private:
+  Log& log_;
+  std::mutex mutex_;
+};
+
+void ThrowProblems(const std::vector<Error>& problems, Log& log) {
+  for (std::size_t index = 1; index < problems.size(); ++index) {
+    log.Warning(fmt::format("{}. Remedy: {}.", problems[index].Cause(), problems[index].Remedy()));
+  }
+  if (!problems.empty()) {
+    throw Error(problems.front());
+  }
+}
+
+std::vector<LoadProgress> AtTheStart(const LoadPlan& plan) {
+  std::vector<LoadProgress> tables;
+  tables.reserve(plan.tasks.size());
+  for (const LoadTask& task : plan.tasks) {
+    tables.push_back({task.load.pair});
+  }
+  return tables;
+}
+
+class Loader {
+ public:
+  Loader(const Feed& feed, LoadPlan& plan, const LoadOptions& options, Handover& handover, Log& log)
+      : plan_(plan),
+        options_(options),
+        log_(log),
+        meter_(AtTheStart(plan), options.most_bytes_per_second),
+        work_{.feed = feed, .plan = plan, .handover = handover, .meter = meter_, .log = log_} {}
+
+  std::vector<LoadProgress> Run(const LoadWatcher& watcher) {
+    const auto tick = [&] {
+      if (watcher) {
+        log_.Exclusively([&] { watcher(meter_.Tables()); });
+      }
+    };
+    Milliseconds pause = kFirstRoundPause;
+    int fruitless = 0;
+    for (bool is_first = true; !Unfinished().empty(); is_first = false) {
+      const std::size_t before = Unfinished().size() - work_.needs_mapping.size();
+      try {
+        RunRound(is_first, tick);
+      } catch (const Error& error) {
+        if (Unfinished().size() - work_.needs_mapping.size() != before) {
+          fruitless = 0;
+          pause = kFirstRoundPause;
+        }
+        if (error.Code() != ErrorCode::kUnavailable || ++fruitless > kMostFruitlessRounds) {
+          throw;
+        }
+        log_.Warning(fmt::format("{}. The unfinished tables start again.", error.Cause()));
+        Sleep(std::exchange(pause, std::min(2 * pause, kLongestRoundPause)));
+      }
+    }
+    tick();
+    return meter_.Tables();
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::size_t> Unfinished() const {
+    const std::vector<LoadProgress> tables = meter_.Tables();
+    std::vector<std::size_t> tasks;
+    for (std::size_t index = 0; index < tables.size(); ++index) {
+      if (tables[index].phase != LoadProgress::Phase::kDone) {
+        tasks.push_back(index);
+      }
+    }
+    return tasks;
+  }
+
+  void RunRound(bool is_first, const std::function<void()>& tick) {
+    const Feed& feed = work_.feed;
+    if (!is_first) {
+      work_.handover.Reconnect();
+    }
+    const std::vector<std::size_t> tasks = Unfinished();
+    std::vector<TableName> to_empty;
+    for (const std::size_t index : tasks) {
+      LoadTask& task = plan_.tasks[index];
+      // Only the target knows whether a commit whose reply was lost took place.
+      task.copies = work_.handover.LoadOf(task.load.pair).state == TableLoad::State::kLoading;
+      meter_.Enter(index, LoadProgress::Phase::kWaiting);
+      if (task.copies && task.load.may_empty && (task.flow->target_exists || !is_first)) {
+        to_empty.push_back(task.flow->target);
+      }
+    }
+    if (!to_empty.empty()) {
+      OpenTableMaker(feed.Target(), log_)->Empty(to_empty);
+    }
+    work_.source = OpenCaptureSetup(feed.source, log_)->Facts();
+    const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+    const std::size_t jobs = options_.jobs != 0 ? options_.jobs : std::min(cores, kMostChosenJobs);
+    const std::unique_ptr<Snapshot> snapshot = OpenSnapshot(feed.source, {.readers = jobs}, log_);
+    LoadRound(work_, *snapshot, tasks).Run(tick);
+  }
+
+  LoadPlan& plan_;
+  const LoadOptions& options_;
+  SharedLog log_;
+  LoadMeter meter_;
+  LoadWork work_;
+};
+
+}  // namespace
+
+std::vector<Error> FindLoadProblems(const Feed& feed, std::span<const TableFlow> flows,
+                                    const LoadOptions& options) {
+  SilentLog silent;
+  const TableLoads loads = ReadLoads(feed.replicat.group, *OpenTarget(feed.Target()));
+  return PlanLoads(feed, flows, loads, options, *OpenTableMaker(feed.Target(), silent)).problems;
+}
+
+std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow> flows,
+                                     const LoadOptions& options, const LoadWatcher& watcher,
+                                     Log& log) {
+  Handover handover(feed, log);
+  // Another load may have made some while this one waited.
+  std::vector<TableFlow> present(flows.begin(), flows.end());
+  NoteWhichExist(present, handover.Connection());
+  std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), log);
+  LoadPlan plan = PlanLoads(feed, present, handover.Loads(), options, *maker);
+  ThrowProblems(plan.problems, log);
+
+  std::vector<TableLoad> held;
+  for (const LoadTask& task : plan.tasks) {
+    if (task.copies) {
+      held.push_back(task.load);
+    }
+  }
+  handover.Hold(std::move(held));
+  if (const std::vector<TableMaker::NewTable> missing = MissingTables(plan); !missing.empty()) {
+    maker->Create(missing);
+  }
+  maker.reset();
+  if (options.before_snapshot) {
+    options.before_snapshot();
+  }
+  std::vector<LoadProgress> loaded = Loader(feed, plan, options, handover, log).Run(watcher);
+  // It may have been idle for hours.
+  handover.Reconnect();
+  handover.Join();
+  AddWaitingForeignKeys(feed, handover, log);
+  return loaded;
+}
+
+void AdoptTables(const Feed& feed, std::span<const TableFlow> flows, Log& log) {
+  Handover handover(feed, log);
+  const std::map<TableName, Csn> starts = CaptureStarts(feed, *OpenCaptureSetup(feed.source, log));
+  std::vector<TableLoad> loads;
+  loads.reserve(flows.size());
+  for (const TableFlow& flow : flows) {
+    const auto start = starts.find(flow.source->table.name);
+    loads.push_back({.pair = flow.Pair(),
+                     .state = TableLoad::State::kJoined,
+                     .copied_at = start == starts.end() ? 0 : start->second});
+  }
+  handover.Save(loads, handover.Connection());
+}
+
+}  // namespace trailgate

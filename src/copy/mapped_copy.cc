@@ -1,0 +1,82 @@
+#include "copy/mapped_copy.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "copy/side_applier.h"
+#include "copy/snapshot_stream.h"
+#include "copy/upstream.h"
+
+namespace trailgate {
+namespace {
+
+constexpr TrailPosition kEndOfRows{.offset = 1};
+
+// A trail of one transaction, which is read from the source again when Applier seeks back.
+class RowsAsTrail : public TrailReader {
+ public:
+  RowsAsTrail(const MappedCopy& copy, SnapshotReader& reader, Log& log)
+      : copy_(copy),
+        stream_(copy.snapshot, reader, {{.table = copy.flow.source}}),
+        upstream_(copy.feed, copy.source, log) {}
+
+  std::string TrailId() override { return "snapshot"; }
+
+  void Seek(const TrailPosition& position) override {
+    position_ = position;
+    stream_.Rewind();
+    if (position != kEndOfRows) {
+      copy_.restart();
+    }
+  }
+
+  void Expect(const Precedent& /*precedent*/) override {}
+
+  bool Read(RecordBatch& batch) override {
+    if (position_ == kEndOfRows || !stream_.Read(batch)) {
+      return false;
+    }
+    const auto is_row = [](const Record& record) {
+      return std::holds_alternative<RowRecord>(record);
+    };
+    copy_.count(std::ranges::count_if(batch.records, is_row), batch.storage.Bytes());
+    upstream_.Map(batch);
+    if (!batch.records.empty() && std::holds_alternative<CommitRecord>(batch.records.back())) {
+      std::get<CommitRecord>(batch.records.back()).trail_end = kEndOfRows;
+      position_ = kEndOfRows;
+    }
+    return true;
+  }
+
+  [[nodiscard]] TrailPosition Position() const override { return position_; }
+  [[nodiscard]] std::optional<std::string> KeyName() const override { return std::nullopt; }
+  TrailPosition DurableEnd() override { return kEndOfRows; }
+  void WaitForMore(Milliseconds /*timeout*/) override {}
+
+ private:
+  const MappedCopy& copy_;
+  SnapshotStream stream_;
+  Upstream upstream_;
+  TrailPosition position_;
+};
+
+}  // namespace
+
+void CopyMapped(const MappedCopy& copy, SnapshotReader& reader, Target& target, Log& log) {
+  WarningLog warnings(log);
+  RowsAsTrail rows(copy, reader, warnings);
+  SideApplier::Task task{
+      .input = SideApplier::Input::kLoadedRows,
+      .cut_offs = {.pairs = {{copy.flow.Pair(), 0}}, .others = CutOffs::kEverything}};
+  task.ledger.commit = [&](Target& writer, const Checkpoint& reached) {
+    if (reached.position == kEndOfRows) {
+      copy.commit(writer);
+    }
+  };
+  SideApplier applier(copy.feed, rows, target, std::move(task), warnings);
+  while (!applier->FinishAt(kEndOfRows)) {
+    applier->Advance();
+  }
+}
+
+}  // namespace trailgate

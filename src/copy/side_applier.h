@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "apply/applier.h"
+#include "copy/feed.h"
+#include "home/silent_monitor.h"
+
+namespace trailgate {
+
+// Applies some of a Replicat's tables beside it, with its MAPs and its policy for errors, but with
+// none of its checkpoint, counts, delays or events' actions.
+class SideApplier {
+ public:
+  enum class Input : std::uint8_t { kLoadedRows, kTrail };
+
+  struct Task {
+    Input input = Input::kTrail;
+    CutOffs cut_offs;
+    Applier::Ledger ledger;
+  };
+
+  // All but `task` must outlive it.
+  SideApplier(const Feed& feed, TrailReader& input, Target& target, Task task, Log& log);
+
+  [[nodiscard]] Applier* operator->() { return &applier_; }
+
+  // If so, only one may exist at a time, as they share a discard file.
+  [[nodiscard]] static bool MayDiscard(const GroupSettings& settings);
+
+ private:
+  GroupSettings settings_;
+  Group group_;
+  SilentMonitor monitor_;
+  ApplyMemory memory_;
+  CsnSkip skip_;
+  Applier applier_;
+};
+
+}  // namespace trailgate

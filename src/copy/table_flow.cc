@@ -1,0 +1,118 @@
+#include "copy/table_flow.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "base/text.h"
+#include "copy/upstream.h"
+#include "mapping/routing.h"
+#include "mapping/rule_queries.h"
+#include "mapping/target_names.h"
+
+namespace trailgate {
+namespace {
+
+class FlowFinder {
+ public:
+  FlowFinder(const Feed& feed, Catalog& target)
+      : feed_(feed), settings_(feed.replicat.settings), target_(target) {
+    for (ListedTable& table : target.ListTables()) {
+      by_name_[LowerCase(table.name.name)].push_back(std::move(table));
+    }
+  }
+
+  void Add(const std::shared_ptr<const TableSchema>& source, const Upstream::Captured& captured) {
+    const TableName& name = captured.table->table.name;
+    const auto target_of = [&](const TableRule& rule) {
+      const TablePattern wanted = WantedBy(rule, name);
+      const std::optional<TableName> found = Existing(wanted);
+      return found ? *found : target_.NameToMake(wanted);
+    };
+    bool is_plain = captured.is_plain;
+    for (const Route& route : RoutesFor(settings_, captured.table->table, target_of, silent_)) {
+      const TableRule& rule = *route.rule;
+      if (route.only_events) {
+        is_plain = is_plain && !SkipsRecords(rule);
+        continue;
+      }
+      Add({.source = source,
+           .captured = captured.table,
+           .rule = &rule,
+           .target = route.target,
+           .target_exists = Existing(WantedBy(rule, name)).has_value(),
+           .is_plain = is_plain && KeepsInserts(rule, settings_) && !KeepsHistory(rule),
+           .is_history = KeepsHistory(rule),
+           .shares_target = Mentions(rule, "RANGE") || RivalFeeds(route.target)});
+    }
+  }
+
+  [[nodiscard]] std::vector<TableFlow> Take() {
+    std::map<TableName, std::size_t> feeders;
+    for (const auto& [key, flow] : flows_) {
+      ++feeders[flow.target];
+    }
+    std::vector<TableFlow> flows;
+    flows.reserve(flows_.size());
+    for (auto& [key, flow] : flows_) {
+      flow.shares_target = flow.shares_target || feeders[flow.target] > 1;
+      flows.push_back(std::move(flow));
+    }
+    return flows;
+  }
+
+ private:
+  static TablePattern WantedBy(const TableRule& rule, const TableName& source) {
+    return TargetNameFor(rule.target.value_or(rule.source), source);
+  }
+
+  [[nodiscard]] std::optional<TableName> Existing(const TablePattern& wanted) {
+    return FindTable(wanted, by_name_[LowerCase(wanted.table.text)], settings_.match_names_exactly);
+  }
+
+  [[nodiscard]] bool RivalFeeds(const TableName& target) const {
+    return std::ranges::any_of(feed_.rivals, [&](const GroupSettings& rival) {
+      return std::ranges::any_of(rival.rules, [&](const TableRule& rule) {
+        return rule.target && MayFeedFromElsewhere(rule, rival.exclusions, target, std::nullopt);
+      });
+    });
+  }
+
+  // Several statements that take the same way are one flow.
+  void Add(const TableFlow& flow) {
+    const auto [known, is_new] = flows_.try_emplace({flow.source->table.name, flow.Pair()}, flow);
+    if (!is_new) {
+      known->second.is_plain = false;
+      known->second.is_history = known->second.is_history || flow.is_history;
+    }
+  }
+
+  const Feed& feed_;
+  const GroupSettings& settings_;
+  Catalog& target_;
+  SilentLog silent_;
+  std::map<std::string, std::vector<ListedTable>> by_name_;
+  std::map<std::tuple<TableName, TablePair>, TableFlow> flows_;
+};
+
+}  // namespace
+
+std::vector<TableFlow> ListFlows(const Feed& feed, CaptureSetup& source, Catalog& target) {
+  SilentLog silent;
+  Upstream upstream(feed, source.Facts(), silent);
+  FlowFinder finder(feed, target);
+  std::set<TableName> met;
+  for (const std::shared_ptr<const TableSchema>& table : source.DescribeTables(SelectionOf(feed))) {
+    // Each partition is described under its table's name.
+    if (!met.insert(table->table.name).second) {
+      continue;
+    }
+    for (const Upstream::Captured& captured : upstream.Describe(table)) {
+      finder.Add(table, captured);
+    }
+  }
+  return finder.Take();
+}
+
+}  // namespace trailgate

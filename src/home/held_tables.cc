@@ -1,0 +1,48 @@
+#include "home/held_tables.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "home/layout.h"
+
+namespace trailgate {
+namespace {
+
+constexpr std::size_t kMostHeldTablesNamed = 3;
+constexpr std::size_t kMostHeldLineBytes = 64 << 10;
+
+std::filesystem::path HeldTablesPath(std::string_view replicat) {
+  return GroupPath(kGroupFolder, replicat, ".held");
+}
+
+}  // namespace
+
+void WriteHeldTables(const Group& replicat, const std::vector<std::string>& tables) {
+  const std::filesystem::path path = HeldTablesPath(replicat.name);
+  if (tables.empty()) {
+    std::error_code missing;
+    std::filesystem::remove(path, missing);
+    return;
+  }
+  const std::span named = std::span(tables).first(std::min(tables.size(), kMostHeldTablesNamed));
+  const std::size_t more = tables.size() - named.size();
+  ReplaceFileDurably(WithFolder(path),
+                     fmt::format("Not up to date until a load or repair has ended: {}{}",
+                                 fmt::join(named, ", "),
+                                 more == 0 ? "" : fmt::format(" and {} more", more)));
+}
+
+std::string DescribeHeldTables(std::string_view replicat) {
+  try {
+    const std::filesystem::path path = HeldTablesPath(replicat);
+    return PathExists(path) ? ReadWholeFile(path, kMostHeldLineBytes) : "";
+  } catch (const Error&) {
+    return "";  // the load has ended meanwhile
+  }
+}
+
+}  // namespace trailgate
