@@ -36,7 +36,7 @@ std::vector<Group> FindGroups(const Name& pattern, std::optional<GroupKind> kind
 
 // A registration that outlived its Extract would keep the source's log until the disk was full.
 void ReleaseFromDatabase(const Request& request, const Group& group) {
-  if (ReadsLog(group)) {
+  if (group.kind == GroupKind::kExtract && !IsPump(group)) {
     const GroupDatabase database(request, group);
     if (!database.OpenCaptureSetup()->Unregister(RegistrationName(group.name))) {
       request.reply.Info(fmt::format("EXTRACT {} is not registered with database {}.", group.name,

@@ -30,19 +30,21 @@ Group ParseRegisteredExtract(Cursor& arguments) {
   return FindGroupOfKind(unsaved.name, GroupKind::kExtract).value_or(unsaved);
 }
 
-bool SaidThatItNeedsNoLog(const Request& request, const Group& group) {
-  if (!ReadsLog(group)) {
-    request.reply.Info(fmt::format("EXTRACT {} reads {}, so no database keeps a log for it.",
-                                   group.name, group.is_task ? "tables" : "a trail"));
+bool SaidThatItIsAPump(const Request& request, const Group& group) {
+  if (IsPump(group)) {
+    request.reply.Info(
+        fmt::format("EXTRACT {} reads a trail, so no database keeps a log for it.", group.name));
   }
-  return !ReadsLog(group);
+  return IsPump(group);
 }
 
 [[noreturn]] void RefuseExtractOption(const Cursor& arguments) {
   constexpr auto kOptions =
       std::to_array<std::string_view>({"TRANLOG", "EXTTRAILSOURCE", "BEGIN", "EXTSEQNO", "EXTRBA",
-                                       "INTEGRATED", "SOURCEISTABLE", "PARAMS", "REPORT", "DESC"});
+                                       "INTEGRATED", "PARAMS", "REPORT", "DESC"});
   RefuseLogPosition(arguments);
+  RefuseOption(arguments, "SOURCEISTABLE", "an Extract reads a log or a trail",
+               "write TRANLOG, BEGIN NOW");
   throw arguments.UnknownOption(kOptions);
 }
 
@@ -56,8 +58,6 @@ Group ParseNewExtract(const Request& request) {
       reads_log = true;
     } else if (arguments.Accept("EXTTRAILSOURCE")) {
       group.trail = ParseTrailPath(arguments);
-    } else if (arguments.Accept("SOURCEISTABLE")) {
-      group.is_task = true;
     } else if (arguments.Accept("THREADS")) {
       // They count the logs of an Oracle cluster.
       arguments.TakeNumber("a number of threads", 1, UINT32_MAX);
@@ -65,13 +65,6 @@ Group ParseNewExtract(const Request& request) {
                !AcceptCommonOption(arguments, group)) {
       RefuseExtractOption(arguments);
     }
-  }
-  if (group.is_task) {
-    if (reads_log || IsPump(group) || position.Given()) {
-      throw Error(ErrorCode::kInvalidInput, "a load reads tables, and no log or trail",
-                  fmt::format("write ADD EXTRACT {}, SOURCEISTABLE", group.name));
-    }
-    return group;
   }
   if (IsPump(group) && reads_log) {
     throw Error(ErrorCode::kInvalidInput, "an Extract reads a log or a trail, and not both",
@@ -91,7 +84,7 @@ Group ParseNewExtract(const Request& request) {
 
 void RegisterExtract(const Request& request) {
   const Group group = ParseRegisteredExtract(request.arguments);
-  if (SaidThatItNeedsNoLog(request, group)) {
+  if (SaidThatItIsAPump(request, group)) {
     return;
   }
   const GroupDatabase database(request, group);
@@ -102,7 +95,7 @@ void RegisterExtract(const Request& request) {
 
 void UnregisterExtract(const Request& request) {
   const Group group = ParseRegisteredExtract(request.arguments);
-  if (SaidThatItNeedsNoLog(request, group)) {
+  if (SaidThatItIsAPump(request, group)) {
     return;
   }
   const GroupLock lock(group.name);
@@ -119,7 +112,7 @@ void AddExtract(const Request& request) {
   Group group = ParseNewExtract(request);
   const GroupLock lock(group.name);
   RequireNameIsFree(group.name);
-  if (!ReadsLog(group)) {
+  if (IsPump(group)) {
     SaveGroup(group);
     request.reply.Info("EXTRACT added.");
     return;
@@ -151,8 +144,8 @@ std::span<const Command> ExtractCommands() {
        UnregisterExtract},
       {"ADD EXTRACT",
        "group, [INTEGRATED] TRANLOG, BEGIN NOW | EXTTRAILSOURCE path [, BEGIN NOW | BEGIN time | "
-       "EXTSEQNO n, EXTRBA n] | SOURCEISTABLE [, PARAMS path] [, REPORT path] [, DESC 'text']",
-       "Create an Extract that captures all that is committed from now on, a pump, or a load task", AddExtract},
+       "EXTSEQNO n, EXTRBA n] [, PARAMS path] [, REPORT path] [, DESC 'text']",
+       "Create an Extract that captures all that is committed from now on, or a pump", AddExtract},
   });
   return kCommands;
 }

@@ -20,24 +20,11 @@ Csn TakeCsn(Cursor& arguments) {
   return RequireCsn(TakeUnbrokenText(arguments, "a CSN"), where);
 }
 
-// GoldenGate's guides follow a load with ATCSN and the number in its report. That load holds the
-// transaction of that number, if there is one. A load that has no position records 1.
-Csn LastBefore(Csn at, Log& reply) {
-  for (const GroupStatus& task : ListStatuses(std::nullopt, "*", Tasks::kOnly)) {
-    if (at > 1 && task.status.progress.csn == at) {
-      reply.Info(fmt::format("The load of {} includes CSN {}, so this starts after it.",
-                             TitleOf(task), at));
-      return at;
-    }
-  }
-  return std::max<Csn>(at, 1) - 1;
-}
-
-void TakeSkipOption(Cursor& arguments, RunOptions& options, Log& reply) {
+void TakeSkipOption(Cursor& arguments, RunOptions& options) {
   if (arguments.Accept("SKIPTRANSACTION")) {
     options.skip_transaction = true;
   } else if (arguments.Accept("ATCSN")) {
-    options.skip_through = LastBefore(TakeCsn(arguments), reply);
+    options.skip_through = std::max<Csn>(TakeCsn(arguments), 1) - 1;
   } else if (arguments.Accept("AFTERCSN")) {
     options.skip_through = TakeCsn(arguments);
   } else {
@@ -84,7 +71,7 @@ std::vector<std::string> ParseStartOptions(const Request& request,
     if (arguments.Accept("NOFILTERDUPTRANSACTIONS")) {
       repeats = true;
     } else if (!arguments.Accept("FILTERDUPTRANSACTIONS")) {
-      TakeSkipOption(arguments, options, request.reply);
+      TakeSkipOption(arguments, options);
       ++skips;
     }
   }

@@ -65,7 +65,7 @@ nlohmann::json SummaryView(const GroupStatus& group) {
   view["program"] = ToString(group.kind);
   view["group"] = group.name;
   view["status"] = ToString(group.status.state);
-  view["lag_seconds"] = group.is_task ? 0 : LagOf(group.status, now).count();
+  view["lag_seconds"] = LagOf(group.status, now).count();
   view["seconds_since_checkpoint"] = SinceCheckpoint(group.status, now).count();
   view["reason"] = TroubleOf(group.status);
   return view;
@@ -78,9 +78,6 @@ nlohmann::json GroupView(const GroupStatus& listed, const Group& group) {
   view[has_run ? "started" : "initialized"] =
       TimeView(has_run ? status.started : WhenDefined(group));
   view["description"] = group.description;
-  if (group.is_task) {
-    view["task"] = group.kind == GroupKind::kExtract ? "SOURCEISTABLE" : "SPECIALRUN";
-  }
   view["csn"] = status.progress.csn;
   view["source_time"] = TimeView(status.progress.source_time);
   if (IsAlive(status)) {

@@ -145,16 +145,6 @@ Group GroupFrom(const Json& json, GroupKind kind) {
   return group;
 }
 
-std::filesystem::path TaskMarkPath(const Group& group) {
-  return GroupPath(kGroupFolder, group.name, kTaskExtension);
-}
-
-void RemoveGroupFile(const std::filesystem::path& path) {
-  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
-    throw SystemError("remove", path.native());
-  }
-}
-
 Group ReadGroup(const std::filesystem::path& path, GroupKind kind) {
   const std::string remedy = "restore it from a backup, or remove it and add the group again";
   const Json json = ReadStateFile(path, remedy);
@@ -163,9 +153,7 @@ Group ReadGroup(const std::filesystem::path& path, GroupKind kind) {
     throw Error(ErrorCode::kDamaged, fmt::format("{} belongs to another group", path.native()),
                 remedy);
   }
-  Group group = GroupFrom(json, kind);
-  group.is_task = PathExists(TaskMarkPath(group));
-  return group;
+  return GroupFrom(json, kind);
 }
 
 std::filesystem::path Resolved(const std::filesystem::path& path) {
@@ -179,10 +167,6 @@ std::filesystem::path Resolved(const std::filesystem::path& path) {
 
 bool IsPump(const Group& group) {
   return group.kind == GroupKind::kExtract && !group.trail.empty();
-}
-
-bool ReadsLog(const Group& group) {
-  return group.kind == GroupKind::kExtract && !IsPump(group) && !group.is_task;
 }
 
 bool SameTrail(const std::filesystem::path& left, const std::filesystem::path& right) {
@@ -232,17 +216,15 @@ void SaveGroup(const Group& group) {
   const std::filesystem::path path = GroupFilePath(group.kind, group.name);
   if (!PathExists(path)) {
     RemoveStatus(group.name);
-    RemoveGroupFile(TaskMarkPath(group));
-    if (group.is_task) {
-      ReplaceFileDurably(WithFolder(TaskMarkPath(group)), "");
-    }
   }
   WriteStateFile(path, ToJson(group));
 }
 
 void RemoveGroup(const Group& group) {
-  RemoveGroupFile(GroupFilePath(group.kind, group.name));
-  RemoveGroupFile(TaskMarkPath(group));
+  const std::filesystem::path path = GroupFilePath(group.kind, group.name);
+  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
+    throw SystemError("remove", path.native());
+  }
   RemoveStatus(group.name);
   SyncFolder(kGroupFolder);
 }

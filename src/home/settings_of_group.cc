@@ -8,9 +8,6 @@ namespace trailgate {
 
 GroupSettings LoadSettingsOf(const Group& group) {
   GroupSettings settings = WithCredentials(LoadGroupSettings(group.parameter_file, LoadGlobals()));
-  if (settings.name.empty() && settings.kind == group.kind) {
-    settings.name = group.name;
-  }
   if (settings.kind != group.kind || settings.name != group.name) {
     throw Error(ErrorCode::kInvalidInput,
                 fmt::format("this file is for {} {}", ToString(settings.kind), settings.name),

@@ -10,7 +10,6 @@
 #include "params/draft.h"
 #include "params/exception_maps.h"
 #include "params/file_reader.h"
-#include "params/load_statements.h"
 
 namespace trailgate {
 namespace {
@@ -48,7 +47,7 @@ void ReportNoDatabase(const Error& error, Draft& draft) {
   const bool runs_sql =
       !group.statements.empty() ||
       std::ranges::any_of(group.rules, [](const TableRule& rule) { return !rule.lookups.empty(); });
-  if (draft.kinds != kExtractFile || draft.login.database || runs_sql || group.load.task) {
+  if (draft.kinds != kExtractFile || draft.login.database || runs_sql) {
     draft.ReportLacking(error);
     return;
   }
@@ -87,7 +86,7 @@ void ChooseDatabase(const GlobalSettings& globals, const Location& where, Draft&
 
 void RequireOutput(const Location& where, Draft& draft) {
   const GroupSettings& group = draft.group;
-  if (draft.SawAny({"CUSEREXIT", "SEQUENCE"})) {
+  if (draft.SawAny({"RMTFILE", "RMTTASK", "EXTFILE", "CUSEREXIT", "SEQUENCE"})) {
     return;
   }
   if (draft.unused_encryption) {
@@ -95,11 +94,8 @@ void RequireOutput(const Location& where, Draft& draft) {
                   "move it above the EXTTRAIL or RMTTRAIL that it is for",
                   *draft.unused_encryption});
   }
-  if (!draft.SawAny({"EXTTRAIL", "RMTTRAIL", "EXTFILE", "RMTFILE", "RMTTASK"})) {
-    draft.Report(group.load.task
-                     ? Error(ErrorCode::kInvalidInput, "this load has no EXTFILE, RMTFILE or RMTTASK",
-                             "name the file that it writes: EXTFILE ./dirdat/ld, PURGE", where)
-                     : Error{ErrorCode::kInvalidInput, "this Extract has no EXTTRAIL",
+  if (!draft.SawAny({"EXTTRAIL", "RMTTRAIL"})) {
+    draft.Report({ErrorCode::kInvalidInput, "this Extract has no EXTTRAIL",
                   "name the trail that it writes: EXTTRAIL ./dirdat/aa", where});
   }
   for (std::size_t i = 0; i < group.trails.size() && !group.rules.empty(); ++i) {
@@ -113,8 +109,6 @@ void RequireOutput(const Location& where, Draft& draft) {
 void RequireParts(const Location& where, Draft& draft) {
   if (draft.kinds == kExtractFile) {
     RequireOutput(where, draft);
-  } else if (draft.kinds == kReplicatFile) {
-    SettleReplicatInput(draft);
   }
   if (draft.kinds == kDefgenFile && !draft.SawAny({"DEFSFILE"})) {
     draft.Report({ErrorCode::kInvalidInput, "this file has no DEFSFILE",
@@ -179,7 +173,7 @@ Scope KindsByName(const std::filesystem::path& file) {
 bool IsMeantToRun(const Draft& draft) {
   const bool has_connection =
       draft.SawAny({"SOURCEDB", "TARGETDB", "USERID", "USERIDALIAS", "EXTTRAIL", "RMTTRAIL"});
-  return draft.SawAny({"EXTRACT", "REPLICAT", "SOURCEISTABLE", "SPECIALRUN", "DEFSFILE"}) ||
+  return draft.SawAny({"EXTRACT", "REPLICAT", "DEFSFILE"}) ||
          (has_connection && draft.SawAny({"TABLE", "MAP"}));
 }
 
@@ -253,7 +247,7 @@ FileFindings InspectParameterFile(const std::filesystem::path& file, bool offlin
     draft.Note("it names no group, so it was checked as a file for INCLUDE or OBEY", {file});
   }
   Collect(draft, findings);
-  if (findings.errors.empty() && findings.unbuilt.empty() && (!draft.group.name.empty() || draft.group.load.task)) {
+  if (findings.errors.empty() && findings.unbuilt.empty() && !draft.group.name.empty()) {
     findings.group = std::move(draft.group);
   }
   return findings;

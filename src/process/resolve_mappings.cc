@@ -39,29 +39,17 @@ void Collect(ResolvedMappings& result, const Work& work) {
   }
 }
 
-// A load has only inserts, which need no logging.
-void Add(const TableMap& map, bool is_load, ResolvedMappings& result) {
+void Add(const TableMap& map, ResolvedMappings& result) {
   const std::vector<std::string> lines = DescribeMap(map);
   result.lines.insert(result.lines.end(), lines.begin(), lines.end());
-  if (const std::optional<Error> error = map.ForeseenError(); error && !is_load) {
+  if (const std::optional<Error> error = map.ForeseenError()) {
     result.errors.push_back(*error);
   }
 }
 
-// A task's file need not name it.
-std::optional<Group> GroupOf(const GroupSettings& settings) {
-  return settings.name.empty() ? std::nullopt : FindGroup(settings.name);
-}
-
-bool IsLoad(const GroupSettings& settings) {
-  return settings.load.task || GroupOf(settings).value_or(Group()).is_task;
-}
-
 Definitions SourceTablesOf(const GroupSettings& reader) {
   std::vector<std::filesystem::path> trails;
-  if (!reader.load.input.empty()) {
-    trails.emplace_back(reader.load.input);
-  } else if (const std::optional<Group> group = GroupOf(reader)) {
+  if (const std::optional<Group> group = FindGroup(reader.name)) {
     trails.push_back(group->trail);
   } else {
     // It has not been added yet, so any trail of the home may become its own.
@@ -84,8 +72,7 @@ Definitions SourceTablesOf(const GroupSettings& reader) {
 
 void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
   WarningLines log(result);
-  const std::optional<Group> group = GroupOf(settings);
-  const bool is_load = IsLoad(settings);
+  const std::optional<Group> group = FindGroup(settings.name);
   const bool is_pump = group ? !group->trail.empty() : settings.database.url.empty();
   const std::unique_ptr<CaptureSetup> source =
       is_pump ? nullptr : OpenCaptureSetup(RequireDatabase(settings), log);
@@ -95,11 +82,9 @@ void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
   for (const auto& table : tables) {
     Collect(result, [&] {
       for (const CaptureRules::Output& output : mapping.Rules().OutputsFor(*table)) {
-        Add(output.map, is_load, result);
+        Add(output.map, result);
       }
-      if (!is_load) {
-        mapping.RequireLogging(*table);
-      }
+      mapping.RequireLogging(*table);
     });
   }
 }
@@ -111,7 +96,6 @@ void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {
   SqlCalls calls([&]() -> SqlSession& { return target->Session(); }, log);
   Mapper mapper({settings, tracker.Process(), calls, log}, {}, *target);
   Collect(result, [&] { mapper.CheckNamedTargets(); });
-  const bool is_load = IsLoad(settings);
   const Definitions tables = SourceTablesOf(settings);
   if (tables.empty()) {
     result.lines.emplace_back(
@@ -121,9 +105,9 @@ void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {
   for (const auto& table : tables) {
     Collect(result, [&] {
       for (const BoundMap& bound : mapper.MapsFor(*table)) {
-        Add(bound.map, is_load, result);
+        Add(bound.map, result);
         if (bound.exceptions != nullptr) {
-          Add(bound.exceptions->map, is_load, result);
+          Add(bound.exceptions->map, result);
         }
       }
     });

@@ -7,9 +7,9 @@
 namespace trailgate {
 namespace {
 
-class DeliveringStore final : public RemoteStore {
+class RemoteStore final : public TrailStore {
  public:
-  DeliveringStore(RemoteHost host, RemoteStoreOptions options)
+  RemoteStore(RemoteHost host, RemoteStoreOptions options)
       : host_(std::move(host)), options_(std::move(options)) {}
 
   // Frames of an abandoned transaction may still be on their way, so nothing old is reused.
@@ -24,7 +24,6 @@ class DeliveringStore final : public RemoteStore {
   void StartFile(std::string_view header) override { Connected().StartFile(header); }
   void Append(std::string_view block) override { Connected().Append(block); }
   void Sync() override { Connected().Sync(); }
-  bool TaskHasApplied() override { return Connected().TaskHasApplied(); }
 
  private:
   [[nodiscard]] remote::Delivery& Connected() const {
@@ -41,8 +40,8 @@ class DeliveringStore final : public RemoteStore {
 
 }  // namespace
 
-std::unique_ptr<RemoteStore> OpenRemoteStore(const RemoteHost& host, RemoteStoreOptions options) {
-  return std::make_unique<DeliveringStore>(host, std::move(options));
+std::unique_ptr<TrailStore> OpenRemoteStore(const RemoteHost& host, RemoteStoreOptions options) {
+  return std::make_unique<RemoteStore>(host, std::move(options));
 }
 
 }  // namespace trailgate
