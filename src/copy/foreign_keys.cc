@@ -58,7 +58,7 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
   const auto definitions = OpenDefinitionReader(feed.source)->Define(sources);
   std::vector<TableMaker::NewTable> tables;
   for (std::size_t index = 0; index < waiting.size(); ++index) {
-    if (!definitions[index]->foreign_keys.empty()) {
+    if (definitions[index]->HasLinks()) {
       tables.push_back({definitions[index], waiting[index].pair.target});
     }
   }

@@ -63,8 +63,13 @@ struct TableDefinition {
   // rename columns, and set a key and indexes.
   [[nodiscard]] virtual std::shared_ptr<TableDefinition> Loosened() const;
 
+  // Whether TableMaker::AddForeignKeys() may have work to do for it.
+  [[nodiscard]] virtual bool HasLinks() const { return !foreign_keys.empty(); }
+
   TableName name;
   Dialect dialect{};
+  // It came from Loosened(), and so is no copy of the table that it names.
+  bool is_loosened = false;
   // Those that the log carries, which a generated column may not be.
   std::vector<Column> columns;
   // Here and in the two below, columns are given as indexes into `columns`.

@@ -19,4 +19,8 @@ namespace trailgate::postgres {
 [[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
 [[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);
 
+[[nodiscard]] std::unique_ptr<DefinitionReader> OpenDefinitionReader(
+    const DatabaseAddress& address);
+[[nodiscard]] std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& log);
+
 }  // namespace trailgate::postgres

@@ -116,7 +116,9 @@ std::string TypeSql(const ColumnType& type, Dialect from, Dialect to) {
 
 }  // namespace
 
-std::span<const TypeRow> TypeTable() { return kTypeTable; }
+std::span<const TypeRow> TypeTable() {
+  return kTypeTable;
+}
 
 ColumnType ReadMysqlType(std::string_view native) {
   const std::string name = BareTypeName(native);
@@ -142,7 +144,9 @@ std::vector<std::string> ColumnTypesSql(const TableDefinition& table, Dialect to
   std::vector<std::string> types;
   types.reserve(table.columns.size());
   for (const TableDefinition::Column& column : table.columns) {
-    const bool is_native = table.dialect == to && !column.type.native.empty();
+    // In SQLite, a column may have no type.
+    const bool is_typeless = to == Dialect::kSqlite && column.type.logical == kOther;
+    const bool is_native = table.dialect == to && (!column.type.native.empty() || is_typeless);
     types.push_back(is_native ? column.type.native : TypeSql(column.type, table.dialect, to));
   }
   if (to == Dialect::kMysql) {

@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+
+#include "connectors/postgres/schema/finishing.h"
+#include "connectors/postgres/schema/target_objects.h"
+#include "connectors/sql/links.h"
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr std::string_view kDuplicateObject = "42710";
+
+class Linker {
+ public:
+  Linker(Connection& connection, std::span<const TablePair> copies, Log& log)
+      : connection_(connection), objects_(connection), copies_(copies), log_(log) {}
+
+  void Link(const TableMaker::NewTable& table) {
+    const Blueprint blueprint(table);
+    for (const StoredTable& stored : blueprint.definition->stored) {
+      const TableName name = blueprint.NameOf(stored.name);
+      for (const TableName& parent : stored.inherits) {
+        Inherit(name, parent, copies_.Of(parent, table));
+      }
+      for (const StoredTable::ForeignKey& key : stored.foreign_keys) {
+        if (const std::optional<TableName> parent = ParentOf(key, table)) {
+          AddKey(name, key, *parent, stored.partitioned);
+        } else {
+          sql::WarnOfUncopiedParent(log_, name, key.parent);
+        }
+      }
+    }
+    for (const auto& domain : blueprint.definition->AllNeeds()) {
+      for (const Clause& check : domain->clauses) {
+        if (check.late && objects_.Lacking(check) == nullptr) {
+          Attempt(AlterDomainSql(*domain, check));
+        }
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::optional<TableName> ParentOf(const StoredTable::ForeignKey& key,
+                                                  const TableMaker::NewTable& table) const {
+    if (const std::optional<TableName> root = copies_.Of(key.parent_root, table)) {
+      return Blueprint::Renamed(key.parent, {key.parent_root, *root});
+    }
+    return copies_.Of(key.parent, table);
+  }
+
+  // The rows are right without a link, so one that the target refuses does not fail the load.
+  // Returns whether the link is there.
+  bool Attempt(const std::string& sql) {
+    const Result result = connection_.Try(sql);
+    if (!result.Failed() || result.SqlState() == kDuplicateObject) {
+      return true;
+    }
+    if (result.IsTransient()) {
+      throw result.ToError();
+    }
+    log_.Warning(fmt::format("The target refused this, so run it once that is mended: {}; {}", sql,
+                             result.Message()));
+    return false;
+  }
+
+  void Inherit(const TableName& table, const TableName& parent,
+               const std::optional<TableName>& copy) {
+    if (!copy) {
+      sql::WarnOfUncopiedParent(log_, table, parent);
+    } else if (connection_
+                   .Execute("SELECT FROM pg_inherits WHERE inhrelid = to_regclass($1) "
+                            "AND inhparent = to_regclass($2)",
+                            {Identifier(table), Identifier(*copy)})
+                   .Empty()) {
+      Attempt(fmt::format("ALTER TABLE {} INHERIT {}", Identifier(table), Identifier(*copy)));
+    }
+  }
+
+  // In two steps, a key that some row breaks is still there for new rows. A partitioned table
+  // takes only the one.
+  void AddKey(const TableName& table, const StoredTable::ForeignKey& key, const TableName& parent,
+              bool partitioned) {
+    const bool validates_later = key.validated && !partitioned;
+    const bool added =
+        Attempt(fmt::format("ALTER TABLE {} ADD CONSTRAINT {} {} REFERENCES {}{}{}",
+                            Identifier(table), Identifier(key.name), key.head, Identifier(parent),
+                            key.tail, validates_later ? " NOT VALID" : ""));
+    if (added && validates_later) {
+      Attempt(fmt::format("ALTER TABLE {} VALIDATE CONSTRAINT {}", Identifier(table),
+                          Identifier(key.name)));
+    }
+  }
+
+  Connection& connection_;
+  TargetObjects objects_;
+  sql::Copies copies_;
+  Log& log_;
+};
+
+}  // namespace
+
+void AddLinks(Connection& connection, std::span<const TableMaker::NewTable> tables,
+              std::span<const TablePair> copies, Log& log) {
+  Linker linker(connection, copies, log);
+  for (const TableMaker::NewTable& table : tables) {
+    linker.Link(table);
+  }
+}
+
+}  // namespace trailgate::postgres

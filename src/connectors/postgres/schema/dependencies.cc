@@ -1,0 +1,106 @@
+#include "connectors/postgres/schema/dependencies.h"
+
+#include <fmt/format.h>
+
+#include <ranges>
+#include <utility>
+
+#include "connectors/postgres/schema/object_sql.h"
+
+namespace trailgate::postgres {
+namespace {
+
+// The attributes of a composite type belong to a relation of its own.
+constexpr std::string_view kEdgesSql = R"(
+  SELECT DISTINCT d.deptype <> 'n' AS is_part, d.refclassid::regclass AS needed_catalog,
+    d.refobjid AS needed_id, coalesce(c.reltype, d.objid) AS id,
+    CASE WHEN c.oid IS NULL THEN d.classid::regclass ELSE 'pg_type' END AS catalog
+  FROM pg_depend d
+  LEFT JOIN pg_class c ON d.classid = 'pg_class'::regclass AND c.oid = d.objid AND c.relkind = 'c'
+  WHERE d.deptype = 'e'
+     OR d.deptype = 'i' AND d.classid = 'pg_type'::regclass AND d.refclassid = d.classid
+     OR d.deptype = 'n'
+        AND d.classid IN ('pg_class'::regclass, 'pg_type'::regclass, 'pg_attrdef'::regclass,
+                          'pg_constraint'::regclass, 'pg_extension'::regclass)
+        AND d.refclassid NOT IN ('pg_namespace'::regclass, 'pg_constraint'::regclass)
+        AND (d.refclassid <> 'pg_class'::regclass
+             OR d.refobjid IN (SELECT seqrelid FROM pg_sequence))
+  ORDER BY needed_id)";
+
+}  // namespace
+
+Dependencies::Dependencies(Connection& connection) : connection_(connection) {
+  const Result result = connection.Execute(std::string(kEdgesSql));
+  for (const ResultRow& row : result.Rows()) {
+    ObjectId object{row.Text("catalog"), row.Id("id")};
+    ObjectId needed{row.Text("needed_catalog"), row.Id("needed_id")};
+    if (row.Flag("is_part")) {
+      wholes_.emplace(std::move(object), std::move(needed));
+    } else {
+      edges_.emplace(std::move(object), std::move(needed));
+    }
+  }
+}
+
+std::shared_ptr<const Prerequisite> Dependencies::Object(ObjectId object) {
+  while (IsPartOfAnother(object)) {
+    object = wholes_.at(object);
+  }
+  std::shared_ptr<Prerequisite>& known = objects_[object];
+  if (known == nullptr) {
+    known = std::make_shared<Prerequisite>();
+    blank_.push_back(object);
+  }
+  return known;
+}
+
+Needs Dependencies::Of(const ObjectId& object) {
+  Needs needs;
+  const auto [first, last] = edges_.equal_range(object);
+  for (const auto& [dependant, needed] : std::ranges::subrange(first, last)) {
+    needs.push_back(Object(needed));
+  }
+  return needs;
+}
+
+void Dependencies::Describe() {
+  while (!blank_.empty()) {
+    DescribeRound(std::exchange(blank_, {}));
+  }
+}
+
+void Dependencies::DescribeRound(const std::vector<ObjectId>& objects) {
+  const Result result = QueryObjects(connection_, objects);
+  for (const ResultRow& row : result.Rows()) {
+    const ObjectId& id = objects.at(row.Integer("rank") - 1);
+    Prerequisite& object = *objects_.at(id);
+    if (object.kind.empty()) {
+      object = ReadPrerequisite(row);
+      object.needs = object.CanBeMade() ? Of(id) : Needs();
+    }
+    AddDomainClauses(row, id, object);
+  }
+}
+
+void Dependencies::AddDomainClauses(const ResultRow& row, const ObjectId& object,
+                                    Prerequisite& domain) {
+  std::optional<Clause> clause = ReadDomainClause(row);
+  if (!clause) {
+    return;
+  }
+  if (!clause->name.empty()) {
+    clause->needs = Of({"pg_constraint", row.Id("clause_id")});
+  } else {
+    // What the default calls is recorded as the domain's own need.
+    clause->needs = std::exchange(domain.needs, {});
+    const auto [first, last] = edges_.equal_range(object);
+    for (const auto& [dependant, needed] : std::ranges::subrange(first, last)) {
+      if (needed.catalog == "pg_type" || needed.catalog == "pg_collation") {
+        domain.needs.push_back(Object(needed));
+      }
+    }
+  }
+  domain.clauses.push_back(std::move(*clause));
+}
+
+}  // namespace trailgate::postgres

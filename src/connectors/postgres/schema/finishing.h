@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "base/log.h"
+#include "connectors/postgres/schema/blueprint.h"
+
+// What a new table is given once it has its rows. Each statement commits by itself, so that no
+// number of partitions runs out of locks, and is skipped if its work has been done.
+namespace trailgate::postgres {
+
+// Keys, indexes and NOT VALID checks.
+void AddIndexesTo(Connection& connection, const Blueprint& table, Log& log);
+
+// Foreign keys, inheritance, and the NOT VALID checks of domains.
+void AddLinks(Connection& connection, std::span<const TableMaker::NewTable> tables,
+              std::span<const TablePair> copies, Log& log);
+
+[[nodiscard]] std::string IndexSql(const StoredTable::Index& index, const TableName& table,
+                                   const std::string& name);
+
+}  // namespace trailgate::postgres

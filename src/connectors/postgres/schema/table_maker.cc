@@ -1,0 +1,137 @@
+#include "db/table_maker.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "connectors/postgres/postgres.h"
+#include "connectors/postgres/schema/creation.h"
+#include "connectors/postgres/schema/finishing.h"
+#include "connectors/postgres/schema/problems.h"
+#include "connectors/postgres/target_catalog.h"
+#include "connectors/postgres/writer_settings.h"
+
+namespace trailgate::postgres {
+namespace {
+
+// The loader commits durably after us. The server's default of 64 MB makes most index builds spill.
+constexpr std::string_view kMakerSettingsSql = R"(
+  SET synchronous_commit = off;
+  SELECT set_config(name, '256MB', false) FROM pg_settings
+  WHERE name = 'maintenance_work_mem' AND source = 'default')";
+
+// Each takes a lock for itself, and one for each of its indexes and partitions.
+constexpr std::size_t kMostTruncatedAtOnce = 100;
+
+class PostgresTableMaker final : public TableMaker {
+ public:
+  PostgresTableMaker(const DatabaseAddress& address, Log& log)
+      : connection_(address, Connection::Purpose::kReading),
+        replica_role_(TakeReplicaRole(connection_)),
+        log_(log) {
+    connection_.Execute(std::string(kMakerSettingsSql));
+  }
+
+  std::vector<Error> Problems(std::span<const NewTable> tables) override {
+    return FindCreationProblems(connection_, tables, replica_role_);
+  }
+
+  void Create(std::span<const NewTable> tables) override {
+    Creation creation(connection_, tables);
+    for (const Blueprint& table : creation.Missing()) {
+      try {
+        creation.Make(table, log_);
+      } catch (const Error& error) {
+        throw Error(error.Code(),
+                    fmt::format("cannot make {}: {}", ToString(table.name), error.Cause()),
+                    error.Remedy());
+      }
+    }
+  }
+
+  void AddIndexes(const NewTable& table) override {
+    AddIndexesTo(connection_, Blueprint(table), log_);
+  }
+
+  void AddForeignKeys(std::span<const NewTable> tables,
+                      std::span<const TablePair> copies) override {
+    AddLinks(connection_, tables, copies, log_);
+  }
+
+  bool HasRows(const TableName& table) override {
+    return !connection_.Execute(fmt::format("SELECT FROM {} LIMIT 1", OwnRowsSql(table))).Empty();
+  }
+
+  void Empty(std::span<const TableName> tables) override {
+    std::vector<TableName> full;
+    std::ranges::copy_if(tables, std::back_inserter(full),
+                         [&](const TableName& table) { return HasRows(table); });
+    if (!replica_role_) {
+      // This refuses a table whose triggers or cascades would fire.
+      for (const TableName& table : full) {
+        std::ignore = DescribeTargetTable(connection_, table, false);
+      }
+    }
+    // Tables that point at each other can be truncated only together.
+    if (full.empty() || (tables.size() <= kMostTruncatedAtOnce && Truncate(tables))) {
+      return;
+    }
+    for (const TableName& table : full) {
+      if (!Truncate({&table, 1})) {
+        DeleteRows(table);
+      }
+    }
+  }
+
+  void Analyze(const TableName& table) override {
+    connection_.Execute("SET LOCAL search_path TO DEFAULT; ANALYZE " + Identifier(table));
+  }
+
+ private:
+  // The table and its partitions, but not tables that inherit from it.
+  std::string OwnRowsSql(const TableName& table) {
+    const Result partitioned = connection_.Execute(
+        "SELECT FROM pg_class WHERE oid = $1::regclass AND relkind = 'p'", {Identifier(table)});
+    return (partitioned.Empty() ? "ONLY " : "") + Identifier(table);
+  }
+
+  // Returns false if another table points at one of them, or the login may only delete.
+  bool Truncate(std::span<const TableName> tables) {
+    std::vector<std::string> names;
+    names.reserve(tables.size());
+    for (const TableName& table : tables) {
+      names.push_back(OwnRowsSql(table));
+    }
+    const Result result = connection_.Try(fmt::format("TRUNCATE {}", fmt::join(names, ", ")));
+    if (result.Failed() && result.IsTransient()) {
+      throw result.ToError();
+    }
+    return !result.Failed();
+  }
+
+  void DeleteRows(const TableName& table) {
+    const Result result = connection_.Try("DELETE FROM " + OwnRowsSql(table));
+    if (result.Failed() && result.SqlState() == sql_state::kForeignKeyViolation) {
+      throw Error(ErrorCode::kPermissionDenied,
+                  fmt::format("cannot empty {}: rows of another table point at it, and role {} "
+                              "may not turn foreign keys off",
+                              ToString(table), connection_.User()),
+                  ReplicaRoleGrant(connection_));
+    }
+    if (result.Failed()) {
+      throw result.ToError();
+    }
+  }
+
+  Connection connection_;
+  bool replica_role_;
+  Log& log_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& log) {
+  return std::make_unique<PostgresTableMaker>(address, log);
+}
+
+}  // namespace trailgate::postgres

@@ -1,0 +1,41 @@
+#include "connectors/sql/object_names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "base/text.h"
+
+namespace trailgate::sql {
+
+std::string PartName(std::string_view part, std::string_view from, std::string_view to) {
+  const std::string name = part.starts_with(from)
+                               ? fmt::format("{}{}", to, part.substr(from.size()))
+                               : fmt::format("{}_{}", to, part);
+  return name.size() <= kLongestName && name != to ? name : SpareName(name, to);
+}
+
+std::string IndexName(const TableDefinition& table, const TableDefinition::Index& index,
+                      std::string_view to) {
+  if (!index.name.empty()) {
+    return PartName(index.name, table.name.name, to);
+  }
+  std::string name;
+  for (const std::size_t column : index.columns) {
+    name += '_' + table.columns[column].name;
+  }
+  return PartName(name + (index.unique ? "_key" : "_idx"), "", to);
+}
+
+std::string SpareName(std::string_view name, std::string_view table) {
+  const std::size_t hash = std::hash<std::string>()(fmt::format("{}.{}", table, name));
+  const std::string suffix = fmt::format("_{:08x}", static_cast<std::uint32_t>(hash));
+  std::size_t kept = std::min(name.size(), kLongestName - suffix.size());
+  while (kept > 0 && kept < name.size() && IsContinuationByte(name[kept])) {
+    --kept;
+  }
+  return std::string(name.substr(0, kept)) + suffix;
+}
+
+}  // namespace trailgate::sql

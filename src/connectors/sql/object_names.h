@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "db/table_definition.h"
+
+// Names for the indexes and other parts of a new table, in engines where a name must be unique
+// beyond its table. They are the same at each attempt, and at most 63 bytes long.
+namespace trailgate::sql {
+
+inline constexpr std::size_t kLongestName = 63;
+
+// The name of a part of the table `from`, made to start with `to` instead.
+[[nodiscard]] std::string PartName(std::string_view part, std::string_view from,
+                                   std::string_view to);
+
+[[nodiscard]] std::string IndexName(const TableDefinition& table,
+                                    const TableDefinition::Index& index, std::string_view to);
+
+// For when something else has `name`.
+[[nodiscard]] std::string SpareName(std::string_view name, std::string_view table);
+
+}  // namespace trailgate::sql

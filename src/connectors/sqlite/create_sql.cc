@@ -1,0 +1,69 @@
+#include "connectors/sqlite/create_sql.h"
+
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "base/text.h"
+#include "connectors/sql/links.h"
+#include "connectors/sql/type_table.h"
+#include "connectors/sqlite/database.h"
+
+namespace trailgate::sqlite {
+namespace {
+
+std::string DefaultClause(const TableDefinition::Column& column) {
+  const auto& [kind, text] = column.default_value;
+  if (kind == TableDefinition::Default::Kind::kCurrentTime) {
+    return " DEFAULT CURRENT_TIMESTAMP";
+  }
+  if (kind == TableDefinition::Default::Kind::kNone || text.find('\0') != std::string::npos) {
+    return "";
+  }
+  if (column.type.logical == LogicalType::kBoolean) {
+    return text == "t" ? " DEFAULT 1" : " DEFAULT 0";
+  }
+  if (column.type.logical == LogicalType::kBinary && text.starts_with("\\x")) {
+    return " DEFAULT X" + Quoted(text.substr(2), '\'');
+  }
+  // The column's affinity makes a number of it.
+  return " DEFAULT " + Quoted(text, '\'');
+}
+
+// A declared type may be any text, and so must not be read as SQL.
+std::string DeclaredTypeSql(const std::string& type) {
+  // Outside a STRICT table, only a column without a type takes any value as it is.
+  if (type.empty() || EqualsIgnoreCase(type, "ANY")) {
+    return "";
+  }
+  const bool is_ours = type == "INTEGER" || type == "TEXT" || type == "REAL" || type == "BLOB";
+  return ' ' + (is_ours ? type : QuotedName(type));
+}
+
+}  // namespace
+
+std::string CreateTableSql(const TableMaker::NewTable& table, const ParentFinder& parent_of) {
+  const TableDefinition& like = *table.like;
+  const std::vector<std::string> types = sql::ColumnTypesSql(like, Dialect::kSqlite);
+  std::vector<std::string> parts;
+  parts.reserve(types.size());
+  for (std::size_t index = 0; index < types.size(); ++index) {
+    const TableDefinition::Column& column = like.columns[index];
+    parts.push_back(QuotedName(column.name) + DeclaredTypeSql(types[index]) +
+                    (column.nullable ? "" : " NOT NULL") + DefaultClause(column));
+  }
+  // A key of one INTEGER is the rowid, which numbers new rows by itself.
+  if (!like.primary_key.empty()) {
+    parts.push_back(fmt::format("PRIMARY KEY ({})", sql::QuotedColumns(like, like.primary_key)));
+  }
+  for (const TableDefinition::ForeignKey& key : like.foreign_keys) {
+    if (const std::optional<std::string> parent = parent_of(key)) {
+      parts.push_back(fmt::format("FOREIGN KEY ({}) REFERENCES {} ({}){}",
+                                  sql::QuotedColumns(like, key.columns), QuotedName(*parent),
+                                  sql::QuotedColumns(key.parent_columns), sql::ActionsSql(key)));
+    }
+  }
+  return fmt::format("CREATE TABLE {} ({})", QuotedName(table.name.name), fmt::join(parts, ", "));
+}
+
+}  // namespace trailgate::sqlite
