@@ -26,6 +26,7 @@ class RawWriter {
   virtual void Begin(const std::string& format, const TargetTable& table,
                      std::span<const std::size_t> columns, bool alone) = 0;
 
+  // `bytes` are whole runs, as a RawSink gets them; those of several reads may follow each other.
   // These two throw kRowRefused if the table does not take a row.
   virtual void Write(std::string_view bytes) = 0;
 

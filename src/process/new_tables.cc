@@ -38,10 +38,10 @@ void ReportNewTables(RunningGroup& running, const SourcePosition& start,
   const bool has_run = start != BeginningOf(group);
   for (const ListedTable& table : has_run ? list_tables() : std::vector<ListedTable>()) {
     if (selection.Find(table) != nullptr && earlier.Find(table) == nullptr) {
-      log.Warning(
-          fmt::format("Table {} is new to this Extract, and is captured only after CSN {}. Copy "
-                      "its earlier rows to the target.",
-                      ToString(table.name), start.csn));
+      log.Warning(fmt::format(
+          "Table {0} is new to this Extract, and is captured only after CSN {1}. Unless its "
+          "earlier rows are being loaded, run RELOAD TABLE {0} for each Replicat.",
+          ToString(table.name), start.csn));
     }
   }
   SaveGroup(group);

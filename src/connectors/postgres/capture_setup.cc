@@ -12,6 +12,7 @@
 #include "connectors/postgres/publisher.h"
 #include "connectors/postgres/slot.h"
 #include "connectors/postgres/source_catalog.h"
+#include "connectors/postgres/source_problems.h"
 #include "connectors/postgres/user_triggers.h"
 
 namespace trailgate::postgres {
@@ -34,6 +35,12 @@ class PostgresCaptureSetup : public CaptureSetup {
         connection_(address_, Connection::Purpose::kReading),
         log_(log) {}
 
+  std::vector<Error> Problems(const TableSelection& tables) override {
+    std::vector<Error> problems = FindServerProblems(connection_, address_);
+    std::ranges::copy(FindTableProblems(connection_, tables), std::back_inserter(problems));
+    return problems;
+  }
+
   std::vector<TableLogging> EnableLogging(const TableSelection& tables) override {
     CheckSourceServer(connection_);
     CreatePublications(connection_);
@@ -55,6 +62,7 @@ class PostgresCaptureSetup : public CaptureSetup {
     std::vector<TableLogging> logged = PublishAll(directory, tables, failures);
     AcknowledgeNamedTables(directory, tables);
     ThrowFirst(failures);
+    AddCaptureStarts(directory, tables, logged);
     return logged;
   }
 
@@ -94,6 +102,7 @@ class PostgresCaptureSetup : public CaptureSetup {
     for (const auto& [name, found] : levels) {
       logged.push_back({name, found.empty() ? "" : *found.begin(), logging_users.contains(name)});
     }
+    AddCaptureStarts(directory, selection, logged);
     return logged;
   }
 
@@ -190,6 +199,22 @@ class PostgresCaptureSetup : public CaptureSetup {
       }
     }
     return logged;
+  }
+
+  void AddCaptureStarts(const TableDirectory& directory, const TableSelection& tables,
+                        std::vector<TableLogging>& logged) {
+    std::map<TableName, Csn> latest;
+    for (const auto& [id, start] : LoadCaptureStarts(connection_)) {
+      const SourceTable* const table = directory.Find(id);
+      const Placement placement = table == nullptr ? Placement() : directory.Place(*table, tables);
+      if (placement.Selected() && (placement.root == table || start.had_rows)) {
+        Csn& csn = latest[placement.root->listed.name];
+        csn = std::max(csn, start.lsn);
+      }
+    }
+    for (TableLogging& table : logged) {
+      table.complete_after = latest[table.table];
+    }
   }
 
   // Ends the warning that Extract repeats for a table which it published late.

@@ -14,6 +14,8 @@ constexpr Connector kConnector = {
     .open_session = OpenSession,
     .open_capture_setup = OpenCaptureSetup,
     .open_source = OpenSource,
+    .open_snapshot = OpenSnapshot,
+    .open_raw_writer = OpenRawWriter,
     .open_definition_reader = OpenDefinitionReader,
     .open_table_maker = OpenTableMaker,
 };

@@ -91,7 +91,7 @@ void LoadStore::Create() {
            $2::text, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END), '') AS sql
          FROM pg_catalog.pg_class c,
               pg_catalog.aclexplode(coalesce(relacl, pg_catalog.acldefault('r', relowner)))
-         WHERE c.oid = $1::regclass AND privilege_type IN ('SELECT', 'INSERT', 'UPDATE', 'DELETE'))",
+         WHERE c.oid = $1::regclass::oid AND privilege_type IN ('SELECT', 'INSERT', 'UPDATE', 'DELETE'))",
       {Identifier(checkpoint_table_), Identifier(table_)});
   Run(fmt::format("CREATE TABLE {0} ({1}); COMMENT ON TABLE {0} IS {2}; {3}", Identifier(table_),
                   sql::LoadTableBodySql("text", "bigint", "numeric(20)"),

@@ -16,6 +16,10 @@ namespace trailgate::postgres {
 [[nodiscard]] std::unique_ptr<Source> OpenSource(const DatabaseAddress& address,
                                                  SourceOptions options, Log& log);
 
+[[nodiscard]] std::unique_ptr<Snapshot> OpenSnapshot(const DatabaseAddress& address,
+                                                     const SnapshotOptions& options, Log& log);
+[[nodiscard]] std::unique_ptr<RawWriter> OpenRawWriter(const DatabaseAddress& address);
+
 [[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
 [[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);
 

@@ -46,16 +46,23 @@ void CreateUnless(Connection& connection, const std::string& exists,
   }
 }
 
-void CheckSourceServer(Connection& connection) {
+std::optional<Error> FindLogProblem(Connection& connection) {
   const Result result = connection.Execute(
       "SELECT current_setting('wal_level') AS level, pg_is_in_recovery() AS standby");
   if (result.First().Flag("standby")) {
-    throw Error(ErrorCode::kUnavailable, "the source is a standby", "connect to its primary");
+    return Error(ErrorCode::kUnavailable, "the source is a standby", "connect to its primary");
   }
   if (result.First().Text("level") != "logical") {
-    throw Error(ErrorCode::kDatabase,
-                fmt::format("the source has wal_level = {}", result.First().Text("level")),
-                "run ALTER SYSTEM SET wal_level = logical, and restart the server");
+    return Error(ErrorCode::kDatabase,
+                 fmt::format("the source has wal_level = {}", result.First().Text("level")),
+                 "run ALTER SYSTEM SET wal_level = logical, and restart the server");
+  }
+  return std::nullopt;
+}
+
+void CheckSourceServer(Connection& connection) {
+  if (const std::optional<Error> problem = FindLogProblem(connection)) {
+    throw Error(*problem);
   }
 }
 

@@ -9,7 +9,10 @@ namespace trailgate::postgres {
 // Runs `statements` unless the query `exists` finds a row.
 void CreateUnless(Connection& connection, const std::string& exists, const std::string& statements);
 
-// Throws unless the server is a primary with wal_level = logical.
+// Empty if the server is a primary with wal_level = logical.
+[[nodiscard]] std::optional<Error> FindLogProblem(Connection& connection);
+
+// Throws that problem.
 void CheckSourceServer(Connection& connection);
 
 // Creates both publications, empty, if they are missing. They must exist before a slot does.

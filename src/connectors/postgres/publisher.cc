@@ -82,7 +82,7 @@ bool Publisher::NeedsWholeRows(const SourceTable& table, const TableSelection::E
   return needed;
 }
 
-void Publisher::Publish(const SourceTable& table, bool whole_rows) {
+Publisher::Work Publisher::WorkFor(const SourceTable& table, bool whole_rows) const {
   bool set_whole_rows = whole_rows && !table.LogsWholeRows();
   bool add = !table.published;
   if (table.partitioned) {
@@ -92,13 +92,18 @@ void Publisher::Publish(const SourceTable& table, bool whole_rows) {
     CheckPublishable(table, whole_rows);
     set_whole_rows = (whole_rows || !table.has_key_identity) && !table.LogsWholeRows();
   }
-  if (!set_whole_rows && !add) {
+  return {.set_whole_rows = set_whole_rows, .add = add};
+}
+
+void Publisher::Publish(const SourceTable& table, bool whole_rows) {
+  const Work work = WorkFor(table, whole_rows);
+  if (!work.set_whole_rows && !work.add) {
     return;
   }
 
   try {
     RetryWhileLocked(connection_, table, options_.patience,
-                     [&] { Change(table, set_whole_rows, add); });
+                     [&] { Change(table, work.set_whole_rows, work.add); });
   } catch (const Error& error) {
     if (error.Code() == ErrorCode::kPermissionDenied) {
       throw NotAllowed(table, error);

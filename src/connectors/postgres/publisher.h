@@ -28,7 +28,14 @@ class Publisher {
   // Whether the entry's columns, or an ancestor's level, need more than the table's key.
   [[nodiscard]] bool NeedsWholeRows(const SourceTable& table, const TableSelection::Entry& entry);
 
-  // Does what is still to do, in one transaction. Throws with the reason if it cannot.
+  struct Work {
+    bool set_whole_rows = false;
+    bool add = false;
+  };
+  // What is still to do. Throws kNotSupported if the table cannot be captured.
+  [[nodiscard]] Work WorkFor(const SourceTable& table, bool whole_rows) const;
+
+  // Does that, in one transaction. Throws with the reason if it cannot.
   void Publish(const SourceTable& table, bool whole_rows);
 
   void Unpublish(const SourceTable& table);

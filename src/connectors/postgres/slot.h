@@ -9,6 +9,10 @@
 
 namespace trailgate::postgres {
 
+// Tests whether a row of pg_replication_slots is that of an Extract of this database, in any home.
+inline constexpr std::string_view kIsExtractSlotSql =
+    "database = current_database() AND plugin = 'pgoutput' AND slot_name ~ '_[0-9a-f]{16}$'";
+
 struct SlotState {
   // Decoding always starts here, however far the slot has been confirmed.
   Lsn restart = 0;

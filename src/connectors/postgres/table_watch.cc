@@ -174,13 +174,17 @@ void TableWatch::ReportLateStarts() {
       continue;
     }
     const std::string name = ToString(table->listed.name);
-    const std::string ending =
-        start.acknowledged ? ""
-                           : fmt::format(", then run ADD TRANDATA {} to end this warning", name);
+    const std::string root = ToString(directory_.Place(*table, Selection()).root->listed.name);
+    const std::string otherwise =
+        start.acknowledged
+            ? ""
+            : fmt::format(" If you copy them yourself, run ADD TRANDATA {} to end this warning.",
+                          root);
     Warn(
         fmt::format("Table {} is captured only from CSN {} ({}). The rows that it held before "
-                    "then are not captured: copy them to the target{}.",
-                    name, start.lsn, FormatLsn(start.lsn), ending));
+                    "then are not captured: unless they are being loaded, run RELOAD TABLE {} for "
+                    "each Replicat.{}",
+                    name, start.lsn, FormatLsn(start.lsn), root, otherwise));
   }
 }
 

@@ -7,28 +7,10 @@
 #include "connectors/postgres/session.h"
 #include "connectors/postgres/statements.h"
 #include "connectors/postgres/target_catalog.h"
+#include "connectors/postgres/writer_settings.h"
 
 namespace trailgate::postgres {
 namespace {
-
-constexpr std::string_view kCommitDurablySql = R"(
-  SELECT pg_catalog.set_config(
-    'synchronous_commit',
-    coalesce(nullif(pg_catalog.current_setting('synchronous_commit'), 'off'), 'local'),
-    false) AS level)";
-
-// Turns off ordinary triggers, cascades and foreign keys: the source has run its own.
-bool TakeReplicaRole(Connection& connection) {
-  const Result current = connection.Execute("SHOW session_replication_role");
-  if (current.First().Text("session_replication_role") == "replica") {
-    return true;
-  }
-  const Result result = connection.Try("SET session_replication_role = replica");
-  if (result.Failed() && result.SqlState() != sql_state::kInsufficientPrivilege) {
-    throw result.ToError();
-  }
-  return !result.Failed();
-}
 
 class PostgresTarget : public Target {
  public:
@@ -39,7 +21,7 @@ class PostgresTarget : public Target {
         transaction_(connection_),
         writer_(connection_, transaction_.Queue()),
         session_(connection_, &transaction_),
-        durable_level_(connection_.Execute(std::string(kCommitDurablySql)).First().Text("level")) {}
+        durable_level_(MakeCommitsDurable(connection_)) {}
 
   TableName NameToMake(const TablePattern& name) override {
     TableName stored = Catalog::NameToMake(name);

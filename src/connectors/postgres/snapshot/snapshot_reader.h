@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "connectors/postgres/snapshot/copy_out.h"
+#include "connectors/postgres/snapshot/stored_table.h"
+#include "db/snapshot.h"
+
+namespace trailgate::postgres {
+
+// A session that has imported a snapshot. Each piece of work ends by rolling back to a savepoint,
+// which releases its locks and settings.
+class PostgresSnapshotReader : public SnapshotReader {
+ public:
+  PostgresSnapshotReader(DatabaseAddress address, std::string snapshot_name);
+
+  Size Estimate(const TableName& table) override;
+  std::vector<std::string> Split(const TableName& table, std::size_t count) override;
+  void Start(const TableRead& read) override;
+  bool Read(RecordBatch& batch) override;
+  std::string RawFormat(const TableSchema& table) override;
+  void ReadRaw(const TableRead& read, const RawSink& take) override;
+
+ private:
+  void Import();
+  // Gives up any read under way.
+  Connection& Idle();
+  void Release();
+  [[nodiscard]] StoredTable Look(const TableName& table);
+  void StartCopy(const TableRead& read, bool binary);
+  // Empty at the end.
+  [[nodiscard]] CopyOut::Row NextRow();
+
+  DatabaseAddress address_;
+  std::string snapshot_name_;
+  std::unique_ptr<Connection> connection_;
+  TableRead read_;
+  std::optional<CopyOut> copy_;
+};
+
+// Begins a transaction that sees what the snapshot of that name does.
+[[nodiscard]] std::string ImportSnapshotSql(std::string_view name);
+
+}  // namespace trailgate::postgres
