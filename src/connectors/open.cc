@@ -45,7 +45,7 @@ std::optional<Csn> ParseCsn(const std::string& text) {
 }
 
 void CheckLogin(const DatabaseAddress& address) {
-  ConnectorFor(address).open_target(address);
+  Require(&Connector::open_target, address, "logged in to")(address);
 }
 
 std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address, Log& log) {
@@ -58,7 +58,7 @@ std::unique_ptr<Source> OpenSource(const DatabaseAddress& address, SourceOptions
 }
 
 std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address) {
-  return ConnectorFor(address).open_target(address);
+  return Require(&Connector::open_target, address, "a target")(address);
 }
 
 std::unique_ptr<Snapshot> OpenSnapshot(const DatabaseAddress& address,
@@ -80,7 +80,7 @@ std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& 
 }
 
 std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address) {
-  return ConnectorFor(address).open_session(address);
+  return Require(&Connector::open_session, address, "queried")(address);
 }
 
 }  // namespace trailgate

@@ -10,8 +10,6 @@ constexpr std::array<std::string_view, 2> kSchemes = {"mysql:", "mariadb:"};
 
 constexpr Connector kConnector = {
     .schemes = kSchemes,
-    .open_target = OpenTarget,
-    .open_session = OpenSession,
 };
 
 }  // namespace trailgate::mysql

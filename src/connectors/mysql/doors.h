@@ -5,9 +5,4 @@
 #include "connectors/open.h"
 
 // MySQL's and MariaDB's side of connectors/open.h.
-namespace trailgate::mysql {
-
-[[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
-[[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);
-
-}  // namespace trailgate::mysql
+namespace trailgate::mysql {}  // namespace trailgate::mysql
