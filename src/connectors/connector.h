@@ -18,6 +18,7 @@ struct Connector {
   decltype(&OpenRawWriter) open_raw_writer = nullptr;
   decltype(&OpenDefinitionReader) open_definition_reader = nullptr;
   decltype(&OpenTableMaker) open_table_maker = nullptr;
+  decltype(&OpenSwitchover) open_switchover = nullptr;
 };
 
 namespace mysql {

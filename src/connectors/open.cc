@@ -79,6 +79,11 @@ std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& 
   return Require(&Connector::open_table_maker, address, "loaded")(address, log);
 }
 
+std::unique_ptr<Switchover> OpenSwitchover(const DatabaseAddress& address, Log& log) {
+  const auto open = ConnectorFor(address).open_switchover;
+  return open == nullptr ? nullptr : open(address, log);
+}
+
 std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address) {
   return Require(&Connector::open_session, address, "queried")(address);
 }

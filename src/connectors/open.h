@@ -11,6 +11,7 @@
 #include "db/raw_writer.h"
 #include "db/snapshot.h"
 #include "db/source.h"
+#include "db/switchover.h"
 #include "db/table_maker.h"
 #include "db/target.h"
 
@@ -49,6 +50,9 @@ struct SourceOptions {
     const DatabaseAddress& address);
 
 [[nodiscard]] std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& log);
+
+// Null if the engine has none.
+[[nodiscard]] std::unique_ptr<Switchover> OpenSwitchover(const DatabaseAddress& address, Log& log);
 
 // Each call of this session commits by itself.
 [[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);

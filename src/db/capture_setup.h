@@ -77,6 +77,12 @@ class CaptureSetup {
 
   // Lets the source discard that log. Returns false if nothing was registered.
   virtual bool Unregister(const std::string& registration) = 0;
+
+  // Takes away all else that Trailgate has put in the database, but nothing that a registered
+  // reader may need. Returns a sentence for each thing that it leaves, with the reason.
+  [[nodiscard]] virtual std::vector<std::string> RemoveAll() {
+    return {"Whatever ADD TRANDATA has set up stays; DELETE TRANDATA removes it."};
+  }
 };
 
 }  // namespace trailgate
