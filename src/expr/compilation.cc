@@ -9,6 +9,7 @@
 #include "expr/call.h"
 #include "expr/function_table.h"
 #include "expr/functions.h"
+#include "model/marked_value.h"
 
 namespace trailgate {
 namespace {
@@ -43,11 +44,16 @@ class ColumnNode final : public Node {
       : Node(std::move(known)), index_(index), image_(image) {}
 
   Value Evaluate(const ChangeContext& change) override {
-    const Value value = Find(change);
-    if (Logical() == LogicalType::kBoolean && value.HasText()) {
+    Value value = Find(change);
+    LogicalType type = Logical();
+    if (const auto marked = traits.type.loose ? ReadMark(value.Text()) : std::nullopt) {
+      type = marked->type;
+      value = Value(marked->text);
+    }
+    if (type == LogicalType::kBoolean && value.HasText()) {
       return Value(value.Text() == "t" ? "1" : "0");
     }
-    if (Logical() == LogicalType::kBinary && value.HasText()) {
+    if (type == LogicalType::kBinary && value.HasText()) {
       bytes_ = FromHex(value.Text().substr(std::min<std::size_t>(2, value.Text().size())));
       return Value(bytes_);
     }

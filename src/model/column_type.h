@@ -21,9 +21,10 @@ enum class LogicalType : std::uint8_t {
   kTimestampTz = 11,  // 2024-02-29 23:59:59.5+00, always in UTC
   kUuid = 12,         // lower case, with hyphens
   kJson = 13,         // JSON text
+  kAny = 14,          // an integer such as -12, a float such as 3.0 or 1e+20, or else text
 };
 
-inline constexpr LogicalType kLastLogicalType = LogicalType::kJson;
+inline constexpr LogicalType kLastLogicalType = LogicalType::kAny;
 
 struct ColumnType {
   static constexpr std::int32_t kUnlimited = INT32_MAX;
@@ -38,6 +39,8 @@ struct ColumnType {
 
   // A text that is padded with spaces to its length: CHAR.
   bool padded = false;
+  // The source does not enforce the type, and marks the values that are of another.
+  bool loose = false;
 
   bool operator==(const ColumnType&) const = default;
 };

@@ -29,9 +29,9 @@ constexpr std::size_t kKeyField = 18;
 constexpr std::size_t kSubTypeField = 19;
 
 // By LogicalType.
-constexpr std::array<std::string_view, 14> kTypeWords = {
-    "other",  "boolean", "integer", "decimal",   "float32",     "float64", "text",
-    "binary", "date",    "time",    "timestamp", "timestamptz", "uuid",    "json"};
+constexpr std::array<std::string_view, 15> kTypeWords = {
+    "other", "boolean", "integer",   "decimal",     "float32", "float64", "text", "binary",
+    "date",  "time",    "timestamp", "timestamptz", "uuid",    "json",    "any"};
 static_assert(kTypeWords.size() == static_cast<std::size_t>(kLastLogicalType) + 1);
 
 Error Malformed(std::string cause, Location where) {
@@ -142,7 +142,8 @@ Column ReadColumnNote(const Line& line) {
                    .native = Unquoted(line.Word(7)),
                    .length = line.Limit(5),
                    .scale = line.Limit(6),
-                   .padded = line.Has("padded", kFlags)},
+                   .padded = line.Has("padded", kFlags),
+                   .loose = line.Has("loose", kFlags)},
           .logs_old_value = line.Has("logs_old_value", kFlags),
           .never_logged = line.Has("never_logged", kFlags)};
 }
@@ -289,10 +290,11 @@ std::string FormatLimit(std::int32_t limit) {
 
 std::string FormatColumnNote(const Column& column) {
   const ColumnType& type = column.type;
-  return fmt::format("* Trailgate column {} {} {} {} {}{}{}{}\n", QuotedIfNeeded(column.name),
+  return fmt::format("* Trailgate column {} {} {} {} {}{}{}{}{}\n", QuotedIfNeeded(column.name),
                      kTypeWords[static_cast<std::size_t>(type.logical)], FormatLimit(type.length),
                      FormatLimit(type.scale), QuotedIfNeeded(type.native),
-                     type.padded ? " padded" : "", column.logs_old_value ? " logs_old_value" : "",
+                     type.padded ? " padded" : "", type.loose ? " loose" : "",
+                     column.logs_old_value ? " logs_old_value" : "",
                      column.never_logged ? " never_logged" : "");
 }
 

@@ -7,6 +7,7 @@ namespace {
 
 // Of a column.
 constexpr std::uint64_t kPaddedTag = 2;
+constexpr std::uint64_t kLooseTag = 4;
 // Of a table.
 constexpr std::uint64_t kTokenNamesTag = 2;
 constexpr std::uint64_t kOriginTag = 4;
@@ -31,6 +32,9 @@ std::string EncodeColumn(const Column& column) {
     if (column.type.padded) {
       PutTaggedField(out, kPaddedTag, [](auto& field) { field.Varint(1); });
     }
+    if (column.type.loose) {
+      PutTaggedField(out, kLooseTag, [](auto& field) { field.Varint(1); });
+    }
   });
 }
 
@@ -52,8 +56,10 @@ Column DecodeColumn(std::string_view encoded) {
   in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
     if (tag == kPaddedTag) {
       column.type.padded = ReadBoolean(field);
+    } else if (tag == kLooseTag) {
+      column.type.loose = ReadBoolean(field);
     }
-    return tag == kPaddedTag;
+    return tag == kPaddedTag || tag == kLooseTag;
   });
   return column;
 }

@@ -45,6 +45,7 @@ constexpr auto kTypeTable = std::to_array<TypeRow>({
      "TEXT"},
     {kUuid, "uuid", "uuid", "uuid", "char(36)", "TEXT"},
     {kJson, "json, jsonb", "json", "json", "longtext", "TEXT"},
+    {kAny, "", "", "text", "longtext", "BLOB"},
     {kOther, "", "", "text", "longtext", "TEXT"},
 });
 

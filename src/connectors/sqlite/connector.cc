@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "connectors/sqlite/snapshot.h"
 #include "connectors/sqlite/sqlite_target.h"
 
 namespace trailgate::sqlite {
@@ -12,6 +13,7 @@ constexpr Connector kConnector = {
     .schemes = kSchemes,
     .open_target = OpenTarget,
     .open_session = OpenSession,
+    .open_snapshot = OpenSnapshot,
 };
 
 }  // namespace trailgate::sqlite

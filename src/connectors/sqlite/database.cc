@@ -12,8 +12,11 @@
 namespace trailgate::sqlite {
 namespace {
 
-constexpr int kBusyPauseMs = 10;
-constexpr int kBusyPauses = 500;
+constexpr int kOpenFlags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE;
+
+// Short, to find the gaps between the transactions of a busy application.
+constexpr int kBusyPauseMs = 1;
+constexpr int kBusyPauses = 5000;
 
 int WaitWhileBusy(void* /*context*/, int pauses_so_far) {
   if (pauses_so_far >= kBusyPauses || StopRequested()) {
@@ -36,8 +39,7 @@ std::shared_ptr<sqlite3> OpenExisting(const std::string& path, const Location& w
   // With ./ in front, no name is taken for a URI or for :memory:.
   const std::filesystem::path literal = std::filesystem::path(".") / path;
   sqlite3* handle = nullptr;
-  sqlite3_open_v2(literal.c_str(), &handle,
-                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE, nullptr);
+  sqlite3_open_v2(literal.c_str(), &handle, kOpenFlags, nullptr);
   return {handle, sqlite3_close_v2};
 }
 
@@ -94,19 +96,44 @@ struct Binder {
 Database::Database(std::string path, const Location& where)
     : path_(std::move(path)), handle_(OpenExisting(path_, where)) {
   try {
-    ThrowOnFailure(sqlite3_extended_errcode(Handle()));
-    sqlite3_busy_handler(Handle(), WaitWhileBusy, nullptr);
-    // With DQS on, the name of a dropped column would be read as a string.
-    for (const int option :
-         {SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_FKEY, SQLITE_DBCONFIG_DQS_DML}) {
-      ThrowOnFailure(sqlite3_db_config(Handle(), option, 0, nullptr));
-    }
-    Execute("SELECT count(*) FROM sqlite_schema");
-    Execute("PRAGMA synchronous = FULL");
-    Execute("PRAGMA cache_size = -32768");
+    Configure();
   } catch (const Error& error) {
     throw Error(error.Code(), error.Cause(), error.Remedy(), where);
   }
+}
+
+void Database::Configure() const {
+  ThrowOnFailure(sqlite3_extended_errcode(Handle()));
+  sqlite3_busy_handler(Handle(), WaitWhileBusy, nullptr);
+  // With DQS on, the name of a dropped column would be read as a string.
+  for (const int option :
+       {SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_FKEY, SQLITE_DBCONFIG_DQS_DML}) {
+    ThrowOnFailure(sqlite3_db_config(Handle(), option, 0, nullptr));
+  }
+  Execute("SELECT count(*) FROM sqlite_schema");
+  Execute("PRAGMA synchronous = FULL");
+  Execute("PRAGMA cache_size = -32768");
+}
+
+Database Database::PrivateCopy() const {
+  Database copy;
+  copy.path_ = fmt::format("{} (its temporary copy)", path_);
+  sqlite3* handle = nullptr;
+  sqlite3_open_v2("", &handle, kOpenFlags, nullptr);
+  copy.handle_ = {handle, sqlite3_close_v2};
+  copy.Configure();
+  sqlite3_backup* const backup = sqlite3_backup_init(handle, "main", Handle(), "main");
+  if (backup == nullptr) {
+    copy.ThrowOnFailure(sqlite3_extended_errcode(handle));
+  }
+  const int copied = sqlite3_backup_step(backup, -1);
+  copy.ThrowOnFailure(sqlite3_backup_finish(backup));
+  copy.ThrowOnFailure(copied);
+  return copy;
+}
+
+bool Database::HasWriteAheadLog() const {
+  return QueryInteger("SELECT journal_mode = 'wal' FROM pragma_journal_mode") != 0;
 }
 
 // Taking the write lock now is a wait; taking it after a read could be a deadlock.
@@ -151,6 +178,12 @@ std::int64_t Database::CountRows(const std::string& sql,
   return Statement(*this, sql).Run(values);
 }
 
+std::int64_t Database::QueryInteger(const std::string& sql,
+                                    std::initializer_list<SqlValue> values) const {
+  Statement query(*this, sql, values);
+  return query.Next() ? query.Integer(0) : 0;
+}
+
 void Database::ThrowOnFailure(int result) const {
   if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) {
     return;
@@ -180,6 +213,31 @@ void Database::ThrowOnFailure(int result) const {
                   "let this user write to the file and to its folder");
     default:
       throw Error(ErrorCode::kIo, cause, "check the disk and its free space, then try again");
+  }
+}
+
+Transaction::Transaction(const Database& database, Mode mode) : database_(database) {
+  try {
+    if (mode == Mode::kWrite) {
+      database.Begin();
+    } else {
+      database.Execute("BEGIN");
+      database.Execute("SELECT 1 FROM sqlite_schema LIMIT 1");
+    }
+  } catch (const Error&) {
+    database.Rollback();
+    throw;
+  }
+}
+
+void Transaction::Commit() {
+  database_.Execute("COMMIT");
+  committed_ = true;
+}
+
+Transaction::~Transaction() {
+  if (!committed_ && database_.InTransaction()) {
+    sqlite3_exec(database_.Handle(), "ROLLBACK", nullptr, nullptr, nullptr);
   }
 }
 
@@ -229,11 +287,19 @@ std::int64_t Statement::Integer(int column) const {
   return sqlite3_column_int64(handle_.get(), column);
 }
 
+double Statement::Real(int column) const {
+  return sqlite3_column_double(handle_.get(), column);
+}
+
 std::string Statement::Text(int column) const {
   const auto* const text =
       reinterpret_cast<const char*>(sqlite3_column_text(handle_.get(), column));
   const auto size = static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column));
   return text == nullptr ? std::string() : std::string(text, size);
+}
+
+Database OpenDatabase(const DatabaseAddress& address) {
+  return Database(address.url.substr(address.url.find(':') + 1), address.where);
 }
 
 std::string QuotedName(std::string_view name) {

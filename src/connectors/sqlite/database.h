@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "base/error.h"
+#include "db/address.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -17,6 +18,8 @@ namespace trailgate::sqlite {
 
 struct Blob {
   std::string bytes;
+
+  bool operator==(const Blob&) const = default;
 };
 
 // The default is NULL.
@@ -43,6 +46,12 @@ class Database {
  public:
   explicit Database(std::string path, const Location& where = {});
 
+  // Of what the open transaction sees, in a temporary file that has no name.
+  [[nodiscard]] Database PrivateCopy() const;
+
+  // Whether readers and a writer leave each other alone, as of the last statement.
+  [[nodiscard]] bool HasWriteAheadLog() const;
+
   [[nodiscard]] sqlite3* Handle() const { return handle_.get(); }
   [[nodiscard]] const std::string& Path() const { return path_; }
 
@@ -63,13 +72,39 @@ class Database {
   [[nodiscard]] std::int64_t CountRows(const std::string& sql,
                                        std::initializer_list<SqlValue> values = {}) const;
 
+  // The first value that a query gives; 0 for none or NULL.
+  [[nodiscard]] std::int64_t QueryInteger(const std::string& sql,
+                                          std::initializer_list<SqlValue> values = {}) const;
+
   // Unless `result`, which the last call to SQLite returned, is a success.
   void ThrowOnFailure(int result) const;
 
  private:
+  Database() = default;
+
+  void Configure() const;
+
   std::string path_;
   std::shared_ptr<sqlite3> handle_;
   std::shared_ptr<std::int64_t> changes_at_begin_ = std::make_shared<std::int64_t>();
+};
+
+// Rolls back unless it is committed. Must not outlive its database.
+class Transaction {
+ public:
+  enum class Mode : std::uint8_t { kRead, kWrite };
+
+  // Takes its lock at once, and so sees the file as it is now.
+  Transaction(const Database& database, Mode mode);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  void Commit();
+
+ private:
+  const Database& database_;
+  bool committed_ = false;
 };
 
 // Must not outlive its database.
@@ -94,12 +129,15 @@ class Statement {
   // Moves to the next row of a query.
   [[nodiscard]] bool Next();
   [[nodiscard]] std::int64_t Integer(int column) const;
+  [[nodiscard]] double Real(int column) const;
   [[nodiscard]] std::string Text(int column) const;
 
  private:
   const Database& database_;
   std::shared_ptr<sqlite3_stmt> handle_;
 };
+
+[[nodiscard]] Database OpenDatabase(const DatabaseAddress& address);
 
 [[nodiscard]] std::string QuotedName(std::string_view name);
 

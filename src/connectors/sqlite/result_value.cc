@@ -2,15 +2,10 @@
 
 #include <sqlite3.h>
 
-#include <array>
-#include <charconv>
-#include <cmath>
-
 #include "base/text.h"
 #include "connectors/sqlite/stored_value.h"
 
 namespace trailgate::sqlite {
-namespace {
 
 LogicalType DeclaredType(const std::string& declared) {
   const std::string name = UpperCase(declared);
@@ -32,21 +27,6 @@ LogicalType DeclaredType(const std::string& declared) {
   const bool is_decimal = name.starts_with("NUM") || name.starts_with("DEC");
   return is_decimal ? LogicalType::kDecimal : LogicalType::kOther;
 }
-
-// SQLite's own text for it has only 15 digits.
-std::string RealText(double number, LogicalType type) {
-  if (std::isinf(number)) {
-    return number < 0 ? "-Infinity" : "Infinity";
-  }
-  std::array<char, 400> digits{};
-  const auto printed =
-      type == LogicalType::kFloat64
-          ? std::to_chars(digits.begin(), digits.end(), number)
-          : std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed);
-  return {digits.begin(), printed.ptr};
-}
-
-}  // namespace
 
 std::vector<Column> ResultColumns(const Statement& statement) {
   std::vector<Column> columns(sqlite3_column_count(statement.Handle()));

@@ -9,6 +9,9 @@
 
 namespace trailgate::sqlite {
 
+// What a column that is declared so is meant to hold; kOther if that does not say.
+[[nodiscard]] LogicalType DeclaredType(const std::string& declared);
+
 // A column's type follows its declaration. That of an expression is kOther: it may differ by row.
 [[nodiscard]] std::vector<Column> ResultColumns(const Statement& statement);
 

@@ -13,10 +13,6 @@
 namespace trailgate::sqlite {
 namespace {
 
-Database OpenDatabase(const DatabaseAddress& address) {
-  return Database(address.url.substr(address.url.find(':') + 1), address.where);
-}
-
 class SqliteTarget final : public Target {
  public:
   explicit SqliteTarget(const DatabaseAddress& address) : database_(OpenDatabase(address)) {}

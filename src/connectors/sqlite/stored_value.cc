@@ -9,6 +9,7 @@
 #include <string>
 
 #include "base/text.h"
+#include "model/marked_value.h"
 
 namespace trailgate::sqlite {
 namespace {
@@ -95,7 +96,32 @@ std::optional<SqlValue> NativeValue(std::string_view text, LogicalType type, Aff
   return std::nullopt;
 }
 
+LogicalType TypeOfAny(std::string_view text) {
+  if (const auto integer = Parse<std::int64_t>(text); integer && std::to_string(*integer) == text) {
+    return LogicalType::kInteger;
+  }
+  const std::optional<double> real = Parse<double>(text);
+  const bool is_real = real && std::isfinite(*real) && RealText(*real, LogicalType::kAny) == text;
+  return is_real ? LogicalType::kFloat64 : LogicalType::kText;
+}
+
 }  // namespace
+
+// SQLite's own text for it has only 15 digits.
+std::string RealText(double number, LogicalType type) {
+  if (std::isinf(number)) {
+    return number < 0 ? "-Infinity" : "Infinity";
+  }
+  const bool may_have_exponent =
+      type == LogicalType::kFloat32 || type == LogicalType::kFloat64 || type == LogicalType::kAny;
+  std::array<char, 400> digits;
+  const auto printed = may_have_exponent ? std::to_chars(digits.begin(), digits.end(), number)
+                                         : std::to_chars(digits.begin(), digits.end(), number,
+                                                         std::chars_format::fixed);
+  const std::string text(digits.begin(), printed.ptr);
+  const bool looks_whole = text.find_first_of(".e") == std::string::npos;
+  return type == LogicalType::kAny && looks_whole ? text + ".0" : text;
+}
 
 // The rules, and their order, are those of "Datatypes In SQLite".
 Affinity AffinityOf(std::string_view declared_type, bool strict_table) {
@@ -114,6 +140,12 @@ Affinity AffinityOf(std::string_view declared_type, bool strict_table) {
 }
 
 std::optional<SqlValue> StoredValue(std::string_view text, LogicalType type, Affinity affinity) {
+  if (const std::optional<MarkedValue> marked = ReadMark(text)) {
+    text = marked->text;
+    type = marked->type;
+  } else if (type == LogicalType::kAny) {
+    type = TypeOfAny(text);
+  }
   if (type == LogicalType::kBinary && text.starts_with("\\x")) {
     return Blob{FromHex(text.substr(2))};
   }
