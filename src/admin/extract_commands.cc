@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "admin/group_arguments.h"
 #include "admin/group_database.h"
 #include "admin/read_position.h"
+#include "copy/source_reference.h"
 #include "home/group_lock.h"
 #include "home/hold.h"
 #include "syntax/names.h"
@@ -54,7 +56,8 @@ Group ParseNewExtract(const Request& request) {
   bool reads_log = false;
   PositionOptions position;
   while (!arguments.AtEnd()) {
-    if (arguments.Accept("TRANLOG")) {
+    // VAM is what older releases of GoldenGate call the reader of MySQL's log.
+    if (arguments.Accept("TRANLOG") || arguments.Accept("VAM")) {
       reads_log = true;
     } else if (arguments.Accept("EXTTRAILSOURCE")) {
       group.trail = ParseTrailPath(arguments);
@@ -130,6 +133,10 @@ void AddExtract(const Request& request) {
     }
   }
   group.begin = setup->Register(RegistrationName(group.name));
+  if (const std::optional<GroupSettings>& settings = database.Settings();
+      settings && setup->TakesRaisedCsns()) {
+    group.begin.csn = std::max(group.begin.csn, HighestCsnWritten(*settings));
+  }
   SaveGroup(group);
   request.reply.Info("EXTRACT added.");
 }

@@ -33,6 +33,8 @@ struct SourceOptions {
   std::string registration;
   Csn registered_at = 0;
   TableSelection tables;
+  // The caller passes over every transaction up to this one, so none of them need stop the source.
+  Csn skip_through = 0;
 };
 
 [[nodiscard]] std::unique_ptr<Source> OpenSource(const DatabaseAddress& address,

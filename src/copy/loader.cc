@@ -1,4 +1,5 @@
 #include "copy/loader.h"
+#include "copy/source_reference.h"
 
 #include <fmt/core.h>
 
@@ -134,7 +135,8 @@ class Loader {
     work_.source = OpenCaptureSetup(feed.source, log_)->Facts();
     const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
     const std::size_t jobs = options_.jobs != 0 ? options_.jobs : std::min(cores, kMostChosenJobs);
-    const std::unique_ptr<Snapshot> snapshot = OpenSnapshot(feed.source, {.readers = jobs}, log_);
+    const std::unique_ptr<Snapshot> snapshot =
+        OpenSnapshot(feed.source, {.readers = jobs, .reference = SourceReference(feed)}, log_);
     LoadRound(work_, *snapshot, tasks).Run(tick);
   }
 

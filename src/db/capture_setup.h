@@ -72,6 +72,10 @@ class CaptureSetup {
   // position: every transaction that commits after this call can be read from there.
   virtual SourcePosition Register(const std::string& registration) = 0;
 
+  // Whether the CSN of that position may be raised, and all later ones then rise with it. So they
+  // can stay above those of a log that was reset.
+  [[nodiscard]] virtual bool TakesRaisedCsns() const { return false; }
+
   // Empty if nothing is registered under that name.
   [[nodiscard]] virtual std::optional<LogHold> Held(const std::string& registration) = 0;
 

@@ -19,9 +19,10 @@ class DatabaseInput final : public CaptureInput {
         settings_(running.settings),
         log_(log),
         selection_(SelectionOf(settings_)),
-        source_(OpenSource(
-            RequireDatabase(settings_),
-            {RegistrationName(running.group.name), running.group.begin.csn, selection_}, log)) {}
+        source_(OpenSource(RequireDatabase(settings_),
+                           {RegistrationName(running.group.name), running.group.begin.csn,
+                            selection_, running.group.skip_through},
+                           log)) {}
 
   void Start(const SourcePosition& position) override {
     source_->Start(position);
