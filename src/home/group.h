@@ -37,6 +37,8 @@ struct Group {
   std::filesystem::path report_file;
   // From DESC.
   std::string description;
+  // From SOURCEISTABLE or SPECIALRUN: it runs a load, and ends.
+  bool is_task = false;
 
   // From START or ALTER: it passes over every transaction up to and including this one.
   Csn skip_through = 0;
@@ -70,6 +72,9 @@ struct Group {
 };
 
 [[nodiscard]] bool IsPump(const Group& group);
+
+// An Extract for which a source keeps its log.
+[[nodiscard]] bool ReadsLog(const Group& group);
 
 [[nodiscard]] bool IsGroupName(std::string_view name);
 

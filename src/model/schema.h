@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -61,6 +63,12 @@ struct TableSchema : std::enable_shared_from_this<TableSchema> {
   CaptureOrigin origin;
   // ADD TRANDATA ... USERNAME: its changes say who made them.
   bool logs_user = false;
+
+  // Set if its rows are those of a load task: all of the table's, or some. Trails store these.
+  enum class Load : std::uint8_t { kNone = 0, kWhole = 1, kPart = 2 };
+  Load load = Load::kNone;
+  // Within a load Extract: the SQLPREDICATE, even if empty, of the statements that take these rows.
+  std::optional<std::string> load_predicate;
   // Those of which it is the child, and all that its own changes can set off, however far down.
   std::vector<UnloggedCascade> cascades;
   // The rows of this version were changed with foreign keys switched off, and set off no cascade.

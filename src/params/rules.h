@@ -104,6 +104,9 @@ struct TableRule {
   std::vector<Name> only_columns;
   std::vector<Name> except_columns;
   std::vector<Assignment> tokens;
+  // SQLPREDICATE.
+  std::string predicate;
+  Location predicate_where;
   // Index into GroupSettings::trails.
   std::size_t trail = 0;
 };

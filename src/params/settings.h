@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "db/address.h"
 #include "model/group_kind.h"
+#include "model/load_output.h"
 #include "model/pattern.h"
 #include "model/remote_host.h"
 #include "model/table_selection.h"
@@ -28,6 +29,20 @@ struct GlobalSettings {
   bool match_names_exactly = false;
   // For the report: parameters that have no effect here.
   std::vector<std::string> notes;
+};
+
+// The parameters of load tasks.
+struct LoadForm {
+  // SOURCEISTABLE or SPECIALRUN. Such a file need not name its group.
+  std::optional<Location> task;
+  // END RUNTIME.
+  bool ends_at_runtime = false;
+  // INITIALLOADOPTIONS.
+  std::optional<Location> use_snapshot;
+  bool keeps_rows = false;
+  // A Replicat's EXTFILE or EXTTRAIL.
+  std::string input;
+  Location input_where;
 };
 
 // One Extract's or Replicat's parameter file, with GLOBALS filled in.
@@ -54,9 +69,12 @@ struct GroupSettings {
     std::optional<std::string> encryption_key;
     // Under DECRYPTTRAIL or NOENCRYPTTRAIL: a pump may write in clear what it read encrypted.
     bool decrypts = false;
+    // Set for EXTFILE, RMTFILE and RMTTASK.
+    std::optional<LoadOutput> load;
   };
   // An Extract's EXTTRAIL and RMTTRAIL lines. Each has the TABLE statements below it.
   std::vector<Trail> trails;
+  LoadForm load;
 
   std::vector<TableRule> rules;
   Exclusions exclusions;
