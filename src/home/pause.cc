@@ -7,6 +7,7 @@
 
 #include "base/stop.h"
 #include "home/layout.h"
+#include "home/monitor.h"
 #include "home/requests.h"
 
 namespace trailgate {
