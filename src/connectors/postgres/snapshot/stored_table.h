@@ -9,6 +9,8 @@
 
 namespace trailgate::postgres {
 
+inline namespace snapshot {
+
 // Where a table's rows lie: in itself, or in its partitions.
 struct StoredTable {
   struct Heap {
@@ -26,6 +28,8 @@ struct StoredTable {
   std::vector<Heap> heaps;
   SnapshotReader::Size size;
 };
+
+}  // namespace snapshot
 
 // Locks the table until the savepoint is rolled back. Throws SnapshotTooOld unless its rows are
 // still where the transaction's snapshot has them.
