@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ struct SessionState {
   Console* console = nullptr;
   // Only the address: each command connects anew, so an idle shell holds no connection.
   std::optional<DatabaseAddress> login;
+  // From EXPORT SNAPSHOT.
+  std::unique_ptr<Snapshot> snapshot;
   // From SET EDITOR.
   std::string editor;
   // How many obey files are running, and whether one may run another.

@@ -28,6 +28,9 @@ class Switchover {
  public:
   virtual ~Switchover() = default;
 
+  // Every reason why a Target with this login could not write to them. Changes nothing.
+  [[nodiscard]] virtual std::vector<Error> WriteProblems(std::span<const TableName> tables) = 0;
+
   // Every reason why BlockWrites() would fail. Changes nothing.
   [[nodiscard]] virtual std::vector<Error> BlockProblems(std::span<const TableName> tables) = 0;
 
