@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "home/event_log.h"
+#include "home/held_tables.h"
 #include "home/layout.h"
 #include "home/reader_position.h"
 #include "home/report.h"
@@ -67,7 +68,9 @@ nlohmann::json SummaryView(const GroupStatus& group) {
   view["status"] = ToString(group.status.state);
   view["lag_seconds"] = LagOf(group.status, now).count();
   view["seconds_since_checkpoint"] = SinceCheckpoint(group.status, now).count();
-  view["reason"] = TroubleOf(group.status);
+  const std::string trouble = TroubleOf(group.status);
+  const bool may_hold_tables = trouble.empty() && group.kind == GroupKind::kReplicat;
+  view["reason"] = may_hold_tables ? DescribeHeldTables(group.name) : trouble;
   return view;
 }
 

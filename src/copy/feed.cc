@@ -63,7 +63,11 @@ bool StartsAtDatabase(const std::vector<Stage>& upstream) {
 
 Feed FindFeed(std::string_view replicat, const std::optional<DatabaseAddress>& source) {
   const Group group = RequireReplicat(replicat);
-  Feed feed{.upstream = StagesWriting(group.trail), .replicat = {group, LoadSettingsOf(group)}};
+  return FeedOf({group, LoadSettingsOf(group)}, source);
+}
+
+Feed FeedOf(Stage replicat, const std::optional<DatabaseAddress>& source) {
+  Feed feed{.upstream = StagesWriting(replicat.group.trail), .replicat = std::move(replicat)};
   feed.rivals = FindRivals(feed.replicat.settings);
   if (source) {
     feed.source = WithCredentials(*source);
@@ -73,7 +77,7 @@ Feed FindFeed(std::string_view replicat, const std::optional<DatabaseAddress>& s
     throw Error(ErrorCode::kNotFound,
                 fmt::format("no Extract of this home captures what {} applies, so its source "
                             "is not known",
-                            group.name),
+                            feed.replicat.group.name),
                 "name the source: SOURCEDB url in the shell's command, or verify --source URL");
   }
   return feed;

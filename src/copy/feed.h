@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/log.h"
 #include "home/group.h"
 #include "params/settings.h"
 
@@ -34,6 +35,8 @@ struct Feed {
 // come from, and the groups elsewhere are taken to pass tables on as they are.
 [[nodiscard]] Feed FindFeed(std::string_view replicat,
                             const std::optional<DatabaseAddress>& source = std::nullopt);
+
+[[nodiscard]] Feed FeedOf(Stage replicat, const std::optional<DatabaseAddress>& source);
 
 // The groups of this home through which `trail` is written, as in Feed::upstream.
 [[nodiscard]] std::vector<Stage> StagesWriting(std::filesystem::path trail);

@@ -97,6 +97,11 @@ TableLoads Handover::Loads() const {
   return loads_;
 }
 
+TableLoad Handover::LoadOf(const TablePair& pair) const {
+  const std::scoped_lock lock(mutex_);
+  return loads_.at(pair);
+}
+
 void Handover::Hold(std::vector<TableLoad> loads) {
   if (loads.empty()) {
     return;
@@ -112,9 +117,7 @@ void Handover::Hold(std::vector<TableLoad> loads) {
 }
 
 void Handover::Loaded(const TablePair& pair, Csn snapshot, Target& writer) {
-  std::unique_lock lock(mutex_);
-  TableLoad load = loads_.at(pair);
-  lock.unlock();
+  TableLoad load = LoadOf(pair);
   load.state = TableLoad::State::kLoaded;
   load.csn = snapshot;
   load.copied_at = snapshot;

@@ -30,6 +30,8 @@ class Handover {
   // Of every pair that has ever been held.
   [[nodiscard]] TableLoads Loads() const;
 
+  [[nodiscard]] TableLoad LoadOf(const TablePair& pair) const;
+
   // Only the pair and the flags of each count.
   void Hold(std::vector<TableLoad> loads);
 

@@ -191,7 +191,7 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
 
 void AdoptTables(const Feed& feed, std::span<const TableFlow> flows, Log& log) {
   Handover handover(feed, log);
-  const std::map<TableName, Csn> starts = CaptureStarts(feed, *OpenCaptureSetup(feed.source, log));
+  const std::map<TableName, Csn> starts = CaptureStarts(*OpenCaptureSetup(feed.source, log));
   std::vector<TableLoad> loads;
   loads.reserve(flows.size());
   for (const TableFlow& flow : flows) {

@@ -19,6 +19,8 @@ struct LoadOptions {
   // Tables or parts that are copied at once; 0 chooses.
   std::size_t jobs = 0;
   std::optional<std::uint64_t> most_bytes_per_second;
+  // Called once the Replicat is passing over the tables, and before any row is read.
+  std::function<void()> before_snapshot;
 };
 
 struct LoadProgress {

@@ -63,7 +63,7 @@ bool NewTableLoader::HasLoadedAll() {
     work_ = std::async(std::launch::async, [this] {
       const Feed feed = CurrentFeed();
       const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, log_);
-      Load(feed, *source, CaptureStarts(feed, *source));
+      Load(feed, *source, CaptureStarts(*source));
     });
   }
   if (work_.wait_for(Milliseconds(0)) != std::future_status::ready) {
@@ -106,7 +106,7 @@ void NewTableLoader::KeepLooking() {
         settled.reset();
       }
       const SteadyClock::time_point began = SteadyClock::now();
-      const std::map<TableName, Csn> starts = CaptureStarts(*feed, *source);
+      const std::map<TableName, Csn> starts = CaptureStarts(*source);
       const auto spacing = std::chrono::ceil<Milliseconds>(SteadyClock::now() - began);
       if (starts != settled) {
         feed = CurrentFeed();

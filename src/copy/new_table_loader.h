@@ -5,8 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "copy/feed.h"
-#include "db/capture_setup.h"
+#include "copy/loader.h"
 
 namespace trailgate {
 
@@ -32,7 +31,12 @@ class NewTableLoader {
  private:
   [[nodiscard]] Feed CurrentFeed();
   void KeepLooking();
-  void Load(const Feed& feed, CaptureSetup& source, const std::map<TableName, Csn>& starts);
+  // Returns whether there was nothing to do.
+  bool Load(const Feed& feed, CaptureSetup& source, const std::map<TableName, Csn>& starts);
+  // Returns why one of them could not be loaded.
+  [[nodiscard]] std::optional<Error> LoadSome(const Feed& feed, CaptureSetup& source,
+                                              std::vector<TableFlow> flows,
+                                              const LoadOptions& options);
 
   std::mutex mutex_;
   Stage replicat_;

@@ -115,4 +115,33 @@ std::vector<TableFlow> ListFlows(const Feed& feed, CaptureSetup& source, Catalog
   return finder.Take();
 }
 
+void NoteWhichExist(std::vector<TableFlow>& flows, Catalog& target) {
+  std::set<TableName> present;
+  for (const ListedTable& table : target.ListTables()) {
+    present.insert(table.name);
+  }
+  for (TableFlow& flow : flows) {
+    flow.target_exists = present.contains(flow.target);
+  }
+}
+
+std::map<TableName, Csn> CaptureStarts(CaptureSetup& source) {
+  std::map<TableName, Csn> starts;
+  for (const TableLogging& logging : source.ListLogging({{"*"}, {"*"}})) {
+    if (!logging.level.empty()) {
+      starts[logging.table] = logging.complete_after;
+    }
+  }
+  return starts;
+}
+
+void EnableLoggingOf(std::span<const TableFlow> flows, CaptureSetup& source) {
+  TableSelection tables;
+  for (const TableFlow& flow : flows) {
+    const TableName& name = flow.source->table.name;
+    tables.entries.push_back({.pattern = {{name.schema, !name.schema.empty()}, {name.name, true}}});
+  }
+  source.EnableLogging(tables);
+}
+
 }  // namespace trailgate

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "copy/feed.h"
@@ -34,5 +36,14 @@ struct TableFlow {
 // Of the source's tables of today, in order of name. Changes nothing.
 [[nodiscard]] std::vector<TableFlow> ListFlows(const Feed& feed, CaptureSetup& source,
                                                Catalog& target);
+
+// Brings `target_exists` up to date.
+void NoteWhichExist(std::vector<TableFlow>& flows, Catalog& target);
+
+// The source's tables that are being logged, each with TableLogging::complete_after.
+[[nodiscard]] std::map<TableName, Csn> CaptureStarts(CaptureSetup& source);
+
+// Has the source log these by name, which also tells it that their earlier rows are seen to.
+void EnableLoggingOf(std::span<const TableFlow> flows, CaptureSetup& source);
 
 }  // namespace trailgate

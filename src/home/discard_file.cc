@@ -48,12 +48,13 @@ void AgeDiscardFile(const std::filesystem::path& path) {
 }
 
 DiscardFile::DiscardFile(std::string_view group_name, std::filesystem::path path,
-                         std::uint64_t most_bytes, const Mark& committed)
+                         std::uint64_t most_bytes, const Mark& committed, bool is_beside_group)
     : path_(std::move(path)), most_bytes_(most_bytes) {
   if (path_.empty()) {
     return;
   }
-  waiting_path_ = GroupPath(kGroupFolder, group_name, ".discards");
+  waiting_path_ =
+      GroupPath(kGroupFolder, group_name, is_beside_group ? ".load.discards" : ".discards");
   if (!PathExists(waiting_path_)) {
     return;
   }

@@ -30,8 +30,9 @@ class DiscardFile {
   };
 
   // Finishes what a crash interrupted. With an empty `path`, it keeps nothing.
+  // A writer that runs beside the group has a second file of its own.
   DiscardFile(std::string_view group_name, std::filesystem::path path, std::uint64_t most_bytes,
-              const Mark& committed);
+              const Mark& committed, bool is_beside_group = false);
 
   [[nodiscard]] const std::filesystem::path& Path() const { return path_; }
 

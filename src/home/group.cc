@@ -12,6 +12,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "home/held_tables.h"
 #include "home/layout.h"
 #include "home/state_file.h"
 #include "home/status_file.h"
@@ -226,6 +227,7 @@ void RemoveGroup(const Group& group) {
     throw SystemError("remove", path.native());
   }
   RemoveStatus(group.name);
+  WriteHeldTables(group, {});
   SyncFolder(kGroupFolder);
 }
 

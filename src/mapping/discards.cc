@@ -22,7 +22,8 @@ void StartDiscardFile(const GroupSettings& settings) {
 }
 
 DiscardFile OpenDiscardFile(const GroupSettings& settings, const DiscardFile::Mark& committed) {
-  return {settings.name, DiscardPathOf(settings), settings.discards.most_bytes, committed};
+  return {settings.name, DiscardPathOf(settings), settings.discards.most_bytes, committed,
+          settings.discards.is_beside_group};
 }
 
 void ReportFailedCalls(SqlCalls& calls, const SourceChange& change, DiscardFile& discards) {

@@ -218,9 +218,7 @@ std::vector<std::size_t> KeptColumns(const TableRule& rule, const TableSchema& s
 Pairing PairColumns(RuleScope& scope, std::shared_ptr<const TargetTable> target) {
   Pairing pairing = Pairer(scope, *target).Pair();
   pairing.layout.table = std::move(target);
-  const Toggles& toggles = scope.Rule().toggles;
-  pairing.layout.append_only =
-      toggles.insert_all_records || (toggles.insert_updates && toggles.insert_deletes);
+  pairing.layout.append_only = KeepsHistory(scope.Rule());
   if (!pairing.layout.append_only) {
     ChooseKey(scope, pairing);
   }

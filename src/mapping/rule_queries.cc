@@ -66,17 +66,17 @@ bool KeepsInserts(const TableRule& rule, const GroupSettings& settings) {
   const Toggles& toggles = rule.toggles;
   const bool changes_text = toggles.trim_spaces.has_value() || toggles.trim_var_spaces ||
                             toggles.spaces_to_null || settings.bad_characters.has_value();
-  const bool maps_columns =
-      (rule.column_map && (!rule.column_map->use_defaults || !rule.column_map->assignments.empty())) ||
-      toggles.column_matching != nullptr || !rule.only_columns.empty() ||
-      !rule.except_columns.empty() || !settings.target_definitions.empty();
+  const bool maps_columns = (rule.column_map && (!rule.column_map->use_defaults ||
+                                                 !rule.column_map->assignments.empty())) ||
+                            toggles.column_matching != nullptr || !rule.only_columns.empty() ||
+                            !rule.except_columns.empty() || !settings.target_definitions.empty();
   return !changes_text && !maps_columns && rule.filters.empty() && rule.lookups.empty() &&
          !SkipsRecords(rule) && toggles.operations.inserts && !toggles.update_inserts;
 }
 
 bool KeepsHistory(const TableRule& rule) {
-  return rule.toggles.insert_all_records || rule.toggles.insert_updates ||
-         rule.toggles.insert_deletes;
+  return rule.toggles.insert_all_records ||
+         (rule.toggles.insert_updates && rule.toggles.insert_deletes);
 }
 
 bool SkipsRecords(const TableRule& rule) {

@@ -102,6 +102,8 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     Built("DISCARDFILE", kGroups, "Name the file for rows that are not applied", ReadDiscardFile),
     Built("NODISCARDFILE", kGroups, "Keep no such file", ReadDiscardFile),
     Built("REPORTCOUNT", kGroups, "Write progress lines into the report", ReadReportCount),
+    Built("LOADNEWTABLES", kReplicat, "Load each table before applying its changes",
+          ReadLoadNewTables),
     Built("CHECKPARAMS", kGroups, "Check the file, and stop", ReadCheckParams),
     Built("CHECKPOINTTABLE", kGlobals, "Name the default checkpoint table", ReadCheckpointTable),
     Built("INCLUDE OBEY", kAnyFile, "Read another file in place", ReadInclude),

@@ -230,6 +230,11 @@ void ReadTranLogOptions(Cursor& statement, Draft& draft) {
   }
 }
 
+void ReadLoadNewTables(Cursor& statement, Draft& draft) {
+  statement.Take();
+  draft.group.loads_new_tables = true;
+}
+
 void ReadCheckParams(Cursor& statement, Draft& draft) {
   statement.Take();
   draft.group.check_only = true;

@@ -21,6 +21,7 @@ void ReadBatchSql(Cursor& statement, Draft& draft);
 void ReadNoBatchSql(Cursor& statement, Draft& draft);
 void ReadReportCount(Cursor& statement, Draft& draft);
 void ReadTranLogOptions(Cursor& statement, Draft& draft);
+void ReadLoadNewTables(Cursor& statement, Draft& draft);
 void ReadCheckParams(Cursor& statement, Draft& draft);
 void ReadCheckpointTable(Cursor& statement, Draft& draft);
 void ReadMacroChar(Cursor& statement, Draft& draft);

@@ -4,11 +4,13 @@
 #include <utility>
 
 #include "base/stop.h"
+#include "home/pause.h"
 #include "mapping/discards.h"
 #include "process/capture_loop.h"
 #include "process/catch_ups.h"
 #include "process/output_trails.h"
 #include "process/reconnect.h"
+#include "process/reload.h"
 #include "process/running_group.h"
 #include "process/standalone_sql.h"
 
@@ -33,7 +35,8 @@ class Extract {
     }
   }
 
-  void RunSession(const std::function<void()>& connected) {
+  // Returns false if it must be run again, as its statements have changed.
+  bool RunSession(const std::function<void()>& connected) {
     catch_ups_.ForgetQueries();
     const SourcePosition beginning = BeginningOf(running_.group);
     std::vector<SourcePosition> ends = RecoverTrails(beginning);
@@ -55,7 +58,7 @@ class Extract {
     CaptureLoop loop(running_.group, *input, {settings, mapping, effects_, monitor_},
                      std::move(outlets), log_);
     monitor_.Started();
-    Follow(*input, mapping, loop);
+    return Follow(*input, mapping, loop);
   }
 
  private:
@@ -91,11 +94,23 @@ class Extract {
     }
   }
 
-  void Follow(CaptureInput& input, CaptureMapping& mapping, CaptureLoop& loop) {
+  bool Follow(CaptureInput& input, CaptureMapping& mapping, CaptureLoop& loop) {
     while (true) {
       ThrowIfStopRequested();
+      std::vector<ControlRequest> reloads;
       for (ControlRequest& request : monitor_.TakeRequests()) {
-        Take(std::move(request), loop);
+        if (request.Text() == kReloadRequest) {
+          reloads.push_back(std::move(request));
+        } else {
+          Take(std::move(request), loop);
+        }
+      }
+      const auto reload = [&](const ControlRequest& request) {
+        return AnswerReloadRequest(request, running_, log_);
+      };
+      if (std::ranges::count_if(reloads, reload) > 0) {
+        input.Close();
+        return false;
       }
       if (statements_.AnyIsDue()) {
         statements_.RunDue(mapping.Session());
@@ -113,6 +128,7 @@ class Extract {
         request.Reply(kDoneReply);
       }
     }
+    return true;
   }
 
   void Take(ControlRequest request, CaptureLoop& loop) {
@@ -143,7 +159,7 @@ void RunExtract(RunningGroup& running, Monitor& monitor, Log& log) {
   StandaloneStatements statements(running.settings, log);
   Extract extract(running, statements, monitor, log);
   const auto session = [&](const std::function<void()>& connected) {
-    extract.RunSession(connected);
+    return extract.RunSession(connected);
   };
   statements.RunAround([&] { KeepConnected(log, monitor, session); });
 }

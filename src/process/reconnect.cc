@@ -19,7 +19,7 @@ constexpr std::chrono::seconds kRepeatWarningAfter{60};
 }  // namespace
 
 void KeepConnected(Log& log, Monitor& monitor,
-                   const std::function<void(const std::function<void()>& connected)>& session) {
+                   const std::function<bool(const std::function<void()>& connected)>& session) {
   bool has_connected = false;
   Milliseconds pause = kFirstPause;
   std::string last_cause;
@@ -27,8 +27,10 @@ void KeepConnected(Log& log, Monitor& monitor,
   while (true) {
     const Deadline healthy(kHealthySession);
     try {
-      session([&] { has_connected = true; });
-      return;
+      if (session([&] { has_connected = true; })) {
+        return;
+      }
+      continue;
     } catch (const Error& error) {
       const bool passing = error.Code() == ErrorCode::kUnavailable ||
                            error.Code() == ErrorCode::kNoSpace ||

@@ -12,6 +12,6 @@ namespace trailgate {
 // logged in: a login that is refused after that is likely to be a full or restarting server, while
 // one refused from the start is a mistake. The session itself says when it is working again.
 void KeepConnected(Log& log, Monitor& monitor,
-                   const std::function<void(const std::function<void()>& connected)>& session);
+                   const std::function<bool(const std::function<void()>& connected)>& session);
 
 }  // namespace trailgate

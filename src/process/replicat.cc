@@ -7,14 +7,19 @@
 #include "apply/applier.h"
 #include "base/stop.h"
 #include "connectors/open.h"
+#include "copy/checkpoint_key.h"
+#include "copy/new_table_loader.h"
 #include "home/credentials.h"
 #include "home/keys.h"
+#include "home/pause.h"
 #include "mapping/discards.h"
 #include "params/load.h"
 #include "process/collision_requests.h"
 #include "process/dry_run_target.h"
 #include "process/goal.h"
+#include "process/pauses.h"
 #include "process/reconnect.h"
+#include "process/reload.h"
 #include "process/running_group.h"
 #include "process/source_tables.h"
 #include "process/standalone_sql.h"
@@ -26,36 +31,16 @@ namespace {
 constexpr Milliseconds kIdleWait{1000};
 constexpr Milliseconds kReplyWait{5};
 
-// The settings of the home's other Replicats that write to the same database.
-std::vector<GroupSettings> FindRivals(const GroupSettings& own) {
-  std::vector<GroupSettings> rivals;
-  const GlobalSettings globals = LoadGlobals();
-  for (const Group& group : ListGroups()) {
-    if (group.kind != GroupKind::kReplicat || group.name == own.name) {
-      continue;
-    }
-    try {
-      GroupSettings settings = WithCredentials(LoadGroupSettings(group.parameter_file, globals));
-      if (Describe(settings.database) == Describe(own.database)) {
-        rivals.push_back(std::move(settings));
-      }
-    } catch (const Error&) {
-      continue;  // a group that cannot start feeds nothing
+// Where loads have left the Replicat's tables.
+void NoteLoads(const std::vector<TableLoad>& loads, Applier::Setup& setup) {
+  setup.cut_offs.others = setup.settings->loads_new_tables ? CutOffs::kEverything : 0;
+  for (const TableLoad& load : loads) {
+    const bool has_joined = load.state == TableLoad::State::kJoined;
+    setup.cut_offs.pairs[load.pair] = has_joined ? load.csn : CutOffs::kEverything;
+    if (!has_joined) {
+      setup.keep_trail_from = std::min(setup.keep_trail_from.value_or(load.held_at), load.held_at);
     }
   }
-  return rivals;
-}
-
-void CreateCheckpointOnce(Group& group, Target& target, Log& log) {
-  if (group.checkpoint_table) {
-    return;
-  }
-  const CheckpointKey key{target.CreateCheckpointTable(group.requested_checkpoint_table),
-                          group.name, group.id};
-  target.CreateCheckpoint(key);
-  group.checkpoint_table = key.table;
-  SaveGroup(group);
-  log.Info(fmt::format("The checkpoint is kept in {}.", ToString(key.table)));
 }
 
 // A dry run shows each change by itself, and leaves no trace.
@@ -82,7 +67,8 @@ class Replicat {
         log_(log),
         rivals_(FindRivals(running.settings)),
         trail_(OpenFileTrailReader(running.group.trail, LoadKey)),
-        memory_(monitor, log) {
+        memory_(monitor, log),
+        pauses_(running.group, monitor, log) {
     const RunOptions& options = running.options;
     if (options.until_caught_up || options.dry_run) {
       goal_.emplace(options.dry_run ? std::nullopt : FindWriter(running.group.trail), log);
@@ -92,12 +78,16 @@ class Replicat {
     if (!std::ranges::all_of(running.settings.rules, IsPlain)) {
       source_tables_ = ForeseeTables(running.group.trail);
     }
+    if (running.settings.loads_new_tables && !options.dry_run) {
+      new_tables_.emplace(Stage{running.group, running.settings}, log);
+    }
     if (trail_->TrailId().empty()) {
       log.Info(fmt::format("Trail {} has no files yet.", running.group.trail.native()));
     }
   }
 
-  void RunSession(const std::function<void()>& connected) {
+  // Returns false if it must be run again, as its tables have changed.
+  bool RunSession(const std::function<void()>& connected) {
     std::unique_ptr<Target> target = OpenTarget(running_.settings.database);
     connected();
     const Group& group = running_.group;
@@ -105,52 +95,92 @@ class Replicat {
       target = MakeDryRunTarget(std::move(target), group.checkpoint_table.has_value());
     } else {
       CreateCheckpointOnce(running_.group, *target, log_);
+      pauses_.WaitUntilFree();
     }
     if (!statements_.Empty()) {
       statements_.Connected(target->Session());
     }
     CsnSkip skip(running_.group, !running_.options.dry_run);
-    const Applier::Setup setup{
-        .settings = &running_.settings,
-        .rivals = rivals_,
-        .key = {group.checkpoint_table.value_or(TableName()), group.name, group.id},
-        .monitor = &monitor_,
-        .memory = &memory_,
-        .first_read = group.first_read,
-        .skip = &skip};
+    Applier::Setup setup{.settings = &running_.settings,
+                         .rivals = rivals_,
+                         .key = CheckpointKeyOf(group),
+                         .monitor = &monitor_,
+                         .memory = &memory_,
+                         .first_read = group.first_read,
+                         .skip = &skip};
+    const std::vector<TableLoad> loads = target->ReadLoads(setup.key);
+    NoteLoads(loads, setup);
     Applier applier(*trail_, *target, setup, log_);
     for (const auto& table : source_tables_) {
       applier.CheckAhead(*table);
     }
     monitor_.Started();
-    Follow(applier);
+    if (new_tables_ && !goal_) {
+      new_tables_->Watch();
+    }
+    const bool has_caught_up = Follow(applier);
+    if (has_caught_up && !running_.options.dry_run) {
+      RequireNoneHeld(loads);
+    }
+    return has_caught_up;
   }
 
  private:
-  void Follow(Applier& applier) {
+  bool Follow(Applier& applier) {
     while (true) {
       ThrowIfStopRequested();
       const std::optional<TrailPosition> end = goal_ ? goal_->Position(*trail_) : std::nullopt;
+      const bool has_loaded = end && (!new_tables_ || new_tables_->HasLoadedAll());
       const bool busy = applier.Advance();
-      if (end && (!busy || applier.FinishAt(*end))) {
-        return;
+      if (pauses_.Serve(applier, *trail_, busy)) {
+        return false;
       }
-      std::ranges::move(monitor_.TakeRequests(), std::back_inserter(requests_));
-      if ((!requests_.empty() || statements_.AnyIsDue()) && applier.FinishAt({})) {
-        WorkBetweenTransactions(applier);
+      if (has_loaded && !pauses_.IsOnItsWay() && applier.FinishAt(busy ? *end : TrailPosition())) {
+        return true;
+      }
+      const bool has_chores = !pauses_.OtherRequests().empty() || statements_.AnyIsDue();
+      if (has_chores && !pauses_.IsOnItsWay() && applier.FinishAt({}) &&
+          !WorkBetweenTransactions(applier)) {
+        return false;
       }
       if (!busy) {
-        trail_->WaitForMore(goal_ ? kReplyWait : kIdleWait);
+        trail_->WaitForMore(goal_ || pauses_.IsOnItsWay() ? kReplyWait : kIdleWait);
       }
     }
   }
 
-  void WorkBetweenTransactions(Applier& applier) {
-    for (const ControlRequest& request : std::exchange(requests_, {})) {
-      request.Reply(
-          AnswerCollisionRequest(request.Text(), applier, running_.settings, memory_, log_));
+  // Returns false if the session must end.
+  bool WorkBetweenTransactions(Applier& applier) {
+    std::vector<ControlRequest>& requests = pauses_.OtherRequests();
+    while (!requests.empty()) {
+      const ControlRequest request = std::move(requests.front());
+      requests.erase(requests.begin());
+      if (request.Text() != kReloadRequest) {
+        request.Reply(
+            AnswerCollisionRequest(request.Text(), applier, running_.settings, memory_, log_));
+      } else if (AnswerReloadRequest(request, running_, log_)) {
+        if (new_tables_) {
+          new_tables_->Replace(running_.settings);
+        }
+        return false;
+      }
     }
     statements_.RunDue(applier.Session());
+    return true;
+  }
+
+  void RequireNoneHeld(const std::vector<TableLoad>& loads) const {
+    for (const TableLoad& load : loads) {
+      if (load.state != TableLoad::State::kJoined) {
+        throw Error(ErrorCode::kInUse,
+                    fmt::format("the other tables have caught up, but the load or repair of {} has "
+                                "not ended",
+                                ToString(load.pair.target)),
+                    fmt::format("wait for it, or give its command again, or RELOAD TABLE {}, "
+                                "REPLICAT {}",
+                                ToString(load.pair.source), running_.group.name));
+      }
+    }
   }
 
   RunningGroup& running_;
@@ -162,7 +192,8 @@ class Replicat {
   Definitions source_tables_;
   std::optional<Goal> goal_;
   ApplyMemory memory_;
-  std::vector<ControlRequest> requests_;
+  Pauses pauses_;
+  std::optional<NewTableLoader> new_tables_;
 };
 
 }  // namespace
@@ -173,11 +204,12 @@ void RunReplicat(RunningGroup& running, Monitor& monitor, Log& log) {
   }
   StartDiscardFile(running.settings);
   StandaloneStatements statements(running.settings, log);
-  Replicat replicat(running, statements, monitor, log);
-  const auto session = [&](const std::function<void()>& connected) {
-    replicat.RunSession(connected);
-  };
-  statements.RunAround([&] { KeepConnected(log, monitor, session); });
+  statements.RunAround([&] {
+    Replicat replicat(running, statements, monitor, log);
+    KeepConnected(log, monitor, [&](const std::function<void()>& connected) {
+      return replicat.RunSession(connected);
+    });
+  });
 }
 
 }  // namespace trailgate

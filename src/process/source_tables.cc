@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "connectors/open.h"
-#include "copy/capture_mapping.h"
+#include "copy/upstream.h"
 #include "home/credentials.h"
 #include "home/group.h"
 #include "home/keys.h"
@@ -15,64 +15,22 @@
 #include "trail/trail_files.h"
 
 namespace trailgate {
-namespace {
-
-// A group, and the one of its trails that is asked about.
-struct Hop {
-  Group writer;
-  std::filesystem::path trail;
-};
-
-// From `trail` back to the Extract that reads a database; empty if this home has none.
-std::vector<Hop> HopsTo(std::filesystem::path trail) {
-  std::vector<Hop> hops;
-  while (const std::optional<Group> writer = FindWriter(trail)) {
-    if (std::ranges::any_of(hops, [&](const Hop& hop) { return hop.writer.id == writer->id; })) {
-      break;
-    }
-    hops.push_back({*writer, trail});
-    if (writer->trail.empty()) {
-      return hops;
-    }
-    trail = writer->trail;
-  }
-  return {};
-}
-
-Definitions WrittenBy(const Hop& hop, Definitions read) {
-  const GroupSettings settings = LoadGroupSettings(hop.writer.parameter_file, LoadGlobals());
-  const ScopedEnvironment environment(settings.environment);
-  SilentLog silent;
-  DatabaseFacts facts;
-  if (hop.writer.trail.empty()) {
-    const std::unique_ptr<CaptureSetup> source =
-        OpenCaptureSetup(WithCredentials(RequireDatabase(settings)), silent);
-    facts = source->Facts();
-    read = source->DescribeTables(SelectionOf(settings));
-  }
-  CaptureMapping mapping(settings, facts, silent);
-  Definitions written;
-  for (const auto& table : read) {
-    for (const CaptureRules::Output& output : mapping.Rules().OutputsFor(*table)) {
-      const GroupSettings::Trail& line = settings.trails[output.map.Rule().trail];
-      if (output.written != nullptr && !line.remote && SameTrail(line.path, hop.trail)) {
-        written.push_back(output.written);
-      }
-    }
-  }
-  return written;
-}
-
-}  // namespace
 
 std::optional<Definitions> TablesFromExtract(const std::filesystem::path& trail) {
-  const std::vector<Hop> hops = HopsTo(trail);
-  if (hops.empty()) {
+  const std::vector<Stage> stages = StagesWriting(trail);
+  if (!StartsAtDatabase(stages)) {
     return std::nullopt;
   }
+  const GroupSettings& extract = stages.front().settings;
+  const ScopedEnvironment environment(extract.environment);
+  SilentLog silent;
+  const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(RequireDatabase(extract), silent);
+  Upstream upstream(stages, source->Facts(), silent);
   Definitions tables;
-  for (const Hop& hop : std::views::reverse(hops)) {
-    tables = WrittenBy(hop, std::move(tables));
+  for (const auto& table : source->DescribeTables(SelectionOf(extract))) {
+    for (const Upstream::Captured& captured : upstream.Describe(table)) {
+      tables.push_back(captured.table);
+    }
   }
   return tables;
 }

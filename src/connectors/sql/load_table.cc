@@ -26,8 +26,8 @@ std::string LoadColumnNames(bool key_only) {
 }
 
 TableLoad FromLoadRow(const CheckpointKey& key, const LoadRow& row) {
-  const auto& [group, id, source_schema, source, target_schema, target, state, csn, seqno, rba,
-               may_empty, lacks_indexes, lacks_foreign_keys, version] = row;
+  const auto& [group, id, source_schema, source, target_schema, target, state, csn, copied_at,
+               seqno, rba, may_empty, lacks_indexes, lacks_foreign_keys, version] = row;
   const auto number = [&key](const std::string& text, std::uint64_t least, std::uint64_t most) {
     std::uint64_t value = 0;
     const char* const end = text.data() + text.size();
@@ -46,6 +46,7 @@ TableLoad FromLoadRow(const CheckpointKey& key, const LoadRow& row) {
           .state = static_cast<State>(number(state, static_cast<std::uint64_t>(State::kLoading),
                                              static_cast<std::uint64_t>(State::kJoined))),
           .csn = number(csn, 0, UINT64_MAX),
+          .copied_at = number(copied_at, 0, UINT64_MAX),
           .held_at = {static_cast<std::uint32_t>(number(seqno, 0, UINT32_MAX)),
                       number(rba, 0, INT64_MAX)},
           .may_empty = number(may_empty, 0, 1) != 0,
@@ -92,6 +93,7 @@ LoadRow ToLoadRow(const CheckpointKey& key, const TableLoad& load) {
           load.pair.target.name,
           std::to_string(static_cast<int>(load.state)),
           std::to_string(load.csn),
+          std::to_string(load.copied_at),
           std::to_string(load.held_at.sequence),
           std::to_string(load.held_at.offset),
           load.may_empty ? "1" : "0",

@@ -32,6 +32,7 @@ inline constexpr auto kLoadColumns = std::to_array<LoadColumn>({
     {"target_table", LoadColumn::Kind::kName},
     {"load_state", LoadColumn::Kind::kInteger},
     {"load_csn", LoadColumn::Kind::kCsn},
+    {"copied_csn", LoadColumn::Kind::kCsn},
     {"held_seqno", LoadColumn::Kind::kInteger},
     {"held_rba", LoadColumn::Kind::kInteger},
     {"may_empty", LoadColumn::Kind::kInteger},
