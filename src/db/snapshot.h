@@ -17,6 +17,21 @@
 // A database as it was at one moment, for loading and verifying.
 namespace trailgate {
 
+// Divides a table's rows by a hash of some columns, which the reader chooses.
+struct Buckets {
+  std::vector<Column> key;
+  // One for each bucket, of which there are a power of two.
+  std::vector<bool> chosen;
+};
+
+// Stands for the rows of a bucket, in any order.
+struct BucketSum {
+  std::uint64_t rows = 0;
+  std::uint64_t hashes = 0;
+
+  bool operator==(const BucketSum&) const = default;
+};
+
 // Rows to read: those of the table itself and of its partitions, never of other heirs.
 struct TableRead {
   // Its columns are read by name, in this order. One that is never logged is absent.
@@ -26,6 +41,8 @@ struct TableRead {
   // SQLPREDICATE, which follows the table's name in the query.
   std::string predicate;
   Location predicate_where;
+  // In place of a predicate, and only for a reader that has a ChecksumMethod().
+  std::optional<Buckets> buckets;
 };
 
 // A table was emptied or rewritten since the snapshot began, which therefore cannot show it.
@@ -66,6 +83,16 @@ class SnapshotReader {
   // Calls `take` with runs of bytes in that form, and the number of rows in each.
   using RawSink = std::function<void(std::string_view bytes, std::uint64_t rows)>;
   virtual void ReadRaw(const TableRead& /*read*/, const RawSink& /*take*/) {}
+
+  // Empty if its server cannot sum rows. Between two readers with the same method, a bucket whose
+  // sums agree has the same rows on both sides, if the columns have the same types.
+  [[nodiscard]] virtual std::string ChecksumMethod() { return {}; }
+
+  // One for each bucket, chosen or not.
+  [[nodiscard]] virtual std::vector<BucketSum> Checksums(const TableSchema& /*table*/,
+                                                         const Buckets& /*buckets*/) {
+    return {};
+  }
 };
 
 class Snapshot {

@@ -40,6 +40,10 @@ struct TableLoad {
   // The loader made the table, and has yet to add these.
   bool lacks_indexes = false;
   bool lacks_foreign_keys = false;
+  // It was held with its rows in place, so copying them would double them.
+  bool is_repair = false;
+
+  [[nodiscard]] bool IsHeldForRepair() const { return is_repair && state != State::kJoined; }
 
   bool operator==(const TableLoad&) const = default;
 };

@@ -80,6 +80,11 @@ class Target : public Catalog {
   [[nodiscard]] virtual std::string Render(const WriteShape& shape,
                                            std::span<const Value> row) const = 0;
 
+  // For a column of type kOther, between transactions: gives each value the text in which it would
+  // come back after being written. One that would be refused stays as it is.
+  virtual void Respell(const TargetTable& /*table*/, const WrittenColumn& /*column*/,
+                       std::span<Value> /*values*/, Storage& /*storage*/) {}
+
   // Runs calls in this target's transaction, and lives as long as the target.
   [[nodiscard]] virtual SqlSession& Session() = 0;
 

@@ -27,7 +27,7 @@ std::string LoadColumnNames(bool key_only) {
 
 TableLoad FromLoadRow(const CheckpointKey& key, const LoadRow& row) {
   const auto& [group, id, source_schema, source, target_schema, target, state, csn, copied_at,
-               seqno, rba, may_empty, lacks_indexes, lacks_foreign_keys, version] = row;
+               seqno, rba, may_empty, lacks_indexes, lacks_foreign_keys, is_repair, version] = row;
   const auto number = [&key](const std::string& text, std::uint64_t least, std::uint64_t most) {
     std::uint64_t value = 0;
     const char* const end = text.data() + text.size();
@@ -51,7 +51,8 @@ TableLoad FromLoadRow(const CheckpointKey& key, const LoadRow& row) {
                       number(rba, 0, INT64_MAX)},
           .may_empty = number(may_empty, 0, 1) != 0,
           .lacks_indexes = number(lacks_indexes, 0, 1) != 0,
-          .lacks_foreign_keys = number(lacks_foreign_keys, 0, 1) != 0};
+          .lacks_foreign_keys = number(lacks_foreign_keys, 0, 1) != 0,
+          .is_repair = number(is_repair, 0, 1) != 0};
 }
 
 }  // namespace
@@ -99,6 +100,7 @@ LoadRow ToLoadRow(const CheckpointKey& key, const TableLoad& load) {
           load.may_empty ? "1" : "0",
           load.lacks_indexes ? "1" : "0",
           load.lacks_foreign_keys ? "1" : "0",
+          load.is_repair ? "1" : "0",
           std::to_string(kCheckpointVersion)};
 }
 

@@ -38,6 +38,7 @@ inline constexpr auto kLoadColumns = std::to_array<LoadColumn>({
     {"may_empty", LoadColumn::Kind::kInteger},
     {"lacks_indexes", LoadColumn::Kind::kInteger},
     {"lacks_foreign_keys", LoadColumn::Kind::kInteger},
+    {"is_repair", LoadColumn::Kind::kInteger},
     {"version", LoadColumn::Kind::kInteger},
 });
 
