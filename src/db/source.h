@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "base/clock.h"
@@ -19,6 +20,10 @@ class Source {
 
   // Throws kGap unless every transaction after `position` can still be read.
   virtual void Start(const SourcePosition& position) = 0;
+
+  // Once started: trails end at these, so no transaction may reach across one. That is news only
+  // to a source that makes one transaction of several.
+  virtual void EndTransactionsAt(std::span<const SourcePosition> /*positions*/) {}
 
   // Replaces the contents of `batch`, waiting up to `patience` if nothing is there yet.
   // A transaction that touches no selected table shows only as a heartbeat. An idle source gives

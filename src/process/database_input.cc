@@ -29,7 +29,8 @@ class DatabaseInput final : public CaptureInput {
     start_ = position;
   }
 
-  DatabaseFacts Check(std::span<const SourcePosition> /*ends*/) override {
+  DatabaseFacts Check(std::span<const SourcePosition> ends) override {
+    source_->EndTransactionsAt(ends);
     log_.Info(fmt::format("Capturing {} after CSN {}.", Describe(settings_.database), start_.csn));
     ReportNewTables(
         running_, start_, [&] { return source_->ListTables(); }, log_);

@@ -134,20 +134,81 @@ class Database:
 
 
 class SqliteDatabase:
+    """Shaped like `Database`. It keeps its connection only inside a `with` block."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.url = f"sqlite:{path}"
+        self._connection: sqlite3.Connection | None = None
 
-    def execute(self, script: str) -> None:
-        with contextlib.closing(sqlite3.connect(self.path)) as connection:
-            connection.executescript(script)
+    def __enter__(self) -> Self:
+        self._connection = self._connect()
+        return self
 
-    def query(self, sql: str) -> list[Row]:
-        with contextlib.closing(sqlite3.connect(self.path, timeout=30)) as connection:
-            return connection.execute(sql).fetchall()
+    def __exit__(self, *_: object) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def session(self) -> "SqliteDatabase":
+        return SqliteDatabase(self.path)
+
+    def execute(self, sql: str, *parameters: object) -> None:
+        """Each of several statements commits by itself. Inside transaction(), give just one."""
+        with self._connected() as connection:
+            if parameters or connection.in_transaction:
+                self.query(sql, *parameters)
+            else:
+                connection.executescript(sql)
+
+    def query(self, sql: str, *parameters: object) -> list[Row]:
+        with self._connected() as connection:
+            return connection.execute(sql.replace("%s", "?"), parameters).fetchall()
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [value for (value,) in self.query(sql, *parameters)]
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        (value,) = self.column(sql, *parameters)
+        return value
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._connected() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def tables(self) -> list[str]:
+        """Quoted, and without SQLite's own and Trailgate's."""
+        return self.column(
+            "SELECT format('\"%w\"', name) FROM pragma_table_list WHERE type = 'table'"
+            " AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'trailgate_*' ORDER BY 1"
+        )
+
+    def count(self, table: str) -> int:
+        return int(self.value(f"SELECT count(*) FROM {table}"))
 
     def rows(self, table: str) -> Counter[Row]:
         return Counter(self.query(f"SELECT * FROM {table}"))
+
+    def texts(self, table: str) -> Counter[str]:
+        """Each row's exact text, which tells 1 from 1.0 and '1'."""
+        return Counter(repr(row) for row in self.query(f"SELECT * FROM {table}"))
+
+    def digest(self, table: str) -> Row:
+        return tuple(sorted(self.texts(table).items()))
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+        connection.text_factory = lambda text: text.decode(errors="surrogateescape")
+        connection.execute("PRAGMA synchronous = OFF")
+        return connection
+
+    @contextlib.contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
+        with contextlib.nullcontext() if self._connection else self:
+            assert self._connection
+            yield self._connection
 
 
 def run_client(*command: str | Path, stdin: bytes = b"") -> bytes:

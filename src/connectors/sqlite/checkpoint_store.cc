@@ -153,19 +153,24 @@ void CheckpointStore::Advance(const CheckpointKey& key, const Checkpoint& expect
 
 std::optional<TableName> CheckpointStore::FindTable(const std::string& name) const {
   Statement query(database_,
-                  "SELECT stored.name, (SELECT count(*) = 4 FROM pragma_table_info(stored.name) "
-                  "WHERE name IN ('group_name', 'group_key', 'trail_id', 'version')) "
-                  "FROM sqlite_schema stored "
-                  "WHERE stored.type IN ('table', 'view') AND stored.name = ?1 COLLATE NOCASE",
+                  "SELECT name FROM sqlite_schema "
+                  "WHERE type IN ('table', 'view') AND name = ?1 COLLATE NOCASE",
                   {name});
   if (!query.Next()) {
     return std::nullopt;
   }
   TableName table{.name = query.Text(0)};
-  if (query.Integer(1) == 0) {
+  if (!IsCheckpointTable(database_, table.name)) {
     throw sql::NotACheckpointTable(table);
   }
   return table;
+}
+
+bool IsCheckpointTable(const Database& database, const std::string& name) {
+  return database.QueryInteger(
+             "SELECT count(*) = 4 FROM pragma_table_info(?1) "
+             "WHERE name IN ('group_name', 'group_key', 'trail_id', 'version')",
+             {name}) != 0;
 }
 
 }  // namespace trailgate::sqlite

@@ -32,4 +32,6 @@ class CheckpointStore {
   const Database& database_;
 };
 
+[[nodiscard]] bool IsCheckpointTable(const Database& database, const std::string& name);
+
 }  // namespace trailgate::sqlite

@@ -2,8 +2,11 @@
 
 #include <array>
 
+#include "connectors/sqlite/capture/capture.h"
+#include "connectors/sqlite/definition.h"
 #include "connectors/sqlite/snapshot.h"
 #include "connectors/sqlite/sqlite_target.h"
+#include "connectors/sqlite/switchover.h"
 
 namespace trailgate::sqlite {
 
@@ -13,7 +16,11 @@ constexpr Connector kConnector = {
     .schemes = kSchemes,
     .open_target = OpenTarget,
     .open_session = OpenSession,
+    .open_capture_setup = OpenCaptureSetup,
+    .open_source = OpenSource,
     .open_snapshot = OpenSnapshot,
+    .open_definition_reader = OpenDefinitionReader,
+    .open_switchover = OpenSwitchover,
 };
 
 }  // namespace trailgate::sqlite

@@ -8,6 +8,7 @@
 
 #include "base/stop.h"
 #include "base/text.h"
+#include "connectors/sqlite/capture/stand_ins.h"
 
 namespace trailgate::sqlite {
 namespace {
@@ -16,10 +17,10 @@ constexpr int kOpenFlags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_
 
 // Short, to find the gaps between the transactions of a busy application.
 constexpr int kBusyPauseMs = 1;
-constexpr int kBusyPauses = 5000;
 
-int WaitWhileBusy(void* /*context*/, int pauses_so_far) {
-  if (pauses_so_far >= kBusyPauses || StopRequested()) {
+int WaitWhileBusy(void* patience, int pauses_so_far) {
+  if (Milliseconds(pauses_so_far * kBusyPauseMs) >= *static_cast<Milliseconds*>(patience) ||
+      StopRequested()) {
     return 0;
   }
   sqlite3_sleep(kBusyPauseMs);
@@ -93,8 +94,8 @@ struct Binder {
 
 }  // namespace
 
-Database::Database(std::string path, const Location& where)
-    : path_(std::move(path)), handle_(OpenExisting(path_, where)) {
+Database::Database(std::string path, const Location& where, Role role)
+    : path_(std::move(path)), role_(role), handle_(OpenExisting(path_, where)) {
   try {
     Configure();
   } catch (const Error& error) {
@@ -104,7 +105,7 @@ Database::Database(std::string path, const Location& where)
 
 void Database::Configure() const {
   ThrowOnFailure(sqlite3_extended_errcode(Handle()));
-  sqlite3_busy_handler(Handle(), WaitWhileBusy, nullptr);
+  sqlite3_busy_handler(Handle(), WaitWhileBusy, &shared_->patience);
   // With DQS on, the name of a dropped column would be read as a string.
   for (const int option :
        {SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_FKEY, SQLITE_DBCONFIG_DQS_DML}) {
@@ -136,11 +137,48 @@ bool Database::HasWriteAheadLog() const {
   return QueryInteger("SELECT journal_mode = 'wal' FROM pragma_journal_mode") != 0;
 }
 
+DatabaseFacts Database::Facts() const {
+  return {.name = path_, .version = sqlite3_libversion()};
+}
+
+std::vector<Error> Database::WriteProblems() const {
+  if (sqlite3_db_readonly(Handle(), "main") == 0) {
+    return {};
+  }
+  return {Error(ErrorCode::kPermissionDenied,
+                fmt::format("SQLite database {} is read-only, and needs triggers", path_),
+                "let this user write to the file and to its folder")};
+}
+
+std::int64_t Database::SchemaVersion() const {
+  return QueryInteger("PRAGMA schema_version");
+}
+
+void Database::PrepareToWrite() const {
+  if (!InTransaction() && shared_->prepared_for != SchemaVersion()) {
+    shared_->prepared_for = MakeStandInTriggers(*this);
+  }
+}
+
 // Taking the write lock now is a wait; taking it after a read could be a deadlock.
 void Database::Begin() const {
-  if (!InTransaction()) {
+  while (!InTransaction()) {
     Execute("BEGIN IMMEDIATE");
-    *changes_at_begin_ = sqlite3_total_changes64(Handle());
+    shared_->changes_at_begin = sqlite3_total_changes64(Handle());
+    if (role_ == Role::kTarget && shared_->prepared_for != SchemaVersion()) {
+      Rollback();
+      PrepareToWrite();
+    }
+  }
+}
+
+void Database::BeginReading() const {
+  Execute("BEGIN");
+  try {
+    Execute("SELECT 1 FROM sqlite_schema LIMIT 1");
+  } catch (const Error&) {
+    Rollback();
+    throw;
   }
 }
 
@@ -155,7 +193,7 @@ bool Database::InTransaction() const {
 }
 
 bool Database::HasWrites() const {
-  return InTransaction() && sqlite3_total_changes64(Handle()) != *changes_at_begin_;
+  return InTransaction() && sqlite3_total_changes64(Handle()) != shared_->changes_at_begin;
 }
 
 void Database::Savepoint() const {
@@ -217,16 +255,10 @@ void Database::ThrowOnFailure(int result) const {
 }
 
 Transaction::Transaction(const Database& database, Mode mode) : database_(database) {
-  try {
-    if (mode == Mode::kWrite) {
-      database.Begin();
-    } else {
-      database.Execute("BEGIN");
-      database.Execute("SELECT 1 FROM sqlite_schema LIMIT 1");
-    }
-  } catch (const Error&) {
-    database.Rollback();
-    throw;
+  if (mode == Mode::kWrite) {
+    database.Begin();
+  } else {
+    database.BeginReading();
   }
 }
 
@@ -298,8 +330,8 @@ std::string Statement::Text(int column) const {
   return text == nullptr ? std::string() : std::string(text, size);
 }
 
-Database OpenDatabase(const DatabaseAddress& address) {
-  return Database(address.url.substr(address.url.find(':') + 1), address.where);
+Database OpenDatabase(const DatabaseAddress& address, Database::Role role) {
+  return Database(address.url.substr(address.url.find(':') + 1), address.where, role);
 }
 
 std::string QuotedName(std::string_view name) {

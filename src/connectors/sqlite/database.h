@@ -3,13 +3,18 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
+#include <vector>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "db/address.h"
+#include "db/database_facts.h"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -44,7 +49,10 @@ inline constexpr std::string_view kDuplicateKeyState = "23505";
 // the file busy is thrown as kUnavailable. Copies share the connection.
 class Database {
  public:
-  explicit Database(std::string path, const Location& where = {});
+  // A target's writes are logged if the file is being captured; a source makes none that should be.
+  enum class Role : std::uint8_t { kTarget, kSource };
+
+  explicit Database(std::string path, const Location& where = {}, Role role = Role::kTarget);
 
   // Of what the open transaction sees, in a temporary file that has no name.
   [[nodiscard]] Database PrivateCopy() const;
@@ -55,9 +63,23 @@ class Database {
   [[nodiscard]] sqlite3* Handle() const { return handle_.get(); }
   [[nodiscard]] const std::string& Path() const { return path_; }
 
+  [[nodiscard]] DatabaseFacts Facts() const;
+
+  // Why this user cannot write to it, if so.
+  [[nodiscard]] std::vector<Error> WriteProblems() const;
+
+  // Changes with each CREATE, ALTER and DROP.
+  [[nodiscard]] std::int64_t SchemaVersion() const;
+
+  // For a write that does not follow Begin(), which sees to this itself.
+  void PrepareToWrite() const;
+
   // Each does nothing if there is nothing to do.
   void Begin() const;
   void Rollback() const;
+
+  // Sees the file as it is now, until the transaction ends.
+  void BeginReading() const;
 
   [[nodiscard]] bool InTransaction() const;
   // Whether the open transaction has changed a row.
@@ -80,13 +102,38 @@ class Database {
   void ThrowOnFailure(int result) const;
 
  private:
+  friend class Impatience;
+
+  // What copies share, besides the connection.
+  struct Shared {
+    std::int64_t changes_at_begin = 0;
+    // The schema version for which PrepareToWrite() has done its work.
+    std::optional<std::int64_t> prepared_for;
+    Milliseconds patience{5000};
+  };
+
   Database() = default;
 
   void Configure() const;
 
   std::string path_;
+  Role role_ = Role::kSource;
+  std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
   std::shared_ptr<sqlite3> handle_;
-  std::shared_ptr<std::int64_t> changes_at_begin_ = std::make_shared<std::int64_t>();
+};
+
+// While it lives, the database waits no longer than this for a busy file.
+class Impatience {
+ public:
+  Impatience(const Database& database, Milliseconds patience)
+      : patience_(database.shared_->patience), usual_(std::exchange(patience_, patience)) {}
+  Impatience(const Impatience&) = delete;
+  Impatience& operator=(const Impatience&) = delete;
+  ~Impatience() { patience_ = usual_; }
+
+ private:
+  Milliseconds& patience_;
+  Milliseconds usual_;
 };
 
 // Rolls back unless it is committed. Must not outlive its database.
@@ -137,7 +184,8 @@ class Statement {
   std::shared_ptr<sqlite3_stmt> handle_;
 };
 
-[[nodiscard]] Database OpenDatabase(const DatabaseAddress& address);
+[[nodiscard]] Database OpenDatabase(const DatabaseAddress& address,
+                                    Database::Role role = Database::Role::kTarget);
 
 [[nodiscard]] std::string QuotedName(std::string_view name);
 

@@ -56,6 +56,26 @@ std::string RowLocator(const SqliteTable& table) {
   return ColumnList(table, key);
 }
 
+// SQLite takes 1 and 1.0 for equal, and a column with no type can hold both. Empty if there is
+// none.
+std::string AndSameClasses(const WriteShape& shape, Operands operands) {
+  const SqliteTable& table = TableOf(shape);
+  std::vector<std::string> columns;
+  std::vector<std::string> values;
+  for (std::size_t place = 0; place < operands.size(); ++place) {
+    const WrittenColumn& column = shape.match[place];
+    if (column.supplied_as == LogicalType::kAny &&
+        table.affinities[column.index] == Affinity::kNone) {
+      columns.push_back(QuotedName(table.columns[column.index].name));
+      values.push_back(operands[place]);
+    }
+  }
+  return columns.empty()
+             ? ""
+             : fmt::format(" AND (typeof({})) = (typeof({}))", fmt::join(columns, "), typeof("),
+                           fmt::join(values, "), typeof("));
+}
+
 // Row values, because a chain of ANDs would be too deep an expression for a wide table.
 std::string Condition(const WriteShape& shape, Operands operands) {
   const SqliteTable& table = TableOf(shape);
@@ -68,8 +88,9 @@ std::string Condition(const WriteShape& shape, Operands operands) {
     return compare("");
   }
   // The first comparison can use an index in the column's own collation.
-  return fmt::format("({0}) = (SELECT {0} FROM {1} WHERE {2} AND {3} LIMIT 1)", RowLocator(table),
-                     QuotedName(table.name.name), compare(""), compare(" COLLATE BINARY"));
+  return fmt::format("({0}) = (SELECT {0} FROM {1} WHERE {2} AND {3}{4} LIMIT 1)",
+                     RowLocator(table), QuotedName(table.name.name), compare(""),
+                     compare(" COLLATE BINARY"), AndSameClasses(shape, operands));
 }
 
 // Two lists: the columns that a statement gives values to, and those values.

@@ -85,6 +85,8 @@ class SqliteCall : public PreparedCall {
     }
     if (in_target_) {
       database_.Begin();
+    } else if (!statement_.OnlyReads()) {
+      database_.PrepareToWrite();
     }
     const bool needs_savepoint = in_target_ && guarded && !statement_.OnlyReads();
     if (needs_savepoint) {
@@ -141,7 +143,7 @@ Error RejectedSql(const StatementFailure& failure, const Location& where) {
 }  // namespace
 
 DatabaseFacts SqliteSession::Facts() {
-  return {.name = database_.Path(), .version = sqlite3_libversion()};
+  return database_.Facts();
 }
 
 std::unique_ptr<PreparedCall> SqliteSession::Prepare(const SqlCall& call) {
@@ -165,6 +167,7 @@ void SqliteSession::Execute(const std::string& sql, const Location& where) {
     throw std::logic_error("a standalone statement was run inside a transaction");
   }
   database_.Rollback();
+  database_.PrepareToWrite();
   try {
     database_.ThrowOnFailure(
         sqlite3_exec(database_.Handle(), sql::Joined(tokens).c_str(), nullptr, nullptr, nullptr));

@@ -15,13 +15,13 @@ namespace {
 class SqliteSnapshot final : public Snapshot {
  public:
   SqliteSnapshot(const DatabaseAddress& address, const SnapshotOptions& options, Log& log) {
-    connections_.push_back(OpenDatabase(address));
+    connections_.push_back(OpenDatabase(address, Database::Role::kSource));
     const Database& first = connections_.front();
     const bool has_wal = first.HasWriteAheadLog();
     if (options.positioned && ChangeLog(first).Exists()) {
       // Only the log can show that several connections see the same state.
       while (has_wal && connections_.size() < options.readers) {
-        connections_.push_back(OpenDatabase(address));
+        connections_.push_back(OpenDatabase(address, Database::Role::kSource));
       }
       BeginAtFence(options, log);
     } else {

@@ -31,16 +31,7 @@ class SqliteSnapshotReader final : public SnapshotReader {
   Size Estimate(const TableName& table) override {
     const std::string name = QuotedName(table.name);
     const std::uint64_t rows = database_.QueryInteger("SELECT count(*) FROM " + name);
-    std::uint64_t sampled_rows = 0;
-    std::uint64_t sampled_bytes = 0;
-    const int width = static_cast<int>(ReadTable(database_, table.name)->columns.size());
-    for (Statement sample(database_, fmt::format("SELECT * FROM {} LIMIT 32", name)); sample.Next();
-         ++sampled_rows) {
-      for (int column = 0; column < width; ++column) {
-        sampled_bytes += sample.Text(column).size() + 1;
-      }
-    }
-    return {rows, rows * (sampled_bytes / std::max<std::uint64_t>(sampled_rows, 1))};
+    return {rows, rows * SampleRowBytes(database_, name)};
   }
 
   std::vector<std::string> Split(const TableName& table, std::size_t count) override {

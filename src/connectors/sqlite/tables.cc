@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "connectors/sqlite/capture/change_log.h"
 
 namespace trailgate::sqlite {
 namespace {
@@ -104,7 +105,9 @@ std::vector<ListedTable> ListOrdinaryTables(const Database& database) {
                   "AND name NOT LIKE 'sqlite!_%' ESCAPE '!' ORDER BY name");
   std::vector<ListedTable> tables;
   while (query.Next()) {
-    tables.push_back({.name = {.name = query.Text(0)}, .in_default_schema = true});
+    if (!IsCaptureTable(query.Text(0))) {
+      tables.push_back({.name = {.name = query.Text(0)}, .in_default_schema = true});
+    }
   }
   return tables;
 }
@@ -134,6 +137,18 @@ std::shared_ptr<const SqliteTable> ReadTable(const Database& database, const std
     table->rowid_name = UnhiddenRowidName(*table);
   }
   return table;
+}
+
+std::uint64_t SampleRowBytes(const Database& database, const std::string& source) {
+  Statement sample(database, fmt::format("SELECT * FROM {} LIMIT 32", source));
+  std::uint64_t rows = 0;
+  std::uint64_t bytes = 0;
+  for (; sample.Next(); ++rows) {
+    for (int column = 0; column < sqlite3_column_count(sample.Handle()); ++column) {
+      bytes += sqlite3_column_bytes(sample.Handle(), column) + 1;
+    }
+  }
+  return bytes / std::max<std::uint64_t>(rows, 1);
 }
 
 }  // namespace trailgate::sqlite

@@ -19,10 +19,13 @@ struct SqliteTable : TargetTable {
   std::string rowid_name;
 };
 
-// Ordinary tables: no views, virtual tables or SQLite's own.
+// Ordinary tables: no views or virtual tables, and none of SQLite's own or of capture's.
 [[nodiscard]] std::vector<ListedTable> ListOrdinaryTables(const Database& database);
 
 [[nodiscard]] std::shared_ptr<const SqliteTable> ReadTable(const Database& database,
                                                            const std::string& name);
+
+// The mean size of the first few rows of `SELECT * FROM source`.
+[[nodiscard]] std::uint64_t SampleRowBytes(const Database& database, const std::string& source);
 
 }  // namespace trailgate::sqlite

@@ -66,6 +66,11 @@ bool IsCaptureTable(std::string_view name) {
   return std::ranges::count(kCaptureTables, name, &CaptureTable::name) != 0;
 }
 
+bool IsCaptureTrigger(std::string_view name) {
+  constexpr std::string_view kPrefix = "trailgate_";
+  return name.starts_with(kPrefix) && name.find_first_of("0123456789") == kPrefix.size();
+}
+
 bool ChangeLog::Exists() const {
   if (database_.CountRows("SELECT 1 FROM sqlite_schema WHERE name = 'trailgate_capture'") == 0) {
     return false;

@@ -46,6 +46,8 @@ struct LogPoint {
 // Whether it is one of the tables that capture keeps in a source.
 [[nodiscard]] bool IsCaptureTable(std::string_view name);
 
+[[nodiscard]] bool IsCaptureTrigger(std::string_view name);
+
 // Each call works within the caller's transaction.
 class ChangeLog {
  public:

@@ -1,0 +1,164 @@
+"""Whatever an application does to the rows of a SQLite file, another file ends the same."""
+
+import contextlib
+import random
+import sqlite3
+
+import pytest
+
+from harness.database import SqliteDatabase
+from sqlite_files import MAP_FILE, file_pipeline
+
+ORDERED = f"NOBATCHSQL\n{MAP_FILE}"
+
+DECLARED_TYPES = ["", "INTEGER", "REAL", "TEXT", "BLOB", "DECIMAL(10,2)", "BOOLEAN", "DATETIME"]
+VALUES = [
+    *[None, 0, 1, 2, -(2**63), 2**63 - 1, 2**53 + 1],
+    *[1.0, 0.1, 0.1 + 0.2, 5e-324, 1.7976931348623157e308, 1e23, -(2.0**63), float("inf")],
+    *["", "1", "1.0", "007", "t", "NaN", "Infinity", r"\x00", "a\0b", "é😀", "2024-02-29T10:00Z"],
+    *[b"", b"1", b"\0\xff", b"\xfftext:1"],
+]
+
+COLLIDING_TABLES = """
+CREATE TABLE plain (id INTEGER PRIMARY KEY, a UNIQUE, b UNIQUE, c);
+CREATE TABLE keyless (id, a, b UNIQUE, c);
+CREATE TABLE clustered (id, a TEXT COLLATE NOCASE, b, c UNIQUE, PRIMARY KEY (a, id)) WITHOUT ROWID;
+CREATE TABLE computed (id INT PRIMARY KEY, a, b, c, sum AS (b + c) UNIQUE);
+CREATE UNIQUE INDEX folded ON computed (lower(a) DESC, /* ) */ id % 2) WHERE computed.c > 1;
+CREATE TABLE "new" (
+    id INTEGER PRIMARY KEY, a ANY, b INT NOT NULL DEFAULT 3 UNIQUE ON CONFLICT REPLACE, c ANY
+) STRICT;
+CREATE TABLE tree (id INTEGER PRIMARY KEY, a UNIQUE, b REFERENCES tree ON DELETE SET NULL, c UNIQUE)
+"""
+
+
+def random_statement(chance):
+    table = chance.choice(["plain", "keyless", "clustered", "computed", '"new"', "tree"])
+    letter = chance.choice(["'x'", "'X'", "'y'", "'z'", "NULL"])
+    key, other = chance.randrange(8), chance.randrange(8)
+    number = chance.choice(["NULL", *"012345"])
+    row = f"INTO {table} (id, a, b, c) VALUES ({key}, {letter}, {number}, {other})"
+    change = chance.choice([f"id = {other}", f"a = {letter}", f"b = {number}", "c = (c + 1) % 6"])
+    conflict = chance.choice(["REPLACE", "REPLACE", "IGNORE", "FAIL", "ABORT"])
+    return chance.choice(
+        [
+            f"INSERT OR {conflict} {row}",
+            f"INSERT OR {conflict} {row}, ({other}, 'y', {key}, {number})",
+            f"INSERT {row} ON CONFLICT DO UPDATE SET {change}",
+            f"UPDATE OR {conflict} {table} SET {change} WHERE id IN ({key}, {key + 1})",
+            f"DELETE FROM {table} WHERE id = {key}",
+        ]
+    )
+
+
+def test_each_value_keeps_its_storage_class_in_a_column_of_any_type(home):
+    columns = ", ".join(f"c{index} {kind}" for index, kind in enumerate(DECLARED_TYPES))
+    pipeline = file_pipeline(
+        home,
+        f"CREATE TABLE keyed (id INTEGER PRIMARY KEY, {columns});"
+        f"CREATE TABLE keyless ({columns}); CREATE TABLE strict (value ANY) STRICT",
+    )
+    places = ", ".join(["?1"] * len(DECLARED_TYPES))
+    with pipeline.source as source:
+        for value in VALUES:
+            source.execute(f"INSERT INTO keyed VALUES (NULL, {places})", value)
+            source.execute(f"INSERT INTO keyless VALUES ({places})", value)
+            source.execute("INSERT INTO strict VALUES (?)", value)
+        source.execute("INSERT INTO strict VALUES (CAST(x'ff746578743a31' AS TEXT))")
+    pipeline.replicate()
+
+    # The row of 1.0 must go, and that of 1 must stay, though SQLite takes them for equal.
+    pipeline.source.execute(
+        "UPDATE keyed SET id = -id; DELETE FROM keyless WHERE typeof(c0) <> 'integer';"
+        "DELETE FROM strict WHERE typeof(value) <> 'integer'"
+    )
+    pipeline.replicate()
+    assert pipeline.target.count("strict") == 6
+
+
+@pytest.mark.parametrize("recursive", ["OFF", "ON"])
+def test_rows_that_replace_pushes_out_are_deleted_once(home, recursive):
+    pipeline = file_pipeline(home, COLLIDING_TABLES, rules=ORDERED)
+    chance = random.Random(recursive)
+    with pipeline.source as source:
+        source.execute(f"PRAGMA recursive_triggers = {recursive}; PRAGMA foreign_keys = ON")
+        for _ in range(4000):
+            with contextlib.suppress(sqlite3.IntegrityError):
+                source.execute(random_statement(chance))
+
+    pipeline.replicate()
+    assert all(pipeline.target.count(table) > 0 for table in pipeline.source.tables())
+
+
+def test_cascades_arrive_even_where_they_return_to_the_row_that_set_them_off(home):
+    pipeline = file_pipeline(
+        home,
+        "CREATE TABLE node (id INTEGER PRIMARY KEY,"
+        " parent REFERENCES node ON UPDATE CASCADE ON DELETE CASCADE,"
+        " owner REFERENCES node ON UPDATE SET NULL ON DELETE SET NULL);"
+        "CREATE TABLE leaf (node REFERENCES node ON UPDATE CASCADE ON DELETE CASCADE)",
+        rules=ORDERED,
+    )
+    pipeline.source.execute(
+        "PRAGMA foreign_keys = ON;"
+        "INSERT INTO node VALUES (1, 1, 1), (2, 1, 1), (3, 2, 1), (4, 4, 3), (5, 1, 5);"
+        "INSERT INTO leaf VALUES (1), (1), (3), (4);"
+        "UPDATE node SET id = id + 10; REPLACE INTO node VALUES (12, 11, NULL)"
+    )
+
+    pipeline.replicate()
+    assert pipeline.target.column("SELECT id FROM node") == [11, 12, 14, 15]
+
+
+@pytest.mark.parametrize("when", ["before ADD TRANDATA", "later"])
+def test_a_trigger_of_the_application_may_change_the_same_row_again(home, when):
+    table = "CREATE TABLE notes (id INTEGER PRIMARY KEY, note, edits DEFAULT 0);"
+    triggers = "".join(
+        f"CREATE TRIGGER count_{event[:6]} AFTER {event} ON notes BEGIN"
+        " UPDATE notes SET edits = edits + 1 WHERE id = NEW.id; END;"
+        for event in ("INSERT", "UPDATE OF note")
+    )
+    pipeline = file_pipeline(home, table if when == "later" else table + triggers)
+    if when == "later":
+        pipeline.source.execute(triggers)
+
+    for number in (1, 2):
+        pipeline.source.execute(
+            f"INSERT INTO notes (id) VALUES ({number}); UPDATE notes SET note = 'edited'"
+        )
+        pipeline.replicate()
+
+    assert pipeline.target.column("SELECT edits FROM notes") == [3, 2]
+    assert ("sent again" in "".join(map(repr, home.processes))) == (when == "later")
+
+
+def test_what_a_replicat_writes_to_a_file_can_be_captured_from_it(home):
+    table = "CREATE TABLE notes (id INTEGER PRIMARY KEY, note)"
+    pipeline = file_pipeline(home, table)
+    last = SqliteDatabase(home.path / "last.db")
+    last.execute(table)
+    home.write_parameters(
+        "ext2", "EXTRACT ext2", "SOURCEDB sqlite:copy.db", "EXTTRAIL ./dirdat/bb", "TABLE *;"
+    )
+    home.write_parameters("rep2", "REPLICAT rep2", "TARGETDB sqlite:last.db", MAP_FILE)
+    home.commands(
+        "ADD EXTRACT ext2, TRANLOG, BEGIN NOW",
+        "ADD EXTTRAIL ./dirdat/bb, EXTRACT ext2",
+        "ADD REPLICAT rep2, EXTTRAIL ./dirdat/bb",
+    )
+    pipeline.source.execute("INSERT INTO notes VALUES (1, 1), (2, 2)")
+    pipeline.source.execute("DELETE FROM notes WHERE id = 1")
+
+    home.catch_up("ext1", "rep1", "ext2", "rep2")
+
+    assert last.query("SELECT * FROM notes") == [(2, 2)]
+
+
+def test_a_table_may_be_nearly_as_wide_as_sqlite_allows(home):
+    columns = ", ".join(f"c{number}" for number in range(1995))
+    pipeline = file_pipeline(home, f"CREATE TABLE wide (id INTEGER PRIMARY KEY, {columns})")
+    pipeline.source.execute(
+        "INSERT INTO wide (id, c1994) VALUES (1, 'a'); REPLACE INTO wide (id, c0) VALUES (1, 'b')"
+    )
+    pipeline.replicate()
+    assert pipeline.target.query("SELECT c0, c1994 FROM wide") == [("b", None)]
