@@ -146,7 +146,7 @@ std::vector<Error> Database::WriteProblems() const {
     return {};
   }
   return {Error(ErrorCode::kPermissionDenied,
-                fmt::format("SQLite database {} is read-only, and needs triggers", path_),
+                fmt::format("SQLite database {} is read-only", path_),
                 "let this user write to the file and to its folder")};
 }
 

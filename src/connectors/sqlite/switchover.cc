@@ -29,6 +29,10 @@ class SqliteSwitchover final : public Switchover {
     return database_.WriteProblems();
   }
 
+  std::vector<Error> WriteProblems(std::span<const TableName> /*tables*/) override {
+    return database_.WriteProblems();
+  }
+
   void BlockWrites(std::span<const TableName> tables) override {
     Transaction blocking(database_, Transaction::Mode::kWrite);
     for (const TableName& table : tables) {
