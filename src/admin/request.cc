@@ -52,11 +52,4 @@ std::optional<std::string> AskPassword(const Request& request, const std::string
   return console != nullptr ? console->Ask(prompt, Echo::kHidden) : std::nullopt;
 }
 
-void WarnOf(const Error& error, std::string_view consequence, Log& reply) {
-  const std::string place = error.Where().file.empty() ? "" : ToString(error.Where()) + ": ";
-  const std::string remedy = error.Remedy().empty() ? "" : "\n  remedy: " + error.Remedy();
-  const std::string call = error.Where().expansion ? "\n  " + *error.Where().expansion : "";
-  reply.Warning(fmt::format("{}: {}{}{}{}", consequence, place, error.Cause(), call, remedy));
-}
-
 }  // namespace trailgate

@@ -56,7 +56,4 @@ void RequireConfirmation(const Request& request, std::string_view question);
 [[nodiscard]] std::optional<std::string> AskPassword(const Request& request,
                                                      const std::string& prompt);
 
-// Reports a failure that the command survives, and what it does about it.
-void WarnOf(const Error& error, std::string_view consequence, Log& reply);
-
 }  // namespace trailgate

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "base/error.h"
+
 namespace trailgate {
 
 // Where a component tells the operator what it did or noticed. Never give it a secret.
@@ -29,5 +31,8 @@ class WarningLog : public SilentLog {
  private:
   Log& log_;
 };
+
+// Reports a failure that the caller survives, and what it does about it.
+void WarnOf(const Error& error, std::string_view consequence, Log& log);
 
 }  // namespace trailgate

@@ -17,10 +17,10 @@
 #include "home/status_file.h"
 #include "home/time_text.h"
 #include "manager/lag_watch.h"
-#include "manager/purger.h"
 #include "manager/supervisor.h"
 #include "params/manager_settings.h"
 #include "process/parameter_info.h"
+#include "process/purge/purger.h"
 #include "remote/listener.h"
 
 namespace trailgate {

@@ -30,7 +30,7 @@ struct RestartRule {
 
 // PURGEOLDEXTRACTS.
 struct PurgeRule {
-  // A trail's path, with wildcards in its last part.
+  // A trail's path, with wildcards in its last part. In a Replicat's file it may be empty.
   std::string trails;
   // False after NOUSECHECKPOINTS.
   bool use_checkpoints = true;

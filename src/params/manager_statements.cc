@@ -121,16 +121,19 @@ void ReadAutoRestart(Cursor& statement, Draft& draft) {
 
 void ReadPurgeRule(Cursor& statement, Draft& draft) {
   const Token& keyword = statement.Take();
-  if ((draft.kinds & kManagerFile) == 0) {
+  const bool is_replicat = draft.kinds == kReplicatFile;
+  if ((draft.kinds & kManagerFile) == 0 && !is_replicat) {
     SkipOptions(statement, "PURGEOLDEXTRACTS");
-    draft.NoteNoEffect("PURGEOLDEXTRACTS", "Only Manager purges, so it belongs in dirprm/mgr.prm",
+    draft.NoteNoEffect("PURGEOLDEXTRACTS", "It belongs in dirprm/mgr.prm, or in a Replicat's file",
                        keyword.where);
     return;
   }
-  if (statement.AtEnd() || IsOneOf(statement.Peek(), kPurgeOptions)) {
+  PurgeRule rule{.where = keyword.where};
+  if (!statement.AtEnd() && !IsOneOf(statement.Peek(), kPurgeOptions)) {
+    rule.trails = statement.TakeValue("a trail's path").text;
+  } else if (!is_replicat) {
     throw statement.Unexpected("a trail's path", "write PURGEOLDEXTRACTS ./dirdat/aa*");
   }
-  PurgeRule rule{.trails = statement.TakeValue("a trail's path").text, .where = keyword.where};
   while (!statement.AtEnd()) {
     if (IsOneOf(statement.Peek(), "USECHECKPOINTS NOUSECHECKPOINTS")) {
       rule.use_checkpoints = IsKeyword(statement.Take(), "USECHECKPOINTS");
@@ -145,7 +148,7 @@ void ReadPurgeRule(Cursor& statement, Draft& draft) {
       throw statement.UnknownOption(SplitKeywords(kPurgeOptions));
     }
   }
-  draft.manager.purge.push_back(std::move(rule));
+  (is_replicat ? draft.group.purge : draft.manager.purge).push_back(std::move(rule));
 }
 
 void ReadManagerTime(Cursor& statement, Draft& draft) {

@@ -15,6 +15,7 @@
 #include "model/remote_host.h"
 #include "model/table_selection.h"
 #include "params/definitions.h"
+#include "params/manager_settings.h"
 #include "params/rules.h"
 
 namespace trailgate {
@@ -97,6 +98,9 @@ struct GroupSettings {
   // REPORTCOUNT EVERY.
   std::optional<std::uint64_t> report_every_records;
   std::optional<std::chrono::seconds> report_every;
+
+  // A Replicat's PURGEOLDEXTRACTS.
+  std::vector<PurgeRule> purge;
 
   // MAXTRANSOPS.
   std::optional<std::uint64_t> most_operations;

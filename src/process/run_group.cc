@@ -14,6 +14,7 @@
 #include "home/silent_monitor.h"
 #include "params/load.h"
 #include "process/parameter_info.h"
+#include "process/purge/background_purge.h"
 #include "process/running_group.h"
 
 namespace trailgate {
@@ -84,7 +85,8 @@ void SaveSkip(Group& group, const RunOptions& options, Log& log) {
   }
 }
 
-void Run(Group group, const RunOptions& options, GroupMonitor& monitor, Report& report) {
+void Run(Group group, const RunOptions& options, GroupMonitor& monitor, Report& report,
+         std::optional<BackgroundPurge>& purge) {
   if (options.until_caught_up) {
     monitor.Dismiss();
   }
@@ -108,6 +110,9 @@ void Run(Group group, const RunOptions& options, GroupMonitor& monitor, Report& 
   if (running.group.kind == GroupKind::kExtract) {
     RunExtract(running, monitor, report);
   } else {
+    if (!settings.purge.empty()) {
+      purge.emplace(running.group.trail, settings.purge, report);
+    }
     RunReplicat(running, monitor, report);
   }
   report.Info("Caught up.");
@@ -131,8 +136,10 @@ void RunGroup(std::string_view name, const RunOptions& options) {
   const Group group = RequireGroup(found.name);
   Report report(group);
   GroupMonitor monitor(group, report);
+  // It outlasts the run, so that its last round goes by the final status.
+  std::optional<BackgroundPurge> purge;
   try {
-    Run(group, options, monitor, report);
+    Run(group, options, monitor, report, purge);
   } catch (...) {
     const Error error = CurrentError();
     if (error.Code() != ErrorCode::kStopped) {

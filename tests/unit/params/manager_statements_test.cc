@@ -60,7 +60,8 @@ TEST_F(ManagerStatementsTest, ReadsWhatToPurge) {
 }
 
 TEST_F(ManagerStatementsTest, AGroupsFileSaysWherePurgingBelongs) {
-  EXPECT_THAT(LoadReplicat("PURGEOLDEXTRACTS").notes, ElementsAre(HasSubstr("dirprm/mgr.prm")));
+  EXPECT_EQ(LoadReplicat("PURGEOLDEXTRACTS").purge.at(0).trails, "");
+  EXPECT_EQ(LoadReplicat("PURGEOLDEXTRACTS MINKEEPFILES 3").purge.at(0).keep_files, 3);
 }
 
 TEST_F(ManagerStatementsTest, TriesAccessRulesByPriorityAndThenInOrder) {

@@ -6,15 +6,16 @@
 #include <vector>
 
 #include "home/report.h"
-#include "manager/purge_plan.h"
 #include "params/manager_settings.h"
+#include "process/purge/purge_plan.h"
 
 namespace trailgate {
 
 // PURGEOLDEXTRACTS. If any group's file cannot be read, nothing is purged: it could be a reader.
 class Purger {
  public:
-  Purger(const ManagerSettings& settings, Report& report);
+  // With `only`, it leaves every other trail alone.
+  Purger(const ManagerSettings& settings, Report& report, std::filesystem::path only = {});
 
   void PurgeIfDue(SteadyClock::time_point now);
 
@@ -26,6 +27,7 @@ class Purger {
 
   const ManagerSettings& settings_;
   Report& report_;
+  std::filesystem::path only_;
   // For each rule.
   std::vector<SteadyClock::time_point> due_;
   // For each trail, what was last logged as holding it back.

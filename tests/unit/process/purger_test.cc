@@ -1,8 +1,9 @@
-#include "manager/purger.h"
+#include "process/purge/purger.h"
 
 #include "home/hold.h"
 #include "home/reader_position.h"
 #include "home/status_file.h"
+#include "process/purge/background_purge.h"
 #include "trail/trail_files.h"
 #include "trail/trail_fixture.h"
 
@@ -58,6 +59,25 @@ TEST_F(PurgerTest, KeepsAllWhileAStatusOrAGroupFileIsUnreadable) {
   std::filesystem::remove("dirchk/OTHER.cpr");
   Overwrite(StatusPath("REP1").c_str(), "torn");
   EXPECT_EQ(Purge(), 0);
+}
+
+TEST_F(PurgerTest, TakesAPatternOfFilesAndKeepsThoseThatItDoesNotMatch) {
+  RecordReaderPosition(AddReader("REP1"), {4, 0});
+  settings.purge = {{"./dirdat/aa0*[01]"}};
+  EXPECT_EQ(Purge(), 2);
+  settings.purge = {{"./dirdat/aa0*"}};
+  EXPECT_EQ(Purge(), 4);
+}
+
+TEST_F(PurgerTest, AReplicatPurgesItsOwnTrailAloneAndHeedsManagersRules) {
+  RecordReaderPosition(AddReader("REP1"), {Last(), 0});
+  std::ignore = BackgroundPurge("dirdat/bb", {{"dirdat/*"}}, report);
+  EXPECT_EQ(ListTrailFiles(kPrefix).front().sequence, 0);
+
+  CreateFolders("dirprm");
+  ReplaceFileDurably("dirprm/mgr.prm", "PURGEOLDEXTRACTS dirdat/aa*, MINKEEPFILES 3");
+  std::ignore = BackgroundPurge("dirdat/aa", {PurgeRule()}, report);
+  EXPECT_EQ(ListTrailFiles(kPrefix).size(), 3);
 }
 
 TEST_F(PurgerTest, WaitsForACommandThatIsMovingAReader) {

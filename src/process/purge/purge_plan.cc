@@ -1,4 +1,4 @@
-#include "manager/purge_plan.h"
+#include "process/purge/purge_plan.h"
 
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -17,12 +17,16 @@ std::filesystem::path FolderOf(const std::filesystem::path& trail) {
 }
 
 // Letter case counts, as it does in the names of files.
+bool RuleMatches(const PurgeRule& rule, const std::filesystem::path& path) {
+  const std::string wanted = std::filesystem::path(rule.trails).filename();
+  return fnmatch(wanted.c_str(), path.filename().c_str(), 0) == 0;
+}
+
+// By the trail's name, or by that of one of its files, as in aa0*.
 bool RuleNames(const PurgeRule& rule, const std::filesystem::path& trail) {
-  const std::filesystem::path pattern = rule.trails;
-  const std::string wanted = pattern.filename();
-  const std::string name = trail.filename();
-  return fnmatch(wanted.c_str(), name.c_str(), 0) == 0 &&
-         SameTrail(FolderOf(pattern) / name, trail);
+  const auto matches = [&](const TrailFileInfo& file) { return RuleMatches(rule, file.path); };
+  return SameTrail(FolderOf(rule.trails) / trail.filename(), trail) &&
+         (RuleMatches(rule, trail) || std::ranges::any_of(ListTrailFiles(trail), matches));
 }
 
 void KeepFrom(PurgePlan& plan, std::uint32_t sequence, std::string reason, bool held_back) {
@@ -37,6 +41,11 @@ void KeepByRule(PurgePlan& plan, const PurgeRule& rule, const std::vector<TrailF
                 Timestamp now) {
   const std::size_t kept = std::clamp<std::size_t>(rule.keep_files, 1, files.size());
   KeepFrom(plan, files[files.size() - kept].sequence, "MINKEEPFILES keeps it", false);
+  const auto unnamed = std::ranges::find_if(
+      files, [&](const TrailFileInfo& file) { return !RuleMatches(rule, file.path); });
+  if (!RuleMatches(rule, plan.trail) && unnamed != files.end()) {
+    KeepFrom(plan, unnamed->sequence, fmt::format("{} does not match it", rule.trails), false);
+  }
   const auto young = std::ranges::find_if(
       files, [&](const TrailFileInfo& file) { return now - file.modified < rule.keep_for; });
   if (rule.keep_for.count() > 0 && young != files.end()) {

@@ -1,11 +1,10 @@
-#include "manager/purger.h"
+#include "process/purge/purger.h"
 
 #include <fmt/core.h>
 
 #include <set>
 #include <utility>
 
-#include "admin/request.h"
 #include "home/hold.h"
 #include "trail/trail_file.h"
 #include "trail/trail_files.h"
@@ -22,8 +21,8 @@ std::string OldestKept(const PurgePlan& plan) {
 
 }  // namespace
 
-Purger::Purger(const ManagerSettings& settings, Report& report)
-    : settings_(settings), report_(report), due_(settings.purge.size()) {}
+Purger::Purger(const ManagerSettings& settings, Report& report, std::filesystem::path only)
+    : settings_(settings), report_(report), only_(std::move(only)), due_(settings.purge.size()) {}
 
 void Purger::PurgeIfDue(SteadyClock::time_point now) {
   for (std::size_t index = 0; index < due_.size(); ++index) {
@@ -39,7 +38,9 @@ void Purger::PurgeIfDue(SteadyClock::time_point now) {
     due_[index] = now + rule.every.value_or(settings_.check_every.value_or(kUsualPurgeInterval));
     for (const std::filesystem::path& trail : TrailsOf(rule)) {
       try {
-        Purge(trail, ListGroups());
+        if (only_.empty() || SameTrail(trail, only_)) {
+          Purge(trail, ListGroups());
+        }
       } catch (const Error& error) {
         if (std::exchange(holds_[trail], error.Cause()) != error.Cause()) {
           WarnOf(error, fmt::format("Trail {} cannot be purged", trail.native()), report_);
