@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/sync_arguments.h"
 #include "cli/tool_arguments.h"
 #include "cli/words.h"
 
@@ -13,6 +14,9 @@ namespace {
 
 constexpr std::string_view kUsage =
     R"(Usage: trailgate [--home DIR] [--json] [-c COMMAND]...
+       trailgate [--home DIR] sync SOURCE TARGET [--tables PATTERN]... [--exclude PATTERN]...
+                                   [--history] [--until-caught-up] [--jobs N] [--max-rate 20MB]
+                                   [--existing-rows refuse|replace|keep]
        trailgate [--home DIR] run GROUP [--until-caught-up] [--dry-run]
                                         [--atcsn N | --aftercsn N | --skiptransaction]
        trailgate [--home DIR] run mgr
@@ -23,6 +27,13 @@ constexpr std::string_view kUsage =
 
 The first form reads commands from -c or from standard input; the command HELP lists them.
 
+  sync               create and load the source's tables in the target, then follow its changes;
+                     SOURCE and TARGET are URLs, and the same command resumes
+  --tables PATTERN   only these tables, such as shop.*; --exclude leaves some out
+  --history          also keep every version of each row, in a table beside its mirror
+  --existing-rows    what to do about a target table that has rows (default: refuse)
+  --jobs N           copy this many tables or parts at once
+  --max-rate 20MB    load no more than this in a second
   run GROUP          run an Extract or a Replicat in the foreground, until SIGTERM or Ctrl-C
   --until-caught-up  end once all that was committed before the start has been delivered
   --dry-run          print what a Replicat would write, and change nothing
@@ -104,12 +115,18 @@ void ParseEval(Words words, Arguments& arguments) {
   arguments.assignments.assign(words.begin(), words.end());
 }
 
+void ParseSync(Words words, Arguments& arguments) {
+  arguments.action = Action::kSync;
+  arguments.sync = ParseSyncRequest(words);
+}
+
 struct Subcommand {
   std::string_view name;
   void (*parse)(Words words, Arguments& arguments);
 };
 
 constexpr auto kSubcommands = std::to_array<Subcommand>({{"run", ParseRun},
+                                                         {"sync", ParseSync},
                                                          {"check", ParseCheck},
                                                          {"eval", ParseEval},
                                                          {"defgen", ParseDefgen},

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "admin/sync/request.h"
 #include "cli/logdump/logdump.h"
 #include "process/run_group.h"
 
@@ -15,6 +16,7 @@ namespace trailgate {
 enum class Action : std::uint8_t {
   kShell,
   kRun,
+  kSync,
   kCheck,
   kEval,
   kDefgen,
@@ -32,6 +34,7 @@ struct Arguments {
   // For run.
   std::string group;
   RunOptions run_options;
+  SyncRequest sync;
   // For check; one for defgen, logdump and the links that take a paramfile.
   std::vector<std::string> files;
   bool connect = false;

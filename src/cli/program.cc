@@ -9,12 +9,15 @@
 
 #include "admin/check.h"
 #include "admin/defgen.h"
+#include "admin/sync/sync.h"
 #include "base/file.h"
+#include "base/stop.h"
 #include "cli/arguments.h"
 #include "cli/interactive_shell.h"
 #include "cli/render.h"
 #include "cli/run_process.h"
 #include "cli/shell.h"
+#include "cli/sync_display.h"
 #include "cli/terminal.h"
 #include "connectors/open.h"
 #include "expr/evaluate_text.h"
@@ -26,6 +29,9 @@ namespace {
 
 void EnterHome(const Arguments& arguments) {
   const std::string home = arguments.home.value_or(Variables().Find("TRAILGATE_HOME").value_or(""));
+  if (!home.empty() && arguments.action == Action::kSync) {
+    CreateFolders(home);
+  }
   if (!home.empty() && chdir(home.c_str()) != 0) {
     const Error error = SystemError("enter the home folder", home);
     throw Error(error.Code(), error.Cause(), "create it, or correct --home or TRAILGATE_HOME");
@@ -142,6 +148,13 @@ bool RunLogdump(const Arguments& arguments) {
   return true;
 }
 
+void RunSyncCommand(const Arguments& arguments) {
+  EnterHome(arguments);
+  StopOnSignals();
+  SyncDisplay display(std::cout, std::cerr, OutputIsTerminal(), arguments.sync.until_caught_up);
+  RunSync(arguments.sync, display);
+}
+
 int Perform(const Arguments& arguments) {
   switch (arguments.action) {
     case Action::kHelp:
@@ -161,6 +174,9 @@ int Perform(const Arguments& arguments) {
       break;
     case Action::kDefgen:
       RunDefgenTool(arguments);
+      break;
+    case Action::kSync:
+      RunSyncCommand(arguments);
       break;
     case Action::kRun:
       RunProcess(arguments, EnterHomeWithFiles(arguments));

@@ -15,6 +15,13 @@ Error UsageError(const std::string& cause) {
 
 Error UnexpectedWord(const std::string& word) {
   constexpr auto kKnown = std::to_array<std::string_view>({"run",
+                                                           "sync",
+                                                           "--tables",
+                                                           "--exclude",
+                                                           "--history",
+                                                           "--existing-rows",
+                                                           "--jobs",
+                                                           "--max-rate",
                                                            "check",
                                                            "eval",
                                                            "defgen",

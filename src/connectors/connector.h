@@ -10,6 +10,8 @@ namespace trailgate {
 // One engine's answers to connectors/open.h. Those that it has none for are null.
 struct Connector {
   std::span<const std::string_view> schemes;
+  decltype(&ReadProfile) read_profile = nullptr;
+  decltype(&FileOf) file_of = nullptr;
   decltype(&OpenTarget) open_target = nullptr;
   decltype(&OpenSession) open_session = nullptr;
   decltype(&OpenCaptureSetup) open_capture_setup = nullptr;

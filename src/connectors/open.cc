@@ -48,6 +48,15 @@ void CheckLogin(const DatabaseAddress& address) {
   Require(&Connector::open_target, address, "logged in to")(address);
 }
 
+DatabaseProfile ReadProfile(const DatabaseAddress& address) {
+  return Require(&Connector::read_profile, address, "synchronised")(address);
+}
+
+std::optional<std::filesystem::path> FileOf(const DatabaseAddress& address) {
+  const auto file_of = ConnectorFor(address).file_of;
+  return file_of == nullptr ? std::nullopt : file_of(address);
+}
+
 std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address, Log& log) {
   return Require(&Connector::open_capture_setup, address, "a source")(address, log);
 }

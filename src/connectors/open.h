@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 #include "base/log.h"
 #include "db/address.h"
 #include "db/capture_setup.h"
+#include "db/database_profile.h"
 #include "db/definition_reader.h"
 #include "db/raw_writer.h"
 #include "db/snapshot.h"
@@ -21,6 +23,11 @@ namespace trailgate {
 
 // Connects, and disconnects again.
 void CheckLogin(const DatabaseAddress& address);
+
+[[nodiscard]] DatabaseProfile ReadProfile(const DatabaseAddress& address);
+
+// Where a database is one file, and an empty file an empty database. It connects to nothing.
+[[nodiscard]] std::optional<std::filesystem::path> FileOf(const DatabaseAddress& address);
 
 [[nodiscard]] std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address,
                                                              Log& log);

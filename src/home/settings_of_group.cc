@@ -6,14 +6,18 @@
 
 namespace trailgate {
 
-GroupSettings LoadSettingsOf(const Group& group) {
-  GroupSettings settings = WithCredentials(LoadGroupSettings(group.parameter_file, LoadGlobals()));
+void RequireFileOf(const Group& group, const GroupSettings& settings) {
   if (settings.kind != group.kind || settings.name != group.name) {
     throw Error(ErrorCode::kInvalidInput,
                 fmt::format("this file is for {} {}", ToString(settings.kind), settings.name),
                 fmt::format("begin it with {} {}", ToString(group.kind), group.name),
                 settings.name_where);
   }
+}
+
+GroupSettings LoadSettingsOf(const Group& group) {
+  GroupSettings settings = WithCredentials(LoadGroupSettings(group.parameter_file, LoadGlobals()));
+  RequireFileOf(group, settings);
   return settings;
 }
 

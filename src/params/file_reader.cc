@@ -181,13 +181,6 @@ class FileReader {
   bool previous_ends_with_comma_ = false;
 };
 
-void ReadText(const std::filesystem::path& file, std::string_view text, Draft& draft) {
-  FileReader reader(file, text, draft);
-  draft.open_files.push_back(file);
-  reader.ReadAll();
-  draft.open_files.pop_back();
-}
-
 // The home comes first. Offline, the file that names it may lie in another home's dirprm/.
 std::filesystem::path FindIncluded(const std::filesystem::path& named, const Draft& draft) {
   const std::filesystem::path folder = draft.open_files.back().parent_path();
@@ -222,9 +215,16 @@ void RefuseCycle(const std::filesystem::path& file, const Draft& draft) {
 
 }  // namespace
 
+void ReadParameterText(const std::filesystem::path& file, std::string_view text, Draft& draft) {
+  FileReader reader(file, text, draft);
+  draft.open_files.push_back(file);
+  reader.ReadAll();
+  draft.open_files.pop_back();
+}
+
 void ReadParameterFile(const std::filesystem::path& file, Draft& draft) {
   try {
-    ReadText(file, ReadWholeFile(file, kMaxTextBytes), draft);
+    ReadParameterText(file, ReadWholeFile(file, kMaxTextBytes), draft);
   } catch (const Error& error) {
     draft.Report(error);
   }
@@ -249,7 +249,7 @@ void ReadInclude(Cursor& statement, Draft& draft) {
     throw Error(error.Code(), error.Cause(), error.Remedy(), path.where);
   }
   draft.macros.CountText(kCostOfFile + text.size(), path.where);
-  ReadText(file, text + '\n', draft);
+  ReadParameterText(file, text + '\n', draft);
 }
 
 }  // namespace trailgate

@@ -154,12 +154,17 @@ void Complete(const std::filesystem::path& file, const GlobalSettings& globals, 
   }
 }
 
-void Load(const std::filesystem::path& file, const GlobalSettings& globals, Draft& draft) {
-  Inherit(globals, draft);
-  ReadParameterFile(file, draft);
+void CompleteOrThrow(const std::filesystem::path& file, const GlobalSettings& globals,
+                     Draft& draft) {
   ThrowFirstProblem(draft);
   Complete(file, globals, draft);
   ThrowFirstProblem(draft);
+}
+
+void Load(const std::filesystem::path& file, const GlobalSettings& globals, Draft& draft) {
+  Inherit(globals, draft);
+  ReadParameterFile(file, draft);
+  CompleteOrThrow(file, globals, draft);
 }
 
 Scope KindsByName(const std::filesystem::path& file) {
@@ -195,6 +200,15 @@ GlobalSettings LoadGlobals() {
 GroupSettings LoadGroupSettings(const std::filesystem::path& file, const GlobalSettings& globals) {
   Draft draft{.kinds = kGroupFiles};
   Load(file, globals, draft);
+  return std::move(draft.group);
+}
+
+GroupSettings ParseGroupSettings(std::string_view text, const std::filesystem::path& file,
+                                 const GlobalSettings& globals) {
+  Draft draft{.kinds = kGroupFiles};
+  Inherit(globals, draft);
+  ReadParameterText(file, text, draft);
+  CompleteOrThrow(file, globals, draft);
   return std::move(draft.group);
 }
 

@@ -18,6 +18,11 @@ namespace trailgate {
 [[nodiscard]] GroupSettings LoadGroupSettings(const std::filesystem::path& file,
                                               const GlobalSettings& globals);
 
+// The same for a file that has not been written yet, and would hold `text`.
+[[nodiscard]] GroupSettings ParseGroupSettings(std::string_view text,
+                                               const std::filesystem::path& file,
+                                               const GlobalSettings& globals);
+
 [[nodiscard]] DefgenSettings LoadDefgenSettings(const std::filesystem::path& file,
                                                 const GlobalSettings& globals);
 

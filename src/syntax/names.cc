@@ -35,6 +35,24 @@ void RefuseAnd(const Cursor& cursor) {
   }
 }
 
+// Some unquoted words would be taken for a keyword, or for the start of a comment.
+Name NameFor(const std::string& stored) {
+  const bool is_bare = ToString(TableName{.name = stored}) == stored && stored != "comment" &&
+                       stored != "target" && stored != "table" && stored != "map";
+  return {stored, !is_bare};
+}
+
+// Even in quotes, a backslash starts an escape and a $ a variable, and a line must not end.
+Name WithEscapes(const Name& name) {
+  Name escaped{.quoted = name.quoted};
+  for (const char character : name.text) {
+    const auto code = static_cast<unsigned char>(character);
+    const bool is_special = code < ' ' || character == '\\' || (name.quoted && character == '$');
+    escaped.text += is_special ? fmt::format("\\x{:02X}", code) : std::string(1, character);
+  }
+  return escaped;
+}
+
 }  // namespace
 
 Name ParseName(Cursor& cursor, std::string_view what) {
@@ -126,6 +144,14 @@ std::vector<Name> ParseColumnList(Cursor& cursor) {
   } while (cursor.AcceptSymbol(','));
   cursor.ExpectSymbol(')', "separate the columns with commas: (a, b)");
   return columns;
+}
+
+TablePattern PatternFor(const TableName& table) {
+  return {NameFor(table.schema), NameFor(table.name)};
+}
+
+std::string Spelling(const TablePattern& pattern) {
+  return ToString(TablePattern{WithEscapes(pattern.schema), WithEscapes(pattern.table)});
 }
 
 }  // namespace trailgate

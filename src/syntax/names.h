@@ -30,4 +30,10 @@ namespace trailgate {
 // (column, ...)
 [[nodiscard]] std::vector<Name> ParseColumnList(Cursor& cursor);
 
+// The pattern that names this table and no other, with quotes only where they are needed.
+[[nodiscard]] TablePattern PatternFor(const TableName& table);
+
+// Text that ParseTablePattern() reads back as `pattern`, whatever characters it holds.
+[[nodiscard]] std::string Spelling(const TablePattern& pattern);
+
 }  // namespace trailgate

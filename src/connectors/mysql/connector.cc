@@ -10,6 +10,7 @@ constexpr std::array<std::string_view, 2> kSchemes = {"mysql:", "mariadb:"};
 
 constexpr Connector kConnector = {
     .schemes = kSchemes,
+    .read_profile = ReadProfile,
 };
 
 }  // namespace trailgate::mysql

@@ -5,4 +5,8 @@
 #include "connectors/open.h"
 
 // MySQL's and MariaDB's side of connectors/open.h.
-namespace trailgate::mysql {}  // namespace trailgate::mysql
+namespace trailgate::mysql {
+
+[[nodiscard]] DatabaseProfile ReadProfile(const DatabaseAddress& address);
+
+}  // namespace trailgate::mysql

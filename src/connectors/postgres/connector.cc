@@ -10,6 +10,7 @@ constexpr std::array<std::string_view, 2> kSchemes = {"postgresql:", "postgres:"
 
 constexpr Connector kConnector = {
     .schemes = kSchemes,
+    .read_profile = ReadProfile,
     .open_target = OpenTarget,
     .open_session = OpenSession,
     .open_capture_setup = OpenCaptureSetup,

@@ -7,6 +7,8 @@
 // PostgreSQL's side of connectors/open.h.
 namespace trailgate::postgres {
 
+[[nodiscard]] DatabaseProfile ReadProfile(const DatabaseAddress& address);
+
 // Empty unless `text` is an LSN.
 [[nodiscard]] std::optional<Csn> ParseCsn(const std::string& text);
 

@@ -4,6 +4,7 @@
 
 #include "connectors/sqlite/capture/capture.h"
 #include "connectors/sqlite/definition.h"
+#include "connectors/sqlite/profile.h"
 #include "connectors/sqlite/snapshot.h"
 #include "connectors/sqlite/sqlite_target.h"
 #include "connectors/sqlite/switchover.h"
@@ -14,6 +15,8 @@ constexpr std::array<std::string_view, 1> kSchemes = {"sqlite:"};
 
 constexpr Connector kConnector = {
     .schemes = kSchemes,
+    .read_profile = ReadProfile,
+    .file_of = FileOf,
     .open_target = OpenTarget,
     .open_session = OpenSession,
     .open_capture_setup = OpenCaptureSetup,

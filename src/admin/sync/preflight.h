@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "admin/sync/new_groups.h"
+#include "admin/sync/request.h"
+#include "copy/table_flow.h"
+#include "db/table_definition.h"
+
+namespace trailgate {
+
+// What a sync would do, and all that stands in its way. Making it changes nothing.
+struct Preflight {
+  explicit Preflight(const SyncRequest& request);
+  // The flows point into the feed.
+  Preflight(const Preflight&) = delete;
+  Preflight& operator=(const Preflight&) = delete;
+
+  // The rest counts only if there are none.
+  std::vector<Error> problems;
+
+  NewGroups groups;
+  Feed feed;
+  std::vector<TableFlow> flows;
+  // Only of tables that are yet to be made.
+  std::vector<NotCarried> not_carried;
+};
+
+}  // namespace trailgate

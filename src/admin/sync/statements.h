@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "admin/sync/request.h"
+#include "db/database_profile.h"
+
+// The TABLE and MAP statements that `trailgate sync` writes, with their comments.
+namespace trailgate {
+
+// With a pattern for all tables, if it names none.
+[[nodiscard]] SyncScope WithDefaultTables(SyncScope scope, const DatabaseProfile& source);
+
+// These two take the result of the above.
+[[nodiscard]] std::string ExtractStatements(const SyncScope& scope);
+
+// Only a history needs the source's `tables`.
+[[nodiscard]] std::string ReplicatStatements(
+    const SyncScope& scope, const DatabaseProfile& source, const DatabaseProfile& target,
+    std::span<const std::shared_ptr<const TableSchema>> tables);
+
+}  // namespace trailgate
