@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bench.loading import measure_load
 from harness.console import Console
 from harness.home import PROGRAM, Home
 from harness.pipeline import CAPTURE_ALL, MAP_ALL, TRAIL, Pipeline
@@ -93,6 +94,7 @@ def idle(runs: int, scale: float) -> str:
 
 
 MEASUREMENTS = [
+    Measurement("load", "sync of 2,000,000 rows, beside pgcopydb and pg_dump", measure_load),
     Measurement("info-all", "INFO ALL with 100 running groups, against one", info_all),
     Measurement("idle", "CPU of Manager, Extract, pump and Replicat on an idle source", idle),
 ]

@@ -51,6 +51,10 @@ class Process:
     def output(self) -> str:
         return self.stdout() + self.stderr()
 
+    @property
+    def pid(self) -> int:
+        return self._child.pid
+
     def is_running(self) -> bool:
         return self._child.poll() is None
 
