@@ -1,10 +1,21 @@
 #include "copy/upstream.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "mapping/rule_queries.h"
 
 namespace trailgate {
+namespace {
+
+// A map uses the same arrays for each row.
+std::span<const Value> KeptIn(Storage& storage, std::span<const Value> values) {
+  const std::span<Value> kept = storage.AllocateArray<Value>(values.size());
+  std::ranges::copy(values, kept.begin());
+  return kept;
+}
+
+}  // namespace
 
 Upstream::Step::Step(const Stage& of, const DatabaseFacts& source, Log& log)
     : stage(of), mapping(of.settings, source, log) {}
@@ -61,7 +72,10 @@ void Upstream::MapRow(Step& step, const RowRecord& row, Storage& storage) {
     RowRecord keyed = row;
     keyed.schema = output.source.get();
     for (const MappedRow& mapped : output.map.Map(keyed, step.mapping.Tracker().Place(), storage)) {
-      mapped_.emplace_back(output.ToRecord(mapped, row, storage));
+      RowRecord record = output.ToRecord(mapped, row, storage);
+      record.after = KeptIn(storage, record.after);
+      record.tokens = KeptIn(storage, record.tokens);
+      mapped_.emplace_back(record);
     }
     if (output.map.OnlyFiresEvents() && output.map.Fired() != nullptr &&
         SkipsRecords(output.map.Rule())) {
