@@ -20,6 +20,7 @@
 #include "admin/start_commands.h"
 #include "admin/stats_commands.h"
 #include "admin/stop_commands.h"
+#include "admin/table_commands.h"
 #include "admin/trail_commands.h"
 #include "admin/trail_info_commands.h"
 
@@ -39,12 +40,12 @@ constexpr auto kInapplicableCommands = std::to_array<Command>({
 std::vector<Command> JoinFamilies() {
   // HELP lists them in this order.
   const auto families = std::to_array<std::span<const Command>>({
-      DatabaseCommands(),    SecretCommands(),  KeyCommands(),       ExtractCommands(),
-      ReplicatCommands(),    TrailCommands(),   AlterCommands(),     DeleteCommands(),
-      PairingCommands(),     FileCommands(),    HelpCommands(),      StartCommands(),
-      StopCommands(),        InfoCommands(),    TrailInfoCommands(), SendCommands(),
-      StatsCommands(),       ManagerCommands(), HeartbeatCommands(), ShellCommands(),
-      kInapplicableCommands,
+      DatabaseCommands(), SecretCommands(),      KeyCommands(),     ExtractCommands(),
+      ReplicatCommands(), TableCommands(),       TrailCommands(),   AlterCommands(),
+      DeleteCommands(),   PairingCommands(),     FileCommands(),    HelpCommands(),
+      StartCommands(),    StopCommands(),        InfoCommands(),    TrailInfoCommands(),
+      SendCommands(),     StatsCommands(),       ManagerCommands(), HeartbeatCommands(),
+      ShellCommands(),    kInapplicableCommands,
   });
   std::vector<Command> commands;
   for (const std::span<const Command> family : families) {

@@ -46,15 +46,6 @@ class SharedLog : public Log {
   std::mutex mutex_;
 };
 
-void ThrowProblems(const std::vector<Error>& problems, Log& log) {
-  for (std::size_t index = 1; index < problems.size(); ++index) {
-    log.Warning(fmt::format("{}. Remedy: {}.", problems[index].Cause(), problems[index].Remedy()));
-  }
-  if (!problems.empty()) {
-    throw Error(problems.front());
-  }
-}
-
 std::vector<LoadProgress> AtTheStart(const LoadPlan& plan) {
   std::vector<LoadProgress> tables;
   tables.reserve(plan.tasks.size());
@@ -148,6 +139,15 @@ class Loader {
 };
 
 }  // namespace
+
+void ThrowProblems(const std::vector<Error>& problems, Log& log) {
+  for (std::size_t index = 1; index < problems.size(); ++index) {
+    log.Warning(fmt::format("{}. Remedy: {}.", problems[index].Cause(), problems[index].Remedy()));
+  }
+  if (!problems.empty()) {
+    throw Error(problems.front());
+  }
+}
 
 std::vector<Error> FindLoadProblems(const Feed& feed, std::span<const TableFlow> flows,
                                     const LoadOptions& options) {

@@ -43,6 +43,9 @@ using LoadWatcher = std::function<void(std::span<const LoadProgress>)>;
                                                   std::span<const TableFlow> flows,
                                                   const LoadOptions& options);
 
+// Throws the first, if there is one, after logging the others.
+void ThrowProblems(const std::vector<Error>& problems, Log& log);
+
 // Makes the targets that are missing, fills them from a snapshot, and joins them to the Replicat,
 // which may be running. The source must be logging the tables for the Extract. After any
 // interruption the same call resumes, and copies only the unfinished tables again.

@@ -115,6 +115,10 @@ std::vector<TableFlow> ListFlows(const Feed& feed, CaptureSetup& source, Catalog
   return finder.Take();
 }
 
+TablePattern PatternOf(const TableName& table) {
+  return {{table.schema, !table.schema.empty()}, {table.name, true}};
+}
+
 void NoteWhichExist(std::vector<TableFlow>& flows, Catalog& target) {
   std::set<TableName> present;
   for (const ListedTable& table : target.ListTables()) {
@@ -138,8 +142,7 @@ std::map<TableName, Csn> CaptureStarts(CaptureSetup& source) {
 void EnableLoggingOf(std::span<const TableFlow> flows, CaptureSetup& source) {
   TableSelection tables;
   for (const TableFlow& flow : flows) {
-    const TableName& name = flow.source->table.name;
-    tables.entries.push_back({.pattern = {{name.schema, !name.schema.empty()}, {name.name, true}}});
+    tables.entries.push_back({PatternOf(flow.source->table.name)});
   }
   source.EnableLogging(tables);
 }

@@ -37,6 +37,9 @@ struct TableFlow {
 [[nodiscard]] std::vector<TableFlow> ListFlows(const Feed& feed, CaptureSetup& source,
                                                Catalog& target);
 
+// Takes that table and no other.
+[[nodiscard]] TablePattern PatternOf(const TableName& table);
+
 // Brings `target_exists` up to date.
 void NoteWhichExist(std::vector<TableFlow>& flows, Catalog& target);
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "base/error.h"
 
@@ -14,6 +16,8 @@ struct DatabaseAddress {
   std::string user;
   std::string password;
   Location where;
+  // The SETENV of the file that names it, for a process that serves several files.
+  std::vector<std::pair<std::string, std::string>> environment;
   // Until the home's credentials have filled in the above: USERIDALIAS and its DOMAIN, and the
   // ENCRYPTKEY of a password that is still encrypted.
   std::string alias;

@@ -18,6 +18,7 @@ void RequireFileOf(const Group& group, const GroupSettings& settings) {
 GroupSettings LoadSettingsOf(const Group& group) {
   GroupSettings settings = WithCredentials(LoadGroupSettings(group.parameter_file, LoadGlobals()));
   RequireFileOf(group, settings);
+  settings.database.environment = settings.environment;
   return settings;
 }
 

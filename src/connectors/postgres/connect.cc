@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -35,30 +37,51 @@ void CheckUrl(const DatabaseAddress& address) {
   }
 }
 
+using ConnectionSettings = std::vector<std::pair<std::string, std::string>>;
+
+// What the address's environment says, such as port for PGPORT, of the things that its URL does
+// not.
+ConnectionSettings SettingsOfEnvironment(const DatabaseAddress& address) {
+  ConnectionSettings settings;
+  PQconninfoOption* const options = PQconninfoParse(address.url.c_str(), nullptr);
+  for (const PQconninfoOption* option = options; option != nullptr && option->keyword != nullptr;
+       ++option) {
+    for (const auto& [name, value] : address.environment) {
+      if (option->val == nullptr && option->envvar != nullptr && name == option->envvar) {
+        settings.emplace_back(option->keyword, value);
+      }
+    }
+  }
+  PQconninfoFree(options);
+  return settings;
+}
+
 }  // namespace
 
 PGconn* Connect(const DatabaseAddress& address, bool replication) {
   CheckUrl(address);
   // Later entries win and empty ones are ignored, so the URL overrides the defaults before it.
-  const std::vector<std::pair<const char*, const char*>> settings = {
+  ConnectionSettings settings = {
       {"fallback_application_name", "trailgate"},
       {"connect_timeout", "10"},
       {"keepalives_idle", "15"},
       {"keepalives_interval", "5"},
       {"keepalives_count", "6"},
-      {"dbname", address.url.c_str()},
-      {"user", address.user.c_str()},
-      {"password", address.password.c_str()},
-      {"client_encoding", "UTF8"},
-      {"replication", replication ? "database" : "false"},
-      {nullptr, nullptr},
+      {"dbname", address.url},
   };
+  std::ranges::move(SettingsOfEnvironment(address), std::back_inserter(settings));
+  settings.insert(settings.end(), {{"user", address.user},
+                                   {"password", address.password},
+                                   {"client_encoding", "UTF8"},
+                                   {"replication", replication ? "database" : "false"}});
   std::vector<const char*> keywords;
   std::vector<const char*> values;
   for (const auto& [keyword, value] : settings) {
-    keywords.push_back(keyword);
-    values.push_back(value);
+    keywords.push_back(keyword.c_str());
+    values.push_back(value.c_str());
   }
+  keywords.push_back(nullptr);
+  values.push_back(nullptr);
 
   // libpq gives no code for a failed login. A server that is up before and after one has refused.
   std::string reason;
