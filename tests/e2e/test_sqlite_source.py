@@ -172,9 +172,10 @@ def test_changes_are_kept_for_the_slowest_extract_and_go_with_the_last(home):
 
 
 def test_a_trail_that_is_ahead_of_another_gets_no_change_twice(home):
+    # This reader keeps the log, so that a new trail starts where the Extract began.
+    (home.path / "app.db").touch()
+    home.commands("DBLOGIN SOURCEDB sqlite:app.db", "REGISTER EXTRACT idle")
     pipeline = file_pipeline(home, LEDGER)
-    home.write_parameters("idle", "EXTRACT idle", f"SOURCEDB {pipeline.source.url}", "TABLE *;")
-    pipeline.on_source("REGISTER EXTRACT idle")
     pipeline.source.execute("INSERT INTO ledger VALUES (1, 'a')")
     pipeline.replicate()
 

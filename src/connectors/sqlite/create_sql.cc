@@ -8,6 +8,7 @@
 #include "connectors/sql/links.h"
 #include "connectors/sql/type_table.h"
 #include "connectors/sqlite/database.h"
+#include "connectors/sqlite/own_sql.h"
 
 namespace trailgate::sqlite {
 namespace {
@@ -44,6 +45,10 @@ std::string DeclaredTypeSql(const std::string& type) {
 
 std::string CreateTableSql(const TableMaker::NewTable& table, const ParentFinder& parent_of) {
   const TableDefinition& like = *table.like;
+  if (const auto* const own = dynamic_cast<const SqliteDefinition*>(&like)) {
+    return fmt::format("CREATE TABLE {} {}", QuotedName(table.name.name),
+                       BodyForCopy(own->body, *own, table.name.name, parent_of));
+  }
   const std::vector<std::string> types = sql::ColumnTypesSql(like, Dialect::kSqlite);
   std::vector<std::string> parts;
   parts.reserve(types.size());

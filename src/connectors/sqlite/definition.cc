@@ -53,7 +53,7 @@ class Definer {
       TableDefinition::ForeignKey key{.parent = ListedSourceTable(keys.Text(1)).name,
                                       .on_delete = KeyActionNamed(keys.Text(2)),
                                       .on_update = KeyActionNamed(keys.Text(3))};
-      made_->parents.push_back(key.parent.name);
+      made_->parents.push_back(key.parent);
       if (keys.Integer(4) != 0 && IsKept(keys.Integer(0)) && ReadKeyColumns(keys.Integer(0), key)) {
         made_->foreign_keys.push_back(std::move(key));
       } else {

@@ -23,7 +23,7 @@ struct SqliteDefinition : TableDefinition {
   // Those that a CREATE INDEX made.
   std::vector<OwnIndex> own_indexes;
   // The tables that its foreign keys name, portable or not.
-  std::vector<std::string> parents;
+  std::vector<TableName> parents;
 };
 
 [[nodiscard]] std::unique_ptr<DefinitionReader> OpenDefinitionReader(

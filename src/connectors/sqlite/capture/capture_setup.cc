@@ -76,7 +76,7 @@ class SqliteCaptureSetup final : public CaptureSetup {
 
   SourcePosition Register(const std::string& registration) override {
     Transaction adding(database_, Transaction::Mode::kWrite);
-    changes_.Create();
+    changes_.MakeRoomFor(1);
     changes_.AddReader(registration);
     const LogPoint end = changes_.End();
     adding.Commit();

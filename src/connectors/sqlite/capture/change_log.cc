@@ -6,25 +6,23 @@
 #include <charconv>
 #include <vector>
 
-#include "base/clock.h"
-
 namespace trailgate::sqlite {
 namespace {
 
 constexpr std::int64_t kLogVersion = 1;
 constexpr std::string_view kTokenPrefix = "sqlite ";
 constexpr std::int64_t kEntriesPerDelete = 256;
-constexpr Milliseconds kLongestTrim{10};
 
 struct CaptureTable {
   std::string_view name;
   std::string_view columns;
+  // The columns v1, v2 and so on. They have no type, so they alter no value.
+  bool has_image = false;
 };
 
-// The first two gain the columns v1, v2 and so on. Those have no type, so they alter no value.
 constexpr auto kCaptureTables = std::to_array<CaptureTable>({
-    {"trailgate_change", "id INTEGER PRIMARY KEY, shape, kind, at"},
-    {"trailgate_rival", "id INTEGER PRIMARY KEY, shape, row_id, at"},
+    {"trailgate_change", "id INTEGER PRIMARY KEY, shape, kind, at", true},
+    {"trailgate_rival", "id INTEGER PRIMARY KEY, shape, row_id, at", true},
     {"trailgate_fence", "id INTEGER PRIMARY KEY"},
     {"trailgate_reader", "name TEXT PRIMARY KEY, acknowledged INTEGER"},
     {"trailgate_shape",
@@ -83,33 +81,26 @@ bool ChangeLog::Exists() const {
   return true;
 }
 
-void ChangeLog::Create() const {
-  if (Exists()) {
-    return;
+void ChangeLog::MakeRoomFor(std::size_t width) const {
+  if (!Exists()) {
+    for (const auto& [name, columns, has_image] : kCaptureTables) {
+      database_.Execute(fmt::format("CREATE TABLE {} ({}{})", name, columns,
+                                    has_image ? ", " + ImageColumns(width) : ""));
+    }
+    database_.Execute("INSERT INTO trailgate_capture VALUES (?1)", {kLogVersion});
+    AddMark();
   }
-  for (const auto& [name, columns] : kCaptureTables) {
-    database_.Execute(fmt::format("CREATE TABLE {} ({})", name, columns));
+  const std::size_t present = database_.CountRows(
+      "SELECT 1 FROM pragma_table_info('trailgate_change') WHERE name LIKE 'v%'");
+  for (std::size_t number = present + 1; number <= width; ++number) {
+    database_.Execute(fmt::format("ALTER TABLE trailgate_change ADD COLUMN v{}", number));
+    database_.Execute(fmt::format("ALTER TABLE trailgate_rival ADD COLUMN v{}", number));
   }
-  database_.Execute("INSERT INTO trailgate_capture VALUES (?1)", {kLogVersion});
-  Widen(1);
-  AddMark();
 }
 
 void ChangeLog::Drop() const {
   for (const CaptureTable& table : kCaptureTables) {
     database_.Execute(fmt::format("DROP TABLE IF EXISTS {}", table.name));
-  }
-}
-
-std::size_t ChangeLog::Width() const {
-  return database_.CountRows(
-      "SELECT 1 FROM pragma_table_info('trailgate_change') WHERE name LIKE 'v%'");
-}
-
-void ChangeLog::Widen(std::size_t width) const {
-  for (std::size_t number = Width() + 1; number <= width; ++number) {
-    database_.Execute(fmt::format("ALTER TABLE trailgate_change ADD COLUMN v{}", number));
-    database_.Execute(fmt::format("ALTER TABLE trailgate_rival ADD COLUMN v{}", number));
   }
 }
 
@@ -166,7 +157,7 @@ bool ChangeLog::TrimSome() const {
   const std::int64_t kept = AcknowledgedByAll().value_or(End().id);
   Statement remove(database_, "DELETE FROM trailgate_change WHERE id < ?1");
   std::int64_t first = database_.QueryInteger("SELECT min(id) FROM trailgate_change");
-  for (const Deadline deadline(kLongestTrim); first < kept;) {
+  for (const Deadline deadline(kLongestWrite); first < kept;) {
     if (deadline.Passed()) {
       return true;
     }

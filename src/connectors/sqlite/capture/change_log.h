@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/clock.h"
 #include "connectors/sqlite/database.h"
 #include "model/position.h"
 
@@ -28,6 +29,11 @@ enum class Entry : std::uint8_t {
 
 // SQL for the time of an entry, in days. It stands still while a statement runs.
 inline constexpr std::string_view kNowSql = "julianday('now')";
+
+// How long we go on writing to a source, and then leave it to the application. That is long enough
+// for SQLite's usual busy handler to try again.
+inline constexpr Milliseconds kLongestWrite{10};
+inline constexpr Milliseconds kRestBetweenWrites{30};
 
 // An entry, with its time to tell it from one that a restored file gave the same id.
 struct LogPoint {
@@ -55,12 +61,9 @@ class ChangeLog {
 
   // Throws if a later release made it.
   [[nodiscard]] bool Exists() const;
-  void Create() const;
+  // Creates or widens it, for images of this many values.
+  void MakeRoomFor(std::size_t width) const;
   void Drop() const;
-
-  // The most values that an image can have.
-  [[nodiscard]] std::size_t Width() const;
-  void Widen(std::size_t width) const;
 
   [[nodiscard]] LogPoint End() const;
   [[nodiscard]] std::optional<LogPoint> Find(std::int64_t id) const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/stop.h"
 #include "connectors/sqlite/capture/trigger_sql.h"
 
 namespace trailgate::sqlite {
@@ -21,6 +22,14 @@ bool HasMoreRowsThan(const Database& database, const SourceTable& table, std::in
              fmt::format("SELECT 1 FROM {} LIMIT 1 OFFSET {}", QuotedName(table.name), rows)) != 0;
 }
 
+std::size_t MostColumns(const std::vector<Finding>& findings) {
+  std::size_t most = 1;
+  for (const Finding& found : findings) {
+    most = std::max(most, found.table.columns.size());
+  }
+  return most;
+}
+
 }  // namespace
 
 std::int64_t Installer::Review(const TableSelection& tables) {
@@ -33,16 +42,32 @@ std::int64_t Installer::Review(const TableSelection& tables) {
       return database_.SchemaVersion();
     }
   }
-  Transaction mending(database_, Transaction::Mode::kWrite);
-  changes_.Create();
-  std::vector<Finding> findings = Survey(database_, tables);
-  for (Finding& found : findings) {
-    if (NeedsWork(found)) {
-      Mend(found);
+  return MendAll(tables);
+}
+
+// In several transactions if there are many tables, so that the application can write in between.
+std::int64_t Installer::MendAll(const TableSelection& tables) {
+  std::vector<Finding> findings;
+  std::size_t next = 0;
+  std::int64_t version = -1;
+  do {
+    if (next > 0) {
+      Sleep(kRestBetweenWrites);
     }
-  }
-  const std::int64_t version = database_.SchemaVersion();
-  mending.Commit();
+    Transaction mending(database_, Transaction::Mode::kWrite);
+    if (database_.SchemaVersion() != version) {
+      findings = Survey(database_, tables);
+      next = 0;
+      changes_.MakeRoomFor(MostColumns(findings));
+    }
+    for (const Deadline turn(kLongestWrite); next < findings.size() && !turn.Passed(); ++next) {
+      if (NeedsWork(findings[next])) {
+        Mend(findings[next]);
+      }
+    }
+    version = database_.SchemaVersion();
+    mending.Commit();
+  } while (next < findings.size());
   ReportGaps(findings);
   return version;
 }
@@ -137,7 +162,6 @@ void Installer::Install(Finding& found) const {
   shape.void_after = Shape::kNeverVoid;
   shape.columns = found.table.columns;
   SaveShape(database_, shape);
-  changes_.Widen(shape.columns.size());
   for (const std::string& statement :
        TriggersFor(found.table, shape.id, found.cascades_back).statements) {
     database_.Execute(statement);

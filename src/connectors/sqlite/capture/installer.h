@@ -29,6 +29,7 @@ class Installer {
   std::int64_t Review(const TableSelection& tables);
 
  private:
+  std::int64_t MendAll(const TableSelection& tables);
   void ReportProblems(const TableSelection& tables) const;
   void ReportGaps(const std::vector<Finding>& findings) const;
   [[nodiscard]] bool NeedsWork(const Finding& found) const;

@@ -10,8 +10,6 @@ constexpr std::size_t kBytesWorthTrimming = std::size_t{1} << 20U;
 constexpr std::size_t kBytesThatMustBeTrimmed = std::size_t{32} << 20U;
 constexpr std::chrono::seconds kQuietSpell{1};
 constexpr std::chrono::seconds kTrimInterval{60};
-// Long enough for SQLite's usual busy handler to try again.
-constexpr Milliseconds kRestBetweenTrims{30};
 // Without a write-ahead log, our waiting for the application's readers keeps new ones out.
 constexpr Milliseconds kTrimPatience{20};
 
@@ -41,7 +39,7 @@ void Trimmer::TrimIfDue() {
 
 void Trimmer::Finish() {
   while (TryToTrim() && has_work_) {
-    Sleep(kRestBetweenTrims);
+    Sleep(kRestBetweenWrites);
   }
 }
 
@@ -64,7 +62,7 @@ bool Trimmer::TryToTrim() {
     }
     trimmed = false;
   }
-  rested_ = Deadline(kRestBetweenTrims);
+  rested_ = Deadline(kRestBetweenWrites);
   return trimmed;
 }
 
