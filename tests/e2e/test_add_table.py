@@ -142,7 +142,7 @@ def test_reload_mends_the_mirror_and_leaves_its_history(pipeline):
     pipeline.catch_up()
     pipeline.target.execute("DELETE FROM new_events")
     pipeline.source.execute("DELETE FROM new_events WHERE kind = 0")
-    assert "no row" in pipeline.replicat_failure()
+    assert "no such row" in pipeline.replicat_failure()
 
     said = pipeline.home.commands("RELOAD TABLE public.new_events, REPLICAT rep1")
     pipeline.replicate()
