@@ -1,7 +1,10 @@
 #include "connectors/sqlite/create_sql.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
+#include <sqlite3.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "base/text.h"
@@ -37,8 +40,14 @@ std::string DeclaredTypeSql(const std::string& type) {
   if (type.empty() || EqualsIgnoreCase(type, "ANY")) {
     return "";
   }
-  const bool is_ours = type == "INTEGER" || type == "TEXT" || type == "REAL" || type == "BLOB";
-  return ' ' + (is_ours ? type : QuotedName(type));
+  const std::size_t word = std::ranges::find_if_not(type, absl::ascii_isalpha) - type.begin();
+  const std::string_view size = std::string_view(type).substr(word);
+  const bool is_sized = size.starts_with('(') &&
+                        size.find_first_not_of("0123456789, ", 1) == size.size() - 1 &&
+                        size.ends_with(')');
+  const bool is_plain = word > 0 && (size.empty() || is_sized) &&
+                        sqlite3_keyword_check(type.data(), static_cast<int>(word)) == 0;
+  return ' ' + (is_plain ? type : QuotedName(type));
 }
 
 }  // namespace
