@@ -78,7 +78,8 @@ std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeCont
       continue;
     }
     for (BoundMap& bound : mapper_.MapsFor(*table.schema)) {
-      if (bound.map.Rule().toggles.truncates == TruncatePolicy::kIgnore || IsLoaded(bound, change)) {
+      if (bound.map.Rule().toggles.truncates == TruncatePolicy::kIgnore ||
+          IsLoaded(bound, change)) {
         continue;
       }
       const bool passes = bound.map.PassesTruncate(table, place, batch_.Text());
@@ -126,7 +127,11 @@ ChangeRouter::Next ChangeRouter::MapRow(BoundMap& bound, const SourceChange& cha
     ShowPendingToCalls(map, change);
   }
   try {
-    for (const MappedRow& row : map.Map(change.row, change.place, batch_.Text())) {
+    const std::span<const MappedRow> rows = map.Map(change.row, change.place, batch_.Text());
+    if (map.Replacements() > 0 && !rows.empty()) {
+      batch_.Counts().Of(bound).replacements += map.Replacements();
+    }
+    for (const MappedRow& row : rows) {
       // A row that passes from one MAP's filter to another's must leave before it enters.
       const bool leaves =
           row.operation == Operation::kDelete && change.row.operation == Operation::kUpdate;

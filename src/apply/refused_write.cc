@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mapping/mapped_row.h"
+#include "model/date_text.h"
 
 namespace trailgate {
 namespace {
@@ -47,7 +48,28 @@ std::string CauseOf(const Refusal& refusal) {
                                                      : "no such row was found";
 }
 
-std::string RemedyFor(const Refusal& refusal) {
+// Empty unless the refused row has one of the values for which there is a rule.
+std::string RuleThatHelps(const WritePlan& plan, const Refusal& refusal) {
+  const auto* const rows = std::get_if<RowStep>(&plan.steps.at(refusal.step));
+  if (rows == nullptr || rows->row_count != 1 || !refusal.sql_state.starts_with("22")) {
+    return {};
+  }
+  const bool is_about_time = refusal.sql_state == "22007" || refusal.sql_state == "22008";
+  for (const Value& value : plan.Row(*rows, 0)) {
+    if (is_about_time && IsBadDate(value.Text())) {
+      return "write REPLACEBADDATE NULL, or REPLACEBADDATE with a date, in the parameter file";
+    }
+    if (!is_about_time && value.Text().find('\0') != std::string_view::npos) {
+      return "write REPLACEBADCHAR ESCAPE, or another of its modes, in the parameter file";
+    }
+  }
+  return {};
+}
+
+std::string RemedyFor(const WritePlan& plan, const Refusal& refusal) {
+  if (std::string rule = RuleThatHelps(plan, refusal); !rule.empty()) {
+    return rule;
+  }
   if (!refusal.remedy.empty()) {
     return refusal.remedy;
   }
@@ -70,7 +92,7 @@ RefusedWrite::RefusedWrite(const WritePlan& plan, const Refusal& refusal)
     : Error(
           ErrorCode::kRowRefused,
           fmt::format("{}: {}", DescribeStep(plan, plan.steps.at(refusal.step)), CauseOf(refusal)),
-          RemedyFor(refusal)) {
+          RemedyFor(plan, refusal)) {
   const auto* const rows = std::get_if<RowStep>(&plan.steps[refusal.step]);
   if (rows != nullptr && refusal.kind == Refusal::Kind::kDuplicate) {
     const TargetTable& table = *rows->shape->table;

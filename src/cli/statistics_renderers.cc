@@ -24,7 +24,8 @@ constexpr auto kCountLines = std::to_array<CountLine>({{"inserts", true},
                                                        {"operations", true},
                                                        {"ignores"},
                                                        {"exceptions"},
-                                                       {"collisions"}});
+                                                       {"collisions"},
+                                                       {"replacements"}});
 
 void RenderPeriod(const nlohmann::json& period, const nlohmann::json& view, std::ostream& out) {
   out << fmt::format("\n*** {} statistics since {} ***\n", TextAt(period, "period"),

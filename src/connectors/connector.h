@@ -21,6 +21,10 @@ struct Connector {
   decltype(&OpenDefinitionReader) open_definition_reader = nullptr;
   decltype(&OpenTableMaker) open_table_maker = nullptr;
   decltype(&OpenSwitchover) open_switchover = nullptr;
+  // Looks for NULs in the text columns of these tables, and bad dates in the others.
+  std::vector<BadValues> (*find_bad_values)(const DatabaseAddress&,
+                                            const std::vector<TableSchema>&) = nullptr;
+  bool refuses_bad_values = false;
 };
 
 namespace mysql {

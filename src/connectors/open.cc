@@ -93,6 +93,14 @@ std::unique_ptr<Switchover> OpenSwitchover(const DatabaseAddress& address, Log& 
   return open == nullptr ? nullptr : open(address, log);
 }
 
+std::vector<BadValues> FindRefusedValues(const DatabaseAddress& source,
+                                         const std::vector<TableSchema>& tables,
+                                         const DatabaseAddress& target) {
+  const auto find = ConnectorFor(source).find_bad_values;
+  const bool may_refuse = find != nullptr && ConnectorFor(target).refuses_bad_values;
+  return may_refuse && !tables.empty() ? find(source, tables) : std::vector<BadValues>();
+}
+
 std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address) {
   return Require(&Connector::open_session, address, "queried")(address);
 }

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "db/address.h"
+#include "db/bad_values.h"
 #include "db/capture_setup.h"
 #include "db/database_profile.h"
 #include "db/definition_reader.h"
@@ -62,6 +63,12 @@ struct SourceOptions {
 
 // Null if the engine has none.
 [[nodiscard]] std::unique_ptr<Switchover> OpenSwitchover(const DatabaseAddress& address, Log& log);
+
+// What `target` would refuse in these text and date columns of `source`. Where the one engine has
+// such values and the other has not, it reads every row.
+[[nodiscard]] std::vector<BadValues> FindRefusedValues(const DatabaseAddress& source,
+                                                       const std::vector<TableSchema>& tables,
+                                                       const DatabaseAddress& target);
 
 // Each call of this session commits by itself.
 [[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);

@@ -10,6 +10,7 @@
 
 #include "base/stop.h"
 #include "connectors/open.h"
+#include "copy/bad_value_check.h"
 #include "copy/foreign_keys.h"
 #include "copy/load_round.h"
 
@@ -152,8 +153,11 @@ void ThrowProblems(const std::vector<Error>& problems, Log& log) {
 std::vector<Error> FindLoadProblems(const Feed& feed, std::span<const TableFlow> flows,
                                     const LoadOptions& options) {
   SilentLog silent;
-  const TableLoads loads = ReadLoads(feed.replicat.group, *OpenTarget(feed.Target()));
-  return PlanLoads(feed, flows, loads, options, *OpenTableMaker(feed.Target(), silent)).problems;
+  const std::unique_ptr<Target> target = OpenTarget(feed.Target());
+  const TableLoads loads = ReadLoads(feed.replicat.group, *target);
+  LoadPlan plan = PlanLoads(feed, flows, loads, options, *OpenTableMaker(feed.Target(), silent));
+  std::ranges::move(FindBadValueProblems(feed, plan, *target), std::back_inserter(plan.problems));
+  return plan.problems;
 }
 
 std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow> flows,

@@ -1,5 +1,7 @@
 #include "copy/mapped_copy.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -76,6 +78,10 @@ void CopyMapped(const MappedCopy& copy, SnapshotReader& reader, Target& target, 
   SideApplier applier(copy.feed, rows, target, std::move(task), warnings);
   while (!applier->FinishAt(kEndOfRows)) {
     applier->Advance();
+  }
+  if (applier.Replacements() > 0) {
+    log.Info(fmt::format("Bad values replaced while loading {}: {}.", ToString(copy.flow.target),
+                         applier.Replacements()));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <optional>
 
@@ -26,13 +27,26 @@ class SideApplier {
 
   [[nodiscard]] Applier* operator->() { return &applier_; }
 
+  // The bad values that were replaced in what it has committed.
+  [[nodiscard]] std::uint64_t Replacements() const { return monitor_.replacements; }
+
   // If so, only one may exist at a time, as they share a discard file.
   [[nodiscard]] static bool MayDiscard(const GroupSettings& settings);
 
  private:
+  struct ReplacementCounter : SilentMonitor {
+    void Count(std::span<const CountedFlow> counts) override {
+      for (const CountedFlow& line : counts) {
+        replacements += line.counts.replacements;
+      }
+    }
+
+    std::atomic<std::uint64_t> replacements = 0;
+  };
+
   GroupSettings settings_;
   Group group_;
-  SilentMonitor monitor_;
+  ReplacementCounter monitor_;
   ApplyMemory memory_;
   CsnSkip skip_;
   Applier applier_;

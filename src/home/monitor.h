@@ -51,6 +51,8 @@ struct FlowCounts {
   std::uint64_t exceptions = 0;
   // Settled by HANDLECOLLISIONS, and counted above too.
   std::uint64_t collisions = 0;
+  // Values, not rows: by REPLACEBADCHAR and REPLACEBADDATE.
+  std::uint64_t replacements = 0;
 
   FlowCounts& operator+=(const FlowCounts& more) {
     inserts += more.inserts;
@@ -61,6 +63,7 @@ struct FlowCounts {
     ignores += more.ignores;
     exceptions += more.exceptions;
     collisions += more.collisions;
+    replacements += more.replacements;
     return *this;
   }
 };

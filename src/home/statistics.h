@@ -36,6 +36,7 @@ inline constexpr auto kCountFields = std::to_array<CountField>({
     {"ignores", &FlowCounts::ignores},
     {"exceptions", &FlowCounts::exceptions},
     {"collisions", &FlowCounts::collisions},
+    {"replacements", &FlowCounts::replacements},
 });
 
 // The changes that reached the output.

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "base/text.h"
+#include "model/marked_value.h"
 #include "model/number_text.h"
 
 namespace trailgate {
@@ -18,6 +19,10 @@ bool IsTimestamp(LogicalType type) {
 
 bool IsFloat(LogicalType type) {
   return type == LogicalType::kFloat32 || type == LogicalType::kFloat64;
+}
+
+bool IsNumber(LogicalType type) {
+  return type == LogicalType::kInteger || type == LogicalType::kDecimal || IsFloat(type);
 }
 
 std::string_view Trimmed(std::string_view text) {
@@ -93,16 +98,15 @@ std::string_view AsWholeNumber(std::string_view text, Storage& storage) {
 
 Conversion::Conversion(const ColumnType& from, const ColumnType& to)
     : method_(Choose(from, to)),
+      reads_marks_(from.loose && !to.loose && to.logical != LogicalType::kOther),
       from_(from.logical),
       supplied_as_(to.logical == LogicalType::kOther ? from.logical : to.logical),
-      limit_(to.logical == LogicalType::kText ? to.length : to.scale) {}
+      to_{.logical = to.logical, .length = to.length, .scale = to.scale, .padded = to.padded} {}
 
 Conversion::Method Conversion::Choose(const ColumnType& from, const ColumnType& to) {
   const bool same = from.logical == to.logical;
   const auto unless = [](bool safe, Method check) { return safe ? Method::kPlain : check; };
-  const bool to_number = to.logical == LogicalType::kInteger ||
-                         to.logical == LogicalType::kDecimal || IsFloat(to.logical);
-  if (from.logical == LogicalType::kBoolean && to_number) {
+  if (from.logical == LogicalType::kBoolean && IsNumber(to.logical)) {
     return Method::kBooleanToNumber;
   }
   switch (to.logical) {
@@ -113,16 +117,18 @@ Conversion::Method Conversion::Choose(const ColumnType& from, const ColumnType& 
       return unless(to.length == ColumnType::kUnlimited || (same && from.length <= to.length),
                     Method::kCheckLength);
     case LogicalType::kBinary:
-      return unless(same, Method::kTextToBinary);
+      return same ? unless(!to.padded || from == to, Method::kCheckBytes) : Method::kTextToBinary;
     case LogicalType::kInteger:
-      return unless(from.logical != LogicalType::kDecimal && !IsFloat(from.logical),
+      return unless(from.logical != LogicalType::kDecimal && from.logical != LogicalType::kAny &&
+                        !IsFloat(from.logical),
                     Method::kWholeNumber);
     case LogicalType::kDecimal:
       return unless(to.scale == ColumnType::kUnlimited || (same && from.scale <= to.scale),
                     Method::kCheckScale);
     case LogicalType::kFloat32:
     case LogicalType::kFloat64:
-      return unless(same || from.logical == LogicalType::kFloat32, Method::kCheckFloat);
+      return unless((same || from.logical == LogicalType::kFloat32) && from.scale <= to.scale,
+                    Method::kCheckFloat);
     case LogicalType::kDate:
       return unless(same, Method::kCheckMidnight);
     case LogicalType::kTime:
@@ -145,12 +151,32 @@ Conversion::Method Conversion::Choose(const ColumnType& from, const ColumnType& 
 }
 
 std::optional<std::string_view> Conversion::Apply(std::string_view text, Storage& storage) const {
+  const std::optional<MarkedValue> marked = reads_marks_ ? ReadMark(text) : std::nullopt;
+  if (!marked) {
+    return ApplyAs(method_, from_, text, storage);
+  }
+  // A database would guess at the meaning of a stray 'yes' or 'today'.
+  const bool is_number = marked->type == LogicalType::kInteger || IsFloat(marked->type);
+  const bool to_string = to_.logical == LogicalType::kText || to_.logical == LogicalType::kBinary;
+  if (!to_string && !(is_number && IsNumber(to_.logical))) {
+    return std::nullopt;
+  }
+  return ApplyAs(Choose({.logical = marked->type}, to_), marked->type, marked->text, storage);
+}
+
+std::optional<std::string_view> Conversion::ApplyAs(Method method, LogicalType from,
+                                                    std::string_view text, Storage& storage) const {
   bool fits = true;
-  switch (method_) {
+  switch (method) {
     case Method::kPlain:
       break;
     case Method::kTextToBinary:
-      return storage.Copy("\\x" + ToHex(text));
+      text = storage.Copy("\\x" + ToHex(text));
+      [[fallthrough]];
+    case Method::kCheckBytes:
+      // A shorter value would be filled up with zeros.
+      fits = !to_.padded || (std::ssize(text) - 2) / 2 == to_.length;
+      break;
     case Method::kBooleanToNumber:
       return text == "t" ? "1" : "0";
     case Method::kWholeNumber:
@@ -159,17 +185,18 @@ std::optional<std::string_view> Conversion::Apply(std::string_view text, Storage
       text = storage.Copy(FromHex(text.substr(std::min<std::size_t>(2, text.size()))));
       [[fallthrough]];
     case Method::kCheckLength:
-      fits = FitsLength(text, limit_);
+      fits = FitsLength(text, to_.length);
       break;
     case Method::kCheckScale:
-      fits = FitsScale(text, limit_);
+      fits = FitsScale(text, to_.scale);
       break;
     case Method::kCheckFloat:
-      fits = supplied_as_ == LogicalType::kFloat32 ? FitsFloat<float>(text, IsFloat(from_))
-                                                   : FitsFloat<double>(text, IsFloat(from_));
+      fits = supplied_as_ == LogicalType::kFloat32 ? FitsFloat<float>(text, IsFloat(from))
+                                                   : FitsFloat<double>(text, IsFloat(from));
+      fits = fits && (to_.scale == ColumnType::kUnlimited || FitsScale(text, to_.scale));
       break;
     case Method::kCheckSeconds:
-      fits = FitsSeconds(text, limit_);
+      fits = FitsSeconds(text, to_.scale);
       break;
     case Method::kCheckMidnight:
       fits = IsMidnight(text);

@@ -16,7 +16,7 @@ class Conversion {
   Conversion(const ColumnType& from, const ColumnType& to);
 
   // Every value passes as it is.
-  [[nodiscard]] bool IsPlain() const { return method_ == Method::kPlain; }
+  [[nodiscard]] bool IsPlain() const { return method_ == Method::kPlain && !reads_marks_; }
 
   // How the target should read the result.
   [[nodiscard]] LogicalType SuppliedAs() const { return supplied_as_; }
@@ -33,6 +33,7 @@ class Conversion {
     kBooleanToNumber,
     kWholeNumber,
     kCheckLength,
+    kCheckBytes,
     kCheckScale,
     kCheckFloat,
     kCheckSeconds,
@@ -41,12 +42,17 @@ class Conversion {
   };
 
   [[nodiscard]] static Method Choose(const ColumnType& from, const ColumnType& to);
+  [[nodiscard]] std::optional<std::string_view> ApplyAs(Method method, LogicalType from,
+                                                        std::string_view text,
+                                                        Storage& storage) const;
 
   Method method_;
+  // Some values may be of another type than their column, and the target takes only its own.
+  bool reads_marks_;
   LogicalType from_;
   LogicalType supplied_as_;
-  // The target's length or scale.
-  std::int32_t limit_;
+  // Without its native name.
+  ColumnType to_;
 };
 
 }  // namespace trailgate

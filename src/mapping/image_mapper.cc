@@ -4,7 +4,11 @@
 
 #include <algorithm>
 
+#include "model/marked_value.h"
+
 namespace trailgate {
+
+constexpr std::size_t kMostMisfitBytesShown = 60;
 
 ImageMapper::ImageMapper(const RuleScope& scope, const Pairing& pairing, Lookups& lookups,
                          TextRules& text_rules)
@@ -140,6 +144,18 @@ void ImageMapper::CheckOldKey(std::span<const Value> before) const {
 ChangeFailure ImageMapper::Misfit(std::size_t index, std::span<const Value> mapped) const {
   const TargetColumn& column = layout_.ColumnAt(index);
   const ColumnSource& source = pairing_.sources[index];
+  if (const auto marked = source.type.loose ? ReadMark(mapped[index].Text()) : std::nullopt) {
+    return ChangeFailure(
+        Error(ErrorCode::kRowRefused,
+              fmt::format("table {} cannot hold the row with {}: column {} is {}, and the source "
+                          "has {} there",
+                          ToString(layout_.table->name),
+                          DescribeRow(*layout_.table, layout_.columns, mapped), column.name,
+                          column.type.native,
+                          ShowValue(Value(marked->text), marked->type, kMostMisfitBytesShown)),
+              "correct the value on the source, or make the target's column text"),
+        {.sql_state = "22P02"});
+  }
   const Error error(
       ErrorCode::kRowRefused,
       fmt::format("table {} cannot hold the row with {}: column {} is {}, and its value would "

@@ -65,7 +65,7 @@ bool IsPlain(const TableRule& rule) {
 bool KeepsInserts(const TableRule& rule, const GroupSettings& settings) {
   const Toggles& toggles = rule.toggles;
   const bool changes_text = toggles.trim_spaces.has_value() || toggles.trim_var_spaces ||
-                            toggles.spaces_to_null || settings.bad_characters.has_value();
+                            toggles.spaces_to_null || settings.bad_characters || settings.bad_dates;
   const bool maps_columns = (rule.column_map && (!rule.column_map->use_defaults ||
                                                  !rule.column_map->assignments.empty())) ||
                             toggles.column_matching != nullptr || !rule.only_columns.empty() ||

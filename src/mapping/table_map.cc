@@ -120,8 +120,8 @@ void TableMap::SetChange(const RowRecord& row, const ChangeContext& place, Stora
     change_.user = row.user;
     change_.operation_name = OperationName(row);
   }
-  change_.after = text_rules_.Apply(row.after, new_source_, storage);
   change_.before = text_rules_.Apply(row.before, old_source_, storage);
+  change_.after = text_rules_.Apply(row.after, new_source_, storage);
   const bool has_only_new_image = row.operation == Operation::kUpdate && row.before.empty();
   if (has_only_new_image && !change_.operation_name.empty()) {
     // What the source logs of the old row is unchanged, so the new row has it.

@@ -47,6 +47,9 @@ class TableMap {
   // Whether the last row was made from a whole new image, and so could be inserted.
   [[nodiscard]] bool LastRowIsWhole() const;
 
+  // How many values of the last change's new image were bad, and have been replaced.
+  [[nodiscard]] std::uint64_t Replacements() const { return text_rules_.Replacements(); }
+
   // Whether the filters let a TRUNCATE through. If so, MapTruncateRow() may follow.
   [[nodiscard]] bool PassesTruncate(const TruncatedTable& table, const ChangeContext& place,
                                     Storage& storage);

@@ -6,8 +6,13 @@
 #include <algorithm>
 #include <set>
 
+#include "model/date_text.h"
+#include "model/marked_value.h"
+
 namespace trailgate {
 namespace {
+
+constexpr std::size_t kMostKeyBytesShown = 60;
 
 // The length of the character that `text` starts with; 0 for a NUL or a stray byte.
 std::size_t GoodCharacterLength(std::string_view text) {
@@ -15,6 +20,16 @@ std::size_t GoodCharacterLength(std::string_view text) {
   const utf8proc_ssize_t length = utf8proc_iterate(
       reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &character);
   return length > 0 && character != 0 ? length : 0;
+}
+
+bool TakesNull(const Pairing& pairing, std::size_t input) {
+  for (std::size_t index = 0; index < pairing.sources.size(); ++index) {
+    if (std::ranges::count(pairing.sources[index].inputs, input) > 0 &&
+        !pairing.layout.ColumnAt(index).nullable) {
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace
@@ -33,37 +48,76 @@ TextRules::TextRules(const RuleScope& scope, const Pairing& pairing) : scope_(sc
     const ColumnType& type = columns[index].type;
     const bool trim = type.padded ? toggles.trim_spaces.value_or(unpadded.contains(index))
                                   : toggles.trim_var_spaces;
-    if (type.logical == LogicalType::kText &&
-        (trim || toggles.spaces_to_null || scope.Settings().bad_characters)) {
-      columns_.push_back({index, trim});
+    const bool is_text = type.logical == LogicalType::kText || type.logical == LogicalType::kAny;
+    if (is_text && (trim || toggles.spaces_to_null || scope.Settings().bad_characters)) {
+      columns_.push_back({.index = index, .trim = trim});
+    } else if (HasDate(type.logical) && scope.Settings().bad_dates) {
+      columns_.push_back(
+          {.index = index, .is_date = true, .takes_null = TakesNull(pairing, index)});
     }
   }
 }
 
 std::span<const Value> TextRules::Apply(std::span<const Value> image, std::vector<Value>& scratch,
-                                        Storage& storage) const {
+                                        Storage& storage) {
+  replacements_ = 0;
   if (columns_.empty() || image.empty()) {
     return image;
   }
   scratch.assign(image.begin(), image.end());
   for (const TextColumn& column : columns_) {
     Value& value = scratch[column.index];
-    if (value.Text().empty()) {
-      continue;
-    }
-    const std::string_view trimmed = value.Text().substr(0, value.Text().find_last_not_of(' ') + 1);
-    if (trimmed.empty() && scope_.Rule().toggles.spaces_to_null) {
-      value = Value::Null();
-    } else {
-      value = WithoutBadCharacters(column.trim ? trimmed : value.Text(),
-                                   scope_.Source().columns[column.index].name, storage);
+    const bool is_marked =
+        scope_.Source().columns[column.index].type.loose && ReadMark(value.Text());
+    if (!value.Text().empty() && !is_marked) {
+      value = column.is_date ? CleanDate(value.Text(), column, storage)
+                             : CleanText(value.Text(), column, storage);
     }
   }
   return scratch;
 }
 
+Value TextRules::CleanText(std::string_view text, const TextColumn& column, Storage& storage) {
+  const Column& source = scope_.Source().columns[column.index];
+  const std::string_view trimmed = text.substr(0, text.find_last_not_of(' ') + 1);
+  if (trimmed.empty() && scope_.Rule().toggles.spaces_to_null) {
+    return Value::Null();
+  }
+  // Two keys could become one, and a change to either row would then reach the other.
+  if (source.in_key && scope_.Settings().bad_characters &&
+      text.find('\0') != std::string_view::npos) {
+    throw Error(ErrorCode::kRowRefused,
+                fmt::format("the key column {} of {} holds a NUL, in {}, and keys are not altered",
+                            source.name, ToString(scope_.Source().table.name),
+                            ShowValue(Value(text), LogicalType::kText, kMostKeyBytesShown)),
+                "change that key on the source, or make the target's column binary");
+  }
+  return WithoutBadCharacters(column.trim ? trimmed : text, source.name, storage);
+}
+
+Value TextRules::CleanDate(std::string_view text, const TextColumn& column, Storage& storage) {
+  const std::optional<BadDateRule>& rule = scope_.Settings().bad_dates;
+  if (!rule || !IsBadDate(text)) {
+    return Value(text);
+  }
+  NoteReplacement("REPLACEBADDATE", scope_.Source().columns[column.index].name, rule->warn);
+  if (rule->prefers_null && column.takes_null) {
+    return Value::Null();
+  }
+  // Any time of day stays.
+  return Value(storage.Copy(rule->substitute + std::string(text.substr(rule->substitute.size()))));
+}
+
+void TextRules::NoteReplacement(std::string_view parameter, std::string_view column, bool warn) {
+  ++replacements_;
+  if (warn && warned_.emplace(column).second) {
+    scope_.Context().log.Warning(fmt::format("{} replaces values in column {} of {}.", parameter,
+                                             column, ToString(scope_.Source().table.name)));
+  }
+}
+
 Value TextRules::WithoutBadCharacters(std::string_view text, std::string_view column,
-                                      Storage& storage) const {
+                                      Storage& storage) {
   const std::optional<BadCharacterRule>& rule = scope_.Settings().bad_characters;
   const auto is_plain = [](char byte) { return static_cast<signed char>(byte) > 0; };
   if (!rule || std::ranges::all_of(text, is_plain)) {
@@ -85,6 +139,7 @@ Value TextRules::WithoutBadCharacters(std::string_view text, std::string_view co
                                 ToString(scope_.Source().table.name), byte),
                     "write REPLACEBADCHAR ESCAPE, or another of its modes");
       case BadCharacterRule::Action::kNull:
+        NoteReplacement("REPLACEBADCHAR", column, rule->warn);
         return Value::Null();
       case BadCharacterRule::Action::kEscape:
         cleaned += fmt::format("\\x{:02X}", byte);
@@ -99,7 +154,11 @@ Value TextRules::WithoutBadCharacters(std::string_view text, std::string_view co
         break;
     }
   }
-  return Value(cleaned == text ? text : storage.Copy(cleaned));
+  if (cleaned == text) {
+    return Value(text);
+  }
+  NoteReplacement("REPLACEBADCHAR", column, rule->warn);
+  return Value(storage.Copy(cleaned));
 }
 
 }  // namespace trailgate

@@ -1,5 +1,6 @@
 #include "model/date_text.h"
 
+#include <algorithm>
 #include <charconv>
 #include <chrono>
 
@@ -19,6 +20,18 @@ bool IsBadDate(std::string_view text) {
                                          std::chrono::month(part(5, 2)),
                                          std::chrono::day(part(8, 2)));
   return part(0, 4) == 0 || !date.ok();
+}
+
+bool IsPlainDate(std::string_view text) {
+  const auto fits = [](char given, char wanted) {
+    return wanted == '0' ? given >= '0' && given <= '9' : given == wanted;
+  };
+  return std::ranges::equal(text, std::string_view("0000-00-00"), fits) && !IsBadDate(text);
+}
+
+bool HasDate(LogicalType type) {
+  return type == LogicalType::kDate || type == LogicalType::kTimestamp ||
+         type == LogicalType::kTimestampTz;
 }
 
 }  // namespace trailgate

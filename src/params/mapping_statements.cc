@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/date_text.h"
 #include "syntax/escapes.h"
 #include "syntax/names.h"
 
@@ -178,6 +179,25 @@ void ReadReplaceBadChar(Cursor& statement, Draft& draft) {
     }
   }
   draft.group.bad_characters = std::move(rule);
+}
+
+void ReadReplaceBadDate(Cursor& statement, Draft& draft) {
+  statement.Take();
+  BadDateRule rule{.prefers_null = statement.Accept("NULL")};
+  if (!rule.prefers_null) {
+    const Token date = statement.TakeJoined("NULL or a date");
+    if (!IsPlainDate(date.text)) {
+      throw Error(ErrorCode::kInvalidInput, "this is neither NULL nor a date",
+                  "write REPLACEBADDATE NULL, or a day such as REPLACEBADDATE '1970-01-01'",
+                  date.where);
+    }
+    rule.substitute = date.text;
+  }
+  rule.warn = !statement.Accept("NOWARNING");
+  if (!statement.AtEnd()) {
+    throw statement.UnknownOption(SplitKeywords("NOWARNING"));
+  }
+  draft.group.bad_dates = std::move(rule);
 }
 
 void ReadQuoteStyle(Cursor& statement, Draft& draft) {

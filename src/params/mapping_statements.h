@@ -13,6 +13,7 @@ void ReadWildcardsOnly(Cursor& statement, Draft& draft);
 void ReadColumnMatch(Cursor& statement, Draft& draft);
 void ReadDefinitionsFile(Cursor& statement, Draft& draft);
 void ReadReplaceBadChar(Cursor& statement, Draft& draft);
+void ReadReplaceBadDate(Cursor& statement, Draft& draft);
 void ReadQuoteStyle(Cursor& statement, Draft& draft);
 void ReadNameMatch(Cursor& statement, Draft& draft);
 

@@ -87,6 +87,7 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     Built("SOURCEDEFS TARGETDEFS", kGroups, "Read table definitions", ReadDefinitionsFile),
     Built("DEFSFILE", kDefgenFile, "Name the file that DEFGEN writes", ReadDefsFile),
     Built("REPLACEBADCHAR", kGroups, "Replace invalid characters", ReadReplaceBadChar),
+    Built("REPLACEBADDATE", kGroups, "Replace dates such as 0000-00-00", ReadReplaceBadDate),
     Built("USEANSISQLQUOTES NOUSEANSISQLQUOTES", kGroups | kGlobals,
           "Say what double quotes mean in an expression", ReadQuoteStyle),
     Built("NAMEMATCHEXACT NAMEMATCHIGNORECASE NAMEMATCHNOWARNING", kGroups | kGlobals,

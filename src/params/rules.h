@@ -120,4 +120,12 @@ struct BadCharacterRule {
   bool warn = true;
 };
 
+// REPLACEBADDATE: what becomes of a day that the calendar lacks, such as 0000-00-00.
+struct BadDateRule {
+  // NULL, wherever the target takes that.
+  bool prefers_null = false;
+  std::string substitute = "0001-01-01";
+  bool warn = true;
+};
+
 }  // namespace trailgate

@@ -84,6 +84,7 @@ struct GroupSettings {
   // NAMEMATCHEXACT: no target table or column is found by ignoring case.
   bool match_names_exactly = false;
   std::optional<BadCharacterRule> bad_characters;
+  std::optional<BadDateRule> bad_dates;
   // SOURCEDEFS and TARGETDEFS. A trail's own descriptions always win over the first.
   Definitions source_definitions;
   Definitions target_definitions;

@@ -136,6 +136,9 @@ void CaptureRouter::MapRow(const Branch& branch, const RowRecord& row) {
   if (const Event* const event = output.map.Fired()) {
     Act(branch, *event, {row, false, place});
   }
+  if (output.map.Replacements() > 0 && !rows.empty()) {
+    open_counts_[branch.trail].Of(branch.flow).replacements += output.map.Replacements();
+  }
   for (const MappedRow& mapped : rows) {
     Write(branch, output.ToRecord(mapped, row, text_));
   }

@@ -28,7 +28,7 @@ bool CopiesRows(const GroupSettings& settings, const TableRule& rule) {
   }
   const Toggles& toggles = rule.toggles;
   const bool changes_text = toggles.trim_spaces.value_or(false) || toggles.trim_var_spaces ||
-                            toggles.spaces_to_null || settings.bad_characters;
+                            toggles.spaces_to_null || settings.bad_characters || settings.bad_dates;
   const bool changes_operations = toggles.insert_all_records || toggles.insert_updates ||
                                   toggles.insert_deletes || toggles.update_deletes ||
                                   toggles.update_inserts || toggles.insert_missing_updates;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "connectors/mysql/bad_values.h"
 #include "connectors/mysql/doors.h"
 
 namespace trailgate::mysql {
@@ -11,6 +12,7 @@ constexpr std::array<std::string_view, 2> kSchemes = {"mysql:", "mariadb:"};
 constexpr Connector kConnector = {
     .schemes = kSchemes,
     .read_profile = ReadProfile,
+    .find_bad_values = FindBadValues,
 };
 
 }  // namespace trailgate::mysql

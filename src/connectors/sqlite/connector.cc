@@ -2,12 +2,14 @@
 
 #include <array>
 
+#include "connectors/sqlite/bad_values.h"
 #include "connectors/sqlite/capture/capture.h"
 #include "connectors/sqlite/definition.h"
 #include "connectors/sqlite/profile.h"
 #include "connectors/sqlite/snapshot.h"
 #include "connectors/sqlite/sqlite_target.h"
 #include "connectors/sqlite/switchover.h"
+#include "connectors/sqlite/table_maker.h"
 
 namespace trailgate::sqlite {
 
@@ -23,7 +25,9 @@ constexpr Connector kConnector = {
     .open_source = OpenSource,
     .open_snapshot = OpenSnapshot,
     .open_definition_reader = OpenDefinitionReader,
+    .open_table_maker = OpenTableMaker,
     .open_switchover = OpenSwitchover,
+    .find_bad_values = FindBadValues,
 };
 
 }  // namespace trailgate::sqlite

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "model/marked_value.h"
+
 namespace trailgate {
 namespace {
 
@@ -58,6 +60,26 @@ TEST(ConversionTest, RespellsValuesThatTheTargetWouldMisread) {
   EXPECT_EQ(Convert("t", {kBoolean}, {kInteger}), "1");
   EXPECT_EQ(Convert("-120.00", {kDecimal}, {kInteger}), "-120");
   EXPECT_EQ(Convert("1e+06", {kFloat64}, {kInteger}), "1000000");
+}
+
+TEST(ConversionTest, RefusesBytesThatWouldBePaddedAndFloatsThatWouldBeRounded) {
+  const ColumnType two_bytes{.logical = kBinary, .length = 2, .padded = true};
+  EXPECT_EQ(Convert("\\x0102", {kBinary}, two_bytes), "\\x0102");
+  EXPECT_EQ(Convert("\\x01", {kBinary}, two_bytes), "refused");
+  EXPECT_EQ(Convert("a", {kText}, two_bytes), "refused");
+  EXPECT_EQ(Convert("1.25", {kFloat64}, {.logical = kFloat64, .scale = 2}), "1.25");
+  EXPECT_EQ(Convert("1.255", {kFloat64}, {.logical = kFloat64, .scale = 2}), "refused");
+}
+
+TEST(ConversionTest, TakesAValueOfAnotherClassOnlyWhereItNeedsNoGuess) {
+  const ColumnType loose{.logical = kBoolean, .loose = true};
+  const std::string yes = Marked({kText, "yes"});
+  EXPECT_EQ(Convert(yes, loose, {kBoolean}), "refused");
+  EXPECT_EQ(Convert(yes, loose, {kInteger}), "refused");
+  EXPECT_EQ(Convert(yes, loose, {kText}), "yes");
+  EXPECT_EQ(Convert(Marked({kInteger, "2"}), loose, {kInteger}), "2");
+  EXPECT_EQ(Convert("t", loose, {kInteger}), "1");
+  EXPECT_TRUE(Conversion(loose, loose).IsPlain());
 }
 
 }  // namespace

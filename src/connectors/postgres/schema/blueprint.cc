@@ -16,7 +16,7 @@ std::optional<Clause> DefaultFor(const TableDefinition::Column& column) {
     return Clause{.sql = "CURRENT_TIMESTAMP"};
   }
   const bool cannot_hold = given.text.find('\0') != std::string::npos ||
-                           (column.type.logical != LogicalType::kText && IsBadDate(given.text));
+                           (HasDate(column.type.logical) && IsBadDate(given.text));
   if (given.kind == TableDefinition::Default::Kind::kNone || cannot_hold) {
     return std::nullopt;
   }
