@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 #include <set>
 
@@ -11,6 +10,7 @@
 #include "connectors/sql/object_names.h"
 #include "connectors/sqlite/create_sql.h"
 #include "connectors/sqlite/database.h"
+#include "connectors/sqlite/own_sql.h"
 #include "connectors/sqlite/tables.h"
 
 namespace trailgate::sqlite {
@@ -23,29 +23,33 @@ class SqliteTableMaker final : public TableMaker {
 
   std::vector<Error> Problems(std::span<const NewTable> tables) override {
     const Transaction trial(database_, Transaction::Mode::kWrite);
-    return TryToMake(tables, nullptr);
+    SilentLog silent;
+    return TryToMake(tables, silent);
   }
 
   void Create(std::span<const NewTable> tables) override {
     Transaction transaction(database_, Transaction::Mode::kWrite);
-    if (const std::vector<Error> problems = TryToMake(tables, &log_); !problems.empty()) {
+    if (const std::vector<Error> problems = TryToMake(tables, log_); !problems.empty()) {
       throw Error(problems.front());
     }
     transaction.Commit();
   }
 
   void AddIndexes(const NewTable& table) override {
-    for (const TableDefinition::Index& index : table.like->indexes) {
-      std::string name = sql::IndexName(*table.like, index, table.name.name);
-      if (database_.CountRows("SELECT 1 FROM sqlite_schema WHERE name = ?1 COLLATE NOCASE "
-                              "AND tbl_name <> ?2",
-                              {name, table.name.name}) > 0) {
-        name = sql::SpareName(name, table.name.name);
+    const TableDefinition& like = *table.like;
+    const std::string& name = table.name.name;
+    if (const auto* const own = dynamic_cast<const SqliteDefinition*>(&like)) {
+      for (const SqliteDefinition::OwnIndex& index : own->own_indexes) {
+        AddIndex(
+            name,
+            name == like.name.name ? index.name : sql::PartName(index.name, like.name.name, name),
+            index.unique, BodyForCopy(index.body, *own, name, {}));
       }
-      database_.Execute(fmt::format("CREATE {}INDEX IF NOT EXISTS {} ON {} ({})",
-                                    index.unique ? "UNIQUE " : "", QuotedName(name),
-                                    QuotedName(table.name.name),
-                                    sql::QuotedColumns(*table.like, index.columns)));
+      return;
+    }
+    for (const TableDefinition::Index& index : like.indexes) {
+      AddIndex(name, sql::IndexName(like, index, name), index.unique,
+               fmt::format("({})", sql::QuotedColumns(like, index.columns)));
     }
   }
 
@@ -70,13 +74,32 @@ class SqliteTableMaker final : public TableMaker {
   }
 
  private:
+  void AddIndex(const std::string& table, std::string name, bool unique, const std::string& body) {
+    if (database_.CountRows(
+            "SELECT 1 FROM sqlite_schema WHERE name = ?1 COLLATE NOCASE AND tbl_name <> ?2",
+            {name, table}) > 0) {
+      name = sql::SpareName(name, table);
+    }
+    const std::string sql =
+        fmt::format("CREATE {}INDEX IF NOT EXISTS {} ON {} {}", unique ? "UNIQUE " : "",
+                    QuotedName(name), QuotedName(table), body);
+    try {
+      database_.Execute(sql);
+    } catch (const StatementFailure& failure) {
+      // Only the source's application has its own functions and collations.
+      if (!failure.Cause().starts_with("no such ")) {
+        throw;
+      }
+      log_.Warning(fmt::format("Left out, as there is {}: {}", failure.Cause(), sql));
+    }
+  }
+
   // Makes them in the open transaction, and returns why any could not be made.
-  std::vector<Error> TryToMake(std::span<const NewTable> tables, Log* log) {
+  std::vector<Error> TryToMake(std::span<const NewTable> tables, Log& log) {
     std::set<std::string> existing;
     for (const ListedTable& table : ListOrdinaryTables(database_)) {
       existing.insert(LowerCase(table.name.name));
     }
-    // A history table has no foreign keys, and none can point at it.
     std::map<TableName, std::string> copies;
     for (const NewTable& table : tables) {
       if (!table.like->is_loosened) {
@@ -85,27 +108,27 @@ class SqliteTableMaker final : public TableMaker {
     }
     std::vector<Error> problems;
     for (const NewTable& table : tables) {
+      if (existing.contains(LowerCase(table.name.name))) {
+        continue;
+      }
       const auto parent_of = [&](const TableDefinition::ForeignKey& key) {
         std::optional<std::string> parent;
         if (const auto copy = copies.find(key.parent); copy != copies.end()) {
           parent = copy->second;
         } else if (existing.contains(LowerCase(key.parent.name))) {
           parent = key.parent.name;
-        } else if (log != nullptr) {
-          sql::WarnOfUncopiedParent(*log, table.name, key.parent);
+        } else {
+          sql::WarnOfUncopiedParent(log, table.name, key.parent);
         }
         return parent;
       };
       try {
-        if (!existing.contains(LowerCase(table.name.name))) {
-          database_.Execute(CreateTableSql(table, parent_of));
-        }
+        database_.Execute(CreateTableSql(table, parent_of));
       } catch (const StatementFailure& failure) {
         problems.emplace_back(
             ErrorCode::kDatabase,
             fmt::format("cannot make {}: {}", ToString(table.name), failure.Cause()),
-            "SQLite's names ignore letter case; make the table yourself, under a name that you "
-            "give in MAP");
+            "make the table yourself; SQLite's names ignore letter case, and MAP can give another");
       }
     }
     return problems;
