@@ -10,7 +10,8 @@
 namespace trailgate::postgres {
 namespace {
 
-// The attributes of a composite type belong to a relation of its own.
+// The attributes of a composite type belong to a relation of its own. An extension's tables and
+// views bring the types of their rows.
 constexpr std::string_view kEdgesSql = R"(
   SELECT DISTINCT d.deptype <> 'n' AS is_part, d.refclassid::regclass AS needed_catalog,
     d.refobjid AS needed_id, coalesce(c.reltype, d.objid) AS id,
@@ -25,6 +26,10 @@ constexpr std::string_view kEdgesSql = R"(
         AND d.refclassid NOT IN ('pg_namespace'::regclass, 'pg_constraint'::regclass)
         AND (d.refclassid <> 'pg_class'::regclass
              OR d.refobjid IN (SELECT seqrelid FROM pg_sequence))
+  UNION
+  SELECT true, d.refclassid::regclass, d.refobjid, c.reltype, 'pg_type'::regclass
+  FROM pg_depend d JOIN pg_class c ON d.classid = 'pg_class'::regclass AND c.oid = d.objid
+  WHERE d.deptype = 'e' AND c.reltype <> 0
   ORDER BY needed_id)";
 
 }  // namespace

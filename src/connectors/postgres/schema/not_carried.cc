@@ -19,23 +19,24 @@ struct UncarriedKind {
   std::string_view name;
   // Gives `catalog` and `id`. `tables` and `schemas` hold the OIDs of what is copied.
   std::string_view query;
-  // How pg_restore lists such things.
+  // How pg_restore lists such things. Empty where some are carried, so that OIDs must pick the
+  // rest.
   std::string_view entries;
 };
 
 // In an order that they can be restored in.
 constexpr auto kUncarriedKinds = std::to_array<UncarriedKind>({
     {"other extensions",
-     "SELECT tableoid, oid FROM pg_extension WHERE extnamespace IN (TABLE schemas)", "EXTENSION"},
+     "SELECT tableoid, oid FROM pg_extension WHERE extnamespace IN (TABLE schemas)", ""},
     {"other types",
      "SELECT tableoid, oid FROM pg_type t WHERE typnamespace IN (TABLE schemas) AND (typtype IN "
      "('e', 'd', 'r') OR typrelid IN (SELECT oid FROM pg_class WHERE relkind = 'c'))",
-     "TYPE|DOMAIN"},
+     ""},
     {"other sequences",
      "SELECT tableoid, oid FROM pg_class c WHERE relkind = 'S' AND relnamespace IN (TABLE schemas) "
      "AND oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass "
      "AND deptype = 'a')",
-     "SEQUENCE"},
+     ""},
     {"functions", "SELECT tableoid, oid FROM pg_proc WHERE pronamespace IN (TABLE schemas)",
      "FUNCTION|PROCEDURE|AGGREGATE"},
     {"foreign tables",
@@ -69,10 +70,14 @@ constexpr std::string_view kUncarriedNamesSql = R"(
   WITH tables AS (SELECT unnest($1::oid[])),
     schemas AS (SELECT DISTINCT relnamespace FROM pg_class WHERE oid IN (TABLE tables)),
     own_functions AS ({})
-  SELECT DISTINCT (pg_identify_object(catalog, id, 0)).identity FROM ({}) found(catalog, id)
+  SELECT DISTINCT (pg_identify_object(catalog, id, 0)).identity, id FROM ({}) found(catalog, id)
   WHERE NOT EXISTS (SELECT FROM pg_depend WHERE classid = catalog AND objid = id AND objsubid = 0
                     AND deptype IN ('e', 'i'))
   ORDER BY 1)";
+
+constexpr std::string_view kRestoreCommand =
+    "pg_dump {0} -Fc -s -N trailgate -N trailgate_admin -f schema.dump && pg_restore -l "
+    "schema.dump | grep -E '^[0-9]+; [0-9 ]+ ({2}) ' | pg_restore {1} -O -L /dev/stdin schema.dump";
 
 std::string ShellWord(const std::string& text) {
   return '\'' + absl::StrReplaceAll(text, {{"'", R"('\'')"}}) + '\'';
@@ -158,17 +163,18 @@ std::vector<NotCarried> FindNotCarried(
   const std::string ids = IdsOfTrees(connection, tables);
   for (const UncarriedKind& kind : kUncarriedKinds) {
     NotCarried& list = found.emplace_back(std::string(kind.name));
-    list.remedy = remedy(
-        "pg_dump {0} -Fc -s -N trailgate -N trailgate_admin -f schema.dump && pg_restore -l "
-        "schema.dump | grep -E '^[0-9; ]+ ({2}) ' | pg_restore {1} -O -L /dev/stdin schema.dump",
-        kind.entries);
+    std::vector<Oid> found_ids;
     const Result result =
         connection.Execute(fmt::format(kUncarriedNamesSql, UserFunctionsSql(), kind.query), {ids});
     for (const ResultRow& row : result.Rows()) {
       if (!carried.contains(row.Text("identity"))) {
         list.names.push_back(row.Text("identity"));
+        found_ids.push_back(row.Id("id"));
       }
     }
+    list.remedy =
+        remedy(kRestoreCommand, kind.entries.empty() ? fmt::format("{}", fmt::join(found_ids, "|"))
+                                                     : std::string(kind.entries));
   }
   const std::int64_t large_objects =
       connection.Execute("SELECT count(*) FROM pg_largeobject_metadata").First().Integer("count");
