@@ -17,6 +17,7 @@ constexpr std::string_view kUsage =
        trailgate [--home DIR] sync SOURCE TARGET [--tables PATTERN]... [--exclude PATTERN]...
                                    [--history] [--until-caught-up] [--jobs N] [--max-rate 20MB]
                                    [--existing-rows refuse|replace|keep]
+                                   [--replace-bad-char MODE] [--replace-bad-date null|DAY]
        trailgate [--home DIR] run GROUP [--until-caught-up] [--dry-run]
                                         [--atcsn N | --aftercsn N | --skiptransaction]
        trailgate [--home DIR] run mgr

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "model/date_text.h"
 #include "params/database_url.h"
 #include "syntax/names.h"
 #include "syntax/statement.h"
@@ -55,6 +56,24 @@ LoadOptions::ExistingRows ParseExistingRows(const std::string& word) {
   throw UsageError("--existing-rows takes refuse, replace or keep");
 }
 
+std::string ParseBadCharacterMode(const std::string& word) {
+  constexpr auto kModes = std::to_array<std::string_view>({"ESCAPE", "SKIP", "SPACE", "NULL"});
+  if (std::ranges::count(kModes, UpperCase(word)) == 0) {
+    throw UsageError("--replace-bad-char takes escape, skip, space or null");
+  }
+  return UpperCase(word);
+}
+
+std::string ParseBadDateRule(const std::string& word) {
+  if (EqualsIgnoreCase(word, "null")) {
+    return "NULL";
+  }
+  if (!IsPlainDate(word)) {
+    throw UsageError("--replace-bad-date takes null, or a day such as 1970-01-01");
+  }
+  return Quoted(word, '\'');
+}
+
 std::size_t ParseJobs(const std::string& word) {
   std::size_t jobs = 0;
   if (!absl::SimpleAtoi(word, &jobs) || jobs < 1 || jobs > kMostJobs) {
@@ -97,6 +116,10 @@ SyncRequest ParseSyncRequest(Words words) {
       request.until_caught_up = true;
     } else if (word == "--existing-rows") {
       request.load.existing_rows = ParseExistingRows(TakeValue(words, word));
+    } else if (word == "--replace-bad-char") {
+      request.bad_characters = ParseBadCharacterMode(TakeValue(words, word));
+    } else if (word == "--replace-bad-date") {
+      request.bad_dates = ParseBadDateRule(TakeValue(words, word));
     } else if (word == "--jobs") {
       request.load.jobs = ParseJobs(TakeValue(words, word));
     } else if (word == "--max-rate") {

@@ -21,6 +21,8 @@ Error UnexpectedWord(const std::string& word) {
                                                            "--history",
                                                            "--existing-rows",
                                                            "--jobs",
+                                                           "--replace-bad-char",
+                                                           "--replace-bad-date",
                                                            "--max-rate",
                                                            "check",
                                                            "eval",

@@ -68,6 +68,14 @@ std::vector<Error> FindContradictions(const SyncRequest& request, const Feed& fe
                     extract.group.parameter_file.native(),
                     feed.replicat.group.parameter_file.native()));
   }
+  const GroupSettings& replicat = feed.replicat.settings;
+  if ((!request.bad_characters.empty() && !replicat.bad_characters) ||
+      (!request.bad_dates.empty() && !replicat.bad_dates)) {
+    found.emplace_back(ErrorCode::kInvalidInput,
+                       "this home's parameter files exist, and lack that rule for bad values",
+                       fmt::format("write REPLACEBADCHAR or REPLACEBADDATE in {}",
+                                   feed.replicat.group.parameter_file.native()));
+  }
   return found;
 }
 

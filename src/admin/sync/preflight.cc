@@ -100,6 +100,7 @@ class Inspection {
     const SyncScope scope = WithDefaultTables(request_.scope, source_profile_);
     found_.groups.extract.statements = ExtractStatements(scope);
     found_.groups.replicat.statements =
+        ValueRuleStatements(request_) +
         ReplicatStatements(scope, source_profile_, target_profile_, tables_);
     found_.feed = ForeseeFeed(found_.groups);
   }

@@ -24,6 +24,9 @@ struct SyncRequest {
   DatabaseAddress target;
   SyncScope scope;
   LoadOptions load;
+  // What follows REPLACEBADCHAR and REPLACEBADDATE in a new Replicat's file. Empty for no rule.
+  std::string bad_characters;
+  std::string bad_dates;
   bool until_caught_up = false;
 };
 

@@ -122,4 +122,17 @@ std::string ReplicatStatements(const SyncScope& scope, const DatabaseProfile& so
   return text;
 }
 
+std::string ValueRuleStatements(const SyncRequest& request) {
+  std::string text;
+  if (!request.bad_characters.empty()) {
+    text += fmt::format("\n-- For a NUL, or bytes that are not text.\nREPLACEBADCHAR {}\n",
+                        request.bad_characters);
+  }
+  if (!request.bad_dates.empty()) {
+    text +=
+        fmt::format("\n-- For dates such as 0000-00-00.\nREPLACEBADDATE {}\n", request.bad_dates);
+  }
+  return text;
+}
+
 }  // namespace trailgate

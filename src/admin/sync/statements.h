@@ -21,4 +21,7 @@ namespace trailgate {
     const SyncScope& scope, const DatabaseProfile& source, const DatabaseProfile& target,
     std::span<const std::shared_ptr<const TableSchema>> tables);
 
+// Empty unless the command gives a rule for bad values.
+[[nodiscard]] std::string ValueRuleStatements(const SyncRequest& request);
+
 }  // namespace trailgate
