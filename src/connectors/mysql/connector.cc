@@ -13,6 +13,9 @@ constexpr Connector kConnector = {
     .schemes = kSchemes,
     .read_profile = ReadProfile,
     .find_bad_values = FindBadValues,
+    .open_capture_setup = OpenCaptureSetup,
+    .open_source = OpenSource,
+    .open_snapshot = OpenSnapshot,
 };
 
 }  // namespace trailgate::mysql

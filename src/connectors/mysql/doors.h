@@ -8,5 +8,9 @@
 namespace trailgate::mysql {
 
 [[nodiscard]] DatabaseProfile ReadProfile(const DatabaseAddress& address);
+std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address, Log& log);
+std::unique_ptr<Source> OpenSource(const DatabaseAddress& address, SourceOptions options, Log& log);
+std::unique_ptr<Snapshot> OpenSnapshot(const DatabaseAddress& address,
+                                       const SnapshotOptions& options, Log& log);
 
 }  // namespace trailgate::mysql

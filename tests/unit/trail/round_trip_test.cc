@@ -207,6 +207,21 @@ TEST_F(RoundTripTest, ATableSaysWhetherItLogsUsers) {
   EXPECT_TRUE(std::get<RowRecord>(batch.records.at(1)).schema->logs_user);
 }
 
+TEST_F(RoundTripTest, ATableNamesTheCascadesThatAreNotLogged) {
+  using enum UnloggedCascade::Action;
+  schema->cascades = {
+      {{"shop", "lines"}, {"a", "b"}, {"shop", "orders"}, {"c", "d"}, kCascade, kSetNull}};
+  schema->skips_cascades = true;
+  Restart();
+  WriteSynced({1});
+  const auto reader = OpenFileTrailReader(kPrefix);
+  RecordBatch batch;
+  ASSERT_TRUE(reader->Read(batch));
+  const TableSchema& read = *std::get<RowRecord>(batch.records.at(1)).schema;
+  EXPECT_EQ(read.cascades, schema->cascades);
+  EXPECT_TRUE(read.skips_cascades);
+}
+
 TEST_F(RoundTripTest, ReadsAndContinuesATrailOfTheFirstRelease) {
   const std::filesystem::path checkout = std::filesystem::path(TRAILGATE_DOCS).parent_path();
   std::filesystem::copy(checkout / "tests/unit/trail/first_release", "dirdat");

@@ -1,0 +1,141 @@
+#include "connectors/mysql/binlog/event.h"
+
+#include "connectors/mysql/binlog/bytes.h"
+#include "connectors/mysql/binlog/compression.h"
+
+namespace trailgate::mysql::binlog {
+namespace {
+
+constexpr std::uint16_t kIgnorableFlag = 0x80;
+
+Role RoleOf(EventType type, std::uint16_t flags) {
+  using enum EventType;
+  switch (type) {
+    case kGtid:
+    case kAnonymousGtid:
+    case kTaggedGtid:
+    case kMariaGtid:
+      return Role::kGroupStart;
+    case kTableMap:
+      return Role::kTableMap;
+    case kInsertV1:
+    case kUpdateV1:
+    case kDeleteV1:
+    case kInsert:
+    case kUpdate:
+    case kDelete:
+    case kPartialUpdate:
+    case kCompressedInsertV1:
+    case kCompressedUpdateV1:
+    case kCompressedDeleteV1:
+    case kCompressedInsert:
+    case kCompressedUpdate:
+    case kCompressedDelete:
+      return Role::kRows;
+    case kQuery:
+    case kCompressedQuery:
+    case kExecuteLoad:
+      return Role::kQuery;
+    case kCommit:
+      return Role::kCommit;
+    case kXaPrepare:
+      return Role::kXaPrepare;
+    case kIncident:
+      return Role::kIncident;
+    case kStop:
+    case kRotate:
+    case kIntegerVariable:
+    case kAppendBlock:
+    case kDeleteFile:
+    case kRandomSeed:
+    case kUserVariable:
+    case kFormat:
+    case kBeginLoad:
+    case kHeartbeat:
+    case kIgnorable:
+    case kRowsQuery:
+    case kPreviousGtids:
+    case kTransactionContext:
+    case kViewChange:
+    case kHeartbeatV2:
+    case kAnnotateRows:
+    case kCheckpoint:
+    case kGtidList:
+    case kStartEncryption:
+      return Role::kNone;
+    default:
+      return (flags & kIgnorableFlag) != 0 ? Role::kNone : Role::kUnknown;
+  }
+}
+
+// The variables have no lengths, so reading ends at the first that is not known. Servers write the
+// ones that matter here before any such.
+void ReadSessionVariables(Bytes in, Query& query) {
+  enum Variable : std::uint8_t {
+    kFlags = 0,
+    kSqlMode = 1,
+    kIncrement = 3,
+    kCharset = 4,
+    kCatalog = 6
+  };
+  constexpr std::uint64_t kAnsiQuotes = 1U << 2U;
+  constexpr std::uint64_t kNoBackslashEscapes = 1U << 20U;
+  while (!in.AtEnd()) {
+    switch (in.Byte()) {
+      case kFlags:
+      case kIncrement:
+        in.Take(4);
+        break;
+      case kSqlMode: {
+        const std::uint64_t mode = in.Little(8);
+        query.ansi_quotes = (mode & kAnsiQuotes) != 0;
+        query.backslash_escapes = (mode & kNoBackslashEscapes) == 0;
+        break;
+      }
+      case kCatalog:
+        in.Take(in.Byte());
+        break;
+      case kCharset:
+        query.collation = static_cast<std::uint32_t>(in.Little(2));
+        return;
+      default:
+        return;
+    }
+  }
+}
+
+}  // namespace
+
+Event ParseEvent(std::string_view bytes) {
+  Bytes in(Bytes(bytes).Take(kHeaderBytes));
+  Event event{.bytes = bytes};
+  event.time = in.Little32();
+  event.type = static_cast<EventType>(in.Byte());
+  event.server_id = in.Little32();
+  in.Take(4);  // the size
+  event.end = in.Little32();
+  event.flags = static_cast<std::uint16_t>(in.Little(2));
+  event.role = RoleOf(event.type, event.flags);
+  return event;
+}
+
+Query ParseQuery(const Event& event, std::string& buffer) {
+  constexpr std::size_t kLoadFieldBytes = 13;
+  Bytes in(event.Body());
+  in.Take(8);  // the thread, and how long it took
+  const std::size_t database_bytes = in.Byte();
+  in.Take(2);  // the error that it met
+  const std::uint64_t variable_bytes = in.Little(2);
+  if (event.type == EventType::kExecuteLoad) {
+    in.Take(kLoadFieldBytes);
+  }
+  Query query;
+  ReadSessionVariables(Bytes(in.Take(variable_bytes)), query);
+  query.database = in.Take(database_bytes);
+  in.Take(1);
+  query.text =
+      event.type == EventType::kCompressedQuery ? InflateEvent(in.Rest(), buffer) : in.Rest();
+  return query;
+}
+
+}  // namespace trailgate::mysql::binlog

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "connectors/mysql/binlog/bytes.h"
+
+// Each of these writes canonical text at `out`, and returns its end.
+namespace trailgate::mysql::binlog {
+
+// Enough for any number, date or time.
+inline constexpr std::size_t kMostScalarBytes = 272;
+
+// With zeros in front up to `width` digits, and only the last of them if there are more.
+inline char* WriteDigits(char* out, std::uint64_t number, std::size_t width) {
+  for (std::size_t place = width; place-- > 0; number /= 10) {
+    out[place] = static_cast<char>('0' + (number % 10));
+  }
+  return out + width;
+}
+
+char* WriteReal(char* out, float number);
+char* WriteReal(char* out, double number);
+
+// `scale` is at most `precision`, which is from 1 to 255.
+char* WriteDecimal(char* out, Bytes& in, std::size_t precision, std::size_t scale);
+
+// Two digits a byte, with nothing in front.
+char* WriteHex(char* out, std::string_view bytes);
+
+}  // namespace trailgate::mysql::binlog

@@ -1,0 +1,162 @@
+#include "connectors/mysql/binlog/statement.h"
+
+#include "base/text.h"
+#include "connectors/mysql/binlog/words.h"
+
+namespace trailgate::mysql::binlog {
+namespace {
+
+class Classifier {
+ public:
+  explicit Classifier(const Query& query) : query_(query), words_(query) {}
+
+  LoggedStatement Run() {
+    if (words_.Accept({"SET"}) && !(words_.Accept({"STATEMENT"}) && words_.SkipPast({"FOR"}))) {
+      return statement_;
+    }
+    if (words_.IsAt({"BEGIN", "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE", "XA"})) {
+      statement_.kind = kControl;
+    } else if (words_.Accept({"TRUNCATE"})) {
+      words_.Accept({"TABLE"});
+      Set(kTruncate, TakeTable());
+    } else if (words_.Accept({"ALTER"})) {
+      ReadAlter();
+    } else if (words_.Accept({"CREATE"})) {
+      ReadCreate();
+    } else if (words_.Accept({"DROP", "RENAME"})) {
+      ReadRemoval();
+    } else if (words_.IsAt({"INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "SELECT", "DO", "CALL",
+                            "WITH", "("})) {
+      ReadWrite();
+    }
+    return statement_;
+  }
+
+ private:
+  using enum LoggedStatement::Kind;
+
+  void Set(LoggedStatement::Kind kind, TableName table) {
+    statement_.kind = kind;
+    statement_.tables.push_back(std::move(table));
+  }
+
+  TableName TakeTable() {
+    if (words_.Accept({"IF"})) {
+      words_.SkipPast({"EXISTS"});
+    }
+    std::string first = words_.Take();
+    if (words_.Accept({"."})) {
+      return {std::move(first), words_.Take()};
+    }
+    return {std::string(query_.database), std::move(first)};
+  }
+
+  void ReadAlter() {
+    words_.Accept({"ONLINE"});
+    words_.Accept({"IGNORE"});
+    if (!words_.Accept({"TABLE"})) {
+      return;
+    }
+    const TableName table = TakeTable();
+    while (!words_.AtEnd() && statement_.kind == kDefinition) {
+      if (words_.Accept({"TRUNCATE", "DROP"})) {
+        ReadEmptiedPartitions(table);
+      } else if (words_.Accept({"EXCHANGE", "CONVERT", "IMPORT", "DISCARD"})) {
+        ReadSwap(table);
+      } else if (!words_.Accept({"RENAME"})) {
+        words_.Skip();
+      } else if (!words_.IsAt({"COLUMN", "INDEX", "KEY"})) {
+        Set(kRemoval, table);
+      }
+    }
+  }
+
+  void ReadEmptiedPartitions(const TableName& table) {
+    if (!words_.Accept({"PARTITION"})) {
+      return;
+    }
+    Set(kTruncate, table);
+    if (words_.Accept({"ALL"})) {
+      return;
+    }
+    do {
+      statement_.partitions.push_back(TakeTable().name);
+    } while (words_.Accept({","}));
+  }
+
+  void ReadSwap(const TableName& table) {
+    if (words_.IsAt({"PARTITION", "TABLE", "TABLESPACE"})) {
+      Set(kSwap, table);
+      if (words_.SkipPast({"TABLE"})) {
+        Set(kSwap, TakeTable());
+      }
+    }
+  }
+
+  // Logged as rows, CREATE TABLE ... SELECT is rewritten without its query.
+  void ReadCreate() {
+    const bool replaces = words_.Accept({"OR"}) && words_.Accept({"REPLACE"});
+    if (!words_.Accept({"TABLE"})) {
+      return;
+    }
+    TableName table = TakeTable();
+    if (words_.SkipPast({"SELECT"})) {
+      Set(kWrite, std::move(table));
+    } else if (replaces) {
+      Set(kRemoval, std::move(table));
+    }
+  }
+
+  void ReadRemoval() {
+    if (words_.Accept({"TABLE", "TABLES"})) {
+      do {
+        Set(kRemoval, TakeTable());
+      } while (words_.SkipPast({","}));
+    }
+  }
+
+  void ReadWrite() {
+    statement_.kind = kWrite;
+    if (words_.Accept({"LOAD"})) {
+      words_.SkipPast({"TABLE"});
+      Set(kWrite, TakeTable());
+    } else if (words_.Accept({"INSERT", "REPLACE"})) {
+      SkipModifiers();
+      words_.Accept({"INTO"});
+      Set(kWrite, TakeTable());
+    } else if (words_.Accept({"UPDATE", "DELETE"})) {
+      SkipModifiers();
+      words_.Accept({"FROM"});
+      TableName table = TakeTable();
+      // Anything else may bring in more tables.
+      if (words_.AtEnd() || words_.IsAt({"SET", "WHERE", "ORDER", "LIMIT"})) {
+        Set(kWrite, std::move(table));
+      }
+    }
+    while (!words_.AtEnd()) {
+      const bool is_symbol = words_.IsAt({",", "("});
+      const std::string word = words_.Take();
+      if (!is_symbol && words_.IsAt({"("})) {
+        statement_.calls.insert(LowerCase(word));
+      }
+    }
+  }
+
+  void SkipModifiers() {
+    while (words_.IsAt({"LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE"})) {
+      words_.Skip();
+    }
+  }
+
+  const Query& query_;
+  Words words_;
+  LoggedStatement statement_;
+};
+
+}  // namespace
+
+LoggedStatement Classify(const Query& query) {
+  return Classifier(query).Run();
+}
+
+}  // namespace trailgate::mysql::binlog

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "connectors/mysql/binlog/event.h"
+#include "model/table_name.h"
+
+namespace trailgate::mysql::binlog {
+
+// What a statement in the log does to the rows of tables.
+struct LoggedStatement {
+  enum class Kind : std::uint8_t {
+    kControl,     // BEGIN, SAVEPOINT and their like
+    kDefinition,  // leaves rows as they are
+    kTruncate,    // empties its table, or the partitions that it names
+    kRemoval,     // drops or renames its tables
+    kSwap,        // gives its tables other rows, by moving files
+    kWrite,       // changes rows of its table, or of unknown ones if it has none
+  };
+
+  Kind kind = Kind::kDefinition;
+  std::vector<TableName> tables;
+  std::vector<std::string> partitions;
+  // Of a write: each name that stands before a bracket, in lower case.
+  std::set<std::string> calls;
+};
+
+[[nodiscard]] LoggedStatement Classify(const Query& query);
+
+}  // namespace trailgate::mysql::binlog

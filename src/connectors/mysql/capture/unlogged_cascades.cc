@@ -1,0 +1,121 @@
+#include "connectors/mysql/capture/unlogged_cascades.h"
+
+#include <mysqld_error.h>
+
+#include <set>
+
+#include "connectors/mysql/binlog/words.h"
+
+namespace trailgate::mysql {
+namespace {
+
+// From 9.6, MySQL carries out the actions above its storage engine, unless it is told not to.
+bool LogsCascades(Connection& connection) {
+  const Result result =
+      connection.Execute("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'");
+  return !result.Empty() && result.First().Text("Value") == "OFF";
+}
+
+std::vector<std::string> TakeKeyColumns(binlog::Words& words) {
+  std::vector<std::string> columns;
+  while (words.Accept({"(", ","})) {
+    columns.push_back(words.Take());
+  }
+  words.Accept({")"});
+  return columns;
+}
+
+// InnoDB refuses or ignores SET DEFAULT.
+UnloggedCascade::Action TakeKeyAction(binlog::Words& words) {
+  using enum UnloggedCascade::Action;
+  if (words.Accept({"CASCADE"})) {
+    return kCascade;
+  }
+  words.Accept({"SET", "NO"});
+  return words.Take() == "NULL" ? kSetNull : kNone;
+}
+
+UnloggedCascade TakeForeignKey(binlog::Words& words, const TableName& child) {
+  words.Accept({"KEY"});
+  UnloggedCascade key{.child = child, .columns = TakeKeyColumns(words)};
+  words.Accept({"REFERENCES"});
+  key.parent = {child.schema, words.Take()};
+  if (words.Accept({"."})) {
+    key.parent = {key.parent.name, words.Take()};
+  }
+  key.parent_columns = TakeKeyColumns(words);
+  while (words.Accept({"ON"})) {
+    UnloggedCascade::Action& action = words.Take() == "DELETE" ? key.on_delete : key.on_update;
+    action = TakeKeyAction(words);
+  }
+  return key;
+}
+
+// REFERENTIAL_CONSTRAINTS shows nothing to a login that may only SELECT.
+void AddCascadesOf(Connection& connection, const TableName& child,
+                   std::vector<UnloggedCascade>& cascades) {
+  const Result result = connection.Try("SHOW CREATE TABLE " + Identifier(child));
+  if (result.Why().number == ER_NO_SUCH_TABLE) {
+    return;
+  }
+  if (result.Failed()) {
+    throw result.Why().ToError();
+  }
+  binlog::Words words({.text = result.First().At(1).Text()});
+  while (words.SkipPast({"FOREIGN"})) {
+    UnloggedCascade key = TakeForeignKey(words, child);
+    if (key.on_delete != UnloggedCascade::Action::kNone ||
+        key.on_update != UnloggedCascade::Action::kNone) {
+      cascades.push_back(std::move(key));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<UnloggedCascade> ReadUnloggedCascades(
+    Connection& connection, const std::vector<std::string>& schemas,
+    const std::function<bool(const TableName& child)>& wants) {
+  std::vector<UnloggedCascade> cascades;
+  if (LogsCascades(connection)) {
+    return cascades;
+  }
+  std::set<TableName> children;
+  for (const std::string& schema : schemas) {
+    const Result result = connection.Execute(
+        "SELECT TABLE_NAME FROM information_schema.KEY_COLUMN_USAGE "
+        "WHERE REFERENCED_TABLE_NAME IS NOT NULL AND TABLE_SCHEMA = " +
+        Literal(schema));
+    for (const ResultRow& row : result.Rows()) {
+      children.insert({schema, row.Text("TABLE_NAME")});
+    }
+  }
+  for (const TableName& child : children) {
+    if (wants(child)) {
+      AddCascadesOf(connection, child, cascades);
+    }
+  }
+  return cascades;
+}
+
+std::vector<UnloggedCascade> CascadesAround(const TableName& table,
+                                            const std::vector<UnloggedCascade>& all) {
+  std::set<TableName> reached = {table};
+  for (std::size_t known = 0; known < reached.size();) {
+    known = reached.size();
+    for (const UnloggedCascade& cascade : all) {
+      if (reached.contains(cascade.parent)) {
+        reached.insert(cascade.child);
+      }
+    }
+  }
+  std::vector<UnloggedCascade> around;
+  for (const UnloggedCascade& cascade : all) {
+    if (cascade.child == table || reached.contains(cascade.parent)) {
+      around.push_back(cascade);
+    }
+  }
+  return around;
+}
+
+}  // namespace trailgate::mysql

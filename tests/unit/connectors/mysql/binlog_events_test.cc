@@ -1,0 +1,197 @@
+#include <gmock/gmock.h>
+#include <zlib.h>
+
+#include <string>
+
+#include "base/text.h"
+#include "connectors/mysql/binlog/log_position.h"
+#include "support/fails_with.h"
+#include "support/offline_decoder.h"
+
+namespace trailgate::mysql::binlog {
+namespace {
+
+using testing::ElementsAre;
+
+// Writes a log in MariaDB's form, of one table whose only column is a TINYINT.
+class BinlogEventsTest : public testing::Test {
+ protected:
+  BinlogEventsTest() { StartFile("binlog.000007", true); }
+
+  [[nodiscard]] std::string Encode(EventType type, std::string_view body, std::uint32_t end = 0,
+                                   std::uint16_t flags = 0) const {
+    std::string event;
+    AppendLittle(event, 1'700'000'000, 4);
+    event += static_cast<char>(type);
+    AppendLittle(event, 1, 4);
+    AppendLittle(event, kHeaderBytes + body.size(), 4);
+    AppendLittle(event, end, 4);
+    AppendLittle(event, flags, 2);
+    event += body;
+    if (has_checksums || type == EventType::kFormat) {
+      AppendLittle(event, crc32_z(0, reinterpret_cast<const Bytef*>(event.data()), event.size()),
+                   4);
+    }
+    return event;
+  }
+
+  void StartFile(const std::string& name, bool with_checksums) {
+    log.Feed(Encode(EventType::kRotate, FromHex("0400000000000000") + name));
+    has_checksums = with_checksums;
+    log.Feed(Encode(EventType::kFormat, std::string(1, with_checksums ? 1 : 0)));
+  }
+
+  void Begin() {
+    log.Feed(Encode(EventType::kMariaGtid, FromHex("0900000000000000"
+                                                   "00000000"
+                                                   "00")));
+  }
+  void Run(const std::string& sql) {
+    log.Feed(Encode(EventType::kQuery, std::string(14, '\0') + sql));
+  }
+  void Commit(std::uint32_t end = 0) {
+    log.Feed(Encode(EventType::kCommit, std::string(8, '\0'), end));
+  }
+
+  void Insert(char id, std::string_view names = "0403026964") {
+    const std::string table = FromHex(
+        "2a0000000000"
+        "0000");
+    log.Feed(Encode(EventType::kTableMap, table +
+                                              FromHex("017300"
+                                                      "017400"
+                                                      "0101"
+                                                      "00"
+                                                      "00") +
+                                              FromHex(names)));
+    log.Feed(Encode(EventType::kInsertV1, table +
+                                              FromHex("01"
+                                                      "01"
+                                                      "00") +
+                                              id));
+  }
+
+  [[nodiscard]] std::vector<std::string_view> Ids() const {
+    std::vector<std::string_view> ids;
+    for (const Record& record : log.batch.records) {
+      if (const auto* const row = std::get_if<RowRecord>(&record)) {
+        ids.push_back(row->after[0].Text());
+      }
+    }
+    return ids;
+  }
+
+  bool has_checksums = false;
+  OfflineDecoder log{true};
+};
+
+TEST_F(BinlogEventsTest, RowsAfterASavepointGoWithARollbackToIt) {
+  Begin();
+  Insert(1);
+  Run("SAVEPOINT `a`");
+  Insert(2);
+  Run("ROLLBACK TO `A`");
+  Insert(3);
+  Run("COMMIT");
+  EXPECT_THAT(Ids(), ElementsAre("1", "3"));
+}
+
+TEST_F(BinlogEventsTest, AGroupThatRollsBackOrIsCutOffGivesNoRows) {
+  Begin();
+  Insert(1);
+  Run("ROLLBACK");
+  Begin();
+  Insert(2);
+  StartFile("binlog.1000000", false);
+  Begin();
+  Insert(3);
+  Commit();
+  EXPECT_THAT(Ids(), ElementsAre("3"));
+  EXPECT_EQ(log.End().file, 1'000'000);
+}
+
+TEST_F(BinlogEventsTest, OffsetsGoOnPastFourGibibytes) {
+  Begin();
+  Commit(0xFFFFFFF0);
+  Begin();
+  Insert(1);
+  Commit(0x100);
+  EXPECT_EQ(log.End().offset, 0x100000100);
+}
+
+TEST_F(BinlogEventsTest, AWrongChecksumIsDamage) {
+  std::string event = Encode(EventType::kCheckpoint, "body");
+  event[kHeaderBytes] = 'B';
+  EXPECT_THAT([&] { log.Feed(event); }, FailsWith(ErrorCode::kDamaged, "wrong checksum"));
+}
+
+TEST_F(BinlogEventsTest, AnUnknownEventStopsUnlessItSaysThatItMayBeIgnored) {
+  log.Feed(Encode(EventType{99}, "", 0, 0x80));
+  EXPECT_THAT([&] { log.Feed(Encode(EventType{99}, "")); },
+              FailsWith(ErrorCode::kNotSupported, "unknown type 99"));
+}
+
+TEST_F(BinlogEventsTest, AnIncidentIsAGap) {
+  EXPECT_THAT([&] { log.Feed(Encode(EventType::kIncident, "")); }, FailsWith(ErrorCode::kGap));
+}
+
+TEST_F(BinlogEventsTest, RowsWithoutColumnNamesAreNotGuessedAt) {
+  Begin();
+  Insert(1, "");
+  EXPECT_THAT([&] { Commit(); }, FailsWith(ErrorCode::kNotSupported, "binlog_row_metadata"));
+}
+
+TEST(GtidSetTest, KeepsHolesAndTagsThroughAToken) {
+  const std::string uuid = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
+  LogPosition position{.naming = Naming::kMysqlGtid,
+                       .gtids = GtidSet::ParseMysql(uuid + ":1-10:12-20:t1:5"),
+                       .lift = 100};
+  position = LogPosition::From(position.ToSourcePosition());
+  EXPECT_EQ(position.ToCsn(), 121);
+  EXPECT_FALSE(position.gtids.Contains(GtidSet::ParseMysql(uuid + ":11")));
+  EXPECT_FALSE(position.gtids.Contains(GtidSet::ParseMysql(uuid + ":t1:4")));
+  position.gtids.Add(GtidSet::ParseMysql(uuid + ":9-13"));
+  EXPECT_TRUE(position.gtids.Contains(GtidSet::ParseMysql(uuid + ":1-20:t1:5")));
+  EXPECT_EQ(position.ToCsn(), 122);
+}
+
+TEST(GtidSetTest, CsnsRiseWhenTwoMariaDbServersUseOneNumber) {
+  LogPosition position{.naming = Naming::kMariaGtid};
+  ASSERT_TRUE(position.Pass({MariaOrigin(0, 2), 7}, {}));
+  EXPECT_TRUE(position.Pass({MariaOrigin(0, 1), 7}, {}));
+  EXPECT_FALSE(position.Pass({MariaOrigin(0, 1), 7}, {}));
+}
+
+TEST(GtidSetTest, ThePositionOfAnotherEngineIsAGap) {
+  EXPECT_THAT([] { std::ignore = LogPosition::From({1, "P"}); }, FailsWith(ErrorCode::kGap));
+}
+
+LoggedStatement Classified(std::string_view sql) {
+  return Classify({.database = "shop", .text = sql});
+}
+
+TEST(LoggedStatementTest, TruncateIsFoundBehindCommentsAndSettings) {
+  for (const char* const sql :
+       {"truncate `it``s`", "/* a */ TRUNCATE -- b\n TABLE shop . `it``s` WAIT 1",
+        "/*!40000 TRUNCATE*/ `it``s`", "SET STATEMENT a='FOR' FOR TRUNCATE `it``s`"}) {
+    EXPECT_EQ(Classified(sql).kind, LoggedStatement::Kind::kTruncate) << sql;
+    EXPECT_THAT(Classified(sql).tables, ElementsAre(TableName{"shop", "it`s"})) << sql;
+  }
+  EXPECT_THAT(Classified("ALTER TABLE t DROP PARTITION p1, p2").partitions,
+              ElementsAre("p1", "p2"));
+  EXPECT_EQ(Classified("ALTER TABLE t COMMENT 'it\\'s DROP PARTITION'").kind,
+            LoggedStatement::Kind::kDefinition);
+}
+
+TEST(LoggedStatementTest, AWriteNamesItsTableOnlyIfItCanTouchNoOther) {
+  EXPECT_THAT(Classified("INSERT IGNORE INTO a.b VALUES (F(1))").tables,
+              ElementsAre(TableName{"a", "b"}));
+  EXPECT_THAT(Classified("DELETE FROM b WHERE F(1)").calls, ElementsAre("f"));
+  for (const char* const sql : {"UPDATE a, b SET x = 1", "DELETE a FROM a JOIN b", "SELECT f()"}) {
+    EXPECT_EQ(Classified(sql).kind, LoggedStatement::Kind::kWrite) << sql;
+    EXPECT_THAT(Classified(sql).tables, testing::IsEmpty()) << sql;
+  }
+}
+
+}  // namespace
+}  // namespace trailgate::mysql::binlog
