@@ -12,10 +12,10 @@ constexpr std::array<std::string_view, 2> kSchemes = {"mysql:", "mariadb:"};
 constexpr Connector kConnector = {
     .schemes = kSchemes,
     .read_profile = ReadProfile,
-    .find_bad_values = FindBadValues,
     .open_capture_setup = OpenCaptureSetup,
     .open_source = OpenSource,
     .open_snapshot = OpenSnapshot,
+    .find_bad_values = FindBadValues,
 };
 
 }  // namespace trailgate::mysql
