@@ -206,7 +206,9 @@ class SqliteDatabase:
 
     @contextlib.contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
-        with contextlib.nullcontext() if self._connection else self:
+        with contextlib.ExitStack() as stack:
+            if not self._connection:
+                stack.enter_context(self)
             assert self._connection
             yield self._connection
 
