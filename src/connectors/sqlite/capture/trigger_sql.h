@@ -8,8 +8,8 @@
 
 #include "connectors/sqlite/capture/source_table.h"
 
-// The triggers that fill the change log. They run inside the application, so they use only what
-// SQLite has had since 3.8.2, and they can break no constraint.
+// The triggers that fill the change log. They run inside the application, so they call no function
+// of ours, need no recent SQLite, and can break no constraint.
 //
 // REPLACE deletes the rows that are in its way without firing a trigger. So each BEFORE trigger
 // copies the rows that share a unique key with the new one, its rivals, into trailgate_rival, and
