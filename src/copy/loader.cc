@@ -13,6 +13,7 @@
 #include "copy/bad_value_check.h"
 #include "copy/foreign_keys.h"
 #include "copy/load_round.h"
+#include "copy/new_partitions.h"
 
 namespace trailgate {
 namespace {
@@ -112,6 +113,7 @@ class Loader {
     }
     const std::vector<std::size_t> tasks = Unfinished();
     std::vector<TableName> to_empty;
+    std::vector<TableFlow> older;
     for (const std::size_t index : tasks) {
       LoadTask& task = plan_.tasks[index];
       // Only the target knows whether a commit whose reply was lost took place.
@@ -119,10 +121,12 @@ class Loader {
       meter_.Enter(index, LoadProgress::Phase::kWaiting);
       if (task.copies && task.load.may_empty && (task.flow->target_exists || !is_first)) {
         to_empty.push_back(task.flow->target);
+        older.push_back(*task.flow);
       }
     }
     if (!to_empty.empty()) {
       OpenTableMaker(feed.Target(), log_)->Empty(to_empty);
+      AddNewPartitions(feed, older, log_);
     }
     work_.source = OpenCaptureSetup(feed.source, log_)->Facts();
     const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);

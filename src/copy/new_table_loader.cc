@@ -9,6 +9,7 @@
 #include "connectors/open.h"
 #include "copy/handover.h"
 #include "copy/loader.h"
+#include "copy/new_partitions.h"
 #include "home/report.h"
 
 namespace trailgate {
@@ -76,6 +77,19 @@ bool NewTableLoader::HasLoadedAll() {
     throw;
   }
   return true;
+}
+
+bool NewTableLoader::AddPartitions() {
+  try {
+    return AddNewPartitions(CurrentFeed(), log_);
+  } catch (const Error& error) {
+    // The refused row may have no other cause, so it must not end the run while this can pass.
+    if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+      throw;
+    }
+    WarnOf(error, "New partitions are not added", log_);
+    return false;
+  }
 }
 
 void NewTableLoader::Replace(const GroupSettings& settings) {

@@ -25,6 +25,9 @@ class NewTableLoader {
   // Looks once. Returns false until that has ended, and then throws its failure.
   [[nodiscard]] bool HasLoadedAll();
 
+  // For after the target has refused a row. Returns whether it has added any.
+  [[nodiscard]] bool AddPartitions();
+
   // After the statements have been read again.
   void Replace(const GroupSettings& settings);
 

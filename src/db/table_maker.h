@@ -30,6 +30,10 @@ class TableMaker {
   // What would slow a load is left for the next two.
   virtual void Create(std::span<const NewTable> tables) = 0;
 
+  // Those that the table lacks, if it exists and is partitioned as its source is. Returns whether
+  // it made any.
+  virtual bool AddPartitions(const NewTable& /*table*/) { return false; }
+
   // The keys and indexes that it lacks.
   virtual void AddIndexes(const NewTable& table) = 0;
 

@@ -88,6 +88,18 @@ class Replicat {
 
   // Returns false if it must be run again, as its tables have changed.
   bool RunSession(const std::function<void()>& connected) {
+    try {
+      return ConnectAndFollow(connected);
+    } catch (const Error& error) {
+      if (error.Code() != ErrorCode::kRowRefused || !new_tables_ || !new_tables_->AddPartitions()) {
+        throw;
+      }
+      return false;
+    }
+  }
+
+ private:
+  bool ConnectAndFollow(const std::function<void()>& connected) {
     std::unique_ptr<Target> target = OpenTarget(running_.settings.database);
     connected();
     const Group& group = running_.group;
@@ -125,7 +137,6 @@ class Replicat {
     return has_caught_up;
   }
 
- private:
   bool Follow(Applier& applier) {
     while (true) {
       ThrowIfStopRequested();

@@ -147,6 +147,19 @@ def test_an_ordinary_user_gets_new_tables_and_partitions(home, source, target, o
     assert differing_tables(source, target) == []
 
 
+def test_adds_a_partition_when_its_first_row_arrives(home, source, target):
+    source.execute("CREATE TABLE parts (n integer PRIMARY KEY) PARTITION BY RANGE (n)")
+    source.execute("CREATE TABLE low PARTITION OF parts FOR VALUES FROM (0) TO (10)")
+    follow(home, source, target)
+    source.execute(
+        "CREATE TABLE high PARTITION OF parts FOR VALUES FROM (10) TO (20) PARTITION BY LIST (n);"
+        "CREATE TABLE eleven PARTITION OF high FOR VALUES IN (11);"
+        "INSERT INTO parts VALUES (1), (11)"
+    )
+    home.wait_until(lambda: target.count("parts") == 2, "both rows")
+    assert target.count("eleven") == 1
+
+
 def test_takes_only_the_chosen_tables(home, source, target):
     source.execute(
         "CREATE SCHEMA shop; CREATE TABLE shop.a AS SELECT 1 AS n; CREATE TABLE shop.tmp_b (n int);"

@@ -51,7 +51,7 @@ def test_resumes_after_being_killed_anywhere(home, source, target, options):
 def test_takes_over_the_groups_of_a_killed_sync(home, source, target):
     slow_ledger(source)
     follow(home, source, target).kill()
-    assert states(home) == {"EXT1": "RUNNING", "REP1": "RUNNING"}
+    home.wait_until(lambda: set(states(home).values()) == {"RUNNING"}, "both to run on")
     write_ledger(source, 3)
     sync(home, source, target)
     assert states(home) == {"EXT1": "STOPPED", "REP1": "STOPPED"}

@@ -7,6 +7,7 @@
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/schema/creation.h"
 #include "connectors/postgres/schema/finishing.h"
+#include "connectors/postgres/schema/new_partitions.h"
 #include "connectors/postgres/schema/problems.h"
 #include "connectors/postgres/target_catalog.h"
 #include "connectors/postgres/writer_settings.h"
@@ -47,6 +48,10 @@ class PostgresTableMaker final : public TableMaker {
                     error.Remedy());
       }
     }
+  }
+
+  bool AddPartitions(const NewTable& table) override {
+    return AddPartitionsTo(connection_, Blueprint(table), log_);
   }
 
   void AddIndexes(const NewTable& table) override {

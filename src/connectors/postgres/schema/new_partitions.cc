@@ -1,0 +1,47 @@
+#include "connectors/postgres/schema/new_partitions.h"
+
+#include <fmt/core.h>
+
+namespace trailgate::postgres {
+namespace {
+
+// Whether `parent` is partitioned as `original` is, and the name of `partition` is free.
+bool AwaitsPartition(Connection& connection, const TableName& parent, const StoredTable& original,
+                     const TableName& partition) {
+  const Result result =
+      connection.Execute(R"(
+    SELECT WHERE strpos($2, ' PARTITION BY ' || pg_get_partkeydef(to_regclass($1))) = 1
+      AND to_regclass($3) IS NULL)",
+                         {Identifier(parent), original.options, Identifier(partition)});
+  return !result.Empty();
+}
+
+}  // namespace
+
+bool AddPartitionsTo(Connection& connection, const Blueprint& table, Log& log) {
+  const std::vector<StoredTable>& stored = table.definition->stored;
+  bool has_added = false;
+  for (std::size_t index = 1; index < stored.size(); ++index) {
+    const StoredTable& partition = stored[index];
+    const TableName name = table.NameOf(partition.name);
+    const TableName parent =
+        partition.parent == 0 ? table.name : table.NameOf(stored[partition.parent].name);
+    if (!AwaitsPartition(connection, parent, stored[partition.parent], name)) {
+      continue;
+    }
+    const Result result =
+        connection.Try(fmt::format("CREATE TABLE {} PARTITION OF {} {}{}", Identifier(name),
+                                   Identifier(parent), partition.bounds, partition.options));
+    if (result.Failed() && result.IsTransient()) {
+      throw result.ToError();
+    }
+    // The target may well cover those bounds in a way of its own.
+    log.Info(result.Failed()
+                 ? fmt::format("Partition {} was not added: {}.", ToString(name), result.Message())
+                 : fmt::format("Added partition {} to {}.", ToString(name), ToString(parent)));
+    has_added = has_added || !result.Failed();
+  }
+  return has_added;
+}
+
+}  // namespace trailgate::postgres

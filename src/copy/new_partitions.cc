@@ -1,0 +1,33 @@
+#include "copy/new_partitions.h"
+
+#include "connectors/open.h"
+
+namespace trailgate {
+
+bool AddNewPartitions(const Feed& feed, std::span<const TableFlow> flows, Log& log) {
+  std::vector<TableName> sources;
+  std::vector<TableName> targets;
+  for (const TableFlow& flow : flows) {
+    if (!flow.is_history && !flow.shares_target) {
+      sources.push_back(flow.source->table.name);
+      targets.push_back(flow.target);
+    }
+  }
+  if (sources.empty()) {
+    return false;
+  }
+  const auto definitions = OpenDefinitionReader(feed.source)->Define(sources);
+  const std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), log);
+  bool has_added = false;
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    has_added = maker->AddPartitions({definitions[index], targets[index]}) || has_added;
+  }
+  return has_added;
+}
+
+bool AddNewPartitions(const Feed& feed, Log& log) {
+  return AddNewPartitions(
+      feed, ListFlows(feed, *OpenCaptureSetup(feed.source, log), *OpenTarget(feed.Target())), log);
+}
+
+}  // namespace trailgate
