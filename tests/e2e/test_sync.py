@@ -201,6 +201,24 @@ def test_keeps_and_obeys_edits(home, source, target):
     assert (home.path / "dirprm/rep1.prm").read_text() == edited
 
 
+def test_obeys_a_file_that_was_written_beforehand(home, source, target):
+    source.execute(f"{NOTES}; {LEDGER}; INSERT INTO notes VALUES (1, 'in'), (2, 'out')")
+    lines = ["EXTRACT ext1", f"SOURCEDB {source.url}", "EXTTRAIL ./dirdat/xy"]
+    home.write_parameters("ext1", *lines, "TABLE public.notes, WHERE (id = 1);")
+    sync(home, source, target)
+    assert target.tables() == ["notes"]
+    assert target.column("SELECT note FROM notes") == ["in"]
+
+
+def test_shows_why_a_later_table_is_not_loaded(home, source, target):
+    source.execute(NOTES)
+    target.execute(f"{LEDGER}; INSERT INTO ledger VALUES (1, 'not ours')")
+    process = follow(home, source, target)
+    source.execute(LEDGER)
+    warning = r"warning: REP1: .*ledger already has rows"
+    home.wait_until(lambda: re.search(warning, process.stderr()), "the warning")
+
+
 def test_ends_with_the_cause_of_an_abend(home, source, target):
     source.execute(NOTES)
     process = follow(home, source, target)

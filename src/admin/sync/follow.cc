@@ -102,8 +102,9 @@ void ThrowIfAbended(const std::string& name) {
               remedy + "run the same command again");
 }
 
-void FollowGroups(SyncView& view) {
+void FollowGroups(GroupWarnings& warnings, SyncView& view) {
   for (bool running = true; running; Sleep(kLookInterval)) {
+    warnings.PassOn(view);
     running = ShowBothGroups(view);
     ThrowIfAbended(kSyncExtract);
     ThrowIfAbended(kSyncReplicat);

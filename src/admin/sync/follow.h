@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "admin/sync/group_warnings.h"
 #include "admin/sync/view.h"
 
 // A sync's groups once its tables are loaded.
@@ -11,7 +12,7 @@ namespace trailgate {
 void ThrowIfAbended(const std::string& name);
 
 // Shows their state until both have been stopped from elsewhere. Throws an abend, and kStopped.
-void FollowGroups(SyncView& view);
+void FollowGroups(GroupWarnings& warnings, SyncView& view);
 
 // Returns once the target has all that the source had committed. The Extract must be running; the
 // Replicat runs in this process, unless it is running already.

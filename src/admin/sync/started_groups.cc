@@ -7,6 +7,7 @@
 #include "admin/stop_commands.h"
 #include "base/file.h"
 #include "base/stop.h"
+#include "home/group.h"
 #include "home/launch.h"
 #include "home/layout.h"
 #include "home/requests.h"
@@ -19,15 +20,19 @@ constexpr std::size_t kLongestRunNote = 100;
 constexpr std::chrono::seconds kRivalStartPatience{2};
 constexpr Milliseconds kRivalStartPoll{10};
 
-// It holds the number of the run that a sync started, or was about to.
+// It names the run that a sync started, or was about to.
 std::filesystem::path RunNotePath(const std::string& name) {
   return GroupPath(kProcessFolder, name, ".sync");
+}
+
+std::string RunNote(const std::string& name, std::uint32_t run) {
+  return fmt::format("{} {}\n", FindGroup(name).value_or(Group()).id, run);
 }
 
 bool WasStartedBySync(const std::string& name) {
   const std::filesystem::path note = RunNotePath(name);
   return PathExists(note) &&
-         ReadWholeFile(note, kLongestRunNote) == std::to_string(ReadStatus(name).run);
+         ReadWholeFile(note, kLongestRunNote) == RunNote(name, ReadStatus(name).run);
 }
 
 // A process that has the group's lock has a status a moment later.
@@ -72,7 +77,7 @@ void StartedGroups::Start(const std::string& name) {
     log_.Info(fmt::format("{} is running already, and will be left running.", name));
     return;
   }
-  ReplaceFileDurably(WithFolder(RunNotePath(name)), std::to_string(before.run + 1));
+  ReplaceFileDurably(WithFolder(RunNotePath(name)), RunNote(name, before.run + 1));
   started_.push_back(name);
   try {
     Launch({name});

@@ -66,8 +66,10 @@ void SetUpGroups(Preflight& plan, SyncView& view) {
   ReloadTables(kSyncReplicat);
 }
 
-void LoadWhatIsMissing(const Preflight& plan, const LoadOptions& options, SyncView& view) {
+void LoadWhatIsMissing(const Preflight& plan, const LoadOptions& options, GroupWarnings& warnings,
+                       SyncView& view) {
   const auto watch = [&](std::span<const LoadProgress> tables) {
+    warnings.PassOn(view);
     view.ShowLoad(tables);
     ThrowIfAbended(kSyncExtract);
   };
@@ -83,16 +85,17 @@ void Synchronise(const SyncRequest& request, SyncView& view) {
 
   StartedGroups groups({kSyncReplicat, kSyncExtract}, view);
   SetUpGroups(plan, view);
+  GroupWarnings warnings;
   // Capture comes first, so that the source's log does not pile up during the load.
   groups.Start(kSyncExtract);
-  LoadWhatIsMissing(plan, request.load, view);
+  LoadWhatIsMissing(plan, request.load, warnings, view);
   if (request.until_caught_up) {
     CatchUpGroups(plan.feed, view);
     return;
   }
   groups.Start(kSyncReplicat);
   view.Info("Following the source. Ctrl-C stops, and the same command resumes.");
-  FollowGroups(view);
+  FollowGroups(warnings, view);
 }
 
 }  // namespace
