@@ -87,6 +87,7 @@ DraftStage DraftStageOf(const NewGroup& wanted, GroupKind kind, const std::strin
   }
   RequireFileOf(group, settings);
   settings = WithGivenLogin(std::move(settings), wanted);
+  settings.database.environment = settings.environment;
   return draft;
 }
 
