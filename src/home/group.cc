@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/file.h"
+#include "base/file_removal.h"
 #include "base/text.h"
 #include "home/held_tables.h"
 #include "home/layout.h"
@@ -222,10 +223,7 @@ void SaveGroup(const Group& group) {
 }
 
 void RemoveGroup(const Group& group) {
-  const std::filesystem::path path = GroupFilePath(group.kind, group.name);
-  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
-    throw SystemError("remove", path.native());
-  }
+  RemoveFile(GroupFilePath(group.kind, group.name));
   RemoveStatus(group.name);
   WriteHeldTables(group, {});
   SyncFolder(kGroupFolder);

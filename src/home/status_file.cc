@@ -9,6 +9,7 @@
 #include <cerrno>
 
 #include "base/error.h"
+#include "base/file_removal.h"
 #include "home/layout.h"
 #include "home/status_record.h"
 
@@ -117,10 +118,7 @@ void DismissRun(std::string_view name, std::uint32_t run) {
 }
 
 void RemoveStatus(std::string_view name) {
-  const std::filesystem::path path = StatusPath(name);
-  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
-    throw SystemError("remove", path.native());
-  }
+  RemoveFile(StatusPath(name));
 }
 
 StatusWriter::StatusWriter(const Group& group)

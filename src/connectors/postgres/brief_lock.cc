@@ -51,4 +51,12 @@ void RetryWhileLocked(Connection& connection, const SourceTable& table,
   }
 }
 
+void AlterBriefly(Connection& connection, const SourceTable& table, std::string_view mode,
+                  std::chrono::seconds patience, const std::string& statements) {
+  RetryWhileLocked(connection, table, patience, [&] {
+    connection.Execute(
+        fmt::format("BEGIN; {}; {}; COMMIT", LockSql(table.listed.name, mode), statements));
+  });
+}
+
 }  // namespace trailgate::postgres

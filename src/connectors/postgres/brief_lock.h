@@ -19,4 +19,8 @@ namespace trailgate::postgres {
 void RetryWhileLocked(Connection& connection, const SourceTable& table,
                       std::chrono::seconds patience, const std::function<void()>& transaction);
 
+// Commits `statements` under the table's lock, in that way.
+void AlterBriefly(Connection& connection, const SourceTable& table, std::string_view mode,
+                  std::chrono::seconds patience, const std::string& statements);
+
 }  // namespace trailgate::postgres

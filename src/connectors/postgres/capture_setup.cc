@@ -10,6 +10,7 @@
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/publications.h"
 #include "connectors/postgres/publisher.h"
+#include "connectors/postgres/removal.h"
 #include "connectors/postgres/slot.h"
 #include "connectors/postgres/source_catalog.h"
 #include "connectors/postgres/source_problems.h"
@@ -145,6 +146,8 @@ class PostgresCaptureSetup : public CaptureSetup {
   bool Unregister(const std::string& registration) override {
     return Slot(connection_, registration).Drop();
   }
+
+  std::vector<std::string> RemoveAll() override { return RemoveCaptureObjects(connection_); }
 
  private:
   // Before publishing, so that no captured change lacks its user.

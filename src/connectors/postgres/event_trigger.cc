@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "connectors/postgres/capture_starts.h"
 #include "connectors/postgres/names.h"
+#include "connectors/postgres/raised_identities.h"
 #include "connectors/postgres/table_sql.h"
 
 namespace trailgate::postgres {
@@ -19,6 +20,7 @@ constexpr std::string_view kCreateTables = R"(
     whole_rows boolean NOT NULL,
     PRIMARY KEY (schema_pattern, table_pattern));
   {create_capture_starts}
+  {create_raised_identities}
   {revoke_all}
   GRANT SELECT ON {schema}.capture_rule, {schema}.capture_start TO PUBLIC;
 )";
@@ -84,6 +86,7 @@ constexpr std::string_view kCreateCaptureTable = R"(
     END IF;
 
     IF t.relreplident <> 'f' AND (NOT t.has_key OR (whole_rows AND NOT t.forbids_whole_rows)) THEN
+      {note_identity};
       EXECUTE format('ALTER TABLE %s REPLICA IDENTITY FULL', id::regclass);
     END IF;
   END $body$;
@@ -136,6 +139,8 @@ std::string CreateEventTriggerSql(int server_version) {
       fmt::arg("create_capture_starts", CreateCaptureStartsSql(kAdminSchema)),
       fmt::arg("revoke_all", RevokeAllSql(fmt::format("{}.capture_rule", kAdminSchema)) +
                                  RevokeAllSql(fmt::format("{}.capture_start", kAdminSchema))),
+      fmt::arg("create_raised_identities", CreateRaisedIdentitiesSql(kAdminSchema)),
+      fmt::arg("note_identity", NoteIdentitySql(kAdminSchema, "id")),
       fmt::arg("save_capture_start", save_capture_start),
       fmt::arg("is_user_table", IsUserTableSql()), fmt::arg("is_published", IsPublishedSql()),
       fmt::arg("has_key", HasKeyIdentitySql(server_version)),

@@ -22,6 +22,12 @@ inline constexpr std::string_view kAdminSchema = "trailgate_admin";
 // Marks a checkpoint table of any name, so that it is never captured.
 inline constexpr std::string_view kCheckpointComment = "Trailgate checkpoints";
 
+// On each table whose writes a cut-over has blocked.
+inline constexpr std::string_view kBlockTrigger = "trailgate_write_block";
+
+// Set to "on" by the sessions that apply changes, which that trigger lets through.
+inline constexpr std::string_view kApplyingSetting = "trailgate.applying";
+
 // Run before creating any of them, as two groups that start together would both find it missing.
 inline constexpr std::string_view kTakeTurnsSql =
     "SELECT pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtext('trailgate'));";

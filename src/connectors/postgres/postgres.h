@@ -23,6 +23,7 @@ namespace trailgate::postgres {
 [[nodiscard]] std::unique_ptr<RawWriter> OpenRawWriter(const DatabaseAddress& address);
 
 [[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
+[[nodiscard]] std::unique_ptr<Switchover> OpenSwitchover(const DatabaseAddress& address, Log& log);
 [[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);
 
 [[nodiscard]] std::unique_ptr<DefinitionReader> OpenDefinitionReader(

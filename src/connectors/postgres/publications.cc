@@ -5,6 +5,7 @@
 #include "connectors/postgres/capture_starts.h"
 #include "connectors/postgres/event_trigger.h"
 #include "connectors/postgres/names.h"
+#include "connectors/postgres/raised_identities.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -74,18 +75,20 @@ void CreatePublications(Connection& connection) {
 }
 
 void CreateBookkeeping(Connection& connection) {
+  const std::string_view schema = BookkeepingSchema(connection);
+  const auto has_table = [&](std::string_view name) {
+    return fmt::format("SELECT FROM pg_tables WHERE schemaname = '{}' AND tablename = '{}'", schema,
+                       name);
+  };
   if (connection.IsSuperuser()) {
     CheckAdminSchemaOwner(connection);
     CreateUnless(connection, EventTriggerExistsSql(), CreateEventTriggerSql(connection.Version()));
-    return;
+  } else {
+    CreateUnless(connection, fmt::format("SELECT FROM pg_namespace WHERE nspname = '{}'", schema),
+                 fmt::format("CREATE SCHEMA {}", schema));
+    CreateUnless(connection, has_table("capture_start"), CreateCaptureStartsSql(schema));
   }
-  CreateUnless(connection, fmt::format("SELECT FROM pg_namespace WHERE nspname = '{}'", kSchema),
-               fmt::format("CREATE SCHEMA {}", kSchema));
-  CreateUnless(connection,
-               fmt::format("SELECT FROM pg_tables WHERE schemaname = '{}' AND tablename = "
-                           "'capture_start'",
-                           kSchema),
-               CreateCaptureStartsSql(kSchema));
+  CreateUnless(connection, has_table(kRaisedIdentityTable), CreateRaisedIdentitiesSql(schema));
 }
 
 void PublishInserts(Connection& connection, const Name& schema) {

@@ -8,6 +8,7 @@
 #include "connectors/postgres/event_trigger.h"
 #include "connectors/postgres/names.h"
 #include "connectors/postgres/publications.h"
+#include "connectors/postgres/raised_identities.h"
 #include "connectors/postgres/table_sql.h"
 
 namespace trailgate::postgres {
@@ -118,6 +119,7 @@ void Publisher::Change(const SourceTable& table, bool set_whole_rows, bool add) 
       "BEGIN; SELECT FROM pg_replication_slots WHERE database = current_database()");
   if (set_whole_rows) {
     connection_.Execute(LockSql(table.listed.name, "ACCESS EXCLUSIVE"));
+    connection_.Execute(NoteIdentitySql(BookkeepingSchema(connection_), std::to_string(table.id)));
     connection_.Execute(
         fmt::format("ALTER TABLE {} REPLICA IDENTITY FULL", Identifier(table.listed.name)));
   } else {

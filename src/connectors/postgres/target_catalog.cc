@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "connectors/postgres/names.h"
 #include "connectors/postgres/table_directory.h"
 #include "connectors/postgres/table_sql.h"
 #include "connectors/postgres/types.h"
@@ -62,7 +63,7 @@ Oid DescribeBehaviour(Connection& connection, bool replica_role, PostgresTable& 
                    AS cascades
           FROM tree JOIN pg_trigger g ON g.tgrelid = tree.id
           LEFT JOIN pg_constraint k ON k.oid = g.tgconstraint
-          WHERE g.tgenabled IN ('A', $3) AND g.tgfoid NOT IN ({})
+          WHERE g.tgenabled IN ('A', $3) AND g.tgfoid NOT IN ({}) AND g.tgname <> '{}'
           UNION ALL
           SELECT w.ev_enabled, false, NULL, false
           FROM tree JOIN pg_rewrite w ON w.ev_class = tree.id WHERE w.ev_enabled IN ('A', $3))
@@ -91,7 +92,8 @@ Oid DescribeBehaviour(Connection& connection, bool replica_role, PostgresTable& 
            FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE', 'TRUNCATE']) p
            WHERE NOT has_table_privilege(c.oid, p)) AS lacks
         FROM tree JOIN pg_class c ON c.oid = tree.id WHERE is_root)",
-                               kWithTree, UserFunctionsSql(), IsGeneratedSql(connection.Version())),
+                               kWithTree, UserFunctionsSql(), kBlockTrigger,
+                               IsGeneratedSql(connection.Version())),
                    {table.name.schema, table.name.name, replica_role ? "R" : "O"});
   if (result.Empty()) {
     throw Error(ErrorCode::kNotFound,

@@ -146,10 +146,7 @@ void UserTriggers::RunSteps(const std::string& query) {
 
 void UserTriggers::RunStep(const SourceTable& table, const std::string& statements) {
   try {
-    RetryWhileLocked(connection_, table, patience_, [&] {
-      connection_.Execute(fmt::format(
-          "BEGIN; {}; {}; COMMIT", LockSql(table.listed.name, "SHARE ROW EXCLUSIVE"), statements));
-    });
+    AlterBriefly(connection_, table, "SHARE ROW EXCLUSIVE", patience_, statements);
   } catch (const Error& error) {
     if (error.Code() != ErrorCode::kPermissionDenied) {
       throw;

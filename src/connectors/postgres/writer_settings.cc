@@ -1,8 +1,11 @@
 #include "connectors/postgres/writer_settings.h"
 
+#include "connectors/postgres/names.h"
+
 namespace trailgate::postgres {
 
 bool TakeReplicaRole(Connection& connection) {
+  connection.Execute("SET " + std::string(kApplyingSetting) + " = on");
   const Result current = connection.Execute("SHOW session_replication_role");
   if (current.First().Text("session_replication_role") == "replica") {
     return true;

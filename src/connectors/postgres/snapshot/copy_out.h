@@ -15,7 +15,7 @@ class CopyOut {
  public:
   struct Row {
     struct Free {
-      void operator()(char* memory) const { PQfreemem(memory); }
+      void operator()(char* bytes) const { PQfreemem(bytes); }
     };
 
     std::unique_ptr<char, Free> memory;

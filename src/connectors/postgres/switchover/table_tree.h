@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "connectors/postgres/table_directory.h"
+
+namespace trailgate::postgres {
+
+// Those of these tables that exist, and all their partitions.
+[[nodiscard]] std::vector<Oid> WithPartitions(const TableDirectory& directory,
+                                              std::span<const TableName> tables);
+
+// As a parameter of type oid[].
+[[nodiscard]] std::string IdArray(std::span<const Oid> ids);
+
+}  // namespace trailgate::postgres
