@@ -17,6 +17,7 @@
 #include "admin/secret_commands.h"
 #include "admin/send_commands.h"
 #include "admin/shell_commands.h"
+#include "admin/snapshot_commands.h"
 #include "admin/start_commands.h"
 #include "admin/stats_commands.h"
 #include "admin/stop_commands.h"
@@ -40,12 +41,12 @@ constexpr auto kInapplicableCommands = std::to_array<Command>({
 std::vector<Command> JoinFamilies() {
   // HELP lists them in this order.
   const auto families = std::to_array<std::span<const Command>>({
-      DatabaseCommands(), SecretCommands(),      KeyCommands(),     ExtractCommands(),
-      ReplicatCommands(), TableCommands(),       TrailCommands(),   AlterCommands(),
-      DeleteCommands(),   PairingCommands(),     FileCommands(),    HelpCommands(),
-      StartCommands(),    StopCommands(),        InfoCommands(),    TrailInfoCommands(),
-      SendCommands(),     StatsCommands(),       ManagerCommands(), HeartbeatCommands(),
-      ShellCommands(),    kInapplicableCommands,
+      DatabaseCommands(),  SnapshotCommands(), SecretCommands(),      KeyCommands(),
+      ExtractCommands(),   ReplicatCommands(), TableCommands(),       TrailCommands(),
+      AlterCommands(),     DeleteCommands(),   PairingCommands(),     FileCommands(),
+      HelpCommands(),      StartCommands(),    StopCommands(),        InfoCommands(),
+      TrailInfoCommands(), SendCommands(),     StatsCommands(),       ManagerCommands(),
+      HeartbeatCommands(), ShellCommands(),    kInapplicableCommands,
   });
   std::vector<Command> commands;
   for (const std::span<const Command> family : families) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/cutover_arguments.h"
 #include "cli/sync_arguments.h"
 #include "cli/tool_arguments.h"
 #include "cli/words.h"
@@ -18,6 +19,8 @@ constexpr std::string_view kUsage =
                                    [--history] [--until-caught-up] [--jobs N] [--max-rate 20MB]
                                    [--existing-rows refuse|replace|keep]
                                    [--replace-bad-char MODE] [--replace-bad-date null|DAY]
+       trailgate [--home DIR] cutover GROUP [--block-writes] [--reverse] | --unblock
+       trailgate [--home DIR] teardown GROUP
        trailgate [--home DIR] run GROUP [--until-caught-up] [--dry-run]
                                         [--atcsn N | --aftercsn N | --skiptransaction]
        trailgate [--home DIR] run mgr
@@ -35,6 +38,10 @@ The first form reads commands from -c or from standard input; the command HELP l
   --existing-rows    what to do about a target table that has rows (default: refuse)
   --jobs N           copy this many tables or parts at once
   --max-rate 20MB    load no more than this in a second
+  cutover GROUP      deliver the last changes, set the target's sequences, and stop that Replicat
+  --block-writes     first make the source refuse writes; --unblock lifts that
+  --reverse          then replicate from the target to the source, as a way back
+  teardown GROUP     delete that Replicat, what feeds it, and all that was put on the source
   run GROUP          run an Extract or a Replicat in the foreground, until SIGTERM or Ctrl-C
   --until-caught-up  end once all that was committed before the start has been delivered
   --dry-run          print what a Replicat would write, and change nothing
@@ -129,6 +136,8 @@ struct Subcommand {
 constexpr auto kSubcommands = std::to_array<Subcommand>({{"run", ParseRun},
                                                          {"sync", ParseSync},
                                                          {"check", ParseCheck},
+                                                         {"cutover", ParseCutover},
+                                                         {"teardown", ParseTeardown},
                                                          {"eval", ParseEval},
                                                          {"defgen", ParseDefgen},
                                                          {"logdump", ParseLogdump}});

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "admin/cutover/cutover.h"
 #include "admin/sync/request.h"
 #include "cli/logdump/logdump.h"
 #include "process/run_group.h"
@@ -18,6 +19,8 @@ enum class Action : std::uint8_t {
   kRun,
   kSync,
   kCheck,
+  kCutover,
+  kTeardown,
   kEval,
   kDefgen,
   kLogdump,
@@ -31,10 +34,11 @@ struct Arguments {
   bool json = false;
   // For the shell: each -c on a line of its own.
   std::optional<std::string> commands;
-  // For run.
+  // For run and teardown.
   std::string group;
   RunOptions run_options;
   SyncRequest sync;
+  CutoverRequest cutover;
   // For check; one for defgen, logdump and the links that take a paramfile.
   std::vector<std::string> files;
   bool connect = false;

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "admin/check.h"
+#include "admin/cutover/teardown.h"
 #include "admin/defgen.h"
 #include "admin/sync/sync.h"
 #include "base/file.h"
@@ -155,6 +156,25 @@ void RunSyncCommand(const Arguments& arguments) {
   RunSync(arguments.sync, display);
 }
 
+void RunCutoverOrTeardown(const Arguments& arguments) {
+  EnterHome(arguments);
+  StopOnSignals();
+  ToolLog log(std::nullopt);
+  try {
+    if (arguments.action == Action::kCutover) {
+      RunCutover(arguments.cutover, log);
+    } else {
+      RunTeardown(arguments.group, log);
+    }
+  } catch (const Error& error) {
+    if (error.Code() != ErrorCode::kStopped) {
+      throw;
+    }
+    throw Error(ErrorCode::kUnavailable, "stopped before it had finished",
+                "run the same command again");
+  }
+}
+
 int Perform(const Arguments& arguments) {
   switch (arguments.action) {
     case Action::kHelp:
@@ -171,6 +191,10 @@ int Perform(const Arguments& arguments) {
       return RunCheck(arguments);
     case Action::kEval:
       std::cout << EvaluateText(arguments.expression, arguments.assignments) << '\n';
+      break;
+    case Action::kCutover:
+    case Action::kTeardown:
+      RunCutoverOrTeardown(arguments);
       break;
     case Action::kDefgen:
       RunDefgenTool(arguments);

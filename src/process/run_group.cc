@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "home/csn_skip.h"
+#include "home/cutover_record.h"
 #include "home/group_lock.h"
 #include "home/group_monitor.h"
 #include "home/report.h"
@@ -134,6 +135,7 @@ void RunGroup(std::string_view name, const RunOptions& options) {
   const GroupLock lock(found.name);
   // It may have changed before the lock was ours.
   const Group group = RequireGroup(found.name);
+  RequireNotReversed(group);
   Report report(group);
   GroupMonitor monitor(group, report);
   // It outlasts the run, so that its last round goes by the final status.

@@ -8,9 +8,6 @@
 // A sync's groups once its tables are loaded.
 namespace trailgate {
 
-// Throws the cause if the group has abended, unless KILL or STOP was meant to end it.
-void ThrowIfAbended(const std::string& name);
-
 // Shows their state until both have been stopped from elsewhere. Throws an abend, and kStopped.
 void FollowGroups(GroupWarnings& warnings, SyncView& view);
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "admin/catch_up.h"
 #include "admin/sync/follow.h"
 #include "admin/sync/preflight.h"
 #include "admin/sync/started_groups.h"
