@@ -19,7 +19,8 @@ def test_a_hand_written_goldengate_set_up_replicates(capture, home, sqlite, clea
     url = reader_login(source, cleanup)
     table = f"{source.name.upper()}.ORDERS"
     capture.write("TRANLOGOPTIONS ALTLOGDEST REMOTE", f"TABLE {table};", url=url)
-    home.write_parameters("rep1", "REPLICAT rep1", "TARGETDB sqlite:copy.db", f"MAP {table}, TARGET orders;")
+    rule = f"MAP {table}, TARGET orders;"
+    home.write_parameters("rep1", "REPLICAT rep1", "TARGETDB sqlite:copy.db", rule)
     home.commands(
         f"DBLOGIN SOURCEDB {url}",
         f"ADD TRANDATA {table}",
@@ -153,7 +154,7 @@ def test_a_statement_stops_capture_only_if_it_may_touch_a_captured_table(capture
     assert capture.new_ids() == [2]
 
 
-def test_an_idle_source_gives_heartbeats_and_a_dropped_link_loses_nothing(capture, home, mysql_server):
+def test_an_idle_source_beats_and_a_dropped_link_loses_nothing(capture, home, mysql_server):
     capture.add()
     extract = home.start("ext1")
     home.wait_until(home.trail_files, "the trail")

@@ -102,7 +102,8 @@ def test_a_reset_is_noticed_when_the_new_log_has_grown_past_the_old(home, new_da
 def test_wrong_settings_are_all_named(home, new_database, own_server, cleanup):
     source = new_database(own_server)
     source.execute("SET GLOBAL binlog_format = MIXED, GLOBAL binlog_row_metadata = MINIMAL")
-    cleanup.callback(source.execute, "SET GLOBAL binlog_format = ROW, GLOBAL binlog_row_metadata = FULL")
+    restore = "SET GLOBAL binlog_format = ROW, GLOBAL binlog_row_metadata = FULL"
+    cleanup.callback(source.execute, restore)
     Capture(home, source).write()
 
     refusal = home.start_commands("ADD EXTRACT ext1, TRANLOG, BEGIN NOW").expect_exit(1).output()
@@ -135,7 +136,8 @@ def test_capture_follows_a_failover_but_not_to_a_stranger(home, cleanup, mysql_s
     replica.admin.execute(follow + "; START REPLICA", primary.port, source.user)
     has_table = "SELECT count(*) FROM information_schema.TABLES WHERE TABLE_NAME = 'items'"
     home.wait_until(
-        lambda: replica.admin.value(has_table) and replica.admin.count("shop.items") == 3, "the replica"
+        lambda: replica.admin.value(has_table) and replica.admin.count("shop.items") == 3,
+        "the replica",
     )
     replica.admin.execute("STOP REPLICA; INSERT INTO shop.items (id) VALUES (4)")
     url = source.url.replace(f":{primary.port}/", f":{replica.port}/")
@@ -168,7 +170,9 @@ def rows_after(changes):
 
 
 @pytest.mark.parametrize("server", ["mysql_server", "own_server"])
-def test_a_snapshot_under_writes_is_exact_without_the_right_to_lock(server, request, home, new_database, cleanup):
+def test_a_snapshot_under_writes_is_exact_without_the_right_to_lock(
+    server, request, home, new_database, cleanup
+):
     source = new_database(request.getfixturevalue(server))
     source.execute(f"{ITEMS}; CREATE TABLE ledger (entry int)")
     capture = Capture(home, source)

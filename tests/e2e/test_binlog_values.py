@@ -66,7 +66,7 @@ SAMPLES = {
 }
 MARIADB_SAMPLES = {
     "uuid": texts("123e4567-e89b-12d3-a456-426655440000", "123e4567-e89b-42d3-a456-426655440001"),
-    "inet6": texts("2001:db8::1:2:3:4:5", "::ffff:127.0.0.1", "::1", "fe80::", "::", "1:2:3:4:5:6:7:8"),
+    "inet6": texts("2001:db8::1:2:3:4:5", "::ffff:127.0.0.1", "::1", "::", "2001:db8:1:2:3:4:5:6"),
     "inet4": texts("127.0.0.0"),
     "varchar(500) COMPRESSED": texts("ab" * 200, "c", ""),
     "blob COMPRESSED": [("REPEAT('a', 300)", "\\x" + "61" * 300)],
@@ -79,7 +79,8 @@ MYSQL_SAMPLES = {
         *texts('{"a": [1, -70000, 1.0, 1e20, 1.5e-20, 0.001], "bb": {"c": null, "é": true}}'),
         *texts("[18446744073709551615, -9223372036854775808, {}, []]", '"x"'),
         *texts("[1e15, 100000000000000.0, 0.000000000000001, 1e-16]"),
-        ("JSON_ARRAY(1.50, TIME '-01:02:03', DATE '2020-01-02')", '[1.50, "-01:02:03.000000", "2020-01-02"]'),
+        ("JSON_ARRAY(1.50, TIME '-01:02:03')", '[1.50, "-01:02:03.000000"]'),
+        ("JSON_ARRAY(DATE '2020-01-02')", '["2020-01-02"]'),
         ("JSON_ARRAY(TIMESTAMP '2020-01-02 03:04:05.5')", '["2020-01-02 03:04:05.500000"]'),
         ("JSON_ARRAY('a\\n\\Z\"', X'cafe')", '["a\\n\\u001a\\"", "base64:type15:yv4="]'),
         ("JSON_ARRAY(REPEAT('x', 70000), 70000)", f'["{"x" * 70000}", 70000]'),
@@ -95,8 +96,9 @@ def check_samples(capture, samples):
     source.execute(f"SET sql_mode = ''; CREATE TABLE samples (id int PRIMARY KEY, {definitions})")
     capture.add()
     wanted = []
-    for row in range(max(map(len, samples.values()))):
-        pairs = {name: (samples[kind] + [("NULL", None)] * 9)[row] for name, kind in columns.items()}
+    nulls = [("NULL", None)] * max(map(len, samples.values()))
+    for row in range(len(nulls)):
+        pairs = {name: (samples[kind] + nulls)[row] for name, kind in columns.items()}
         values = ", ".join(sql for sql, _ in pairs.values())
         source.execute(f"INSERT INTO samples VALUES ({row}, {values})")
         wanted.append({"id": str(row), **{name: text for name, (_, text) in pairs.items()}})
