@@ -177,3 +177,20 @@ def test_an_interruption_strands_nobody(notes, ending):
     assert not (home.path / "dirprm/ext2.prm").exists()
     source.execute("INSERT INTO notes VALUES (2)")
     notes.replicate()
+
+
+def test_crosses_engines_in_both_directions(home, source, sqlite):
+    sqlite.execute(
+        "CREATE TABLE notes (id INTEGER PRIMARY KEY AUTOINCREMENT, note TEXT);"
+        "INSERT INTO notes VALUES (1, 'kept'), (9, 'gone'); DELETE FROM notes WHERE id = 9"
+    )
+    postgres = source
+    postgres.execute("CREATE TABLE notes (id bigserial PRIMARY KEY, note text)")
+    sync(home, sqlite, postgres)
+
+    home.run("cutover", "rep1", "--block-writes", "--reverse")
+    postgres.execute("INSERT INTO notes (note) VALUES ('new'); SELECT nextval('notes_id_seq')")
+    home.run("cutover", "rep2", "--block-writes")
+    sqlite.execute("INSERT INTO notes (note) VALUES ('back')")
+
+    assert sqlite.query("SELECT * FROM notes") == [(1, "kept"), (10, "new"), (12, "back")]
