@@ -14,10 +14,8 @@ std::vector<BadValues> BadValueScan::Run(const std::vector<TableSchema>& tables)
     for (const Column& column : table.columns) {
       const BadValues::Kind kind =
           HasDate(column.type.logical) ? BadValues::Kind::kBadDate : BadValues::Kind::kNulInText;
-      if (const std::string sql = test(column.name, kind); !sql.empty()) {
-        counts.push_back(fmt::format("count(CASE WHEN {} THEN 1 END)", sql));
-        found.push_back({.table = table.table.name, .column = column.name, .kind = kind});
-      }
+      counts.push_back(fmt::format("count(CASE WHEN {} THEN 1 END)", test(column.name, kind)));
+      found.push_back({.table = table.table.name, .column = column.name, .kind = kind});
     }
     if (counts.empty()) {
       continue;

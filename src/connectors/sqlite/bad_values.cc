@@ -10,16 +10,10 @@ namespace trailgate::sqlite {
 
 std::vector<BadValues> FindBadValues(const DatabaseAddress& address,
                                      const std::vector<TableSchema>& tables) {
-  const Database database = OpenDatabase(address);
-  // Arithmetic moves a day that the month lacks into the next month.
-  const auto test = [](const std::string& column, BadValues::Kind kind) {
-    return kind == BadValues::Kind::kNulInText
-               ? fmt::format("instr({}, char(0)) > 0", QuotedName(column))
-               : fmt::format(
-                     "{0} GLOB '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*' "
-                     "AND {0} NOT LIKE '%BC' AND ({0} LIKE '0000%' "
-                     "OR date(substr({0}, 1, 10), '+0 days') IS NOT substr({0}, 1, 10))",
-                     QuotedName(column));
+  const Database database = OpenDatabase(address, Database::Role::kSource);
+  // No column here is taken for a date.
+  const auto test = [](const std::string& column, BadValues::Kind /*kind*/) {
+    return fmt::format("instr({}, char(0)) > 0", QuotedName(column));
   };
   const auto query = [&](const std::string& aggregates, const TableName& table) {
     Statement row(database, fmt::format("SELECT {} FROM {}", aggregates, QuotedName(table.name)));
