@@ -84,7 +84,7 @@ def copy_once(copier: Copier, servers: tuple[Server, Server], original: str) -> 
         check_target(name, MIRROR, source, target)
         if target.column(INDEXES) != source.column(INDEXES):
             raise RuntimeError(f"{name} left other indexes than the source has")
-        return seconds
+    return seconds
 
 
 def summarise(runs: list[dict[str, float]]) -> str:
@@ -93,7 +93,7 @@ def summarise(runs: list[dict[str, float]]) -> str:
         seconds = statistics.median(run[name] for run in runs)
         ratio = statistics.median(run[name] / run[TRAILGATE] for run in runs)
         parts.append(f"{name} {seconds:.2f} s" + ("" if name == TRAILGATE else f" ({ratio:.2f}x)"))
-    return " | ".join(parts)
+    return "; ".join(parts)
 
 
 def measure_shape(tables: int, rows_each: int, count: int) -> str:

@@ -7,6 +7,7 @@ import time
 import pytest
 
 import bank
+from harness.lifetime import PATIENCE_SECONDS
 from harness.server import IMMEDIATE, Server
 from support import slots, write_ledger
 from syncing import (
@@ -29,7 +30,7 @@ def test_resumes_after_being_killed_anywhere(home, source, target, options):
     with bank.tellers_at_work(source):
         # Each run gets longer, so that some end in every phase whatever the machine's speed.
         patience = 0.02
-        while True:
+        while patience < PATIENCE_SECONDS:
             process = start_sync(home, source, target, *options, "--until-caught-up")
             time.sleep(patience)
             if not process.is_running():
