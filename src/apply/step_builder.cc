@@ -50,6 +50,8 @@ const StepBuilder::Shape& StepBuilder::ShapeOf(const MappedRow& row) {
       if (signature_[index + 1] != 0) {
         written.assign.push_back(layout_.columns[index]);
         shape.assigned.push_back(index);
+      } else if (row.operation == Operation::kUpdate && roles_[index] != Role::kGenerated) {
+        written.unchanged.push_back(layout_.columns[index].index);
       }
     }
     shape.written = std::make_shared<const WriteShape>(std::move(written));

@@ -45,7 +45,7 @@ std::optional<Csn> ParseCsn(const std::string& text) {
 }
 
 void CheckLogin(const DatabaseAddress& address) {
-  Require(&Connector::open_target, address, "logged in to")(address);
+  ConnectorFor(address).open_target(address);
 }
 
 DatabaseProfile ReadProfile(const DatabaseAddress& address) {
@@ -67,7 +67,7 @@ std::unique_ptr<Source> OpenSource(const DatabaseAddress& address, SourceOptions
 }
 
 std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address) {
-  return Require(&Connector::open_target, address, "a target")(address);
+  return ConnectorFor(address).open_target(address);
 }
 
 std::unique_ptr<Snapshot> OpenSnapshot(const DatabaseAddress& address,
@@ -102,7 +102,7 @@ std::vector<BadValues> FindRefusedValues(const DatabaseAddress& source,
 }
 
 std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address) {
-  return Require(&Connector::open_session, address, "queried")(address);
+  return ConnectorFor(address).open_session(address);
 }
 
 }  // namespace trailgate

@@ -48,6 +48,8 @@ struct WriteShape {
   std::vector<WrittenColumn> assign;
   // More columns to insert or set, which take no values.
   std::vector<ComputedColumn> computed;
+  // Columns that the mapping fills, and that this update must leave as they are.
+  std::vector<std::size_t> unchanged;
   // With kInsert, an update inserts what it would have set, and the rest of what it matches.
   IfMissing if_missing = IfMissing::kRefuse;
 

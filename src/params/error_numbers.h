@@ -8,7 +8,8 @@
 
 namespace trailgate {
 
-// Files that were written for Oracle name errors by its numbers; 100 is the standard's "no data".
+// Files that were written for Oracle or MySQL name errors by their numbers; 100 is the standard's
+// "no data".
 // `number` has no leading zeros.
 [[nodiscard]] inline std::optional<std::string_view> SqlStateOfNumber(std::string_view number) {
   using Pair = std::pair<std::string_view, std::string_view>;
@@ -22,7 +23,19 @@ namespace trailgate {
                                                        {"2290", "23514"},
                                                        {"2291", "23503"},
                                                        {"2292", "23503"},
-                                                       {"12899", "22001"}});
+                                                       {"12899", "22001"},
+                                                       // MySQL's and MariaDB's.
+                                                       {"1048", "23502"},
+                                                       {"1062", "23505"},
+                                                       {"1264", "22003"},
+                                                       {"1292", "22007"},
+                                                       {"1364", "23502"},
+                                                       {"1366", "22P02"},
+                                                       {"1406", "22001"},
+                                                       {"1451", "23503"},
+                                                       {"1452", "23503"},
+                                                       {"3819", "23514"},
+                                                       {"4025", "23514"}});
   const auto* const found = std::ranges::find(kStates, number, &Pair::first);
   return found == kStates.end() ? std::nullopt : std::optional(found->second);
 }

@@ -43,6 +43,14 @@ Handle LogIn(const DatabaseAddress& address) {
   return Connect(address);
 }
 
+const SSL* TlsOf(const MYSQL* handle) {
+  const MARIADB_PVIO* const link = handle->net.pvio;
+  if (link == nullptr || link->ctls == nullptr) {
+    return nullptr;
+  }
+  return static_cast<const SSL*>(static_cast<const MARIADB_TLS*>(link->ctls)->ssl);
+}
+
 int UnsentBytes(int fd) {
   int bytes = 0;
   ioctl(fd, TIOCOUTQ, &bytes);
@@ -103,7 +111,7 @@ Result Connection::Try(std::string_view sql) {
 }
 
 void Connection::Send(std::string_view sql) {
-  if (!Await([&] { return mysql_send_query(Raw(), sql.data(), sql.size()) == 0; }, true)) {
+  if (!Call([&] { return mysql_send_query(Raw(), sql.data(), sql.size()) == 0; })) {
     throw LastFailure(Raw()).ToError();
   }
   owed_ = Owed::kFirstResult;
@@ -161,14 +169,21 @@ std::span<const Value> Connection::NextRow() {
   return {};
 }
 
-bool Connection::Call(const std::function<bool()>& call) {
-  return Await(call, false);
+void Connection::Close(MYSQL_STMT* statement) noexcept {
+  if (abandoned_) {
+    shutdown(mysql_get_socket(Raw()), SHUT_RDWR);
+  }
+  mysql_stmt_close(statement);
 }
 
-bool Connection::Await(const std::function<bool()>& call, bool is_sending) {
+bool Connection::Call(const std::function<bool()>& call) {
+  const auto lacks_room = [this] {
+    const SSL* const tls = TlsOf(Raw());
+    return tls != nullptr && SSL_want_write(tls);
+  };
   const Waiting waiting({.patience = kLongWait,
                          .is_worth_more = [this] { return IsSilenceHarmless(); },
-                         .is_sending = is_sending});
+                         .lacks_room = lacks_room});
   if (call()) {
     return true;
   }
@@ -201,8 +216,7 @@ bool Connection::WaitForInput(Milliseconds timeout) const {
   if (link == nullptr || link->cache_pos < link->cache + link->cache_size) {
     return true;
   }
-  const auto* const tls = static_cast<const MARIADB_TLS*>(link->ctls);
-  if (tls != nullptr && SSL_has_pending(static_cast<const SSL*>(tls->ssl)) != 0) {
+  if (const SSL* const tls = TlsOf(Raw()); tls != nullptr && SSL_has_pending(tls) != 0) {
     return true;
   }
   return WaitUntilReady(mysql_get_socket(Raw()), WaitFor::kInput, timeout);

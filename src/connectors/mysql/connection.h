@@ -64,11 +64,13 @@ class Connection {
   // Whether a read would find something, even in the library's buffers.
   [[nodiscard]] bool WaitForInput(Milliseconds timeout) const;
 
+  // Closes a prepared statement, even when the link is of no more use.
+  void Close(MYSQL_STMT* statement) noexcept;
+
   // Restores what a user's statement may have changed.
   void PinSettings();
 
  private:
-  bool Await(const std::function<bool()>& call, bool is_sending);
   [[nodiscard]] bool IsSilenceHarmless() const;
 
   DatabaseAddress address_;

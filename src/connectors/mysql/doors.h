@@ -12,5 +12,7 @@ std::unique_ptr<CaptureSetup> OpenCaptureSetup(const DatabaseAddress& address, L
 std::unique_ptr<Source> OpenSource(const DatabaseAddress& address, SourceOptions options, Log& log);
 std::unique_ptr<Snapshot> OpenSnapshot(const DatabaseAddress& address,
                                        const SnapshotOptions& options, Log& log);
+[[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
+[[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);
 
 }  // namespace trailgate::mysql

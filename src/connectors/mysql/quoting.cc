@@ -3,6 +3,26 @@
 #include "base/text.h"
 
 namespace trailgate::mysql {
+namespace {
+
+std::string_view EscapeOf(char byte) {
+  switch (byte) {
+    case '\'':
+      return "''";
+    case '\\':
+      return "\\\\";
+    case '\0':
+      return "\\0";
+    case '\n':
+      return "\\n";
+    case '\r':
+      return "\\r";
+    default:
+      return {};
+  }
+}
+
+}  // namespace
 
 std::string Identifier(std::string_view name) {
   return Quoted(name, '`');
@@ -22,16 +42,31 @@ void AppendLiteral(std::string& sql, std::string_view text) {
   sql += '\'';
   std::size_t copied = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const char byte = text[at];
-    if (byte == '\'' || byte == '\\' || byte == '\0') {
-      sql.append(text, copied, at - copied);
-      sql += byte == '\'' ? '\'' : '\\';
-      sql += byte == '\0' ? '0' : byte;
+    // No other byte above the quote needs it.
+    const auto byte = static_cast<unsigned char>(text[at]);
+    if (byte > '\'' && byte != '\\') {
+      continue;
+    }
+    if (const std::string_view escape = EscapeOf(text[at]); !escape.empty()) {
+      sql.append(text, copied, at - copied).append(escape);
       copied = at + 1;
     }
   }
   sql.append(text, copied);
   sql += '\'';
+}
+
+std::string FromLiteral(std::string_view literal) {
+  constexpr std::string_view kLetters = "0nrtbZ";
+  constexpr std::string_view kMeanings("\0\n\r\t\b\x1a", kLetters.size());
+  std::string text;
+  for (std::size_t at = 1; at + 1 < literal.size(); ++at) {
+    const bool is_escape = literal[at] == '\\';
+    at += is_escape || literal[at] == literal.front() ? 1 : 0;
+    const std::size_t letter = is_escape ? kLetters.find(literal[at]) : std::string_view::npos;
+    text += letter == std::string_view::npos ? literal[at] : kMeanings[letter];
+  }
+  return text;
 }
 
 }  // namespace trailgate::mysql

@@ -3,9 +3,12 @@
 #include <string>
 #include <string_view>
 
+#include "connectors/sql/tokens.h"
 #include "model/table_name.h"
 
 namespace trailgate::mysql {
+
+inline constexpr sql::Dialect kSqlDialect{.has_mysql_quoting = true};
 
 [[nodiscard]] std::string Identifier(std::string_view name);
 [[nodiscard]] std::string Identifier(const TableName& table);
@@ -13,5 +16,8 @@ namespace trailgate::mysql {
 // No sql_mode lets the text end the literal early.
 [[nodiscard]] std::string Literal(std::string_view text);
 void AppendLiteral(std::string& sql, std::string_view text);
+
+// The text of a literal as the server writes it, quotes and all.
+[[nodiscard]] std::string FromLiteral(std::string_view literal);
 
 }  // namespace trailgate::mysql

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 
 #include "base/text.h"
@@ -17,6 +18,8 @@ namespace {
 // MySQL's own numbers, which MariaDB's header lacks.
 constexpr unsigned kMySqlCheckViolated = 3819;
 constexpr unsigned kMySqlInvalidJson = 3140;
+constexpr unsigned kMySqlWrongSrid = 3643;
+constexpr unsigned kMySqlCannotConvert = 3988;
 constexpr unsigned kMySqlIdleTooLong = 4031;
 
 constexpr auto kLostLinks = std::to_array<unsigned>(
@@ -53,9 +56,23 @@ std::string SpecificState(unsigned number, const char* sql_state) {
       {WARN_DATA_TRUNCATED, "22000"},
       {ER_TRUNCATED_WRONG_VALUE_FOR_FIELD, "22P02"},
       {kMySqlInvalidJson, "22P02"},
+      {kMySqlWrongSrid, "22P02"},
+      {ER_CANT_AGGREGATE_2COLLATIONS, "22021"},
+      {kMySqlCannotConvert, "22021"},
+      {ER_OPTION_PREVENTS_STATEMENT, "25006"},
   };
   const auto found = states.find(number);
-  return found == states.end() ? sql_state : found->second;
+  if (found != states.end()) {
+    return found->second;
+  }
+  // What is left of the general state is the server's own trouble, and no fault of a row.
+  return std::string_view(sql_state) == "HY000" ? "58000" : sql_state;
+}
+
+std::uint64_t DuplicatesIn(const char* info) {
+  constexpr std::string_view kLabel = "Duplicates: ";
+  const char* const found = info == nullptr ? nullptr : std::strstr(info, kLabel.data());
+  return found == nullptr ? 0 : std::strtoull(found + kLabel.size(), nullptr, 10);
 }
 
 }  // namespace
@@ -121,7 +138,7 @@ std::int64_t ResultRow::Integer(std::string_view column) const {
 Result::Result(MYSQL* handle, MYSQL_RES* rows)
     : rows_(rows),
       rows_affected_(mysql_affected_rows(handle)),
-      warnings_(mysql_warning_count(handle)) {}
+      duplicates_(DuplicatesIn(mysql_info(handle))) {}
 
 std::vector<ResultRow> Result::Rows() const {
   std::vector<ResultRow> rows;

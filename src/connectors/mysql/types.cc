@@ -5,6 +5,8 @@
 #include <optional>
 
 #include "base/text.h"
+#include "connectors/mysql/quoting.h"
+#include "connectors/sql/tokens.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -42,6 +44,16 @@ std::optional<std::int32_t> NumberAfter(char mark, std::string_view native) {
 
 std::string BaseTypeName(std::string_view native) {
   return LowerCase(native.substr(0, native.find_first_of("( ")));
+}
+
+std::vector<std::string> LabelsOf(std::string_view native) {
+  std::vector<std::string> labels;
+  for (const sql::SqlToken& token : sql::Tokenize(native, kSqlDialect, {})) {
+    if (token.kind == sql::SqlToken::Kind::kString) {
+      labels.push_back(FromLiteral(token.text));
+    }
+  }
+  return labels;
 }
 
 ColumnType ParseColumnType(std::string_view native) {

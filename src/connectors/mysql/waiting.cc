@@ -53,10 +53,10 @@ bool Waiting::WaitOnce(int fd, bool for_input) const {
     pollfd watched = {fd, for_input ? short{POLLIN} : short{POLLOUT}, 0};
     return poll(&watched, 1, static_cast<int>(rules_.patience.count())) > 0;
   }
-  const WaitFor input = rules_.is_sending ? WaitFor::kInputOrRoom : WaitFor::kInput;
+  const bool for_room = !for_input || (rules_.lacks_room && rules_.lacks_room());
   const Deadline end(rules_.patience);
   // A signal may cut a wait short.
-  while (!WaitUntilReady(fd, for_input ? input : WaitFor::kRoom, rules_.patience)) {
+  while (!WaitUntilReady(fd, for_room ? WaitFor::kRoom : WaitFor::kInput, rules_.patience)) {
     if (end.Passed()) {
       return false;
     }

@@ -16,8 +16,8 @@ class Waiting {
     // Asked each time that patience runs out. Without it, the wait gives up.
     std::function<bool()> is_worth_more;
     bool obeys_stop = true;
-    // Over TLS, the library asks for input even when it is room that it lacks.
-    bool is_sending = false;
+    // Over TLS, the library asks for input even when it is room that it lacks. This tells.
+    std::function<bool()> lacks_room;
   };
 
   explicit Waiting(Rules rules);

@@ -58,11 +58,20 @@ std::size_t BlockCommentLength(std::string_view text, bool nests) {
   return kUnclosed;
 }
 
+bool StartsLineComment(std::string_view text, Dialect dialect) {
+  if (!dialect.has_mysql_quoting) {
+    return text.starts_with("--");
+  }
+  // To MySQL, 1--1 is a sum.
+  return text[0] == '#' || (text.starts_with("--") &&
+                            (text.size() == 2 || static_cast<unsigned char>(text[2]) <= ' '));
+}
+
 std::size_t GapLength(std::string_view text, Dialect dialect) {
   std::size_t length = 0;
   while (length < text.size()) {
     const std::string_view rest = text.substr(length);
-    if (rest.starts_with("--")) {
+    if (StartsLineComment(rest, dialect)) {
       length += std::min(rest.find_first_of("\r\n"), rest.size());
     } else if (rest.starts_with("/*")) {
       const std::size_t comment = BlockCommentLength(rest, dialect.has_postgres_quoting);
@@ -93,10 +102,10 @@ std::pair<SqlToken::Kind, std::size_t> FirstToken(std::string_view text, Dialect
       return {kString, LengthThrough(text, text.substr(0, tag), tag)};
     }
   }
-  if (first == '\'') {
-    return {kString, QuotedLength(text, 0, false)};
+  if (first == '\'' || (dialect.has_mysql_quoting && first == '"')) {
+    return {kString, QuotedLength(text, 0, dialect.has_mysql_quoting)};
   }
-  if (first == '"' || (dialect.has_bracketed_names && first == '`')) {
+  if (first == '"' || (first == '`' && !dialect.has_postgres_quoting)) {
     return {kQuotedName, QuotedLength(text, 0, false)};
   }
   if (dialect.has_bracketed_names && first == '[') {

@@ -15,6 +15,8 @@ struct Dialect {
   bool has_postgres_quoting = false;
   // [name] and `name`.
   bool has_bracketed_names = false;
+  // `name`, "text", 'it\'s' and # comments.
+  bool has_mysql_quoting = false;
 };
 
 struct SqlToken {

@@ -44,7 +44,9 @@ class PlaceholderScan {
       const std::size_t first = at;
       if (const std::optional<std::size_t> parameter = Take(at)) {
         query.placeholders.push_back({*parameter, Beside(At(first - 1), At(at + 1))});
-        query.sql += fmt::format(" {}{} ", marker, query.placeholders.size());
+        query.sql += marker == kBareMarker
+                         ? " ? "
+                         : fmt::format(" {}{} ", marker, query.placeholders.size());
       } else {
         query.sql += At(at).text;
       }
@@ -133,7 +135,10 @@ UserQuery ReadUserQuery(const SqlCall& call, Dialect dialect, char marker) {
   }
   CheckStatement(query.tokens, call.where);
   query.into_names = TakeIntoNames(query.tokens);
-  ReplaceDual(query.tokens);
+  // MySQL has a DUAL of its own.
+  if (!dialect.has_mysql_quoting) {
+    ReplaceDual(query.tokens);
+  }
   PlaceholderScan(call, query.tokens).Rewrite(marker, query);
   for (std::size_t index = 0; index < call.parameters.size(); ++index) {
     if (std::ranges::count(query.placeholders, index, &Placeholder::parameter) == 0) {

@@ -29,6 +29,9 @@ struct UserQuery {
   std::vector<SqlToken> tokens;
 };
 
+// Gives each placeholder as a ? with no number.
+inline constexpr char kBareMarker = '\0';
+
 // Placeholders become `marker` and a number from 1. The result views the call's text. Throws unless
 // that is one statement, which leaves transactions alone and uses each parameter and no other.
 [[nodiscard]] UserQuery ReadUserQuery(const SqlCall& call, Dialect dialect, char marker);

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "connectors/mysql/connection.h"
+#include "model/column_type.h"
+#include "model/pattern.h"
+
+// What information_schema says of tables.
+namespace trailgate::mysql {
+
+// The comment on each table that Trailgate makes for itself.
+inline constexpr std::string_view kOwnTableComment = "Kept by Trailgate";
+
+struct CatalogColumn {
+  std::string name;
+  ColumnType type;
+  // Empty unless it holds text.
+  std::string collation;
+  std::uint64_t most_bytes = 0;
+  bool nullable = true;
+  bool generated = false;
+  bool auto_increment = false;
+  // ON UPDATE CURRENT_TIMESTAMP.
+  bool follows_clock = false;
+  // COLUMN_DEFAULT, which MariaDB gives as SQL, and MySQL as a value unless it is an expression.
+  std::optional<std::string> default_text;
+  bool default_is_sql = false;
+};
+
+struct CatalogIndex {
+  std::string name;
+  std::vector<std::size_t> columns;
+  bool unique = false;
+  // Not on prefixes or expressions, and neither FULLTEXT nor SPATIAL.
+  bool is_on_whole_columns = true;
+};
+
+// A condition on TABLE_SCHEMA and TABLE_NAME.
+[[nodiscard]] std::string IsTableSql(const TableName& table);
+
+[[nodiscard]] bool HasDatabase(Connection& connection, const std::string& name);
+
+// Without the server's and Trailgate's own.
+[[nodiscard]] std::vector<ListedTable> ListUserTables(Connection& connection);
+
+// Invisible ones too. Empty if there is no such table.
+[[nodiscard]] std::vector<CatalogColumn> ReadColumns(Connection& connection,
+                                                     const TableName& table);
+
+// The primary key, which is named PRIMARY, comes first.
+[[nodiscard]] std::vector<CatalogIndex> ReadIndexes(Connection& connection, const TableName& table,
+                                                    std::span<const CatalogColumn> columns);
+
+// The name under which the server would store it. Without a schema, it is in the login's database.
+[[nodiscard]] TableName StoredName(Connection& connection, const TablePattern& name);
+
+}  // namespace trailgate::mysql

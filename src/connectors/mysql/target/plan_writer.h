@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "connectors/mysql/connection.h"
+#include "connectors/mysql/target/forms.h"
+#include "db/write_plan.h"
+
+namespace trailgate::mysql {
+
+// Writes one plan. Statements travel several to a packet, and the next packet is built while the
+// server works on the last.
+class PlanWriter {
+ public:
+  PlanWriter(Connection& connection, const WritePlan& plan)
+      : connection_(connection), plan_(plan) {}
+
+  // Runs `opening` first. After a refusal, later rows may have been written too.
+  [[nodiscard]] std::optional<Refusal> Write(std::span<const std::string_view> opening);
+
+ private:
+  struct Expectation {
+    enum class Count : std::uint8_t {
+      kOpening,
+      kAny,
+      kExactly,
+      kAtMost,
+      // With those of the statement before.
+      kTogether,
+      // Those that an upsert found.
+      kDuplicates,
+    };
+
+    std::size_t step = 0;
+    Count count = Count::kOpening;
+    std::size_t rows = 0;
+  };
+
+  void WriteRows(const RowStep& step, std::size_t index);
+  void WriteSlice(const WriteShape& shape, Form form, std::span<const Value> values,
+                  Expectation expected);
+  void Truncate(const TruncateStep& step, std::size_t index);
+  void Expect(Expectation expected);
+  void Refuse(Refusal refusal, std::size_t step);
+  void SendPacket();
+  void Collect();
+  void Judge(const Expectation& expected, const Result& result);
+  [[nodiscard]] Refusal Explain(std::size_t step, const Failure& failure);
+
+  Connection& connection_;
+  const WritePlan& plan_;
+  std::string packet_;
+  std::vector<Expectation> building_;
+  std::vector<Expectation> sent_;
+  std::uint64_t last_count_ = 0;
+  std::optional<Refusal> refusal_;
+};
+
+}  // namespace trailgate::mysql

@@ -1,0 +1,134 @@
+#include "db/target.h"
+
+#include <fmt/core.h>
+
+#include "connectors/mysql/catalog.h"
+#include "connectors/mysql/doors.h"
+#include "connectors/mysql/session/session.h"
+#include "connectors/mysql/target/checkpoint_store.h"
+#include "connectors/mysql/target/load_store.h"
+#include "connectors/mysql/target/plan_writer.h"
+#include "connectors/mysql/target/statements.h"
+
+namespace trailgate::mysql {
+namespace {
+
+// Returns whether the session is free of gap locks, through which two writers of different rows
+// would wait for each other. A server that logs statements needs them.
+bool PrepareWriter(Connection& connection) {
+  // The source has checked its foreign keys and run their cascades.
+  connection.Execute(
+      fmt::format("SET foreign_key_checks = 0, unique_checks = 1, {} = 1", kReplicatVariable));
+  const bool logs_statements =
+      connection.Execute("SELECT @@log_bin AND @@binlog_format = 'STATEMENT' AS logs")
+          .First()
+          .Flag("logs");
+  connection.Execute(fmt::format("SET SESSION TRANSACTION ISOLATION LEVEL {}",
+                                 logs_statements ? "REPEATABLE READ" : "READ COMMITTED"));
+  return !logs_statements;
+}
+
+// It allows no lazy commits, as only the whole server can be told not to wait for its disk.
+class MySqlTarget final : public Target {
+ public:
+  explicit MySqlTarget(const DatabaseAddress& address)
+      : connection_(address), can_have_peer_(PrepareWriter(connection_)) {}
+
+  std::vector<ListedTable> ListTables() override { return ListUserTables(connection_); }
+
+  TableName NameToMake(const TablePattern& name) override { return StoredName(connection_, name); }
+
+  std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override {
+    return DescribeTargetTable(connection_, name);
+  }
+
+  DatabaseFacts Facts() override { return connection_.Facts(); }
+
+  TableName CreateCheckpointTable(const std::optional<TablePattern>& name) override {
+    return checkpoints_.CreateTable(name);
+  }
+
+  std::optional<CheckpointTable> FindCheckpointTable(
+      const std::optional<TablePattern>& name) override {
+    return checkpoints_.Describe(name);
+  }
+
+  void DropCheckpointTable(const TablePattern& name) override { checkpoints_.DropTable(name); }
+  void CreateCheckpoint(const CheckpointKey& key) override { checkpoints_.Create(key); }
+  void DeleteCheckpoint(const CheckpointKey& key) override { checkpoints_.Delete(key); }
+
+  std::optional<Checkpoint> LoadCheckpoint(const CheckpointKey& key) override {
+    return checkpoints_.Load(key);
+  }
+
+  std::optional<Refusal> Write(const WritePlan& plan) override {
+    return PlanWriter(connection_, plan).Write(transaction_.Opening(false));
+  }
+
+  std::optional<Refusal> TryWrite(const WritePlan& plan) override {
+    std::optional<Refusal> refusal =
+        PlanWriter(connection_, plan).Write(transaction_.Opening(true));
+    if (refusal) {
+      transaction_.Undo();
+    }
+    return refusal;
+  }
+
+  [[nodiscard]] std::string Render(const WriteShape& shape,
+                                   std::span<const Value> row) const override {
+    std::string sql;
+    StatementWriter(shape, sql).Render(row);
+    return sql;
+  }
+
+  SqlSession& Session() override { return session_; }
+
+  void Commit(const CheckpointKey& key, const Checkpoint& expected,
+              const Checkpoint& next) override {
+    checkpoints_.Move(key, expected, next);
+    transaction_.Commit();
+  }
+
+  std::vector<TableLoad> ReadLoads(const CheckpointKey& key) override {
+    return LoadStore(connection_, key.table).Read(key);
+  }
+
+  void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> loads) override {
+    transaction_.Enter(false);
+    LoadStore(connection_, key.table).Write(key, loads);
+    transaction_.Commit();
+  }
+
+  [[nodiscard]] std::unique_ptr<Target> OpenPeer() const override {
+    // A peer would lack whatever such a statement has set.
+    if (!can_have_peer_ || session_.HasRunStatements()) {
+      return nullptr;
+    }
+    try {
+      return std::make_unique<MySqlTarget>(connection_.Address());
+    } catch (const Error& error) {
+      // The user may be limited to one connection.
+      if (error.Code() == ErrorCode::kStopped) {
+        throw;
+      }
+      return nullptr;
+    }
+  }
+
+  void Rollback() override { transaction_.Rollback(); }
+
+ private:
+  Connection connection_;
+  bool can_have_peer_;
+  Transaction transaction_{connection_};
+  CheckpointStore checkpoints_{connection_};
+  MySqlSession session_{connection_, &transaction_};
+};
+
+}  // namespace
+
+std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address) {
+  return std::make_unique<MySqlTarget>(address);
+}
+
+}  // namespace trailgate::mysql
