@@ -17,6 +17,8 @@ constexpr Connector kConnector = {
     .open_capture_setup = OpenCaptureSetup,
     .open_source = OpenSource,
     .open_snapshot = OpenSnapshot,
+    .open_definition_reader = OpenDefinitionReader,
+    .open_table_maker = OpenTableMaker,
     .find_bad_values = FindBadValues,
 };
 

@@ -14,5 +14,8 @@ std::unique_ptr<Snapshot> OpenSnapshot(const DatabaseAddress& address,
                                        const SnapshotOptions& options, Log& log);
 [[nodiscard]] std::unique_ptr<Target> OpenTarget(const DatabaseAddress& address);
 [[nodiscard]] std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address);
+[[nodiscard]] std::unique_ptr<DefinitionReader> OpenDefinitionReader(
+    const DatabaseAddress& address);
+[[nodiscard]] std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& log);
 
 }  // namespace trailgate::mysql

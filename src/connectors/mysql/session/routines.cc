@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "connectors/mysql/types.h"
+#include "connectors/sql/type_table.h"
 #include "connectors/sql/user_query.h"
 
 namespace trailgate::mysql {
@@ -78,7 +78,7 @@ CallStatement CallOfRoutine(Connection& connection, const SqlCall& call) {
     const std::string mode = parameter.Text("PARAMETER_MODE");
     const std::string called = mode.empty() ? "return_value" : parameter.Text("PARAMETER_NAME");
     if (mode != "IN") {
-      statement.results.push_back({called, ParseColumnType(parameter.Text("DTD_IDENTIFIER"))});
+      statement.results.push_back({called, sql::ReadMysqlType(parameter.Text("DTD_IDENTIFIER"))});
     }
     if (mode.starts_with("IN")) {
       inputs.push_back(called);
