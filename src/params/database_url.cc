@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 
@@ -12,6 +13,8 @@ namespace trailgate {
 namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr auto kMySqlDrivers =
+    std::to_array<std::string_view>({"mysql", "myodbc", "maria", "maodbc"});
 
 std::string PercentEncoded(std::string_view text) {
   std::string encoded;
@@ -40,6 +43,16 @@ bool HasDelimiterInPassword(std::string_view after_scheme) {
   const std::string_view server = after_scheme.substr(0, after_scheme.find('=', options));
   const std::size_t last_at = server.rfind('@');
   return last_at != kNowhere && server.find(':') < last_at && server.find_first_of("/@") < last_at;
+}
+
+// GoldenGate has a program for each engine, so its forms of login never say which is meant.
+bool MeansMySql(const ServerParts& server) {
+  const std::string driver = LowerCase(server.driver);
+  const auto names = [&](std::string_view word) { return driver.find(word) != kNowhere; };
+  if (names("psql") || names("postgres")) {
+    return false;
+  }
+  return server.port == "3306" || std::ranges::any_of(kMySqlDrivers, names);
 }
 
 }  // namespace
@@ -76,7 +89,7 @@ ServerParts ParseHostAndPort(std::string_view text) {
 
 std::string ToUrl(const ServerParts& server, const Location& where) {
   const bool is_ipv6 = server.host.find(':') != kNowhere;
-  std::string url = "postgresql://";
+  std::string url = MeansMySql(server) ? "mysql://" : "postgresql://";
   url += is_ipv6 ? '[' + server.host + ']' : PercentEncoded(server.host);
   if (!server.port.empty()) {
     int port = 0;

@@ -15,6 +15,8 @@ struct ServerParts {
   std::string port;
   std::string database;
   std::string ssl_mode;
+  // An ODBC driver's name or path.
+  std::string driver;
 };
 
 // The URL with its scheme in lower case; nothing if `text` is not a URL.

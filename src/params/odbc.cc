@@ -72,8 +72,9 @@ DatabaseAddress ToAddress(const Section& section, const Location& where) {
   ServerParts server = {
       .host = FirstOf(section, {"hostname", "servername", "server", "host"}),
       .port = FirstOf(section, {"portnumber", "port"}),
-      .database = FirstOf(section, {"database"}),
+      .database = FirstOf(section, {"database", "db"}),
       .ssl_mode = FirstOf(section, {"sslmode"}),
+      .driver = FirstOf(section, {"driver"}),
   };
   if (server.ssl_mode.empty() && FirstOf(section, {"encryptionmethod"}) == "1") {
     const bool verifies = FirstOf(section, {"validateservercertificate"}) != "0";

@@ -38,6 +38,7 @@ TEST_F(LoginTest, TakesUserAndPasswordOnOneLineOrSeveral) {
 
 TEST_F(LoginTest, TurnsGoldenGatesFormsIntoUrls) {
   EXPECT_EQ(Resolved("SOURCEDB shop@127.0.0.1:5433"), "postgresql://127.0.0.1:5433/shop||");
+  EXPECT_EQ(Resolved("SOURCEDB shop@127.0.0.1:3306"), "mysql://127.0.0.1:3306/shop||");
   EXPECT_EQ(Resolved("SOURCEDB 'my db@[::1]'"), "postgresql://[::1]/my%20db||");
   EXPECT_EQ(Resolved("USERID gg@127.0.0.1:5433/shop"), "postgresql://127.0.0.1:5433/shop|gg|");
   EXPECT_EQ(Resolved("SOURCEDB SQLite:a--b.db USERID gg@corp"), "sqlite:a--b.db|gg@corp|");
