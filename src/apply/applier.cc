@@ -287,6 +287,21 @@ void Applier::Take(const RowRecord& row) {
     rows = router_.Route(row, place, true);
   }
   tracker_.NoteOutput(rows.value_or(0));
+  if (!row.schema->cascades.empty() && !router_.LeavesOut(place) &&
+      cascades_.Follow(row, place.transaction.csn, [this](auto& child) { TakeCascaded(child); })) {
+    batch_.TakeInputFrom(input_.storage);
+  }
+}
+
+void Applier::TakeCascaded(const RowRecord& row) {
+  ChangeContext& place = tracker_.Place();
+  ++place.cascaded;
+  if (!router_.Route(row, place, transactions_ == 1)) {
+    throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
+  }
+  if (batch_.Bytes() >= kLongestPlanFactor * setup_.plan_bytes) {
+    Send(false);
+  }
 }
 
 void Applier::Take(const TruncateRecord& truncate) {
@@ -371,6 +386,7 @@ void Applier::CheckTrailIdentity() {
 void Applier::ForgetTarget() {
   batch_.Plans().Reset(IsAlone());
   mapper_.Forget();
+  cascades_.Forget();
 }
 
 }  // namespace trailgate

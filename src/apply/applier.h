@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "apply/cascades.h"
 #include "apply/change_router.h"
 #include "home/csn_skip.h"
 #include "mapping/change_tracker.h"
@@ -66,7 +67,10 @@ class Applier {
   Applier(TrailReader& trail, Target& target, const Setup& setup, Log& log);
 
   // Throws now what a MAP would throw at this table's first update.
-  void CheckAhead(const TableSchema& source) { mapper_.CheckAhead(source); }
+  void CheckAhead(const TableSchema& source) {
+    mapper_.CheckAhead(source);
+    cascades_.CheckAhead(source);
+  }
 
   // Does some work. Returns false when all that the trail holds has been committed.
   bool Advance();
@@ -119,6 +123,7 @@ class Applier {
   // Returns false if the change was committed by an earlier run, or is passed over.
   [[nodiscard]] bool StartChange();
   void Take(const RowRecord& row);
+  void TakeCascaded(const RowRecord& row);
   void Take(const TruncateRecord& truncate);
   void Take(const CommitRecord& commit);
   void Take(const HeartbeatRecord& heartbeat);
@@ -153,6 +158,7 @@ class Applier {
   OpenBatch batch_;
   Mapper mapper_;
   ChangeRouter router_;
+  Cascades cascades_{mapper_, batch_};
   RecordBatch input_;
   std::optional<BeginRecord> open_;
   bool open_is_skipped_ = false;

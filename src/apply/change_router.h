@@ -28,6 +28,11 @@ class ChangeRouter {
   void Begin(std::optional<Verdict> verdict);
   [[nodiscard]] bool Obeys(const Verdict& verdict) const;
 
+  // Whether a verdict on the transaction keeps this change from being applied.
+  [[nodiscard]] bool LeavesOut(const ChangeContext& place) const {
+    return verdict_ && (IsPassedOver(place) || !verdict_->What().keeps_event);
+  }
+
   // Whether this transaction has made a call or fired an event, so that routing it again is not
   // free of effects.
   [[nodiscard]] bool HasActed() const { return has_acted_; }

@@ -19,8 +19,9 @@ bool NeedsOneConnection(const GroupSettings& settings) {
 
 }  // namespace
 
-OpenBatch::OpenBatch(Target& target, const GroupSettings& settings, BackgroundWriter::Committer committer,
-                     const Checkpoint& stored, Monitor& monitor, Log& log)
+OpenBatch::OpenBatch(Target& target, const GroupSettings& settings,
+                     BackgroundWriter::Committer committer, const Checkpoint& stored,
+                     Monitor& monitor, Log& log)
     : monitor_(monitor),
       log_(log),
       durable_(stored.position),
@@ -49,6 +50,14 @@ void OpenBatch::PrepareForCalls(const RuleScope& scope) {
   } else {
     std::ignore = writer_.Connection();
   }
+}
+
+Target& OpenBatch::PrepareToRead(const TableName& table) {
+  if (planner_.MayChange(std::vector{table})) {
+    WriteNow();
+    written_early_ = true;
+  }
+  return writer_.Connection();
 }
 
 bool OpenBatch::Send(const std::optional<Checkpoint>& commit, Timestamp source_time,

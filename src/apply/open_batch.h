@@ -33,6 +33,9 @@ class OpenBatch {
   // Frees the connection for a statement's SQLEXEC calls, and writes whatever they could see.
   void PrepareForCalls(const RuleScope& scope);
 
+  // Frees the connection, and writes whatever could change that table.
+  [[nodiscard]] Target& PrepareToRead(const TableName& table);
+
   // Call after each change. An exceptions MAP's calls must see the target as of the failure.
   void SettleForCalls() {
     if (failures_.MustWriteAtOnce()) {

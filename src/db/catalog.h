@@ -23,6 +23,13 @@ struct TargetColumn {
   bool compares_exactly = false;
   // An update may change it.
   bool updatable = true;
+  // What it is declared to hold, where `type` cannot say.
+  LogicalType declared = LogicalType::kOther;
+
+  // The type of the values that are read from it.
+  [[nodiscard]] LogicalType ReadAs() const {
+    return type.logical == LogicalType::kOther ? declared : type.logical;
+  }
 };
 
 // What Replicat must know about a target table to choose how to write to it. A connector derives

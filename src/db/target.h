@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -75,6 +76,15 @@ class Target : public Catalog {
 
   // Like Write(), but after a refusal nothing of `plan` is written, and the transaction goes on.
   [[nodiscard]] virtual std::optional<Refusal> TryWrite(const WritePlan& plan) = 0;
+
+  // Hands over each row that has the values of `key` in the columns that `shape` matches, as the
+  // open transaction sees it. A row has every column, and lasts only for that call.
+  using RowTaker = std::function<void(std::span<const Value> row)>;
+  virtual void ReadRows(const WriteShape& shape, std::span<const Value> /*key*/,
+                        const RowTaker& /*take*/) {
+    throw Error(ErrorCode::kNotSupported, ToString(shape.table->name) + " cannot be read back",
+                "name a database as the target");
+  }
 
   // SQL that a person can read and run to write one row, up to its semicolon. Any thread may ask.
   [[nodiscard]] virtual std::string Render(const WriteShape& shape,

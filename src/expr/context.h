@@ -70,6 +70,9 @@ struct ChangeContext {
   BeginRecord transaction;
   // Counts the transaction's changes from 1.
   std::uint64_t ordinal = 0;
+  // The changes so far that Replicat has made for unlogged cascades, which share their cause's
+  // ordinal. The sum of the two tells every change apart.
+  std::uint64_t cascaded = 0;
   bool ends_transaction = false;
   // Where the transaction starts in the trail that is being read or written.
   TrailPosition trail_position;

@@ -85,7 +85,8 @@ NodePtr LogRba(const Call& call) {
 }
 
 NodePtr LogPosition(const Call& call) {
-  return CountFact(call, Varies::kByChange, [](Change change) { return change.ordinal; });
+  return CountFact(call, Varies::kByChange,
+                   [](Change change) { return change.ordinal + change.cascaded; });
 }
 
 NodePtr RecordLength(const Call& call) {

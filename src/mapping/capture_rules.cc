@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "expr/machine.h"
+#include "mapping/cascade_mirror.h"
 #include "mapping/describe_map.h"
 #include "mapping/routing.h"
 #include "mapping/target_names.h"
@@ -170,6 +171,7 @@ std::deque<CaptureRules::Output>& CaptureRules::OutputsFor(const TableSchema& so
   if (const auto known = tables_.find(&source); known != tables_.end()) {
     return known->second.outputs;
   }
+  CheckParentsAreCaptured(settings_, source);
   const auto target_of = [&](const TableRule& rule) {
     return WrittenName(rule, source.table.name);
   };

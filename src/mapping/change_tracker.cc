@@ -68,6 +68,7 @@ void ChangeTracker::Note(const RecordBatch& batch, std::size_t index) {
   if (const auto* const begin = std::get_if<BeginRecord>(&record)) {
     place_.transaction = *begin;
     place_.ordinal = 0;
+    place_.cascaded = 0;
   } else if (const auto* const row = std::get_if<RowRecord>(&record)) {
     Count(*row->schema, StatisticOf(row->operation));
   } else if (const auto* const truncate = std::get_if<TruncateRecord>(&record)) {

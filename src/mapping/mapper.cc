@@ -69,6 +69,23 @@ std::deque<BoundMap>& Mapper::MapsFor(const TableSchema& source) {
   return found->second.maps;
 }
 
+std::vector<Mapper::Flow> Mapper::FlowsOf(const ListedTable& source) {
+  const auto target_of = [&](const TableRule& rule) { return NameOfTarget(rule, source.name); };
+  std::vector<Flow> flows;
+  for (const Route& route : RoutesFor(settings_, source, target_of, context_.log)) {
+    if (!route.only_events) {
+      flows.push_back({route, cut_offs_.Of({source.name, route.target}),
+                       WhyNotAMirror(settings_, rivals_, route, source).empty()});
+    }
+  }
+  return flows;
+}
+
+std::shared_ptr<const TargetTable> Mapper::TargetOf(const TableRule& rule,
+                                                    const TableName& source) {
+  return FindTarget(TargetNameFor(rule.target.value_or(rule.source), source));
+}
+
 bool Mapper::HasChanged(const TableSchema& source) const {
   if (resolved_.contains(&source)) {
     return false;
@@ -116,9 +133,8 @@ std::deque<BoundMap> Mapper::Resolve(const TableSchema& source) {
     if (cut_off == CutOffs::kEverything) {
       continue;
     }
-    const TablePattern target =
-        TargetNameFor(route.rule->target.value_or(route.rule->source), source.table.name);
-    BoundMap& bound = maps.emplace_back(context_, *route.rule, source, FindTarget(target));
+    BoundMap& bound =
+        maps.emplace_back(context_, *route.rule, source, TargetOf(*route.rule, source.table.name));
     bound.cut_off = cut_off;
     const auto shares_target = [&](const Route& other) {
       return &other != &route && !other.only_events && other.target == route.target;

@@ -9,6 +9,7 @@
 
 #include "db/catalog.h"
 #include "mapping/cut_offs.h"
+#include "mapping/routing.h"
 #include "mapping/table_map.h"
 
 namespace trailgate {
@@ -47,7 +48,8 @@ class Mapper {
   // `rivals` are the other Replicats that write to the same database. All must outlive this.
   Mapper(const RuleContext& context, std::span<const GroupSettings> rivals, Catalog& catalog);
 
-  // Call it first. A statement whose changes are all passed over does not fire, and needs no target.
+  // Call it first. A statement whose changes are all passed over does not fire, and needs no
+  // target.
   void SetCutOffs(CutOffs cut_offs) { cut_offs_ = std::move(cut_offs); }
 
   // Throws if a target that is named in full is missing or cannot be written to.
@@ -59,6 +61,17 @@ class Mapper {
   // Every statement that fires for this table: those that only have events, then the others, each
   // in file order.
   [[nodiscard]] std::deque<BoundMap>& MapsFor(const TableSchema& source);
+
+  // Where a table's rows go, which can be told before its columns are known.
+  struct Flow {
+    Route route;
+    Csn cut_off = 0;
+    // The target has rows of this table alone, and none that the source has deleted.
+    bool is_mirror = false;
+  };
+  [[nodiscard]] std::vector<Flow> FlowsOf(const ListedTable& source);
+  [[nodiscard]] std::shared_ptr<const TargetTable> TargetOf(const TableRule& rule,
+                                                            const TableName& source);
 
   // Whether this is a new version of a table that has been met. Its targets have most likely been
   // altered too.

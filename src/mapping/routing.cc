@@ -10,7 +10,14 @@
 namespace trailgate {
 namespace {
 
-// Why the target may hold rows that are not just copies of the source's; empty if it cannot.
+// Nothing that it says about its rows would be lost if another statement took them.
+bool IsOnlyAboutEvents(const TableRule& rule) {
+  return rule.events && !rule.column_map && rule.only_columns.empty() &&
+         rule.except_columns.empty() && rule.tokens.empty() && rule.key_columns.empty();
+}
+
+}  // namespace
+
 std::string WhyNotAMirror(const GroupSettings& settings, std::span<const GroupSettings> rivals,
                           const Route& route, const ListedTable& source) {
   const Toggles& toggles = route.rule->toggles;
@@ -44,14 +51,6 @@ std::string WhyNotAMirror(const GroupSettings& settings, std::span<const GroupSe
   }
   return "";
 }
-
-// Nothing that it says about its rows would be lost if another statement took them.
-bool IsOnlyAboutEvents(const TableRule& rule) {
-  return rule.events && !rule.column_map && rule.only_columns.empty() &&
-         rule.except_columns.empty() && rule.tokens.empty() && rule.key_columns.empty();
-}
-
-}  // namespace
 
 std::vector<Route> RoutesFor(const GroupSettings& settings, const ListedTable& source,
                              const std::function<TableName(const TableRule&)>& target_of,

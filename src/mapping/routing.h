@@ -24,6 +24,11 @@ struct Route {
     const GroupSettings& settings, const ListedTable& source,
     const std::function<TableName(const TableRule&)>& target_of, Log& log);
 
+// Why the target may hold rows that are not just copies of the source's; empty if it cannot.
+[[nodiscard]] std::string WhyNotAMirror(const GroupSettings& settings,
+                                        std::span<const GroupSettings> rivals, const Route& route,
+                                        const ListedTable& source);
+
 // Whether the route's target is emptied when its source is. Where no parameter says, and that could
 // destroy rows which the source never had, throws. `rivals` are other groups that write there.
 [[nodiscard]] bool FollowsTruncate(const GroupSettings& settings,

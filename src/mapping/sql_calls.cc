@@ -47,14 +47,15 @@ std::optional<ChangeFailure> SqlCalls::Execute(const Run& run, const ChangeConte
   const std::tuple key(&run.call, LowerCase(lookup.id),
                        lookup.frequency == kSourceRow ? nullptr : &lookup,
                        lookup.frequency == kSourceRow && change.is_before_image);
+  const std::uint64_t number = change.ordinal + change.cascaded;
   const auto still_holds = [&](const Remembered& last) {
     return lookup.frequency == kOnce ||
            (last.csn == change.transaction.csn &&
-            (lookup.frequency == kTransaction || last.ordinal == change.ordinal));
+            (lookup.frequency == kTransaction || last.ordinal == number));
   };
   auto found = remembered_.find(key);
   if (found == remembered_.end() || !still_holds(found->second)) {
-    Remembered fresh{change.transaction.csn, change.ordinal, std::vector<Value>(results.size())};
+    Remembered fresh{change.transaction.csn, number, std::vector<Value>(results.size())};
     if (std::optional<ChangeFailure> failure = Call(run, fresh.results, fresh.storage)) {
       return failure;
     }

@@ -60,6 +60,17 @@ std::string SetAllSql(std::span<const Setting> settings) {
   return sql;
 }
 
+int SendWithParameters(PGconn* connection, const std::string& sql,
+                       const std::vector<std::string>& parameters) {
+  std::vector<const char*> values;
+  values.reserve(parameters.size());
+  for (const std::string& parameter : parameters) {
+    values.push_back(parameter.c_str());
+  }
+  return PQsendQueryParams(connection, sql.c_str(), static_cast<int>(values.size()), nullptr,
+                           values.data(), nullptr, nullptr, 0);
+}
+
 int UnsentBytes(const PGconn* connection) {
   int bytes = 0;
   ioctl(PQsocket(connection), TIOCOUTQ, &bytes);
@@ -133,14 +144,24 @@ Result Connection::Try(const std::string& sql, const std::vector<std::string>& p
     Check(PQsendQuery(Raw(), sql.c_str()));
     return FinishCommand();
   }
-  std::vector<const char*> values;
-  values.reserve(parameters.size());
-  for (const std::string& parameter : parameters) {
-    values.push_back(parameter.c_str());
-  }
-  Check(PQsendQueryParams(Raw(), sql.c_str(), static_cast<int>(values.size()), nullptr,
-                          values.data(), nullptr, nullptr, 0));
+  Check(SendWithParameters(Raw(), sql, parameters));
   return FinishCommand();
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): a statement changes the session
+void Connection::ForEachRow(const std::string& sql, const std::vector<std::string>& parameters,
+                            const std::function<void(const ResultRow&)>& take) {
+  Check(SendWithParameters(Raw(), sql, parameters));
+  PQsetSingleRowMode(Raw());
+  Flush();
+  Result result = NextResult();
+  for (; result.Exists() && result.Status() == PGRES_SINGLE_TUPLE; result = NextResult()) {
+    take(result.First());
+  }
+  std::ignore = FinishCommand();
+  if (result.Failed()) {
+    throw result.ToError();
+  }
 }
 
 Result Connection::RunUserStatement(const std::string& sql) {

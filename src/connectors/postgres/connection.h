@@ -3,6 +3,7 @@
 #include <libpq-fe.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -50,6 +51,10 @@ class Connection {
 
   // Like Execute(), but returns a failure.
   [[nodiscard]] Result Try(const std::string& sql, const std::vector<std::string>& parameters = {});
+
+  // Like Execute(), but hands over the rows one at a time.
+  void ForEachRow(const std::string& sql, const std::vector<std::string>& parameters,
+                  const std::function<void(const ResultRow&)>& take);
 
   // Runs and commits SQL that a user wrote, dropping its rows. Returns a failure. Whatever it sets,
   // values keep their canonical text.

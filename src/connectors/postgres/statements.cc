@@ -62,6 +62,17 @@ class StatementWriter {
     return shape_.operation == Operation::kInsert ? Insert() : UpdateOrDelete();
   }
 
+  [[nodiscard]] std::string Select() const {
+    std::vector<std::string_view> names(table_.column_sql.size());
+    std::ranges::transform(table_.column_sql, names.begin(), &ColumnSql::name);
+    std::vector<std::string> conditions(shape_.match.size());
+    for (std::size_t place = 0; place < conditions.size(); ++place) {
+      conditions[place] = Comparison(place, shape_.match[place]);
+    }
+    return fmt::format("SELECT {} FROM {} AS t WHERE {}", fmt::join(names, ", "), table_.OnlySql(),
+                       AllOf(conditions));
+  }
+
   [[nodiscard]] std::string InsertedColumns() const {
     std::vector<std::string_view> names;
     names.reserve(shape_.Width() + shape_.computed.size());
@@ -271,6 +282,10 @@ std::string OneRowSql(const WriteShape& shape) {
 
 std::string ManyRowsSql(const WriteShape& shape) {
   return StatementWriter(shape, true).Statement();
+}
+
+std::string MatchingRowsSql(const WriteShape& shape) {
+  return StatementWriter(shape, false).Select();
 }
 
 std::string CopySql(const WriteShape& shape) {

@@ -16,6 +16,9 @@ namespace trailgate::postgres {
 
 [[nodiscard]] std::string CopySql(const WriteShape& shape);
 
+// For Target::ReadRows(). Each parameter is one text.
+[[nodiscard]] std::string MatchingRowsSql(const WriteShape& shape);
+
 // As Target::Render(): for a person, with the values written out.
 [[nodiscard]] std::string LiteralRowSql(const WriteShape& shape, std::span<const Value> row);
 

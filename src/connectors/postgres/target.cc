@@ -26,8 +26,9 @@ class PostgresTarget : public Target {
   TableName NameToMake(const TablePattern& name) override {
     TableName stored = Catalog::NameToMake(name);
     if (stored.schema.empty()) {
-      stored.schema =
-          connection_.Execute("SELECT coalesce(current_schema, 'public') AS usual").First().Text("usual");
+      stored.schema = connection_.Execute("SELECT coalesce(current_schema, 'public') AS usual")
+                          .First()
+                          .Text("usual");
     }
     return stored;
   }
@@ -65,6 +66,20 @@ class PostgresTarget : public Target {
 
   std::optional<Refusal> TryWrite(const WritePlan& plan) override {
     return WritePlanned(plan, true);
+  }
+
+  void ReadRows(const WriteShape& shape, std::span<const Value> key,
+                const RowTaker& take) override {
+    std::vector<std::string> parameters(key.size());
+    std::ranges::transform(key, parameters.begin(), &Value::Text);
+    std::vector<Value> row(shape.table->columns.size());
+    transaction_.Settled().ForEachRow(
+        MatchingRowsSql(shape), parameters, [&](const ResultRow& found) {
+          for (std::size_t column = 0; column < row.size(); ++column) {
+            row[column] = found.At(static_cast<int>(column));
+          }
+          take(row);
+        });
   }
 
   [[nodiscard]] std::string Render(const WriteShape& shape,

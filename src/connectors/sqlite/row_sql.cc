@@ -189,6 +189,11 @@ std::string UpdateOrDeleteSql(const WriteShape& shape) {
   return UpdateOrDelete(shape, Parameters(shape.Width()));
 }
 
+std::string MatchingRowsSql(const WriteShape& shape) {
+  return fmt::format("SELECT * FROM {} WHERE {}", QuotedName(shape.table->name.name),
+                     Condition(shape, Parameters(shape.match.size())));
+}
+
 std::string RenderRow(const WriteShape& shape, std::span<const Value> row) {
   std::vector<std::string> literals;
   literals.reserve(row.size());

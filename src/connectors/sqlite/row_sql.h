@@ -14,6 +14,9 @@ namespace trailgate::sqlite {
 // Its parameters are a row of the plan.
 [[nodiscard]] std::string UpdateOrDeleteSql(const WriteShape& shape);
 
+// For Target::ReadRows(). Its parameters are the values to match.
+[[nodiscard]] std::string MatchingRowsSql(const WriteShape& shape);
+
 // As Target::Render().
 [[nodiscard]] std::string RenderRow(const WriteShape& shape, std::span<const Value> row);
 

@@ -6,6 +6,7 @@
 #include "connectors/sql/refusals.h"
 #include "connectors/sqlite/checkpoint_store.h"
 #include "connectors/sqlite/load_store.h"
+#include "connectors/sqlite/result_value.h"
 #include "connectors/sqlite/row_sql.h"
 #include "connectors/sqlite/row_statement.h"
 #include "connectors/sqlite/session.h"
@@ -61,6 +62,32 @@ class SqliteTarget final : public Target {
     std::optional<Refusal> refusal = Write(plan);
     database_.EndSavepoint(!refusal);
     return refusal;
+  }
+
+  void ReadRows(const WriteShape& shape, std::span<const Value> key,
+                const RowTaker& take) override {
+    const auto& table = dynamic_cast<const SqliteTable&>(*shape.table);
+    std::vector<SqlValue> values;
+    values.reserve(key.size());
+    for (const WrittenColumn& column : shape.match) {
+      values.push_back(
+          StoredValue(key[values.size()].Text(), column.supplied_as, table.affinities[column.index])
+              .value_or(SqlValue()));
+      if (std::holds_alternative<std::monostate>(values.back())) {
+        return;
+      }
+    }
+    Statement query(database_, MatchingRowsSql(shape));
+    query.Bind(values, Statement::Binding::kBorrow);
+    std::vector<Value> row(table.columns.size());
+    while (query.Next()) {
+      Storage storage;
+      for (std::size_t column = 0; column < row.size(); ++column) {
+        row[column] =
+            ResultValue(query, static_cast<int>(column), table.columns[column].ReadAs(), storage);
+      }
+      take(row);
+    }
   }
 
   [[nodiscard]] std::string Render(const WriteShape& shape,

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "connectors/sqlite/capture/change_log.h"
+#include "connectors/sqlite/result_value.h"
 
 namespace trailgate::sqlite {
 namespace {
@@ -36,6 +37,7 @@ void ReadColumns(const Database& database, bool strict, SqliteTable& table) {
     }
     // SQLite lets NULL into most primary keys; RowStatement does not.
     column.nullable = query.Integer(2) == 0 && key_rank == 0;
+    column.declared = DeclaredType(column.type.native);
     column.generated = query.Integer(4) != 0;
     column.compares_exactly = affinity != Affinity::kNumeric && affinity != Affinity::kReal &&
                               HasBinaryCollation(database, table.name.name, column.name);

@@ -73,6 +73,20 @@ void StatementWriter::Render(std::span<const Value> row) {
   sql_ += ';';
 }
 
+void StatementWriter::Select(std::span<const Value> key) {
+  Separator comma(", ");
+  sql_ += "SELECT ";
+  for (const ColumnFacts& column : table_.facts) {
+    sql_.append(comma()).append(column.quoted_name);
+  }
+  sql_.append(" FROM ").append(table_.quoted_name);
+  for (std::size_t place = 0; place < key.size(); ++place) {
+    sql_.append(place == 0 ? " WHERE " : " AND ").append(NameOf(shape_.match[place].index));
+    sql_ += " = ";
+    Sought(shape_.match[place], key[place]);
+  }
+}
+
 void StatementWriter::Match(std::span<const Value> row) {
   Separator conjunction(" AND ");
   for (std::size_t place = 0; place < shape_.match.size(); ++place) {

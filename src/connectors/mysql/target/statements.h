@@ -24,8 +24,8 @@ class StatementWriter {
   // For a person to run, in a session that knows nothing of ours.
   void Render(std::span<const Value> row);
 
-  // The WHERE condition for one row.
-  void Match(std::span<const Value> row);
+  // As Target::ReadRows(), by the columns' own equality, which is that of a foreign key.
+  void Select(std::span<const Value> key);
 
   // Set once a value could not be stored as it is. The SQL must then not be run.
   [[nodiscard]] const std::optional<Refusal>& Refused() const { return refused_; }
@@ -36,6 +36,7 @@ class StatementWriter {
   void Stored(const WrittenColumn& column, const Value& value);
   void Sought(const WrittenColumn& column, const Value& value);
   void InReadersZone(std::size_t start, const TargetColumn& column);
+  void Match(std::span<const Value> row);
   void Compare(const WrittenColumn& column, const Value& value);
   void InsertRows(std::span<const Value> values, std::size_t rows, bool as_select);
   void OnDuplicate();

@@ -4,6 +4,7 @@
 
 #include "connectors/mysql/catalog.h"
 #include "connectors/mysql/doors.h"
+#include "connectors/mysql/session/prepared.h"
 #include "connectors/mysql/session/session.h"
 #include "connectors/mysql/target/checkpoint_store.h"
 #include "connectors/mysql/target/load_store.h"
@@ -72,6 +73,18 @@ class MySqlTarget final : public Target {
       transaction_.Undo();
     }
     return refusal;
+  }
+
+  void ReadRows(const WriteShape& shape, std::span<const Value> key,
+                const RowTaker& take) override {
+    std::string sql;
+    StatementWriter(shape, sql).Select(key);
+    Prepared query(connection_);
+    std::optional<Failure> failure = query.Prepare(sql);
+    failure = failure ? failure : query.Run({}, take);
+    if (failure) {
+      throw failure->ToError();
+    }
   }
 
   [[nodiscard]] std::string Render(const WriteShape& shape,

@@ -1,0 +1,209 @@
+#include "apply/cascades.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/stop.h"
+
+namespace trailgate {
+namespace {
+
+// InnoDB goes no deeper. Rows that REPERROR keeps in a cycle would otherwise be followed for ever.
+constexpr int kDeepestCascade = 15;
+constexpr std::size_t kCascadeInputBytes = std::size_t{256} << 10;
+constexpr std::size_t kSearchHeader = 2;
+
+std::size_t NumberIn(const Value& value) {
+  return std::stoull(std::string(value.Text()));
+}
+
+Value OldValue(const RowRecord& row, std::size_t column) {
+  if (!row.before.empty()) {
+    return row.before[column];
+  }
+  return row.schema->columns[column].logs_old_value ? row.after[column] : Value();
+}
+
+Error OldKeyNotLogged(const UnloggedCascade& cascade) {
+  return {ErrorCode::kGap,
+          fmt::format("a change of {} lacks the old values by which rows of {} point at it",
+                      ToString(cascade.parent), ToString(cascade.child)),
+          fmt::format("keep binlog_row_image = FULL in every session, write NOCOMPRESSUPDATES and "
+                      "NOCOMPRESSDELETES in the Extract, and run RELOAD TABLE {}",
+                      ToString(cascade.child))};
+}
+
+Error MirrorIsElsewhere(const UnloggedCascade& cascade, const CascadeMirror& mirror) {
+  return {
+      ErrorCode::kGap,
+      fmt::format("{} needs the rows of {} that a change of {} has cascaded to, and their "
+                  "mirror has been loaded as of another time",
+                  ToString(mirror.dependent), ToString(cascade.child), ToString(cascade.parent)),
+      "load both in one RELOAD TABLE; a history table cannot be, so pass over this "
+      "transaction with SKIPTRANSACTION and mend the others with trailgate verify --repair"};
+}
+
+}  // namespace
+
+void Cascades::CheckAhead(const TableSchema& source) {
+  for (const UnloggedCascade& cascade : source.cascades) {
+    if (cascade.child == source.table.name) {
+      std::ignore = FindMirror(mapper_, source, cascade);
+    }
+  }
+}
+
+bool Cascades::Follow(const RowRecord& row, Csn csn, const Router& route) {
+  Notice(row, csn, 1);
+  shared_bytes_ = 0;
+  while (!searches_.Empty()) {
+    ThrowIfStopRequested();
+    Storage storage;
+    Run(searches_.Pop(storage), csn, route);
+  }
+  return shared_bytes_ != 0;
+}
+
+void Cascades::Forget() {
+  parents_.clear();
+  links_.clear();
+  searches_.Clear();
+  found_.Clear();
+}
+
+const std::vector<std::size_t>& Cascades::LinksFrom(const TableSchema& parent) {
+  if (const auto known = parents_.find(&parent); known != parents_.end()) {
+    return known->second.links;
+  }
+  Parent bound{parent.shared_from_this()};
+  for (const UnloggedCascade& cascade : parent.cascades) {
+    if (cascade.parent != parent.table.name) {
+      continue;
+    }
+    if (std::optional<CascadeMirror> mirror = FindMirror(mapper_, parent, cascade)) {
+      bound.links.push_back(links_.size());
+      links_.push_back(Bind(parent, cascade, std::move(*mirror)));
+    }
+  }
+  return parents_.emplace(&parent, std::move(bound)).first->second.links;
+}
+
+Cascades::Link Cascades::Bind(const TableSchema& parent, const UnloggedCascade& cascade,
+                              CascadeMirror mirror) {
+  Link link{.cascade = &cascade, .search = {.table = mirror.table}};
+  for (std::size_t part = 0; part < cascade.columns.size(); ++part) {
+    const std::size_t from = RequireColumn({cascade.parent_columns.at(part)},
+                                           NamesOf(parent.columns), cascade.parent, {});
+    link.parent_columns.push_back(from);
+    if (mirror.table != nullptr) {
+      const std::size_t to = RequireColumn({cascade.columns[part]}, NamesOf(mirror.schema->columns),
+                                           cascade.child, {});
+      link.child_columns.push_back(to);
+      const Conversion& conversion = link.conversions.emplace_back(
+          parent.columns[from].type, mirror.table->columns[mirror.columns[to]].type);
+      link.search.match.push_back({mirror.columns[to], conversion.SuppliedAs()});
+    }
+  }
+  link.mirror = std::move(mirror);
+  return link;
+}
+
+// Queues a search for each key that this change sets off.
+void Cascades::Notice(const RowRecord& row, Csn csn, int depth) {
+  if (row.operation == Operation::kInsert || row.schema->skips_cascades ||
+      depth > kDeepestCascade) {
+    return;
+  }
+  const bool is_delete = row.operation == Operation::kDelete;
+  for (const std::size_t index : LinksFrom(*row.schema)) {
+    const Link& link = links_[index];
+    const auto changes = [&](std::size_t column) {
+      return !row.after[column].IsAbsent() && row.after[column] != OldValue(row, column);
+    };
+    const auto action = is_delete ? link.cascade->on_delete : link.cascade->on_update;
+    if (action == UnloggedCascade::Action::kNone || csn <= link.mirror.least_cut_off ||
+        (!is_delete && std::ranges::none_of(link.parent_columns, changes))) {
+      continue;
+    }
+    if (csn <= link.mirror.cut_off) {
+      throw MirrorIsElsewhere(*link.cascade, link.mirror);
+    }
+    Queue(index, row, depth);
+  }
+}
+
+void Cascades::Queue(std::size_t link, const RowRecord& row, int depth) {
+  const Link& bound = links_[link];
+  const bool is_delete = row.operation == Operation::kDelete;
+  const bool sets_null = (is_delete ? bound.cascade->on_delete : bound.cascade->on_update) ==
+                         UnloggedCascade::Action::kSetNull;
+  Storage storage;
+  std::vector<Value> search = {Value(storage.Copy(std::to_string(link))),
+                               Value(storage.Copy(std::to_string(depth)))};
+  std::vector<Value> assigned;
+  for (std::size_t part = 0; part < bound.parent_columns.size(); ++part) {
+    const std::size_t column = bound.parent_columns[part];
+    const Value old = OldValue(row, column);
+    if (old.IsAbsent()) {
+      throw OldKeyNotLogged(*bound.cascade);
+    }
+    const std::optional<std::string_view> key = bound.conversions[part].Apply(old.Text(), storage);
+    // No row points at NULL, or at what its column cannot hold.
+    if (old.IsNull() || !key) {
+      return;
+    }
+    search.emplace_back(*key);
+    const Value fresh = is_delete || row.after[column].IsAbsent() ? old : row.after[column];
+    if (sets_null || fresh.IsNull()) {
+      assigned.push_back(Value::Null());
+    } else if (!is_delete) {
+      // What does not fit is left for the target to refuse.
+      assigned.emplace_back(
+          bound.conversions[part].Apply(fresh.Text(), storage).value_or(fresh.Text()));
+    }
+  }
+  search.insert(search.end(), assigned.begin(), assigned.end());
+  searches_.Push(search);
+}
+
+// All rows that one search finds are changed before the next is made, so none is found twice.
+void Cascades::Run(std::span<const Value> search, Csn csn, const Router& route) {
+  const Link& link = links_[NumberIn(search[0])];
+  const CascadeMirror& mirror = link.mirror;
+  const std::span<const Value> key = search.subspan(kSearchHeader, link.child_columns.size());
+  const std::span<const Value> assigned = search.subspan(kSearchHeader + key.size());
+  std::vector<Value> image(mirror.columns.size());
+  batch_.PrepareToRead(mirror.table->name).ReadRows(link.search, key, [&](auto stored) {
+    std::ranges::transform(mirror.columns, image.begin(), [&](std::size_t i) { return stored[i]; });
+    found_.Push(image);
+  });
+  while (!found_.Empty()) {
+    if (rows_.Bytes() > kCascadeInputBytes) {
+      rows_ = {};
+      shared_bytes_ = 0;
+    }
+    RowRecord row{.operation = Operation::kDelete,
+                  .schema = mirror.schema.get(),
+                  .before = found_.Pop(rows_)};
+    if (!assigned.empty()) {
+      const std::span<Value> after = rows_.AllocateArray<Value>(row.before.size());
+      std::ranges::copy(row.before, after.begin());
+      for (std::size_t part = 0; part < assigned.size(); ++part) {
+        const Value& value = assigned[part];
+        after[link.child_columns[part]] = value.HasText() ? Value(rows_.Copy(value.Text())) : value;
+      }
+      row.operation = Operation::kUpdate;
+      row.after = after;
+    }
+    // The batch takes a share of all that the storage holds, each time that it is told.
+    if (std::exchange(shared_bytes_, rows_.Bytes()) != rows_.Bytes()) {
+      batch_.TakeInputFrom(rows_);
+    }
+    route(row);
+    Notice(row, csn, static_cast<int>(NumberIn(search[1])) + 1);
+  }
+}
+
+}  // namespace trailgate
