@@ -1,0 +1,74 @@
+"""The tables that sync makes in MariaDB or MySQL, and from them."""
+
+import re
+
+import pymysql
+import pytest
+
+NATIVE = r"""
+CREATE TABLE `Odd, (name)` (
+  id int unsigned AUTO_INCREMENT PRIMARY KEY,
+  word varchar(20) CHARSET latin1 NOT NULL DEFAULT 'it''s, \\' COMMENT 'KEY (a), b',
+  born date DEFAULT '2000-01-01', kind enum('a', 'b)'), body text,
+  seen timestamp(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3),
+  hidden int INVISIBLE, size int AS (length(word)) STORED,
+  UNIQUE KEY by_word (word), KEY by_start (body(5)), FULLTEXT KEY by_words (body),
+  CONSTRAINT short CHECK (length(word) < 19));
+CREATE TABLE child (id int PRIMARY KEY, parent int unsigned, KEY up (parent),
+  CONSTRAINT up FOREIGN KEY (parent) REFERENCES `Odd, (name)` (id) ON DELETE CASCADE);
+CREATE TABLE parts (id int PRIMARY KEY) PARTITION BY HASH (id) PARTITIONS 2;
+INSERT INTO `Odd, (name)` (word, seen, hidden) VALUES ('a', '2020-01-01', 1), ('b', NOW(), 2);
+INSERT INTO child VALUES (1, 1), (2, 2)"""
+
+
+def sync(home, source, target):
+    return home.run("sync", source.url, target.url, "--until-caught-up").output()
+
+
+def definition(database, table):
+    """Its lines in any order."""
+    text = database.query(f"SHOW CREATE TABLE {table}")[0][1]
+    text = re.sub(r" AUTO_INCREMENT=\d+| CHARACTER SET \w+(?= COLLATE)", "", text)
+    return sorted(line.rstrip(",") for line in text.splitlines())
+
+
+def test_mysql_to_mysql_keeps_definitions_and_zero_dates(home, mysql_source, mysql_target):
+    odd = "`Odd, (name)`"
+    mysql_source.execute(f"SET sql_mode = ''; {NATIVE}; UPDATE {odd} SET born = '2020-00-15'")
+    sync(home, mysql_source, mysql_target)
+    mysql_source.execute(f"DELETE FROM {odd} WHERE id = 2; UPDATE {odd} SET born = 0, seen = seen")
+    sync(home, mysql_source, mysql_target)
+
+    for table in (odd, "child", "parts"):
+        assert definition(mysql_target, table) == definition(mysql_source, table)
+        assert mysql_target.texts(table) == mysql_source.texts(table)
+
+
+def test_a_table_from_postgresql_keeps_its_keys_apart(home, source, mysql_target):
+    source.execute(
+        "CREATE TABLE words (word text PRIMARY KEY, note text DEFAULT 'none',"
+        " fresh boolean NOT NULL DEFAULT true, at timestamptz DEFAULT now());"
+        "CREATE INDEX ON words (note);"
+        "CREATE TABLE uses (id serial PRIMARY KEY, word text REFERENCES words);"
+        "INSERT INTO words VALUES ('a'), ('A'), ('a '); INSERT INTO uses VALUES (0, 'A')"
+    )
+    sync(home, source, mysql_target)
+
+    mysql_target.execute("INSERT INTO words (word) VALUES ('b'); INSERT INTO uses VALUES ()")
+    assert mysql_target.query("SELECT word, note, fresh, at > 0 FROM words ORDER BY 1") == [
+        (word, "none", 1, 1) for word in ("A", "a", "a ", "b")
+    ]
+    assert mysql_target.query("SELECT * FROM uses ORDER BY 1") == [(0, "A"), (1, None)]
+    with pytest.raises(pymysql.IntegrityError):
+        mysql_target.execute("INSERT INTO uses (word) VALUES ('B')")
+
+
+def test_postgresql_gets_what_it_can_say_and_the_rest_is_listed(home, mysql_source, target):
+    mysql_source.execute(NATIVE + "; CREATE VIEW seen AS SELECT 1")
+    said = sync(home, mysql_source, target)
+    mysql_source.execute("DELETE FROM `Odd, (name)` WHERE id = 2")
+    sync(home, mysql_source, target)
+
+    (child,) = target.column("SELECT oid::regclass::text FROM pg_class WHERE relname = 'child'")
+    assert target.rows(child) == mysql_source.rows("child") == {(1, 1): 1}
+    assert all(part in said for part in ("check short", "index by_words", "views"))
