@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bench.engines import measure_mariadb, measure_pairs
 from bench.loading import measure_load
 from harness.console import Console
 from harness.home import PROGRAM, Home
@@ -95,6 +96,8 @@ def idle(runs: int, scale: float) -> str:
 
 MEASUREMENTS = [
     Measurement("load", "sync of 2,000,000 rows, beside pgcopydb and pg_dump", measure_load),
+    Measurement("mariadb", "sysbench backlog, beside MariaDB's parallel replica", measure_mariadb),
+    Measurement("engine-pairs", "one backlog between each pair of engines", measure_pairs),
     Measurement("info-all", "INFO ALL with 100 running groups, against one", info_all),
     Measurement("idle", "CPU of Manager, Extract, pump and Replicat on an idle source", idle),
 ]
