@@ -28,21 +28,22 @@ CREATE_FINISH_LINE = f"CREATE TABLE {FINISH_LINE} (id integer PRIMARY KEY)"
 CROSS_FINISH_LINE = f"INSERT INTO {FINISH_LINE} VALUES (1)"
 
 # The server's own defaults for durability, with room for the tables and their redo.
-DURABLE: dict[str, str | None] = {
+Settings = dict[str, str | None]
+DURABLE: Settings = {
     "innodb-buffer-pool-size": "1G",
     "innodb-log-file-size": "1G",
     "innodb-flush-log-at-trx-commit": "1",
     "innodb-doublewrite": "ON",
 }
-REPLICA = {
-    **DURABLE,
+COPY: Settings = {**DURABLE, "log-bin": None}
+REPLICA: Settings = {
+    **COPY,
     "server-id": "2",
-    "log-bin": None,
     "slave-parallel-threads": "4",
     "slave-parallel-mode": "optimistic",
 }
 # This shortens the wait for the load generator, and leaves the same log.
-PRIMARY = {**DURABLE, "innodb-flush-log-at-trx-commit": "0"}
+PRIMARY: Settings = {**DURABLE, "innodb-flush-log-at-trx-commit": "0"}
 
 
 def add_groups(home: Home, source: AnyDatabase, target: AnyDatabase) -> None:
@@ -198,7 +199,7 @@ def new_postgres(is_source: bool, _folder: Path) -> Iterator[AnyDatabase]:
 
 @contextlib.contextmanager
 def new_mariadb(is_source: bool, _folder: Path) -> Iterator[AnyDatabase]:
-    settings = PRIMARY if is_source else {**DURABLE, "log-bin": None}
+    settings = PRIMARY if is_source else COPY
     with MySqlServer(settings) as server, server.create_database("bench") as database:
         yield database
 

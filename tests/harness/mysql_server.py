@@ -55,7 +55,8 @@ class MySqlServer:
         chosen = os.environ.get("TRAILGATE_MYSQL_BIN")
         self.is_mariadb = not chosen
         self._program = Path(chosen).absolute() / "mysqld" if chosen else Path("/usr/sbin/mariadbd")
-        self._settings = {**BASE_SETTINGS, **(MYSQL_SETTINGS if chosen else {}), **settings}
+        self._settings: dict[str, str | None] = {**BASE_SETTINGS}
+        self._settings.update(MYSQL_SETTINGS if chosen else {}, **settings)
         self._process: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -120,7 +121,7 @@ class MySqlServer:
         return [*places, "--user=root"] if os.geteuid() == 0 else places
 
     def _start(self) -> None:
-        settings = {
+        settings: dict[str, str | None] = {
             "port": str(self.port),
             "socket": str(self._folder / "socket"),
             "init-file": str(self._folder / "first_user.sql"),
