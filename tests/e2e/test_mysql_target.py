@@ -101,7 +101,7 @@ def test_values_arrive_exactly_whatever_the_server_defaults_to(
         " flag boolean, s text)",
         "CREATE TABLE t (id integer AUTO_INCREMENT PRIMARY KEY, at timestamp(6) NULL,"
         " big bigint unsigned, r float, b longblob, flag bit(1), s text INVISIBLE,"
-        " twice bigint AS (id * 2))",
+        " twice bigint AS (flag * 2))",
     )
     blob = random.Random(1).randbytes(400_000)
     source.execute(
@@ -114,7 +114,7 @@ def test_values_arrive_exactly_whatever_the_server_defaults_to(
 
     at = datetime.datetime(2024, 2, 29, 23, 59, 59, 500000)
     assert mysql_target.query("SELECT id, at, big, r + 0e0, b, flag + 0, s, twice FROM t") == [
-        (0, at, 2**64 - 1, 3.4028234663852886e38, blob, 1, "\\'); --", 0)
+        (0, at, 2**64 - 1, 3.4028234663852886e38, blob, 1, "\\'); --", 2)
     ]
 
 

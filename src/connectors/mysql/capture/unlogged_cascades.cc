@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "connectors/mysql/binlog/words.h"
+#include "connectors/mysql/schema/create_table_text.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -16,39 +16,16 @@ bool LogsCascades(Connection& connection) {
   return !result.Empty() && result.First().Text("Value") == "OFF";
 }
 
-std::vector<std::string> TakeKeyColumns(binlog::Words& words) {
-  std::vector<std::string> columns;
-  while (words.Accept({"(", ","})) {
-    columns.push_back(words.Take());
-  }
-  words.Accept({")"});
-  return columns;
-}
-
 // InnoDB refuses or ignores SET DEFAULT.
-UnloggedCascade::Action TakeKeyAction(binlog::Words& words) {
-  using enum UnloggedCascade::Action;
-  if (words.Accept({"CASCADE"})) {
-    return kCascade;
+UnloggedCascade::Action UnloggedAction(TableDefinition::ForeignKey::Action action) {
+  switch (action) {
+    case TableDefinition::ForeignKey::Action::kCascade:
+      return UnloggedCascade::Action::kCascade;
+    case TableDefinition::ForeignKey::Action::kSetNull:
+      return UnloggedCascade::Action::kSetNull;
+    default:
+      return UnloggedCascade::Action::kNone;
   }
-  words.Accept({"SET", "NO"});
-  return words.Take() == "NULL" ? kSetNull : kNone;
-}
-
-UnloggedCascade TakeForeignKey(binlog::Words& words, const TableName& child) {
-  words.Accept({"KEY"});
-  UnloggedCascade key{.child = child, .columns = TakeKeyColumns(words)};
-  words.Accept({"REFERENCES"});
-  key.parent = {child.schema, words.Take()};
-  if (words.Accept({"."})) {
-    key.parent = {key.parent.name, words.Take()};
-  }
-  key.parent_columns = TakeKeyColumns(words);
-  while (words.Accept({"ON"})) {
-    UnloggedCascade::Action& action = words.Take() == "DELETE" ? key.on_delete : key.on_update;
-    action = TakeKeyAction(words);
-  }
-  return key;
 }
 
 // REFERENTIAL_CONSTRAINTS shows nothing to a login that may only SELECT.
@@ -61,9 +38,14 @@ void AddCascadesOf(Connection& connection, const TableName& child,
   if (result.Failed()) {
     throw result.Why().ToError();
   }
-  binlog::Words words({.text = result.First().At(1).Text()});
-  while (words.SkipPast({"FOREIGN"})) {
-    UnloggedCascade key = TakeForeignKey(words, child);
+  const CreateTableText text = ParseCreateTable(result.First().At(1).Text(), child);
+  for (const auto& [link, columns] : text.foreign_keys) {
+    UnloggedCascade key{.child = child,
+                        .columns = columns,
+                        .parent = link.parent,
+                        .parent_columns = link.parent_columns,
+                        .on_delete = UnloggedAction(link.on_delete),
+                        .on_update = UnloggedAction(link.on_update)};
     if (key.on_delete != UnloggedCascade::Action::kNone ||
         key.on_update != UnloggedCascade::Action::kNone) {
       cascades.push_back(std::move(key));

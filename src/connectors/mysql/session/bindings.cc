@@ -96,8 +96,8 @@ MYSQL_BIND BoundParameter::Bind(const Value& value, LogicalType type) {
   return bind;
 }
 
-MYSQL_BIND BoundResult::Bind(const MYSQL_FIELD& field) {
-  type_ = LogicalTypeOfField(field);
+MYSQL_BIND BoundResult::Bind(const MYSQL_FIELD& field, LogicalType type) {
+  type_ = type;
   is_bits_ = field.type == MYSQL_TYPE_BIT;
   // With no room for text, a fetch only says how long it is.
   return {.length = &length_,

@@ -23,7 +23,7 @@ class BoundParameter {
 
 class BoundResult {
  public:
-  [[nodiscard]] MYSQL_BIND Bind(const MYSQL_FIELD& field);
+  [[nodiscard]] MYSQL_BIND Bind(const MYSQL_FIELD& field, LogicalType type);
 
   // Of the row that has just been fetched. It lasts until the next call.
   [[nodiscard]] Value Read(MYSQL_STMT* statement, unsigned column);

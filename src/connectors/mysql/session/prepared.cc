@@ -69,7 +69,9 @@ std::optional<Failure> Prepared::Fetch(const RowTaker* take) {
   std::vector<MYSQL_BIND> binds(fields.size());
   std::vector<Value> row(fields.size());
   for (std::size_t place = 0; place < binds.size(); ++place) {
-    binds[place] = results[place].Bind(fields[place]);
+    const bool is_declared = outputs_.size() == fields.size();
+    const ColumnType type = is_declared ? outputs_[place].type : TypeOfField(fields[place]);
+    binds[place] = results[place].Bind(fields[place], type.logical);
   }
   mysql_stmt_bind_result(statement_, binds.data());
   while (true) {

@@ -34,6 +34,9 @@ class Prepared {
   // Empty for a CALL.
   [[nodiscard]] const std::vector<Column>& Columns() const { return columns_; }
 
+  // Gives a routine's outputs their types, as MySQL calls a TEXT output binary.
+  void Declare(std::vector<Column> outputs) { outputs_ = std::move(outputs); }
+
   // Hands over each row; of a CALL, only the one of its output parameters.
   [[nodiscard]] std::optional<Failure> Run(std::span<const Argument> arguments,
                                            const RowTaker& take);
@@ -46,6 +49,7 @@ class Prepared {
   Connection& connection_;
   MYSQL_STMT* statement_;
   std::vector<Column> columns_;
+  std::vector<Column> outputs_;
 };
 
 }  // namespace trailgate::mysql

@@ -31,6 +31,7 @@ class MySqlCall : public PreparedCall {
     if (call.is_procedure) {
       statement_ = CallOfRoutine(connection, call);
       procedure_ = call.text;
+      prepared_.Declare(statement_.results);
       Prepare();
     } else {
       PrepareQuery();
