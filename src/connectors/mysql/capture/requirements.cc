@@ -6,6 +6,7 @@
 
 #include "connectors/mysql/capture/event_stream.h"
 #include "connectors/mysql/capture/server_log.h"
+#include "connectors/mysql/grants.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -161,7 +162,7 @@ std::vector<Error> FindGrantProblems(Connection& connection,
       problems.emplace_back(
           ErrorCode::kPermissionDenied,
           fmt::format("the login may not read table {}", ToString(table.listed.name)),
-          fmt::format("GRANT SELECT ON {} TO {};", name, GranteeOf(connection)));
+          GrantSql(connection, "SELECT", name) + ';');
     }
   }
   return problems;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <zlib.h>
 
+#include "connectors/mysql/grants.h"
+
 namespace trailgate::mysql {
 namespace {
 
@@ -100,16 +102,10 @@ Error LogIsOff() {
 }
 
 Error MayNotReadLog(Connection& connection, std::string_view privilege) {
-  const std::string grantee = GranteeOf(connection);
   return {ErrorCode::kPermissionDenied,
-          fmt::format("{} lacks {}, which reading the binary log needs", grantee, privilege),
-          fmt::format("GRANT {} ON *.* TO {};", privilege, grantee)};
-}
-
-std::string GranteeOf(Connection& connection) {
-  const std::string login = connection.Execute("SELECT CURRENT_USER() AS v").First().Text("v");
-  const std::size_t at = login.rfind('@');
-  return Literal(login.substr(0, at)) + '@' + Literal(login.substr(at + 1));
+          fmt::format("{} lacks {}, which reading the binary log needs", connection.Facts().user,
+                      privilege),
+          GrantSql(connection, privilege, "*.*") + ';'};
 }
 
 }  // namespace trailgate::mysql

@@ -45,7 +45,4 @@ struct LogFile {
 // Its remedy is the GRANT of `privilege`.
 [[nodiscard]] Error MayNotReadLog(Connection& connection, std::string_view privilege);
 
-// The login as GRANT names it.
-[[nodiscard]] std::string GranteeOf(Connection& connection);
-
 }  // namespace trailgate::mysql

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "connectors/mysql/capture/unlogged_cascades.h"
+#include "connectors/mysql/catalog.h"
 #include "connectors/sql/type_table.h"
 
 namespace trailgate::mysql {
@@ -145,8 +146,8 @@ const std::map<std::string, CatalogTable>& SourceCatalog::TablesIn(const std::st
     const bool is_versioned = type == "SYSTEM VERSIONED";
     tables[row.Text("TABLE_NAME")] = {
         .listed = {{schema, row.Text("TABLE_NAME")}, schema == connection_.Database()},
-        .holds_data = (type == "BASE TABLE" || is_versioned) &&
-                      row.Text("TABLE_COMMENT") != "Kept by Trailgate",
+        .holds_data =
+            (type == "BASE TABLE" || is_versioned) && row.Text("TABLE_COMMENT") != kOwnTableComment,
         .is_view = type == "VIEW",
         .is_versioned = is_versioned,
         .is_transactional = row.Text("ENGINE") == "InnoDB" || row.Text("ENGINE") == "ROCKSDB"};
