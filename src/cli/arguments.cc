@@ -6,6 +6,7 @@
 #include <array>
 
 #include "cli/cutover_arguments.h"
+#include "cli/run_verify.h"
 #include "cli/sync_arguments.h"
 #include "cli/tool_arguments.h"
 #include "cli/words.h"
@@ -24,6 +25,7 @@ constexpr std::string_view kUsage =
        trailgate [--home DIR] run GROUP [--until-caught-up] [--dry-run]
                                         [--atcsn N | --aftercsn N | --skiptransaction]
        trailgate [--home DIR] run mgr
+       trailgate [--home DIR] verify GROUP [--repair] [--tables PATTERN]... [--source URL] [--json]
        trailgate [--home DIR] logdump [TRAIL [FILTER]... [--limit N] [--json]]
        trailgate [--home DIR] check FILE... [--connect]
        trailgate [--home DIR] defgen paramfile FILE [reportfile FILE]
@@ -48,6 +50,10 @@ The first form reads commands from -c or from standard input; the command HELP l
   --atcsn N          pass over the transactions before that CSN; --aftercsn also over that one
   --skiptransaction  have a Replicat discard its first transaction
   run mgr            run Manager in the foreground
+  verify GROUP       compare a Replicat's target with its source; exit 0 equal, 1 different,
+                     2 could not tell
+  --repair           mend the rows that differ
+  --source URL       the source, if its Extract is in another home
   logdump            look into trail files with commands; its HELP lists them
   logdump TRAIL      print the changes of a trail, or of one file, that pass every FILTER:
                      --table PATTERN, --key VALUE, --key COLUMN=VALUE, --text TEXT,
@@ -139,6 +145,7 @@ constexpr auto kSubcommands = std::to_array<Subcommand>({{"run", ParseRun},
                                                          {"cutover", ParseCutover},
                                                          {"teardown", ParseTeardown},
                                                          {"eval", ParseEval},
+                                                         {"verify", ParseVerify},
                                                          {"defgen", ParseDefgen},
                                                          {"logdump", ParseLogdump}});
 
@@ -178,8 +185,8 @@ Arguments ParseArguments(Words words, std::string_view program) {
     }
   }
   if (arguments.json && arguments.action != Action::kShell &&
-      arguments.action != Action::kLogdump) {
-    throw UsageError("--json is for commands and for logdump");
+      arguments.action != Action::kLogdump && arguments.action != Action::kVerify) {
+    throw UsageError("--json is for commands, logdump and verify");
   }
   return arguments;
 }

@@ -10,6 +10,7 @@
 #include "admin/cutover/cutover.h"
 #include "admin/sync/request.h"
 #include "cli/logdump/logdump.h"
+#include "copy/verify/verify.h"
 #include "process/run_group.h"
 
 namespace trailgate {
@@ -21,6 +22,7 @@ enum class Action : std::uint8_t {
   kCheck,
   kCutover,
   kTeardown,
+  kVerify,
   kEval,
   kDefgen,
   kLogdump,
@@ -43,6 +45,7 @@ struct Arguments {
   std::vector<std::string> files;
   bool connect = false;
   std::optional<std::string> report_file;
+  verify::Options verify;
   // For eval.
   std::string expression;
   std::vector<std::string> assignments;

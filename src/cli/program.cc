@@ -17,6 +17,7 @@
 #include "cli/interactive_shell.h"
 #include "cli/render.h"
 #include "cli/run_process.h"
+#include "cli/run_verify.h"
 #include "cli/shell.h"
 #include "cli/sync_display.h"
 #include "cli/terminal.h"
@@ -189,6 +190,9 @@ int Perform(const Arguments& arguments) {
       return RunLogdump(arguments) ? kExitSuccess : kExitFailure;
     case Action::kCheck:
       return RunCheck(arguments);
+    case Action::kVerify:
+      EnterHome(arguments);
+      return RunVerifyCommand(arguments);
     case Action::kEval:
       std::cout << EvaluateText(arguments.expression, arguments.assignments) << '\n';
       break;
@@ -215,7 +219,7 @@ int RunProgram(std::span<const std::string> words, std::string_view program) {
   int status_of_an_error = kExitUsage;
   try {
     const Arguments arguments = ParseArguments(words, program);
-    status_of_an_error = kExitFailure;
+    status_of_an_error = arguments.action == Action::kVerify ? kExitUnknown : kExitFailure;
     return Perform(arguments);
   } catch (const Error& error) {
     if (error.Code() == ErrorCode::kStopped) {

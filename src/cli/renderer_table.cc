@@ -11,6 +11,7 @@
 #include "cli/shell_renderers.h"
 #include "cli/statistics_renderers.h"
 #include "cli/status_renderers.h"
+#include "cli/verify_renderers.h"
 
 namespace trailgate {
 
@@ -21,6 +22,7 @@ void RenderView(std::string_view view, const nlohmann::json& data, std::ostream&
       StatusRenderers(),
       GroupRenderers(),
       StatisticsRenderers(),
+      VerifyRenderers(),
       ShellRenderers(),
   });
   for (const std::span<const Renderer> family : families) {

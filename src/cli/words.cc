@@ -49,7 +49,10 @@ Error UnexpectedWord(const std::string& word) {
                                                            "--to-csn",
                                                            "--from",
                                                            "--to",
-                                                           "--limit"});
+                                                           "--limit",
+                                                           "verify",
+                                                           "--repair",
+                                                           "--source"});
   const std::string cause = fmt::format("unexpected argument \"{}\"", MaskSecrets(word));
   const std::optional<std::string> nearest = NearestSpelling(word, kKnown);
   if (!nearest || *nearest == word) {

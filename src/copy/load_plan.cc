@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "connectors/open.h"
 #include "copy/history_table.h"
@@ -39,8 +40,12 @@ class LoadPlanner {
     const TableLoad* const earlier = found == loads_.end() ? nullptr : &found->second;
     LoadTask task{&flow, earlier != nullptr ? *earlier : TableLoad{flow.Pair()}};
     const bool is_unfinished = earlier != nullptr && earlier->state == TableLoad::State::kLoading;
+    const bool is_repair = std::exchange(task.load.is_repair, false);
     if (!flow.target_exists) {
       AddMissing(task);
+    } else if (is_unfinished && is_repair && !options_.again) {
+      Refuse(flow, ErrorCode::kInUse, "is held for a repair that has not been finished",
+             "run trailgate verify --repair again");
     } else if (is_unfinished && !options_.again) {
       plan_.tasks.push_back(task);
     } else if (options_.again && (!flow.is_history || is_unfinished)) {

@@ -153,7 +153,7 @@ bool NewTableLoader::Load(const Feed& feed, CaptureSetup& source,
   for (const TableFlow& flow : ListFlows(feed, source, *target)) {
     const auto start = starts.find(flow.source->table.name);
     const auto load = loads.find(flow.Pair());
-    if (start == starts.end()) {
+    if (start == starts.end() || (load != loads.end() && load->second.IsHeldForRepair())) {
       continue;
     }
     if (load == loads.end() || load->second.state != TableLoad::State::kJoined ||

@@ -4,6 +4,7 @@
 #include "connectors/postgres/load_store.h"
 #include "connectors/postgres/plan_writer.h"
 #include "connectors/postgres/postgres.h"
+#include "connectors/postgres/respell.h"
 #include "connectors/postgres/session.h"
 #include "connectors/postgres/statements.h"
 #include "connectors/postgres/target_catalog.h"
@@ -85,6 +86,13 @@ class PostgresTarget : public Target {
   [[nodiscard]] std::string Render(const WriteShape& shape,
                                    std::span<const Value> row) const override {
     return LiteralRowSql(shape, row);
+  }
+
+  void Respell(const TargetTable& table, const WrittenColumn& column, std::span<Value> values,
+               Storage& storage) override {
+    RespellValues(transaction_.Settled(),
+                  dynamic_cast<const PostgresTable&>(table).column_sql[column.index], values,
+                  storage);
   }
 
   SqlSession& Session() override { return session_; }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "connectors/postgres/snapshot/checksums.h"
 #include "connectors/postgres/snapshot/parts.h"
 #include "connectors/postgres/snapshot/raw_format.h"
 
@@ -108,6 +109,23 @@ void PostgresSnapshotReader::ReadRaw(const TableRead& read, const RawSink& take)
   hand_over();
 }
 
+// Text is hashed as it is stored, so the same bytes must mean the same characters.
+std::string PostgresSnapshotReader::ChecksumMethod() {
+  return fmt::format("postgresql {}", PQparameterStatus(connection_->Raw(), "server_encoding"));
+}
+
+std::vector<BucketSum> PostgresSnapshotReader::Checksums(const TableSchema& table,
+                                                         const Buckets& buckets) {
+  const StoredTable stored = LockStoredTable(Idle(), table.table.name);
+  const std::string rows = SelectSql(stored, {}, ColumnListSql(LoggedColumnNames(table)));
+  const Result result = connection_->Try(ChecksumsSql(table, buckets, rows));
+  if (result.Failed()) {
+    throw ReadError(*connection_, table.table.name, result);
+  }
+  Release();
+  return ReadChecksums(result, buckets);
+}
+
 void PostgresSnapshotReader::Import() {
   connection_ = std::make_unique<Connection>(address_, Connection::Purpose::kReading);
   const Result result = connection_->Try(ImportSnapshotSql(snapshot_name_) + "; SAVEPOINT idle");
@@ -144,12 +162,17 @@ void PostgresSnapshotReader::StartCopy(const TableRead& read, bool binary) {
   connection_->Execute(std::string(kPageOrderSql) +
                        (needs_users_path ? "SET LOCAL search_path TO DEFAULT" : ""));
 
+  TableRead chosen = read;
+  if (read.buckets) {
+    chosen.predicate = BucketFilterSql(*read.buckets);
+  }
+
   // The plain form is a little faster.
   const std::string columns = ColumnListSql(LoggedColumnNames(*read.table));
-  const bool is_plain = read.part.empty() && read.predicate.empty() && !table.partitioned &&
+  const bool is_plain = read.part.empty() && chosen.predicate.empty() && !table.partitioned &&
                         !table.has_generated_columns && !columns.empty();
   const std::string rows = is_plain ? fmt::format("{} ({})", Identifier(table.name), columns)
-                                    : fmt::format("({})", SelectSql(table, read, columns));
+                                    : fmt::format("({})", SelectSql(table, chosen, columns));
   copy_.emplace(*connection_,
                 fmt::format("COPY {} TO STDOUT (FORMAT {})", rows, binary ? "binary" : "text"));
 }

@@ -21,6 +21,8 @@ class PostgresSnapshotReader : public SnapshotReader {
   bool Read(RecordBatch& batch) override;
   std::string RawFormat(const TableSchema& table) override;
   void ReadRaw(const TableRead& read, const RawSink& take) override;
+  std::string ChecksumMethod() override;
+  std::vector<BucketSum> Checksums(const TableSchema& table, const Buckets& buckets) override;
 
  private:
   void Import();

@@ -1,0 +1,132 @@
+#include "admin/verify_command.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "admin/result_json.h"
+#include "home/report.h"
+
+namespace trailgate {
+namespace {
+
+using verify::Finding;
+
+std::string_view NameOfFinding(Finding finding) {
+  switch (finding) {
+    case Finding::kEqual:
+      return "equal";
+    case Finding::kRepaired:
+      return "repaired";
+    case Finding::kDifferent:
+      return "different";
+    default:
+      return "unknown";
+  }
+}
+
+std::string_view NameOfDifference(verify::DifferenceKind kind) {
+  if (kind == verify::DifferenceKind::kChanged) {
+    return "changed";
+  }
+  return kind == verify::DifferenceKind::kMissing ? "missing" : "extra";
+}
+
+nlohmann::json ExampleView(const verify::Example& example) {
+  nlohmann::json columns = nlohmann::json::array();
+  for (const verify::Example::Cell& cell : example.cells) {
+    columns.push_back({{"name", cell.column}, {"source", cell.source}, {"target", cell.target}});
+  }
+  return {{"kind", NameOfDifference(example.kind)},
+          {"key", example.key},
+          {"copies", example.copies},
+          {"doubtful", example.doubtful},
+          {"columns", std::move(columns)}};
+}
+
+nlohmann::json VerifiedTableView(const verify::TableReport& table) {
+  nlohmann::json view = {{"target", ToString(table.target)},
+                         {"sources", nlohmann::json::array()},
+                         {"finding", NameOfFinding(FindingOf(table))},
+                         {"rows", table.rows},
+                         {"rows_fetched", table.rows_fetched},
+                         {"missing", table.missing},
+                         {"extra", table.extra},
+                         {"changed", table.changed},
+                         {"in_flight", table.in_flight},
+                         {"doubtful", table.doubtful},
+                         {"not_judged", table.not_judged},
+                         {"changed_columns", nlohmann::json::object()},
+                         {"left_out", nlohmann::json::object()},
+                         {"examples", nlohmann::json::array()},
+                         {"notes", table.notes}};
+  for (const TableName& source : table.sources) {
+    view["sources"].push_back(ToString(source));
+  }
+  for (const auto& [name, rows] : table.changed_columns) {
+    view["changed_columns"][name] = rows;
+  }
+  for (const auto& [column, reason] : table.left_out) {
+    view["left_out"][column] = reason;
+  }
+  for (const verify::Example& example : table.examples) {
+    view["examples"].push_back(ExampleView(example));
+  }
+  if (table.error) {
+    view["error"] = ToJson(*table.error);
+  }
+  return view;
+}
+
+nlohmann::json VerificationView(const verify::ReplicatReport& report) {
+  nlohmann::json tables = nlohmann::json::array();
+  for (const verify::TableReport& table : report.tables) {
+    tables.push_back(VerifiedTableView(table));
+  }
+  nlohmann::json view = {{"replicat", report.name},
+                         {"finding", NameOfFinding(FindingOf(report))},
+                         {"tables", std::move(tables)}};
+  if (report.error) {
+    view["error"] = ToJson(*report.error);
+  }
+  return view;
+}
+
+class VerifyLog final : public Log {
+ public:
+  VerifyLog(std::vector<Message>& messages, const std::function<void(const Message&)>& show)
+      : messages_(messages), show_(show) {}
+
+  void Info(std::string_view message) override { Add({Severity::kInfo, std::string(message)}); }
+  void Warning(std::string_view message) override {
+    Add({Severity::kWarning, std::string(message)});
+  }
+  void Add(Message message) { show_(messages_.emplace_back(std::move(message))); }
+
+ private:
+  std::vector<Message>& messages_;
+  const std::function<void(const Message&)>& show_;
+};
+
+}  // namespace
+
+VerifyResult RunVerify(const verify::Options& options,
+                       const std::function<void(const Message&)>& show) {
+  VerifyResult result{.finding = Finding::kEqual, .reply = {.command = "verify"}};
+  VerifyLog log(result.reply.messages, show);
+  try {
+    for (const verify::ReplicatReport& report : verify::Verify(options, log)) {
+      result.finding = std::max(result.finding, FindingOf(report));
+      result.reply.error = result.reply.error ? result.reply.error : report.error;
+      log.Add({.view = "verification",
+               .data = std::make_shared<nlohmann::json>(VerificationView(report))});
+    }
+  } catch (...) {
+    result.reply.error = CurrentError();
+  }
+  if (result.reply.error) {
+    result.finding = Finding::kUnknown;
+  }
+  return result;
+}
+
+}  // namespace trailgate

@@ -1,0 +1,117 @@
+#include "copy/verify/repair.h"
+
+#include <fmt/format.h>
+
+#include "connectors/open.h"
+#include "copy/handover.h"
+#include "copy/verify/mends.h"
+#include "copy/verify/rounds.h"
+
+namespace trailgate::verify {
+namespace {
+
+Error StillHeld(const Error& error, const std::string& tables, const Feed& feed) {
+  const bool was_stopped = error.Code() == ErrorCode::kStopped;
+  const std::string& replicat = feed.replicat.group.name;
+  const std::string first = error.Remedy().empty() || was_stopped ? "" : error.Remedy() + "; ";
+  return {was_stopped ? ErrorCode::kUnavailable : error.Code(),
+          fmt::format("{}. {} may pass over the changes to {} until the repair is finished",
+                      was_stopped ? "the repair was interrupted" : error.Cause(), replicat, tables),
+          fmt::format("{}run trailgate verify {} --repair again, or RELOAD TABLE", first, replicat),
+          error.Where()};
+}
+
+class Repairer {
+ public:
+  Repairer(const Feed& feed, const Plan& plan, Log& log)
+      : plan_(plan), log_(log), handover_(feed, log), rounds_(plan) {}
+
+  std::vector<TableReport> Run() {
+    Hold();
+    while (!rounds_.Done()) {
+      RunRound();
+    }
+    handover_.Join();
+    for (std::size_t subject = 0; subject < plan_.subjects.size(); ++subject) {
+      std::optional<Error>& error = rounds_.Reports()[subject].error;
+      if (error && !plan_.subjects[subject].problem) {
+        error = StillHeld(*error, "this table", plan_.feed);
+      }
+    }
+    return std::move(rounds_.Reports());
+  }
+
+ private:
+  void Hold() {
+    const TableLoads known = handover_.Loads();
+    std::vector<TableLoad> loads;
+    for (const Subject& subject : plan_.subjects) {
+      for (const TableFlow& flow : subject.flows) {
+        const auto load = known.find(flow.Pair());
+        if (load != known.end() && load->second.state != TableLoad::State::kJoined &&
+            !load->second.is_repair) {
+          throw Error(ErrorCode::kInUse,
+                      fmt::format("a load of {} has begun meanwhile", ToString(flow.target)),
+                      "finish that");
+        }
+        if (!subject.problem) {
+          // A load may still owe the table its foreign keys.
+          loads.push_back(load == known.end() ? TableLoad{flow.Pair()} : load->second);
+          loads.back().may_empty = false;
+          loads.back().is_repair = true;
+        }
+      }
+    }
+    handover_.Hold(std::move(loads));
+  }
+
+  void RunRound() {
+    Mends mends(plan_);
+    std::unique_ptr<Views> views = Views::OfHeldTables(plan_, log_);
+    const Csn snapshot = views->Source().At();
+    std::vector<std::size_t> subjects = rounds_.Run(
+        *views, [&](std::size_t subject, const Difference& wrong) { mends.Add(subject, wrong); });
+    views.reset();
+
+    // One transaction, since foreign keys may tie the tables together.
+    const std::unique_ptr<Target> writer = OpenTarget(plan_.feed.Target());
+    while (const std::optional<Mends::Failure> failure = mends.Write(subjects, *writer)) {
+      writer->Rollback();
+      rounds_.Reports()[failure->subject].error = failure->error;
+      std::erase(subjects, failure->subject);
+    }
+    for (const std::size_t subject : subjects) {
+      for (const TableFlow& flow : plan_.subjects[subject].flows) {
+        handover_.Loaded(flow.Pair(), snapshot, *writer);
+      }
+      rounds_.Reports()[subject].repaired = true;
+    }
+  }
+
+  const Plan& plan_;
+  Log& log_;
+  Handover handover_;
+  Rounds rounds_;
+};
+
+}  // namespace
+
+std::vector<TableReport> Repair(const Feed& feed, const std::set<TableName>& targets, Log& log) {
+  const auto is_chosen = [&](const TableFlow& flow) { return targets.contains(flow.target); };
+  const Plan plan = MakePlan(feed, is_chosen, Purpose::kRepair, log);
+  std::vector<std::string> names;
+  names.reserve(targets.size());
+  for (const TableName& target : targets) {
+    names.push_back(ToString(target));
+  }
+  const std::string listed = fmt::to_string(fmt::join(names, ", "));
+  Repairer repairer(feed, plan, log);
+  log.Info(fmt::format("Repairing {}.", listed));
+  try {
+    return repairer.Run();
+  } catch (const Error& error) {
+    throw StillHeld(error, listed, feed);
+  }
+}
+
+}  // namespace trailgate::verify
