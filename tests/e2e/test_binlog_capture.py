@@ -182,3 +182,25 @@ def test_a_replicats_own_tables_are_never_captured(capture, home):
     home.catch_up("ext1", "rep1")
 
     assert [change["table"].split(".")[1] for change in capture.new_changes()] == ["items", "copy"]
+
+
+def test_sync_lists_every_missing_setting_and_grant_and_then_copies(capture, home, sqlite, cleanup):
+    source = capture.source
+    source.execute("INSERT INTO items VALUES (1, 'loaded')")
+    url = reader_login(source, cleanup, privileges="")
+    usual = "SET GLOBAL binlog_expire_logs_seconds = 604800, GLOBAL binlog_row_image = FULL"
+    cleanup.callback(source.execute, usual)
+    source.execute("SET GLOBAL binlog_expire_logs_seconds = 3600, GLOBAL binlog_row_image = NOBLOB")
+    command = ["sync", url, "sqlite:copy.db", "--until-caught-up"]
+
+    refusal = home.run(*command, status=1).output()
+    for remedy in ["binlog_expire_logs_seconds =", "binlog_row_image = FULL", "REPLICATION SLAVE"]:
+        assert remedy in refusal
+    assert "REPLICATION CLIENT" in refusal
+
+    source.execute(usual)
+    source.execute(f"GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO reader_{source.name}")
+    home.run(*command)
+    source.execute("INSERT INTO items VALUES (2, 'streamed')")
+    home.run(*command)
+    assert sqlite.query("SELECT * FROM items ORDER BY id") == [(1, "loaded"), (2, "streamed")]
