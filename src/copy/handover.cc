@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/stop.h"
@@ -81,6 +82,19 @@ TableLoads ReadLoads(const Group& replicat, Target& target) {
   return loads;
 }
 
+std::vector<TableLoad> VanishedLoads(TableLoads loads, std::span<const TableFlow> flows) {
+  for (const TableFlow& flow : flows) {
+    loads.erase(flow.Pair());
+  }
+  std::vector<TableLoad> vanished;
+  for (const auto& [pair, load] : loads) {
+    if (load.IsAwaited()) {
+      vanished.push_back(load);
+    }
+  }
+  return vanished;
+}
+
 Handover::Handover(const Feed& feed, Log& log)
     : feed_(feed), log_(log), lock_(LockLoads(feed.replicat.group.name, log)) {
   Reconnect();
@@ -145,6 +159,26 @@ void Handover::Join() {
   Publish();
 }
 
+void Handover::GiveUpVanished() {
+  if (std::ranges::none_of(std::views::values(loads_), &TableLoad::IsAwaited)) {
+    return;
+  }
+  std::vector<TableLoad> vanished =
+      VanishedLoads(loads_, ListFlows(feed_, *OpenCaptureSetup(feed_.source, log_), *target_));
+  if (vanished.empty()) {
+    return;
+  }
+  for (TableLoad& load : vanished) {
+    load.state = TableLoad::State::kLoading;
+    load.held_at = TableLoad::kGivenUp;
+    log_.Warning(fmt::format("The load of {} is given up, as {} is gone or no longer mapped to it.",
+                             ToString(load.pair.target), ToString(load.pair.source)));
+  }
+  const Pause pause(key_.group_name, Pause::Then::kReload, log_);
+  Save(vanished, *target_);
+  Publish();
+}
+
 void Handover::Save(std::span<const TableLoad> loads, Target& writer) {
   writer.CommitLoads(key_, loads);
   const std::scoped_lock lock(mutex_);
@@ -201,7 +235,7 @@ void Handover::CatchUp(const Checkpoint& replicat) {
 void Handover::Publish() const {
   std::vector<std::string> held;
   for (const auto& [pair, load] : loads_) {
-    if (load.state != TableLoad::State::kJoined) {
+    if (load.IsAwaited()) {
       held.push_back(ToString(pair.target));
     }
   }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "copy/feed.h"
+#include "copy/table_flow.h"
 #include "db/target.h"
 
 namespace trailgate {
@@ -17,6 +17,10 @@ using TableLoads = std::map<TablePair, TableLoad>;
 
 // What the target records, without waiting for anyone. Empty if the Replicat has no checkpoint yet.
 [[nodiscard]] TableLoads ReadLoads(const Group& replicat, Target& target);
+
+// The unfinished ones that are not among all of a feed's flows.
+[[nodiscard]] std::vector<TableLoad> VanishedLoads(TableLoads loads,
+                                                   std::span<const TableFlow> flows);
 
 // Takes tables away from a Replicat, running or not, and gives them back at an exact position,
 // while its other tables keep flowing. Hold them, take a snapshot, make them equal to it, say so,
@@ -42,6 +46,9 @@ class Handover {
   // Applies the changes that loaded tables have missed, and hands back those that have their
   // indexes.
   void Join();
+
+  // Stops waiting, and keeping the trail, for VanishedLoads().
+  void GiveUpVanished();
 
   // Records what the other calls do not. Any thread may call it, with a connection of its own.
   void Save(std::span<const TableLoad> loads, Target& writer);

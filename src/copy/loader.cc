@@ -168,6 +168,7 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
                                      const LoadOptions& options, const LoadWatcher& watcher,
                                      Log& log) {
   Handover handover(feed, log);
+  handover.GiveUpVanished();
   // Another load may have made some while this one waited.
   std::vector<TableFlow> present(flows.begin(), flows.end());
   NoteWhichExist(present, handover.Connection());

@@ -148,9 +148,13 @@ bool NewTableLoader::Load(const Feed& feed, CaptureSetup& source,
   const Group& group = feed.replicat.group;
   const std::unique_ptr<Target> target = OpenTarget(feed.Target());
   const TableLoads loads = ReadLoads(group, *target);
+  const std::vector<TableFlow> flows = ListFlows(feed, source, *target);
+  if (!VanishedLoads(loads, flows).empty()) {
+    Handover(feed, log_).GiveUpVanished();
+  }
   std::vector<TableFlow> unfinished;
   std::vector<TableFlow> stale;
-  for (const TableFlow& flow : ListFlows(feed, source, *target)) {
+  for (const TableFlow& flow : flows) {
     const auto start = starts.find(flow.source->table.name);
     const auto load = loads.find(flow.Pair());
     if (start == starts.end() || (load != loads.end() && load->second.IsHeldForRepair())) {

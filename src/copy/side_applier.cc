@@ -8,7 +8,11 @@
 namespace trailgate {
 namespace {
 
-// A table is loaded as one transaction, so what is meant for a row's transaction is done to the row.
+// Several loads share a process's memory, and inserts gain nothing from a larger plan.
+constexpr std::size_t kLoadPlanBytes = std::size_t{1} << 20U;
+
+// A table is loaded as one transaction, so what is meant for a row's transaction is done to the
+// row.
 void NarrowToRows(TableRule& rule) {
   using enum ErrorRule::Response;
   for (ErrorRule& error : rule.error_rules) {
@@ -61,7 +65,9 @@ SideApplier::SideApplier(const Feed& feed, TrailReader& input, Target& target, T
                 .memory = &memory_,
                 .skip = &skip_,
                 .cut_offs = std::move(task.cut_offs),
-                .ledger = std::move(task.ledger)},
+                .ledger = std::move(task.ledger),
+                .plan_bytes =
+                    task.input == Input::kTrail ? Applier::Setup().plan_bytes : kLoadPlanBytes},
                log) {}
 
 bool SideApplier::MayDiscard(const GroupSettings& settings) {

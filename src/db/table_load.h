@@ -43,6 +43,11 @@ struct TableLoad {
   // It was held with its rows in place, so copying them would double them.
   bool is_repair = false;
 
+  // Its source has been dropped or is no longer mapped, so nothing waits for it.
+  static constexpr TrailPosition kGivenUp{.sequence = UINT32_MAX};
+
+  [[nodiscard]] bool IsAwaited() const { return state != State::kJoined && held_at != kGivenUp; }
+
   [[nodiscard]] bool IsHeldForRepair() const { return is_repair && state != State::kJoined; }
 
   bool operator==(const TableLoad&) const = default;

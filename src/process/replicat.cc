@@ -182,7 +182,7 @@ class Replicat {
 
   void RequireNoneHeld(const std::vector<TableLoad>& loads) const {
     for (const TableLoad& load : loads) {
-      if (load.state != TableLoad::State::kJoined) {
+      if (load.IsAwaited()) {
         throw Error(ErrorCode::kInUse,
                     fmt::format("the other tables have caught up, but the load or repair of {} has "
                                 "not ended",

@@ -112,7 +112,7 @@ def test_a_killed_load_leaves_the_others_flowing_and_resumes(running, cleanup):
     running.wait_until_equal()
 
 
-def test_a_catch_up_fails_while_a_table_is_held(tables, cleanup):
+def test_a_catch_up_fails_while_a_table_is_held_unless_that_is_dropped(tables, cleanup):
     tables.add_groups(MAP_OLD, CAPTURE_OLD, "public.old_*")
     create(tables.target, NEW)
     gate = stall(tables, cleanup, "new_accounts")
@@ -121,6 +121,10 @@ def test_a_catch_up_fails_while_a_table_is_held(tables, cleanup):
     adding.kill()
     gate.execute("COMMIT")
     assert "RELOAD TABLE public.new_accounts, REPLICAT REP1" in tables.replicat_failure()
+
+    tables.source.execute("DROP TABLE new_accounts")
+    assert "public.new_accounts is given up" in tables.home.commands(ADD_NEW)
+    tables.replicate()
 
 
 def test_stopped_groups_take_only_the_changes_after_the_load(tables):

@@ -70,10 +70,13 @@ class ApplierTest : public testing::Test {
                      .monitor = &monitor,
                      .memory = &memory,
                      .skip = &skip,
+                     .cut_offs = cut_offs,
                      .plan_bytes = plan_bytes},
                     log);
+    applier.StopAfter(stop_after);
     while (applier.Advance()) {
     }
+    has_reached_stop = applier.HasReachedStop();
   }
 
   // Few values, so that keys and unique values are reused all the time.
@@ -123,6 +126,9 @@ class ApplierTest : public testing::Test {
   // The source after each commit.
   std::map<Csn, MemoryTarget::Tables> states;
   GroupSettings settings;
+  CutOffs cut_offs;
+  std::optional<Csn> stop_after;
+  bool has_reached_stop = false;
   MemoryTarget target;
   RecordedLog log;
 };
@@ -163,6 +169,49 @@ TEST_F(ApplierTest, WritesAHotRowOnceForManyTransactions) {
   EXPECT_EQ(target.committed["keyed"], (std::vector<Row>{{"1", "x", "100"}}));
   EXPECT_EQ(target.rows_written, 1);
   EXPECT_EQ(target.history.size(), 1);
+}
+
+TEST_F(ApplierTest, AppliesOnlyWhatFollowsATablesCutOff) {
+  for (const std::string key : {"1", "2", "3"}) {
+    Append("keyed", kInsert, {}, {key, key, key});
+    Append("keyless", kInsert, {}, {key, key, key});
+    Commit();
+  }
+  cut_offs.pairs[{{"s", "keyed"}, {"s", "keyed"}}] = 2;
+
+  Apply();
+
+  EXPECT_EQ(target.committed["keyed"], (std::vector<Row>{{"3", "3", "3"}}));
+  EXPECT_EQ(target.committed["keyless"].size(), 3);
+}
+
+TEST_F(ApplierTest, NeedsNoTargetForATableThatIsHeld) {
+  schemas["new"] = MakeSchema("new");
+  Append("new", kInsert, {}, {"1", "1", "1"});
+  Commit();
+  ASSERT_THAT([&] { Apply(); }, FailsWith(ErrorCode::kNotFound));
+  cut_offs.others = CutOffs::kEverything;
+
+  Apply();
+
+  EXPECT_EQ(target.checkpoint.csn, 1);
+}
+
+TEST_F(ApplierTest, StopsExactlyAfterTheTransactionThatItIsGiven) {
+  for (int row = 0; row < 9; ++row) {
+    Append("keyless", kInsert, {}, {"1", "1", "1"});
+    Commit();
+  }
+
+  stop_after = 4;
+  Apply();
+  EXPECT_TRUE(has_reached_stop);
+  EXPECT_EQ(target.committed["keyless"].size(), 4);
+
+  stop_after = 10;
+  Apply();
+  EXPECT_FALSE(has_reached_stop);
+  EXPECT_EQ(target.committed["keyless"].size(), 9);
 }
 
 TEST_F(ApplierTest, MergesTransactionsOnlyUpToGroupTransOps) {
