@@ -106,6 +106,15 @@ class Loader {
     return tasks;
   }
 
+  [[nodiscard]] std::size_t Jobs() const {
+    const bool takes_one_writer = work_.handover.Connection().OpenPeer() == nullptr;
+    if (takes_one_writer) {
+      return 1;
+    }
+    const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+    return options_.jobs != 0 ? options_.jobs : std::min(cores, kMostChosenJobs);
+  }
+
   void RunRound(bool is_first, const std::function<void()>& tick) {
     const Feed& feed = work_.feed;
     if (!is_first) {
@@ -124,15 +133,14 @@ class Loader {
         older.push_back(*task.flow);
       }
     }
+    work_.source = OpenCaptureSetup(feed.source, log_)->Facts();
+    // First, so that nothing is emptied if the source cannot be read.
+    const std::unique_ptr<Snapshot> snapshot =
+        OpenSnapshot(feed.source, {.readers = Jobs(), .reference = SourceReference(feed)}, log_);
     if (!to_empty.empty()) {
       OpenTableMaker(feed.Target(), log_)->Empty(to_empty);
       AddNewPartitions(feed, older, log_);
     }
-    work_.source = OpenCaptureSetup(feed.source, log_)->Facts();
-    const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
-    const std::size_t jobs = options_.jobs != 0 ? options_.jobs : std::min(cores, kMostChosenJobs);
-    const std::unique_ptr<Snapshot> snapshot =
-        OpenSnapshot(feed.source, {.readers = jobs, .reference = SourceReference(feed)}, log_);
     LoadRound(work_, *snapshot, tasks).Run(tick);
   }
 
