@@ -78,7 +78,8 @@ class LoadPlanner {
     const TableFlow& flow = *task.flow;
     if (flow.shares_target) {
       Refuse(flow, ErrorCode::kInUse, "has rows from elsewhere too, so it cannot be emptied",
-             "mend it with trailgate verify --repair");
+             "mend it with trailgate verify --repair; or delete its rows from there, and load them "
+             "with SOURCEISTABLE");
       return;
     }
     task.load.may_empty = !flow.is_history;

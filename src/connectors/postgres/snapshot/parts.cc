@@ -17,10 +17,10 @@ std::string PageRangeSql(std::uint64_t first_page, std::uint64_t end_page) {
 
 }  // namespace
 
-std::vector<std::string> SplitIntoParts(const StoredTable& table, std::size_t count,
+std::vector<std::string> SplitIntoParts(const TableStorage& table, std::size_t count,
                                         bool by_pages) {
   std::uint64_t all_pages = 0;
-  for (const StoredTable::Heap& heap : table.heaps) {
+  for (const TableStorage::Heap& heap : table.heaps) {
     all_pages += heap.pages;
   }
   if (count <= 1 || all_pages <= 1 || !table.heaps_are_readable) {
@@ -29,7 +29,7 @@ std::vector<std::string> SplitIntoParts(const StoredTable& table, std::size_t co
   const std::uint64_t share = (all_pages + count - 1) / count;
   std::vector<std::string> parts(1);
   std::uint64_t room = share;
-  for (const StoredTable::Heap& heap : table.heaps) {
+  for (const TableStorage::Heap& heap : table.heaps) {
     std::uint64_t first_page = 0;
     do {
       if (room == 0 && heap.pages > 0) {
@@ -47,7 +47,7 @@ std::vector<std::string> SplitIntoParts(const StoredTable& table, std::size_t co
   return parts.size() == 1 ? std::vector<std::string>{""} : parts;
 }
 
-std::string SelectSql(const StoredTable& table, const TableRead& read, std::string_view outputs) {
+std::string SelectSql(const TableStorage& table, const TableRead& read, std::string_view outputs) {
   // The newline ends any comment in the predicate.
   const auto select = [&](const std::string& from) {
     return fmt::format("(SELECT {} FROM {} {}\n)", outputs, from, read.predicate);
@@ -61,7 +61,7 @@ std::string SelectSql(const StoredTable& table, const TableRead& read, std::stri
   std::uint64_t first_page = 0;
   std::uint64_t end_page = 0;
   while (pieces >> id >> first_page >> end_page) {
-    const auto heap = std::ranges::find(table.heaps, id, &StoredTable::Heap::id);
+    const auto heap = std::ranges::find(table.heaps, id, &TableStorage::Heap::id);
     if (heap == table.heaps.end() || !table.heaps_are_readable) {
       throw SnapshotTooOld(
           fmt::format("the partitions of table {} have been altered since the "

@@ -39,7 +39,7 @@ SnapshotReader::Size PostgresSnapshotReader::Estimate(const TableName& table) {
 }
 
 std::vector<std::string> PostgresSnapshotReader::Split(const TableName& table, std::size_t count) {
-  const StoredTable stored = Look(table);
+  const TableStorage stored = Look(table);
   return SplitIntoParts(stored, count, connection_->Version() >= 140000);
 }
 
@@ -116,7 +116,7 @@ std::string PostgresSnapshotReader::ChecksumMethod() {
 
 std::vector<BucketSum> PostgresSnapshotReader::Checksums(const TableSchema& table,
                                                          const Buckets& buckets) {
-  const StoredTable stored = LockStoredTable(Idle(), table.table.name);
+  const TableStorage stored = LockTableStorage(Idle(), table.table.name);
   const std::string rows = SelectSql(stored, {}, ColumnListSql(LoggedColumnNames(table)));
   const Result result = connection_->Try(ChecksumsSql(table, buckets, rows));
   if (result.Failed()) {
@@ -148,14 +148,14 @@ void PostgresSnapshotReader::Release() {
   connection_->Execute("ROLLBACK TO idle");
 }
 
-StoredTable PostgresSnapshotReader::Look(const TableName& table) {
-  StoredTable stored = LockStoredTable(Idle(), table);
+TableStorage PostgresSnapshotReader::Look(const TableName& table) {
+  TableStorage stored = LockTableStorage(Idle(), table);
   Release();
   return stored;
 }
 
 void PostgresSnapshotReader::StartCopy(const TableRead& read, bool binary) {
-  const StoredTable table = LockStoredTable(Idle(), read.table->table.name);
+  const TableStorage table = LockTableStorage(Idle(), read.table->table.name);
   read_ = read;
   const bool needs_users_path =
       !read.predicate.empty() && std::ranges::none_of(read.table->columns, NamesObjects);

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "connectors/postgres/snapshot/copy_out.h"
-#include "connectors/postgres/snapshot/stored_table.h"
+#include "connectors/postgres/snapshot/table_storage.h"
 #include "db/snapshot.h"
 
 namespace trailgate::postgres {
@@ -29,7 +29,7 @@ class PostgresSnapshotReader : public SnapshotReader {
   // Gives up any read under way.
   Connection& Idle();
   void Release();
-  [[nodiscard]] StoredTable Look(const TableName& table);
+  [[nodiscard]] TableStorage Look(const TableName& table);
   void StartCopy(const TableRead& read, bool binary);
   // Empty at the end.
   [[nodiscard]] CopyOut::Row NextRow();

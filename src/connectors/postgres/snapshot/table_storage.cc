@@ -1,4 +1,4 @@
-#include "connectors/postgres/snapshot/stored_table.h"
+#include "connectors/postgres/snapshot/table_storage.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@ namespace {
 
 // Catalog tables are read as of the snapshot, while functions such as pg_relation_filenode() see
 // the present. So do our locks, which are those of the partitions that the table has now.
-constexpr std::string_view kStoredTableSql = R"(
+constexpr std::string_view kTableStorageSql = R"(
   WITH RECURSIVE root AS (
     SELECT c.oid AS id, c.relkind = 'p' AS partitioned
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -17,8 +17,8 @@ constexpr std::string_view kStoredTableSql = R"(
   tree(id) AS (
     SELECT id FROM root
     UNION ALL
-    SELECT c.oid FROM tree JOIN pg_inherits h ON h.inhparent = tree.id AND {attached}
-    JOIN pg_class c ON c.oid = h.inhrelid AND c.relispartition),
+    SELECT h.inhrelid FROM tree JOIN pg_inherits h ON h.inhparent = tree.id AND {attached}
+    WHERE (SELECT partitioned FROM root)),
   above(id) AS (
     SELECT id FROM root
     UNION ALL SELECT h.inhparent FROM above JOIN pg_inherits h ON h.inhrelid = above.id),
@@ -40,9 +40,9 @@ constexpr std::string_view kStoredTableSql = R"(
     pages, pg_table_size(c.oid) AS bytes,
     CASE WHEN c.relpages > 0 AND c.reltuples > 0 THEN c.reltuples / c.relpages * pages
          ELSE pg_stat_get_live_tuples(c.oid) END::int8 AS row_count
-  FROM root, tree JOIN pg_class c ON c.oid = tree.id JOIN pg_namespace n ON n.oid = c.relnamespace,
+  FROM root, pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,
        LATERAL (SELECT pg_relation_size(c.oid) / current_setting('block_size')::int) AS s(pages)
-  ORDER BY c.oid)";
+  WHERE c.oid = ANY (ARRAY(TABLE tree)) ORDER BY c.oid)";
 
 SnapshotTooOld ChangedSince(const TableName& table, std::string_view how) {
   return SnapshotTooOld(
@@ -52,7 +52,7 @@ SnapshotTooOld ChangedSince(const TableName& table, std::string_view how) {
 Result DescribeStorage(Connection& connection, const TableName& name) {
   return connection.Execute(
       fmt::format(
-          kStoredTableSql,
+          kTableStorageSql,
           fmt::arg("attached", connection.Version() >= 140000 ? "NOT h.inhdetachpending" : "true"),
           fmt::arg("generated", IsGeneratedSql(connection.Version()))),
       {name.schema, name.name, Identifier(name)});
@@ -87,9 +87,9 @@ void LockForReading(Connection& connection, const TableName& name) {
 
 }  // namespace
 
-StoredTable LockStoredTable(Connection& connection, const TableName& name) {
+TableStorage LockTableStorage(Connection& connection, const TableName& name) {
   LockForReading(connection, name);
-  StoredTable table{.name = name};
+  TableStorage table{.name = name};
   const Result result = DescribeStorage(connection, name);
   for (const ResultRow& row : result.Rows()) {
     if (row.Flag("repartitioned")) {

@@ -9,10 +9,8 @@
 
 namespace trailgate::postgres {
 
-inline namespace snapshot {
-
 // Where a table's rows lie: in itself, or in its partitions.
-struct StoredTable {
+struct TableStorage {
   struct Heap {
     Oid id = 0;
     TableName name;
@@ -29,11 +27,9 @@ struct StoredTable {
   SnapshotReader::Size size;
 };
 
-}  // namespace snapshot
-
 // Locks the table until the savepoint is rolled back. Throws SnapshotTooOld unless its rows are
 // still where the transaction's snapshot has them.
-[[nodiscard]] StoredTable LockStoredTable(Connection& connection, const TableName& name);
+[[nodiscard]] TableStorage LockTableStorage(Connection& connection, const TableName& name);
 
 // The error for a read of `table` that has failed.
 [[nodiscard]] Error ReadError(const Connection& connection, const TableName& table,
