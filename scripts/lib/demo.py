@@ -1,17 +1,58 @@
-"""Replicates a running pgbench from one database to another, and compares the two."""
+"""Replicates a shop's orders while they are being written, and verifies the result."""
 
-import sys
+import argparse
+import contextlib
+import itertools
+import random
 import textwrap
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 
-from harness.database import run_client
+from harness.database import Database, SqliteDatabase
 from harness.home import Home
 from harness.lifetime import unwind_on_signals
-from harness.pipeline import TRAIL, Pipeline
-from harness.server import Server, postgres_program
+from harness.mysql_database import MySqlDatabase
+from harness.mysql_server import MySqlServer
+from harness.server import Server
 
-WORKLOAD_SECONDS = 5
+AnyDatabase = Database | MySqlDatabase | SqliteDatabase
+
+CUSTOMERS = ["Acme", "Birch & Co", "Café Luna", "Delta Freight"]
+
+SOURCE_TABLES = """
+CREATE TABLE orders (id integer PRIMARY KEY, customer text, cents integer, status text)
+"""
+
+TARGET_TABLES = """
+CREATE TABLE paid_orders (id integer PRIMARY KEY, buyer text, amount decimal(10, 2));
+CREATE TABLE order_history (
+    id integer, customer text, cents integer, status text,
+    operation text, csn bigint, step bigint, committed_at text
+)
+"""
+
+EXTRACT = """\
+EXTRACT ext1
+SOURCEDB {url}
+EXTTRAIL ./dirdat/aa
+TABLE orders;"""
+
+REPLICAT = """\
+REPLICAT rep1
+TARGETDB {url}
+
+-- A mirror of the orders that are paid now, in another shape.
+MAP orders, TARGET paid_orders,
+  FILTER (@STREQ(status, 'paid')),
+  COLMAP (id = id, buyer = @STRUP(customer), amount = cents / 100);
+
+-- Every version of every order.
+MAP orders, TARGET order_history, INSERTALLRECORDS,
+  COLMAP (USEDEFAULTS,
+    operation = @GETENV('GGHEADER', 'OPTYPE'),
+    csn = @GETENV('TRANSACTION', 'CSN'),
+    step = @GETENV('GGHEADER', 'LOGPOSITION'),
+    committed_at = @GETENV('GGHEADER', 'COMMITTIMESTAMP'));"""
 
 
 def show(title: str, text: str = "") -> None:
@@ -20,71 +61,94 @@ def show(title: str, text: str = "") -> None:
         print(textwrap.indent(text.rstrip(), "    "))
 
 
-def pgbench(*arguments: str) -> None:
-    run_client(postgres_program("pgbench"), *arguments)
+def show_query(database: AnyDatabase, sql: str) -> None:
+    rows = [[str(value) for value in row] for row in database.query(sql)]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    show(f"target> {sql}", "\n".join(lines))
 
 
-def set_up(pipeline: Pipeline) -> None:
-    for database in (pipeline.source, pipeline.target):
-        pgbench("--initialize", "--init-steps=dtp", database.url)
-    pipeline.write_extract()
-    pipeline.write_replicat()
-    for path in sorted(pipeline.home.path.glob("dirprm/*.prm")):
+@contextlib.contextmanager
+def databases(engine: str, home: Home) -> Iterator[tuple[AnyDatabase, AnyDatabase]]:
+    if engine == "sqlite":
+        show(f"Two SQLite files, in {home.path}")
+        with SqliteDatabase(home.path / "shop.db") as source:
+            with SqliteDatabase(home.path / "reports.db") as target:
+                source.execute("PRAGMA journal_mode = WAL")
+                target.execute("PRAGMA journal_mode = WAL")
+                yield source, target
+        return
+    server: Server | MySqlServer = Server() if engine == "postgres" else MySqlServer()
+    with server:
+        show(f"Two databases, on a private server at port {server.port}")
+        yield server.create_database("shop"), server.create_database("reports")
+
+
+def set_up(home: Home, source: AnyDatabase, target: AnyDatabase) -> None:
+    source.execute(SOURCE_TABLES)
+    target.execute(TARGET_TABLES)
+    home.write_parameters("ext1", EXTRACT.format(url=source.url))
+    home.write_parameters("rep1", REPLICAT.format(url=target.url))
+    for path in sorted(home.path.glob("dirprm/*.prm")):
         show(f"dirprm/{path.name}", path.read_text())
     commands = [
-        f"DBLOGIN SOURCEDB {pipeline.source.url}",
-        "ADD TRANDATA public.*",
+        f"DBLOGIN SOURCEDB {source.url}",
+        "ADD TRANDATA orders ALLCOLS",
         "ADD EXTRACT ext1, TRANLOG, BEGIN NOW",
-        f"ADD EXTTRAIL {TRAIL}, EXTRACT ext1",
-        f"ADD REPLICAT rep1, EXTTRAIL {TRAIL}",
+        "ADD EXTTRAIL ./dirdat/aa, EXTRACT ext1",
+        "ADD REPLICAT rep1, EXTTRAIL ./dirdat/aa",
     ]
-    print("\n$ trailgate <<END", *commands, "END", sep="\n")
-    print(textwrap.indent(pipeline.home.commands(*commands).rstrip(), "    "))
+    show("\n".join(["$ trailgate <<END", *commands, "END"]), home.commands(*commands))
 
 
-def replicate_workload(pipeline: Pipeline) -> None:
-    show("$ trailgate run ext1 & trailgate run rep1")
-    extract, replicat = pipeline.start()
-    show(f"Loading 100,000 accounts, then running pgbench for {WORKLOAD_SECONDS} seconds")
-    pgbench("--initialize", "--init-steps=g", pipeline.source.url)
-    with ThreadPoolExecutor() as pool:
-        options = ["--no-vacuum", "--client=2", f"--time={WORKLOAD_SECONDS}"]
-        workload = pool.submit(pgbench, *options, pipeline.source.url)
-        while not workload.done():
-            time.sleep(1)
-            pipeline.home.check_processes()
-            committed = pipeline.source.count("pgbench_history")
-            arrived = pipeline.target.count("pgbench_history")
-            print(f"    transactions: {committed:7,} on the source, {arrived:7,} on the target")
-        workload.result()
-    # Stopping the groups and running them again picks up exactly where they left off.
-    extract.stop()
-    replicat.stop()
-    show("dirrpt/REP1.rpt", pipeline.home.report("rep1"))
-    show("$ kill %1 %2\n$ trailgate run ext1 --until-caught-up")
-    print("$ trailgate run rep1 --until-caught-up")
-    pipeline.catch_up()
+def trade(source: AnyDatabase, order: int, chance: random.Random) -> None:
+    """Opens an order, and moves earlier ones along."""
+    with source.transaction():
+        new_order = (order, chance.choice(CUSTOMERS), chance.randrange(100, 50_000))
+        source.execute("INSERT INTO orders VALUES (%s, %s, %s, 'open')", *new_order)
+        source.execute("UPDATE orders SET status = 'paid' WHERE id = %s", order - 2)
+        if order % 5 == 0:
+            source.execute("UPDATE orders SET status = 'refunded' WHERE id = %s", order - 4)
+        if order % 10 == 0:
+            source.execute("DELETE FROM orders WHERE id = %s", order - 9)
 
 
-def compare(pipeline: Pipeline) -> None:
-    unequal = pipeline.unequal_tables()
-    show("Comparing every row")
-    for table in pipeline.source.tables():
-        verdict = "DIFFERENT" if table in unequal else "equal"
-        print(f"    {table:18} {pipeline.target.count(table):8,} rows  {verdict}")
-    if unequal:
-        sys.exit("The target differs from the source.")
+def run_workload(home: Home, source: AnyDatabase, target: AnyDatabase, seconds: int) -> None:
+    show(f"Orders are opened, paid, refunded and deleted for {seconds} seconds")
+    orders, chance = itertools.count(1), random.Random(1)
+    for _ in range(seconds):
+        end = time.monotonic() + 1
+        while (order := next(orders)) <= 10 or time.monotonic() < end:
+            trade(source, order, chance)
+            time.sleep(0.001)
+        trade(source, order, chance)
+        home.check_processes()
+        print(
+            f"    {source.count('orders'):6,} orders on the source;"
+            f" {target.count('paid_orders'):6,} paid and"
+            f" {target.count('order_history'):6,} versions on the target"
+        )
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("engine", choices=["sqlite", "postgres", "mysql"])
+    parser.add_argument("--seconds", type=int, default=5)
+    arguments = parser.parse_args()
     unwind_on_signals()
-    with Server() as server, Home() as home:
-        show(f"Started a private PostgreSQL {server.admin.major_version()} on port {server.port}")
-        pipeline = Pipeline(home, server.create_database("a"), server.create_database("b"))
-        set_up(pipeline)
-        replicate_workload(pipeline)
-        compare(pipeline)
-    show("The target equals the source. The server and the home have been removed.")
+    with Home() as home, databases(arguments.engine, home) as (source, target):
+        set_up(home, source, target)
+        show("$ trailgate run ext1 & trailgate run rep1 &")
+        groups = [home.start("ext1"), home.start("rep1")]
+        run_workload(home, source, target, arguments.seconds)
+        for group in groups:
+            group.stop()
+        show("$ kill %1 %2; for g in ext1 rep1; do trailgate run $g --until-caught-up; done")
+        home.catch_up("ext1", "rep1")
+        show_query(target, "SELECT * FROM paid_orders ORDER BY id LIMIT 3")
+        show_query(target, "SELECT * FROM order_history WHERE id = 1 ORDER BY csn, step")
+        show("$ trailgate verify rep1", home.run("verify", "rep1").output())
+    show("The target is what the parameters make of the source. All has been removed again.")
 
 
 if __name__ == "__main__":
