@@ -141,13 +141,11 @@ def main() -> None:
         show("$ trailgate run ext1 & trailgate run rep1 &")
         groups = [home.start("ext1"), home.start("rep1")]
         run_workload(home, source, target, arguments.seconds)
-        for group in groups:
-            group.stop()
-        show("$ kill %1 %2; for g in ext1 rep1; do trailgate run $g --until-caught-up; done")
-        home.catch_up("ext1", "rep1")
+        show("$ trailgate verify rep1", home.run("verify", "rep1").output())
         show_query(target, "SELECT * FROM paid_orders ORDER BY id LIMIT 3")
         show_query(target, "SELECT * FROM order_history WHERE id = 1 ORDER BY csn, step")
-        show("$ trailgate verify rep1", home.run("verify", "rep1").output())
+        for group in groups:
+            group.stop()
     show("The target is what the parameters make of the source. All has been removed again.")
 
 

@@ -89,3 +89,13 @@ def test_a_value_that_postgres_cannot_hold_names_its_row(home, shop, target):
     home.catch_up("ext1")
 
     assert "id = 2" in home.refusal("rep1")
+
+
+def test_a_table_that_is_made_later_is_loaded_with_its_rows(home, shop, sqlite):
+    sync(home, shop, sqlite)
+    shop.execute("CREATE TABLE later (note); INSERT INTO later VALUES ('before its triggers')")
+    sync(home, shop, sqlite)
+    shop.execute("INSERT INTO later VALUES ('after')")
+    sync(home, shop, sqlite)
+
+    assert sqlite.column("SELECT note FROM later") == ["before its triggers", "after"]
