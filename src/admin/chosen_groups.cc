@@ -34,6 +34,18 @@ bool StartsWithGroupType(const Cursor& arguments) {
 
 }  // namespace
 
+Tasks TasksAskedFor(const Cursor& arguments) {
+  for (std::size_t ahead = 0; arguments.Peek(ahead).kind != TokenKind::kEndOfText; ++ahead) {
+    if (IsKeyword(arguments.Peek(ahead), "TASKS")) {
+      return Tasks::kOnly;
+    }
+    if (IsKeyword(arguments.Peek(ahead), "ALLPROCESSES")) {
+      return Tasks::kWith;
+    }
+  }
+  return Tasks::kWithout;
+}
+
 std::vector<GroupStatus> ChooseGroups(Cursor& arguments) {
   arguments.SkipCommas();
   std::optional<GroupKind> kind;
@@ -47,14 +59,14 @@ std::vector<GroupStatus> ChooseGroups(Cursor& arguments) {
   const Location where = arguments.Peek().where;
   const std::string name = UpperCase(ParseName(arguments, "a group name").text);
   const Name pattern{name == "ALL" ? "*" : name};
-  std::vector<GroupStatus> groups = ListStatuses(kind, pattern.text);
+  std::vector<GroupStatus> groups = ListStatuses(kind, pattern.text, TasksAskedFor(arguments));
   if (!groups.empty()) {
     return groups;
   }
   const std::string_view type = kind ? ToString(*kind) : "group";
   if (HasWildcard(pattern)) {
     throw Error(ErrorCode::kNotFound, fmt::format("no {} matches {}", type, name),
-                "INFO ALL lists the groups of this home", where);
+                "INFO ALL lists the groups of this home, and INFO ALL TASKS its load tasks", where);
   }
   const std::string checked = CheckedGroupName(name, where);
   if (kind) {
@@ -111,8 +123,11 @@ std::string SendToGroup(const Request& request, const GroupStatus& group, const 
   if (std::optional<std::string> reply = Ask(group.name, text)) {
     return *reply;
   }
-  throw Error(ErrorCode::kUnavailable, fmt::format("{} is not currently running", TitleOf(group)),
-              fmt::format("START {0} starts it, and INFO {0} shows where it stands", group.name));
+  throw Error(
+      ErrorCode::kUnavailable, fmt::format("{} is not currently running", TitleOf(group)),
+      group.is_task
+          ? fmt::format("VIEW REPORT {} shows the counts of its last run", group.name)
+          : fmt::format("START {0} starts it, and INFO {0} shows where it stands", group.name));
 }
 
 std::vector<GroupStatus> ThoseThatCanAnswer(const Request& request,

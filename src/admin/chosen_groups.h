@@ -15,6 +15,9 @@ namespace trailgate {
 // group matches.
 [[nodiscard]] std::vector<GroupStatus> ChooseGroups(Cursor& arguments);
 
+// What the rest of a command says with TASKS or ALLPROCESSES. It takes nothing.
+[[nodiscard]] Tasks TasksAskedFor(const Cursor& arguments);
+
 // Reads the ! that may end a command, and the end.
 [[nodiscard]] bool AcceptForceAtEnd(Cursor& arguments);
 

@@ -6,6 +6,7 @@
 #include <list>
 
 #include "admin/chosen_groups.h"
+#include "admin/earlier_start.h"
 #include "admin/group_arguments.h"
 #include "admin/group_database.h"
 #include "base/text.h"
@@ -36,7 +37,7 @@ std::vector<Group> FindGroups(const Name& pattern, std::optional<GroupKind> kind
 
 // A registration that outlived its Extract would keep the source's log until the disk was full.
 void ReleaseFromDatabase(const Request& request, const Group& group) {
-  if (group.kind == GroupKind::kExtract && !IsPump(group)) {
+  if (ReadsLog(group)) {
     const GroupDatabase database(request, group);
     if (!database.OpenCaptureSetup()->Unregister(RegistrationName(group.name))) {
       request.reply.Info(fmt::format("EXTRACT {} is not registered with database {}.", group.name,
@@ -69,6 +70,7 @@ void DeleteGroup(const Request& request, const Group& group, bool forced) {
     }
     WarnOf(error, WhatIsLeftBehind(group), request.reply);
   }
+  ForgetRegistration(group.name);
   RemoveGroup(group);
   request.reply.Info(fmt::format("Deleted {} {}.", ToString(group.kind), group.name));
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "admin/earlier_start.h"
 #include "admin/group_arguments.h"
 #include "admin/group_database.h"
 #include "admin/read_position.h"
@@ -32,21 +33,19 @@ Group ParseRegisteredExtract(Cursor& arguments) {
   return FindGroupOfKind(unsaved.name, GroupKind::kExtract).value_or(unsaved);
 }
 
-bool SaidThatItIsAPump(const Request& request, const Group& group) {
-  if (IsPump(group)) {
-    request.reply.Info(
-        fmt::format("EXTRACT {} reads a trail, so no database keeps a log for it.", group.name));
+bool SaidThatItNeedsNoLog(const Request& request, const Group& group) {
+  if (!ReadsLog(group)) {
+    request.reply.Info(fmt::format("EXTRACT {} reads {}, so no database keeps a log for it.",
+                                   group.name, group.is_task ? "tables" : "a trail"));
   }
-  return IsPump(group);
+  return !ReadsLog(group);
 }
 
 [[noreturn]] void RefuseExtractOption(const Cursor& arguments) {
   constexpr auto kOptions =
       std::to_array<std::string_view>({"TRANLOG", "EXTTRAILSOURCE", "BEGIN", "EXTSEQNO", "EXTRBA",
-                                       "INTEGRATED", "PARAMS", "REPORT", "DESC"});
+                                       "INTEGRATED", "SOURCEISTABLE", "PARAMS", "REPORT", "DESC"});
   RefuseLogPosition(arguments);
-  RefuseOption(arguments, "SOURCEISTABLE", "an Extract reads a log or a trail",
-               "write TRANLOG, BEGIN NOW");
   throw arguments.UnknownOption(kOptions);
 }
 
@@ -61,6 +60,8 @@ Group ParseNewExtract(const Request& request) {
       reads_log = true;
     } else if (arguments.Accept("EXTTRAILSOURCE")) {
       group.trail = ParseTrailPath(arguments);
+    } else if (arguments.Accept("SOURCEISTABLE")) {
+      group.is_task = true;
     } else if (arguments.Accept("THREADS")) {
       // They count the logs of an Oracle cluster.
       arguments.TakeNumber("a number of threads", 1, UINT32_MAX);
@@ -68,6 +69,13 @@ Group ParseNewExtract(const Request& request) {
                !AcceptCommonOption(arguments, group)) {
       RefuseExtractOption(arguments);
     }
+  }
+  if (group.is_task) {
+    if (reads_log || IsPump(group) || position.Given()) {
+      throw Error(ErrorCode::kInvalidInput, "a load reads tables, and no log or trail",
+                  fmt::format("write ADD EXTRACT {}, SOURCEISTABLE", group.name));
+    }
+    return group;
   }
   if (IsPump(group) && reads_log) {
     throw Error(ErrorCode::kInvalidInput, "an Extract reads a log or a trail, and not both",
@@ -87,22 +95,28 @@ Group ParseNewExtract(const Request& request) {
 
 void RegisterExtract(const Request& request) {
   const Group group = ParseRegisteredExtract(request.arguments);
-  if (SaidThatItIsAPump(request, group)) {
+  if (SaidThatItNeedsNoLog(request, group)) {
     return;
   }
   const GroupDatabase database(request, group);
-  database.OpenCaptureSetup()->Register(RegistrationName(group.name));
+  const std::unique_ptr<CaptureSetup> setup = database.OpenCaptureSetup();
+  const bool is_new = !setup->Held(RegistrationName(group.name));
+  const SourcePosition position = setup->Register(RegistrationName(group.name));
+  if (is_new && !FindGroup(group.name)) {
+    RememberRegistration(group.name, position);
+  }
   request.reply.Info(fmt::format("EXTRACT {} successfully registered with database {}.", group.name,
                                  Describe(database.Address())));
 }
 
 void UnregisterExtract(const Request& request) {
   const Group group = ParseRegisteredExtract(request.arguments);
-  if (SaidThatItIsAPump(request, group)) {
+  if (SaidThatItNeedsNoLog(request, group)) {
     return;
   }
   const GroupLock lock(group.name);
   const GroupDatabase database(request, group);
+  ForgetRegistration(group.name);
   const bool was_registered = database.OpenCaptureSetup()->Unregister(RegistrationName(group.name));
   request.reply.Info(
       fmt::format("EXTRACT {} {} database {}.", group.name,
@@ -115,7 +129,7 @@ void AddExtract(const Request& request) {
   Group group = ParseNewExtract(request);
   const GroupLock lock(group.name);
   RequireNameIsFree(group.name);
-  if (IsPump(group)) {
+  if (!ReadsLog(group)) {
     SaveGroup(group);
     request.reply.Info("EXTRACT added.");
     return;
@@ -151,8 +165,9 @@ std::span<const Command> ExtractCommands() {
        UnregisterExtract},
       {"ADD EXTRACT",
        "group, [INTEGRATED] TRANLOG, BEGIN NOW | EXTTRAILSOURCE path [, BEGIN NOW | BEGIN time | "
-       "EXTSEQNO n, EXTRBA n] [, PARAMS path] [, REPORT path] [, DESC 'text']",
-       "Create an Extract that captures all that is committed from now on, or a pump", AddExtract},
+       "EXTSEQNO n, EXTRBA n] | SOURCEISTABLE [, PARAMS path] [, REPORT path] [, DESC 'text']",
+       "Create an Extract that captures all that is committed from now on, a pump, or a load task",
+       AddExtract},
   });
   return kCommands;
 }

@@ -23,10 +23,11 @@ bool AcceptTasks(Cursor& arguments) {
 }
 
 void InfoAll(const Request& request) {
+  const Tasks tasks = TasksAskedFor(request.arguments);
   AcceptTasks(request.arguments);
   request.arguments.ExpectEnd();
   nlohmann::json rows = nlohmann::json::array({ManagerView()});
-  for (const GroupStatus& group : ListStatuses()) {
+  for (const GroupStatus& group : ListStatuses(std::nullopt, "*", tasks)) {
     rows.push_back(SummaryView(group));
   }
   request.reply.Show("processes", std::move(rows));
@@ -69,7 +70,7 @@ void InfoGroup(const Request& request, const GroupStatus& listed, bool detail, b
                            {"skip_through", group.skip_through}};
   }
   request.reply.Show("group", std::move(view));
-  if (group.kind == GroupKind::kExtract && !IsPump(group)) {
+  if (ReadsLog(group)) {
     ShowLogHold(request, group);
   }
 }
@@ -125,10 +126,10 @@ void CleanupCommand(const Request& request) {
 
 std::span<const Command> InfoCommands() {
   static constexpr auto kCommands = std::to_array<Command>({
-      {"INFO ALL", "", "List Manager and every group, with state, lag and any trouble", InfoAll,
-       Effect::kReads},
+      {"INFO ALL", "[TASKS | ALLPROCESSES]",
+       "List Manager and every group, with state, lag and any trouble", InfoAll, Effect::kReads},
       {"STATUS ALL", "", "The same as INFO ALL", InfoAll, Effect::kReads},
-      {"INFO", "[EXTRACT | REPLICAT | ER] group [, DETAIL] [, SHOWCH]",
+      {"INFO", "[EXTRACT | REPLICAT | ER] group [, DETAIL] [, SHOWCH] [, TASKS | ALLPROCESSES]",
        "Show where groups stand, and how much log the source holds for them", InfoCommand,
        Effect::kReads},
       {"STATUS", "[EXTRACT | REPLICAT | ER] group", "Show whether groups are running",

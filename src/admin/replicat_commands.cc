@@ -9,20 +9,20 @@
 #include "home/group_lock.h"
 #include "home/hold.h"
 #include "params/load.h"
+#include "params/load_statements.h"
 #include "syntax/names.h"
 
 namespace trailgate {
 namespace {
 
 [[noreturn]] void RefuseReplicatOption(const Cursor& arguments) {
-  constexpr auto kOptions = std::to_array<std::string_view>(
-      {"EXTTRAIL", "CHECKPOINTTABLE", "BEGIN", "EXTSEQNO", "EXTRBA", "PARAMS", "REPORT", "DESC"});
+  constexpr auto kOptions =
+      std::to_array<std::string_view>({"EXTTRAIL", "EXTFILE", "SPECIALRUN", "CHECKPOINTTABLE",
+                                       "BEGIN", "EXTSEQNO", "EXTRBA", "PARAMS", "REPORT", "DESC"});
   RefuseOption(arguments, "NODBCHECKPOINT",
                "only a checkpoint that commits with the rows applies each exactly once",
                "remove it; Replicat creates the table when it first starts");
-  for (const char* const option : {"SPECIALRUN", "COORDINATED"}) {
-    RefuseOption(arguments, option, "a Replicat applies a trail, in order", "remove it");
-  }
+  RefuseOption(arguments, "COORDINATED", "a Replicat applies a trail, in order", "remove it");
   throw arguments.UnknownOption(kOptions);
 }
 
@@ -33,6 +33,10 @@ Group ParseNewReplicat(const Request& request) {
   while (!arguments.AtEnd()) {
     if (arguments.Accept("EXTTRAIL")) {
       group.trail = ParseTrailPath(arguments);
+    } else if (arguments.Accept("EXTFILE")) {
+      group.trail = WithoutFirstSequence(ParseTrailPath(arguments));
+    } else if (arguments.Accept("SPECIALRUN")) {
+      group.is_task = true;
     } else if (arguments.Accept("CHECKPOINTTABLE")) {
       group.requested_checkpoint_table = ParseSingleTable(arguments);
     } else if (arguments.Accept("INTEGRATED") || arguments.Accept("PARALLEL")) {
@@ -40,6 +44,13 @@ Group ParseNewReplicat(const Request& request) {
     } else if (!position.Accept(arguments) && !AcceptCommonOption(arguments, group)) {
       RefuseReplicatOption(arguments);
     }
+  }
+  if (group.is_task) {
+    if (!group.trail.empty() || position.Given()) {
+      throw Error(ErrorCode::kInvalidInput, "a task takes no trail or position from ADD",
+                  "name its file with EXTFILE in its parameter file, or leave out SPECIALRUN");
+    }
+    return group;
   }
   if (group.trail.empty()) {
     throw arguments.Unexpected(
@@ -66,9 +77,12 @@ void AddReplicat(const Request& request) {
 std::span<const Command> ReplicatCommands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"ADD REPLICAT",
-       "group, EXTTRAIL path [, CHECKPOINTTABLE table] [, BEGIN NOW | BEGIN time | EXTSEQNO n, "
+       "group, EXTTRAIL path | EXTFILE path | SPECIALRUN [, CHECKPOINTTABLE table] [, BEGIN NOW | "
+       "BEGIN time | EXTSEQNO n, "
        "EXTRBA n] [, PARAMS path] [, REPORT path] [, DESC 'text']",
-       "Create a Replicat that applies a trail, from its start unless told otherwise", AddReplicat},
+       "Create a Replicat that applies a trail, from its start unless told otherwise; or a load "
+       "task",
+       AddReplicat},
   });
   return kCommands;
 }

@@ -151,6 +151,11 @@ std::optional<std::uint32_t> PresentFile(const Group& reader) {
 }  // namespace
 
 void Reposition(const Request& request, const Move& move, Group& group) {
+  if (group.is_task) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("{} is a load task, which has no position", group.name),
+                "to run its load again, empty the target's tables and START it");
+  }
   if (group.trail.empty()) {
     RepositionLogExtract(request, move, group);
     return;

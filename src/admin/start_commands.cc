@@ -70,6 +70,9 @@ void ReportStart(const Request& request, const GroupStatus& group) {
   } else if (status.state == RunState::kAbended) {
     request.reply.Warning(
         fmt::format("{} started, and then abended: {}", TitleOf(group), status.detail));
+  } else if (status.state == RunState::kStopped && group.is_task) {
+    request.reply.Info(
+        fmt::format("{} has finished; VIEW REPORT {} has its counts.", TitleOf(group), group.name));
   } else if (status.state == RunState::kStopped) {
     request.reply.Info(
         fmt::format("{} has stopped; VIEW REPORT {} says why.", TitleOf(group), group.name));

@@ -7,6 +7,7 @@
 
 #include "admin/chosen_groups.h"
 #include "admin/command_text.h"
+#include "admin/earlier_start.h"
 #include "process/run_group.h"
 
 namespace trailgate {
@@ -20,11 +21,24 @@ Csn TakeCsn(Cursor& arguments) {
   return RequireCsn(TakeUnbrokenText(arguments, "a CSN"), where);
 }
 
-void TakeSkipOption(Cursor& arguments, RunOptions& options) {
+// GoldenGate's guides follow a load with ATCSN and the number in its report. That load holds the
+// transaction of that number, if there is one. A load that has no position records 1.
+Csn LastBefore(Csn at, Log& reply) {
+  for (const GroupStatus& task : ListStatuses(std::nullopt, "*", Tasks::kOnly)) {
+    if (at > 1 && task.status.progress.csn == at) {
+      reply.Info(fmt::format("The load of {} includes CSN {}, so this starts after it.",
+                             TitleOf(task), at));
+      return at;
+    }
+  }
+  return std::max<Csn>(at, 1) - 1;
+}
+
+void TakeSkipOption(Cursor& arguments, RunOptions& options, Log& reply) {
   if (arguments.Accept("SKIPTRANSACTION")) {
     options.skip_transaction = true;
   } else if (arguments.Accept("ATCSN")) {
-    options.skip_through = std::max<Csn>(TakeCsn(arguments), 1) - 1;
+    options.skip_through = LastBefore(TakeCsn(arguments), reply);
   } else if (arguments.Accept("AFTERCSN")) {
     options.skip_through = TakeCsn(arguments);
   } else {
@@ -44,18 +58,18 @@ void RequireSkipIsNotLowered(const GroupStatus& group, Csn wanted) {
 }
 
 // Whoever names a CSN expects all that follows it, and the option never moves a group back.
-void CheckCsnIsAhead(const GroupStatus& group, Csn wanted, Log& reply) {
+void CheckCsnIsAhead(const GroupStatus& group, Csn wanted, const Request& request) {
   const Csn begin = DefinitionOf(group).begin.csn;
-  if (wanted < begin) {
+  if (wanted < begin && !BeginAtRegistration(request, group.name, wanted)) {
     throw Error(ErrorCode::kGap,
                 fmt::format("{} captures only what follows CSN {}, so it would miss changes",
                             TitleOf(group), begin),
                 "copy the rows again, now that it has been added, and give the CSN of that copy");
   }
   if (wanted < group.status.progress.csn) {
-    reply.Warning(fmt::format("{} is past that point, and goes on after CSN {}{}", TitleOf(group),
-                              group.status.progress.csn,
-                              begin == 0 ? "\n  remedy: to go back, use ALTER" : ""));
+    request.reply.Warning(fmt::format("{} is past that point, and goes on after CSN {}{}",
+                                      TitleOf(group), group.status.progress.csn,
+                                      begin == 0 ? "\n  remedy: to go back, use ALTER" : ""));
   }
 }
 
@@ -71,7 +85,7 @@ std::vector<std::string> ParseStartOptions(const Request& request,
     if (arguments.Accept("NOFILTERDUPTRANSACTIONS")) {
       repeats = true;
     } else if (!arguments.Accept("FILTERDUPTRANSACTIONS")) {
-      TakeSkipOption(arguments, options);
+      TakeSkipOption(arguments, options, request.reply);
       ++skips;
     }
   }
@@ -94,7 +108,7 @@ std::vector<std::string> ParseStartOptions(const Request& request,
     RequireSkipIsNotLowered(groups.front(), through);
   }
   if (options.skip_through) {
-    CheckCsnIsAhead(groups.front(), through, request.reply);
+    CheckCsnIsAhead(groups.front(), through, request);
   }
   return {"--aftercsn", std::to_string(through)};
 }

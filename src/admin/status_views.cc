@@ -66,7 +66,7 @@ nlohmann::json SummaryView(const GroupStatus& group) {
   view["program"] = ToString(group.kind);
   view["group"] = group.name;
   view["status"] = ToString(group.status.state);
-  view["lag_seconds"] = LagOf(group.status, now).count();
+  view["lag_seconds"] = group.is_task ? 0 : LagOf(group.status, now).count();
   view["seconds_since_checkpoint"] = SinceCheckpoint(group.status, now).count();
   const std::string trouble = TroubleOf(group.status);
   const bool may_hold_tables = trouble.empty() && group.kind == GroupKind::kReplicat;
@@ -81,6 +81,9 @@ nlohmann::json GroupView(const GroupStatus& listed, const Group& group) {
   view[has_run ? "started" : "initialized"] =
       TimeView(has_run ? status.started : WhenDefined(group));
   view["description"] = group.description;
+  if (group.is_task) {
+    view["task"] = group.kind == GroupKind::kExtract ? "SOURCEISTABLE" : "SPECIALRUN";
+  }
   view["csn"] = status.progress.csn;
   view["source_time"] = TimeView(status.progress.source_time);
   if (IsAlive(status)) {

@@ -47,6 +47,9 @@ void RenderHeading(const nlohmann::json& view, std::ostream& out) {
   } else {
     RenderInfoLine(out, "VAM Read Checkpoint", SourceTimeOf(view));
   }
+  if (view.contains("task")) {
+    RenderInfoLine(out, "Task", TextAt(view, "task"));
+  }
   if (const std::string reason = TextAt(view, "reason"); !reason.empty()) {
     RenderInfoLine(out, "Reason", reason);
   }

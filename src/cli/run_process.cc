@@ -13,6 +13,7 @@
 #include "home/report.h"
 #include "manager/manager.h"
 #include "params/load.h"
+#include "process/load/forms.h"
 
 namespace trailgate {
 namespace {
@@ -43,7 +44,8 @@ class MessagesToFile {
 
 Group GroupOfFile(const std::filesystem::path& file) {
   const GroupSettings settings = LoadGroupSettings(file, LoadGlobals());
-  Group group = RequireGroupOfKind(settings.name, settings.kind);
+  const std::string name = settings.load.task ? AddTaskOfFile(file, settings) : settings.name;
+  Group group = RequireGroupOfKind(name, settings.kind);
   if (!IsSameFile(file, group.parameter_file)) {
     throw Error(ErrorCode::kInvalidInput,
                 fmt::format("{} was added with {}", group.name, group.parameter_file.native()),

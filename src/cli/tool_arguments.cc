@@ -13,9 +13,11 @@ namespace {
 void ParseFileWords(Words words, Arguments& arguments) {
   while (!words.empty()) {
     const std::string& word = TakeWord(words);
-    if (EqualsIgnoreCase(word, "paramfile") && arguments.files.empty()) {
+    if ((EqualsIgnoreCase(word, "paramfile") || EqualsIgnoreCase(word, "pf")) &&
+        arguments.files.empty()) {
       arguments.files.push_back(TakeValue(words, word));
-    } else if (EqualsIgnoreCase(word, "reportfile") && !arguments.report_file) {
+    } else if ((EqualsIgnoreCase(word, "reportfile") || EqualsIgnoreCase(word, "rf")) &&
+               !arguments.report_file) {
       arguments.report_file = TakeValue(words, word);
     } else if (EqualsIgnoreCase(word, "processid") || EqualsIgnoreCase(word, "pid")) {
       TakeValue(words, word);

@@ -87,7 +87,7 @@ std::vector<GroupSettings> FindRivals(const GroupSettings& replicat) {
   std::vector<GroupSettings> rivals;
   const GlobalSettings globals = LoadGlobals();
   for (const Group& group : ListGroups()) {
-    if (group.kind != GroupKind::kReplicat || group.name == replicat.name) {
+    if (group.kind != GroupKind::kReplicat || group.is_task || group.name == replicat.name) {
       continue;
     }
     try {

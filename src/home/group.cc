@@ -147,6 +147,10 @@ Group GroupFrom(const Json& json, GroupKind kind) {
   return group;
 }
 
+std::filesystem::path TaskMarkPath(const Group& group) {
+  return GroupPath(kGroupFolder, group.name, kTaskExtension);
+}
+
 Group ReadGroup(const std::filesystem::path& path, GroupKind kind) {
   const std::string remedy = "restore it from a backup, or remove it and add the group again";
   const Json json = ReadStateFile(path, remedy);
@@ -155,7 +159,9 @@ Group ReadGroup(const std::filesystem::path& path, GroupKind kind) {
     throw Error(ErrorCode::kDamaged, fmt::format("{} belongs to another group", path.native()),
                 remedy);
   }
-  return GroupFrom(json, kind);
+  Group group = GroupFrom(json, kind);
+  group.is_task = PathExists(TaskMarkPath(group));
+  return group;
 }
 
 std::filesystem::path Resolved(const std::filesystem::path& path) {
@@ -169,6 +175,10 @@ std::filesystem::path Resolved(const std::filesystem::path& path) {
 
 bool IsPump(const Group& group) {
   return group.kind == GroupKind::kExtract && !group.trail.empty();
+}
+
+bool ReadsLog(const Group& group) {
+  return group.kind == GroupKind::kExtract && !IsPump(group) && !group.is_task;
 }
 
 bool SameTrail(const std::filesystem::path& left, const std::filesystem::path& right) {
@@ -218,12 +228,17 @@ void SaveGroup(const Group& group) {
   const std::filesystem::path path = GroupFilePath(group.kind, group.name);
   if (!PathExists(path)) {
     RemoveStatus(group.name);
+    RemoveFile(TaskMarkPath(group));
+    if (group.is_task) {
+      ReplaceFileDurably(WithFolder(TaskMarkPath(group)), "");
+    }
   }
   WriteStateFile(path, ToJson(group));
 }
 
 void RemoveGroup(const Group& group) {
   RemoveFile(GroupFilePath(group.kind, group.name));
+  RemoveFile(TaskMarkPath(group));
   RemoveStatus(group.name);
   WriteHeldTables(group, {});
   SyncFolder(kGroupFolder);

@@ -73,6 +73,9 @@ struct Group {
 
 [[nodiscard]] bool IsPump(const Group& group);
 
+// An Extract for which a source keeps its log.
+[[nodiscard]] bool ReadsLog(const Group& group);
+
 [[nodiscard]] bool IsGroupName(std::string_view name);
 
 // Returns the name in upper case, or throws kInvalidInput, placed at `where`.

@@ -17,6 +17,9 @@ void RequireFileOf(const Group& group, const GroupSettings& settings) {
 
 GroupSettings LoadSettingsOf(const Group& group) {
   GroupSettings settings = WithCredentials(LoadGroupSettings(group.parameter_file, LoadGlobals()));
+  if (settings.name.empty() && settings.kind == group.kind) {
+    settings.name = group.name;
+  }
   RequireFileOf(group, settings);
   settings.database.environment = settings.environment;
   return settings;

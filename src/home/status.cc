@@ -58,16 +58,20 @@ std::string TroubleOf(const Status& status) {
   return skips ? "passing over all up to CSN " + std::to_string(status.skip_through) : "";
 }
 
-std::vector<GroupStatus> ListStatuses(std::optional<GroupKind> kind, const std::string& pattern) {
+std::vector<GroupStatus> ListStatuses(std::optional<GroupKind> kind, const std::string& pattern,
+                                      Tasks tasks) {
   const Name wanted{pattern};
   std::vector<GroupStatus> groups;
-  for (const std::string& entry : ListFolder(kGroupFolder)) {
+  const std::vector<std::string> entries = ListFolder(kGroupFolder);
+  const bool takes_all = tasks == Tasks::kWith || !HasWildcard(wanted);
+  for (const std::string& entry : entries) {
     const bool extract = entry.ends_with(".cpe");
     const GroupKind found = extract ? GroupKind::kExtract : GroupKind::kReplicat;
     const std::string name = entry.substr(0, entry.rfind('.'));
-    if ((extract || entry.ends_with(".cpr")) && found == kind.value_or(found) &&
-        IsGroupName(name) && Matches(wanted, name)) {
-      groups.push_back({found, name, ReadStatus(name)});
+    const bool is_task = std::ranges::binary_search(entries, name + std::string(kTaskExtension));
+    if ((takes_all || is_task == (tasks == Tasks::kOnly)) && (extract || entry.ends_with(".cpr")) &&
+        found == kind.value_or(found) && IsGroupName(name) && Matches(wanted, name)) {
+      groups.push_back({found, name, ReadStatus(name), is_task});
     }
   }
   std::ranges::sort(groups, {},

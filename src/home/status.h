@@ -72,11 +72,16 @@ struct GroupStatus {
   GroupKind kind = GroupKind::kExtract;
   std::string name;
   Status status;
+  bool is_task = false;
 };
+
+// Which groups a wildcard takes. A name without one takes a task too.
+enum class Tasks : std::uint8_t { kWithout, kOnly, kWith };
 
 // The groups whose name matches `pattern`: Extracts, then Replicats, each by name. It reads no
 // group file, so it is quick, and a damaged one hides nothing.
 [[nodiscard]] std::vector<GroupStatus> ListStatuses(std::optional<GroupKind> kind = std::nullopt,
-                                                    const std::string& pattern = "*");
+                                                    const std::string& pattern = "*",
+                                                    Tasks tasks = Tasks::kWithout);
 
 }  // namespace trailgate

@@ -31,7 +31,7 @@ constexpr Milliseconds kRoundInterval{1000};
 std::string DescribeChildren() {
   std::string rows;
   int count = 0;
-  for (const auto& [kind, name, status] : ListStatuses()) {
+  for (const auto& [kind, name, status, is_task] : ListStatuses(std::nullopt, "*", Tasks::kWith)) {
     if (IsAlive(status)) {
       rows += fmt::format("\n{:<4} {:<8} {:>8} {}", count++, name, status.pid,
                           LocalTimeText(status.started));

@@ -9,7 +9,6 @@
 #include "expr/machine.h"
 #include "mapping/cascade_mirror.h"
 #include "mapping/describe_map.h"
-#include "mapping/routing.h"
 #include "mapping/target_names.h"
 
 namespace trailgate {
@@ -104,6 +103,9 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
   }
   written->origin = source.origin;
   written->logs_user = source.logs_user;
+  const bool chooses_rows = !map.Rule().predicate.empty() || !map.Rule().filters.empty();
+  written->load = source.load != TableSchema::Load::kNone && chooses_rows ? TableSchema::Load::kPart
+                                                                          : source.load;
   written->cascades = source.cascades;
   written->skips_cascades = source.skips_cascades;
   const bool has_key = layout.key_kind != RowLayout::KeyKind::kWholeRow;
@@ -129,6 +131,12 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
 }
 
 }  // namespace
+
+std::vector<Route> CaptureRoutes(const GroupSettings& settings, const ListedTable& source,
+                                 Log& log) {
+  const auto target_of = [&](const TableRule& rule) { return WrittenName(rule, source.name); };
+  return RoutesFor(settings, source, target_of, log);
+}
 
 CaptureRules::Output::Output(const RuleContext& context, const TableRule& rule,
                              std::shared_ptr<const TableSchema> keyed_source,
@@ -171,13 +179,16 @@ std::deque<CaptureRules::Output>& CaptureRules::OutputsFor(const TableSchema& so
   if (const auto known = tables_.find(&source); known != tables_.end()) {
     return known->second.outputs;
   }
-  CheckParentsAreCaptured(settings_, source);
-  const auto target_of = [&](const TableRule& rule) {
-    return WrittenName(rule, source.table.name);
-  };
+  // A load has no update or delete that could cascade.
+  if (source.load == TableSchema::Load::kNone) {
+    CheckParentsAreCaptured(settings_, source);
+  }
   std::deque<Output> outputs;
   for (const auto& [rule, name, only_events] :
-       RoutesFor(settings_, source.table, target_of, context_.log)) {
+       CaptureRoutes(settings_, source.table, context_.log)) {
+    if (source.load_predicate && *source.load_predicate != rule->predicate) {
+      continue;
+    }
     const std::shared_ptr<const TableSchema> keyed = WithKey(*rule, source, origin_);
     if (only_events) {
       outputs.emplace_back(context_, *rule, keyed, nullptr);

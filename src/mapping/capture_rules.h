@@ -5,9 +5,14 @@
 #include <unordered_map>
 
 #include "base/log.h"
+#include "mapping/routing.h"
 #include "mapping/table_map.h"
 
 namespace trailgate {
+
+// RoutesFor(), with the names that the tables have in an Extract's trails.
+[[nodiscard]] std::vector<Route> CaptureRoutes(const GroupSettings& settings,
+                                               const ListedTable& source, Log& log);
 
 // An Extract's TABLE statements at run time. Each maps a source table to a table in a trail.
 class CaptureRules {

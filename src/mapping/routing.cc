@@ -16,6 +16,12 @@ bool IsOnlyAboutEvents(const TableRule& rule) {
          rule.except_columns.empty() && rule.tokens.empty() && rule.key_columns.empty();
 }
 
+// Each reads rows of its own for a load, so neither stands in for the other.
+bool AreDistinctParts(const TableRule& left, const TableRule& right) {
+  return !left.predicate.empty() && !right.predicate.empty() && left.predicate != right.predicate &&
+         HasWildcard(left.source) == HasWildcard(right.source);
+}
+
 }  // namespace
 
 std::string WhyNotAMirror(const GroupSettings& settings, std::span<const GroupSettings> rivals,
@@ -66,7 +72,8 @@ std::vector<Route> RoutesFor(const GroupSettings& settings, const ListedTable& s
     }
     Route route{&rule, target_of(rule)};
     const auto twin = std::ranges::find_if(routes, [&](const Route& other) {
-      return !other.only_events && other.target == route.target && other.rule->trail == rule.trail;
+      return !other.only_events && other.target == route.target &&
+             other.rule->trail == rule.trail && !AreDistinctParts(*other.rule, rule);
     });
     if (twin == routes.end() || rule.toggles.allow_duplicate_target_map) {
       routes.push_back(std::move(route));

@@ -10,6 +10,7 @@
 #include "params/draft.h"
 #include "params/exception_maps.h"
 #include "params/file_reader.h"
+#include "params/load_statements.h"
 
 namespace trailgate {
 namespace {
@@ -47,7 +48,7 @@ void ReportNoDatabase(const Error& error, Draft& draft) {
   const bool runs_sql =
       !group.statements.empty() ||
       std::ranges::any_of(group.rules, [](const TableRule& rule) { return !rule.lookups.empty(); });
-  if (draft.kinds != kExtractFile || draft.login.database || runs_sql) {
+  if (draft.kinds != kExtractFile || draft.login.database || runs_sql || group.load.task) {
     draft.ReportLacking(error);
     return;
   }
@@ -86,7 +87,7 @@ void ChooseDatabase(const GlobalSettings& globals, const Location& where, Draft&
 
 void RequireOutput(const Location& where, Draft& draft) {
   const GroupSettings& group = draft.group;
-  if (draft.SawAny({"RMTFILE", "RMTTASK", "EXTFILE", "CUSEREXIT", "SEQUENCE"})) {
+  if (draft.SawAny({"CUSEREXIT", "SEQUENCE"})) {
     return;
   }
   if (draft.unused_encryption) {
@@ -94,9 +95,13 @@ void RequireOutput(const Location& where, Draft& draft) {
                   "move it above the EXTTRAIL or RMTTRAIL that it is for",
                   *draft.unused_encryption});
   }
-  if (!draft.SawAny({"EXTTRAIL", "RMTTRAIL"})) {
-    draft.Report({ErrorCode::kInvalidInput, "this Extract has no EXTTRAIL",
-                  "name the trail that it writes: EXTTRAIL ./dirdat/aa", where});
+  if (!draft.SawAny({"EXTTRAIL", "RMTTRAIL", "EXTFILE", "RMTFILE", "RMTTASK"})) {
+    draft.Report(group.load.task
+                     ? Error(ErrorCode::kInvalidInput,
+                             "this load has no EXTFILE, RMTFILE or RMTTASK",
+                             "name the file that it writes: EXTFILE ./dirdat/ld, PURGE", where)
+                     : Error{ErrorCode::kInvalidInput, "this Extract has no EXTTRAIL",
+                             "name the trail that it writes: EXTTRAIL ./dirdat/aa", where});
   }
   for (std::size_t i = 0; i < group.trails.size() && !group.rules.empty(); ++i) {
     if (std::ranges::find(group.rules, i, &TableRule::trail) == group.rules.end()) {
@@ -109,6 +114,8 @@ void RequireOutput(const Location& where, Draft& draft) {
 void RequireParts(const Location& where, Draft& draft) {
   if (draft.kinds == kExtractFile) {
     RequireOutput(where, draft);
+  } else if (draft.kinds == kReplicatFile) {
+    SettleReplicatInput(draft);
   }
   if (draft.kinds == kDefgenFile && !draft.SawAny({"DEFSFILE"})) {
     draft.Report({ErrorCode::kInvalidInput, "this file has no DEFSFILE",
@@ -178,7 +185,7 @@ Scope KindsByName(const std::filesystem::path& file) {
 bool IsMeantToRun(const Draft& draft) {
   const bool has_connection =
       draft.SawAny({"SOURCEDB", "TARGETDB", "USERID", "USERIDALIAS", "EXTTRAIL", "RMTTRAIL"});
-  return draft.SawAny({"EXTRACT", "REPLICAT", "DEFSFILE"}) ||
+  return draft.SawAny({"EXTRACT", "REPLICAT", "SOURCEISTABLE", "SPECIALRUN", "DEFSFILE"}) ||
          (has_connection && draft.SawAny({"TABLE", "MAP"}));
 }
 
@@ -261,7 +268,8 @@ FileFindings InspectParameterFile(const std::filesystem::path& file, bool offlin
     draft.Note("it names no group, so it was checked as a file for INCLUDE or OBEY", {file});
   }
   Collect(draft, findings);
-  if (findings.errors.empty() && findings.unbuilt.empty() && !draft.group.name.empty()) {
+  if (findings.errors.empty() && findings.unbuilt.empty() &&
+      (!draft.group.name.empty() || draft.group.load.task)) {
     findings.group = std::move(draft.group);
   }
   return findings;

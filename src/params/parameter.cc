@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "params/error_statements.h"
 #include "params/file_reader.h"
+#include "params/load_statements.h"
 #include "params/manager_statements.h"
 #include "params/mapping_statements.h"
 #include "params/sql_clauses.h"
@@ -72,6 +73,14 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     Built("RMTHOST", kExtract, "Name another home's Manager", ReadRemoteHost),
     Built("RMTHOSTOPTIONS", kExtract, "Add options to the RMTHOST above", ReadRemoteHostOptions),
     Built("RMTTRAIL", kExtract, "Name a trail to write in that home", ReadTrail),
+    Built("SOURCEISTABLE", kExtract, "Read whole tables, once", ReadTask),
+    Built("SPECIALRUN", kGroups, "Apply a load, once", ReadTask),
+    Built("EXTFILE", kGroups, "Name a load's file", ReadLoadFile),
+    Built("RMTFILE", kExtract, "Name a load's file in the other home", ReadLoadFile),
+    Built("RMTTASK", kExtract, "Have a Replicat of the other home apply a load", ReadRemoteTask),
+    Built("INITIALLOADOPTIONS", kGroups, "Insist on a load's CSN, or load beside existing rows",
+          ReadInitialLoadOptions),
+    Built("END", kGroups, "With RUNTIME: stop once caught up", ReadEnd),
     Built("ENCRYPTTRAIL", kExtract, "Encrypt the trails below", ReadEncryptTrail),
     Built("NOENCRYPTTRAIL", kGroups, "Undo that", ReadNoEncryptTrail),
     Built("DECRYPTTRAIL", kGroups, "Let a pump write the trails below in clear", ReadDecryptTrail),
@@ -289,10 +298,9 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     Unbuilt("ENCRYPTIONPROFILE", kGroups, "Take keys from a key server"),
     Unbuilt("ROLLOVER FORMATASCII FORMATSQL FORMATXML OUTPUTFORMAT NOHEADERS", kGroups,
             "Shape the trail's files"),
-    Unbuilt("SOURCEISTABLE SOURCEISFILE INITIALLOADOPTIONS RMTFILE RMTTASK", kExtract,
-            "Read whole tables"),
-    Unbuilt("SPECIALRUN EXTFILE BEGIN END BULKLOAD GENLOADFILES", kGroups,
-            "Run once, without checkpoints"),
+    Unbuilt("SOURCEISFILE", kExtract, "Read a NonStop file"),
+    Unbuilt("BEGIN", kGroups, "Start a special run at a time"),
+    Unbuilt("BULKLOAD GENLOADFILES", kGroups, "Load through a database's own utility"),
 });
 
 std::vector<Parameter> OneForEachName() {

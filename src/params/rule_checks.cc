@@ -35,7 +35,7 @@ void CheckPlace(const Token& keyword, const GivenOptions& given, const Draft& dr
                   "TABLE has no meaning in a Replicat without EVENTACTIONS",
                   "write MAP schema.table, TARGET schema.table;", keyword.where);
     }
-    RefuseOptions(given, "TARGET COLMAP COLS COLSEXCEPT TOKENS GETBEFORECOLS",
+    RefuseOptions(given, "TARGET COLMAP COLS COLSEXCEPT TOKENS GETBEFORECOLS SQLPREDICATE",
                   "in a Replicat's TABLE, which applies nothing", "remove it, or write MAP");
   }
   // A MAP with events and no target is read like a Replicat's TABLE.

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "params/error_statements.h"
 #include "params/event_actions.h"
+#include "params/load_statements.h"
 #include "params/lookup_links.h"
 #include "params/parameter.h"
 #include "params/rule_checks.h"
@@ -64,6 +65,10 @@ void ReadBeforeColumns(const Clause& clause) {
   ParseBeforeColumns(clause.statement, clause.rule.toggles);
 }
 
+void ReadPredicate(const Clause& clause) {
+  ParsePredicate(clause.statement, clause.rule);
+}
+
 void ReadLookup(const Clause& clause) {
   ParseLookup(clause.statement, clause.rule, clause.draft);
 }
@@ -102,7 +107,7 @@ void RefuseWithBrackets(const Clause& clause) {
   RefuseWord(clause);
 }
 
-// Quotes inside SQL text are often left undoubled, so it runs to the last quote on its line.
+// Quotes inside its text are often left undoubled, so it runs to the last quote on its line.
 void RefuseWithValue(const Clause& clause) {
   Cursor& statement = clause.statement;
   const Token& first = statement.TakeValue("its value");
@@ -139,6 +144,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"COLSEXCEPT", ReadColumns<&TableRule::except_columns>, Use::kOnceInTable},
     {"TOKENS", ReadTokens, Use::kOnceInTable},
     {"GETBEFORECOLS", ReadBeforeColumns, Use::kOnceInTable},
+    {"SQLPREDICATE", ReadPredicate, Use::kOnceInTable},
     {"INSERTALLRECORDS", ReadAsParameter, Use::kOnceInMap},
     {"NOINSERTALLRECORDS", ReadAsParameter, Use::kOnceInMap},
     {"TRIMSPACES", ReadAsParameter},
@@ -164,7 +170,6 @@ constexpr auto kOptions = std::to_array<Option>({
     {"DEF", RefuseWithValue},
     {"TARGETDEF", RefuseWithValue},
     {"EXITPARAM", RefuseWithValue},
-    {"SQLPREDICATE", RefuseWithValue},
     {"CHARSET", RefuseWithValue},
     {"ATTRCHARSET", RefuseWithBrackets},
     {"COLCHARSET", RefuseWithBrackets},

@@ -90,25 +90,25 @@ void ChooseTrail(const GroupSettings::Trail& trail, Draft& draft) {
 
 }  // namespace
 
+void AddOutput(const Token& keyword, GroupSettings::Trail trail, Draft& draft) {
+  const std::string name = UpperCase(keyword.text);
+  trail.encryption_key = draft.encryption_key;
+  trail.decrypts = draft.SawAny({"DECRYPTTRAIL", "NOENCRYPTTRAIL"});
+  if (name.starts_with("RMT")) {
+    trail.remote = RequireHost(keyword, draft);
+  } else if (draft.SawAny({"RMTHOST"})) {
+    draft.Note(fmt::format("EXT{0} is a local {1} even after RMTHOST; a remote one is RMT{0}",
+                           name.substr(3), LowerCase(name.substr(3))),
+               keyword.where);
+  }
+  ChooseTrail(trail, draft);
+}
+
 void ReadTrail(Cursor& statement, Draft& draft) {
   const Token& keyword = statement.Take();
   const std::string name = UpperCase(keyword.text);
   const Token& path = statement.TakeValue("the trail's path");
-  if (draft.kinds == kReplicatFile) {
-    throw Error(ErrorCode::kNotSupported, "EXTTRAIL is not supported in a Replicat",
-                "remove it; ADD REPLICAT names the trail to read", keyword.where);
-  }
-  GroupSettings::Trail trail{.path = path.text,
-                             .where = path.where,
-                             .encryption_key = draft.encryption_key,
-                             .decrypts = draft.SawAny({"DECRYPTTRAIL", "NOENCRYPTTRAIL"})};
-  if (name == "RMTTRAIL") {
-    trail.remote = RequireHost(keyword, draft);
-  } else if (draft.SawAny({"RMTHOST"})) {
-    draft.Note("EXTTRAIL is a local trail even after RMTHOST; a remote one is RMTTRAIL",
-               keyword.where);
-  }
-  ChooseTrail(trail, draft);
+  AddOutput(keyword, {.path = path.text, .where = path.where}, draft);
   if (!statement.AtEnd() &&
       IsOneOf(statement.Peek(), "FORMAT OBJECTDEFS NO_OBJECTDEFS MEGABYTES TRAILBYTEORDER")) {
     SkipOptions(statement, name);

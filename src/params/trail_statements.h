@@ -13,6 +13,9 @@ void ReadEncryptTrail(Cursor& statement, Draft& draft);
 void ReadNoEncryptTrail(Cursor& statement, Draft& draft);
 void ReadDecryptTrail(Cursor& statement, Draft& draft);
 
+// Completes the trail, file or task that `keyword` names, and gives it the TABLE statements below.
+void AddOutput(const Token& keyword, GroupSettings::Trail trail, Draft& draft);
+
 // The name or address that follows RMTHOST, here or in a command.
 [[nodiscard]] RemoteHost TakeRemoteHost(Cursor& statement);
 

@@ -17,6 +17,7 @@
 #include "process/collision_requests.h"
 #include "process/dry_run_target.h"
 #include "process/goal.h"
+#include "process/load/load_guard.h"
 #include "process/pauses.h"
 #include "process/reconnect.h"
 #include "process/reload.h"
@@ -122,7 +123,9 @@ class Replicat {
                          .skip = &skip};
     const std::vector<TableLoad> loads = target->ReadLoads(setup.key);
     NoteLoads(loads, setup);
-    Applier applier(*trail_, *target, setup, log_);
+    LoadGuard guard(*trail_, running_, target->LoadCheckpoint(setup.key).value_or(Checkpoint()),
+                    log_);
+    Applier applier(guard, *target, setup, log_);
     for (const auto& table : source_tables_) {
       applier.CheckAhead(*table);
     }
@@ -130,14 +133,15 @@ class Replicat {
     if (new_tables_ && !goal_) {
       new_tables_->Watch();
     }
-    const bool has_caught_up = Follow(applier);
+    const bool has_caught_up = Follow(applier, guard);
+    guard.Committed();
     if (has_caught_up && !running_.options.dry_run) {
       RequireNoneHeld(loads);
     }
     return has_caught_up;
   }
 
-  bool Follow(Applier& applier) {
+  bool Follow(Applier& applier, LoadGuard& guard) {
     while (true) {
       ThrowIfStopRequested();
       const std::optional<TrailPosition> end = goal_ ? goal_->Position(*trail_) : std::nullopt;
@@ -155,6 +159,7 @@ class Replicat {
         return false;
       }
       if (!busy) {
+        guard.Committed();
         trail_->WaitForMore(goal_ || pauses_.IsOnItsWay() ? kReplyWait : kIdleWait);
       }
     }

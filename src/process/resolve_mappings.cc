@@ -39,17 +39,29 @@ void Collect(ResolvedMappings& result, const Work& work) {
   }
 }
 
-void Add(const TableMap& map, ResolvedMappings& result) {
+// A load has only inserts, which need no logging.
+void Add(const TableMap& map, bool is_load, ResolvedMappings& result) {
   const std::vector<std::string> lines = DescribeMap(map);
   result.lines.insert(result.lines.end(), lines.begin(), lines.end());
-  if (const std::optional<Error> error = map.ForeseenError()) {
+  if (const std::optional<Error> error = map.ForeseenError(); error && !is_load) {
     result.errors.push_back(*error);
   }
 }
 
+// A task's file need not name it.
+std::optional<Group> GroupOf(const GroupSettings& settings) {
+  return settings.name.empty() ? std::nullopt : FindGroup(settings.name);
+}
+
+bool IsLoad(const GroupSettings& settings) {
+  return settings.load.task || GroupOf(settings).value_or(Group()).is_task;
+}
+
 Definitions SourceTablesOf(const GroupSettings& reader) {
   std::vector<std::filesystem::path> trails;
-  if (const std::optional<Group> group = FindGroup(reader.name)) {
+  if (!reader.load.input.empty()) {
+    trails.emplace_back(reader.load.input);
+  } else if (const std::optional<Group> group = GroupOf(reader)) {
     trails.push_back(group->trail);
   } else {
     // It has not been added yet, so any trail of the home may become its own.
@@ -72,7 +84,8 @@ Definitions SourceTablesOf(const GroupSettings& reader) {
 
 void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
   WarningLines log(result);
-  const std::optional<Group> group = FindGroup(settings.name);
+  const std::optional<Group> group = GroupOf(settings);
+  const bool is_load = IsLoad(settings);
   const bool is_pump = group ? !group->trail.empty() : settings.database.url.empty();
   const std::unique_ptr<CaptureSetup> source =
       is_pump ? nullptr : OpenCaptureSetup(RequireDatabase(settings), log);
@@ -82,9 +95,11 @@ void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
   for (const auto& table : tables) {
     Collect(result, [&] {
       for (const CaptureRules::Output& output : mapping.Rules().OutputsFor(*table)) {
-        Add(output.map, result);
+        Add(output.map, is_load, result);
       }
-      mapping.RequireLogging(*table);
+      if (!is_load) {
+        mapping.RequireLogging(*table);
+      }
     });
   }
 }
@@ -96,6 +111,7 @@ void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {
   SqlCalls calls([&]() -> SqlSession& { return target->Session(); }, log);
   Mapper mapper({settings, tracker.Process(), calls, log}, {}, *target);
   Collect(result, [&] { mapper.CheckNamedTargets(); });
+  const bool is_load = IsLoad(settings);
   const Definitions tables = SourceTablesOf(settings);
   if (tables.empty()) {
     result.lines.emplace_back(
@@ -105,9 +121,9 @@ void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {
   for (const auto& table : tables) {
     Collect(result, [&] {
       for (const BoundMap& bound : mapper.MapsFor(*table)) {
-        Add(bound.map, result);
+        Add(bound.map, is_load, result);
         if (bound.exceptions != nullptr) {
-          Add(bound.exceptions->map, result);
+          Add(bound.exceptions->map, is_load, result);
         }
       }
     });

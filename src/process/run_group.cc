@@ -14,6 +14,7 @@
 #include "home/settings_of_group.h"
 #include "home/silent_monitor.h"
 #include "params/load.h"
+#include "process/load/forms.h"
 #include "process/parameter_info.h"
 #include "process/purge/background_purge.h"
 #include "process/running_group.h"
@@ -60,6 +61,7 @@ void DryRun(Group group, const RunOptions& options) {
   if (options.skip_through) {
     SkipThrough(*options.skip_through, running.group);
   }
+  SettleLoadForm(running);
   ApplyEnvironment(running.settings);
   TerminalLog log;
   SilentMonitor monitor;
@@ -88,7 +90,7 @@ void SaveSkip(Group& group, const RunOptions& options, Log& log) {
 
 void Run(Group group, const RunOptions& options, GroupMonitor& monitor, Report& report,
          std::optional<BackgroundPurge>& purge) {
-  if (options.until_caught_up) {
+  if (options.until_caught_up || group.is_task) {
     monitor.Dismiss();
   }
   SaveSkip(group, options, report);
@@ -100,6 +102,7 @@ void Run(Group group, const RunOptions& options, GroupMonitor& monitor, Report& 
   for (const std::string& note : settings.notes) {
     report.Info(note);
   }
+  SettleLoadForm(running);
   if (settings.check_only) {
     report.Info("The parameters are well formed. Remove CHECKPARAMS to run.");
     return;
@@ -108,6 +111,12 @@ void Run(Group group, const RunOptions& options, GroupMonitor& monitor, Report& 
                     RecordCount(settings.report_every_records, settings.report_every, Now()));
   ApplyEnvironment(settings);
   KeepFreedMemory();
+  if (running.group.is_task) {
+    const auto run = running.group.kind == GroupKind::kExtract ? RunLoadExtract : RunLoadReplicat;
+    run(running, monitor, report);
+    report.Info("The load is complete.");
+    return;
+  }
   if (running.group.kind == GroupKind::kExtract) {
     RunExtract(running, monitor, report);
   } else {
@@ -128,6 +137,11 @@ void RunGroup(std::string_view name, const RunOptions& options) {
                 fmt::format("{} is an Extract, and SKIPTRANSACTION is for a Replicat", found.name),
                 "use AFTERCSN with the transaction's CSN");
   }
+  if (found.is_task && (options.skip_through || options.skip_transaction)) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("{} is a load task, which skips nothing", found.name),
+                "give that option to the group that replicates changes");
+  }
   if (options.dry_run) {
     DryRun(found, options);
     return;
@@ -147,6 +161,12 @@ void RunGroup(std::string_view name, const RunOptions& options) {
     if (error.Code() != ErrorCode::kStopped) {
       monitor.Finish(error);
       throw Error(error);
+    }
+    if (group.is_task) {
+      const Error unfinished(ErrorCode::kUnavailable, "stopped before the load was complete",
+                             "run it again");
+      monitor.Finish(unfinished);
+      throw Error(unfinished);
     }
     report.Info("Stopped on request.");
     if (options.until_caught_up) {

@@ -47,8 +47,8 @@ std::optional<StoredEnd> Delivery::Open(const RemoteStoreOptions& options) {
   // Two lines that name one trail in different ways must not take it from each other by turns.
   const std::string instance =
       fmt::format("{} {} {}", HomeInstance(), client_.Address(), options.trail);
-  frames_.Send(FrameType::kOpen,
-               EncodeOpen({options.trail, options.group, instance, host_.timeout}));
+  frames_.Send(options.load ? FrameType::kOpenLoad : FrameType::kOpen,
+               EncodeOpen({options.trail, options.group, instance, host_.timeout, options.load}));
   std::optional<StoredEnd> end = DecodeOpened(AwaitReply(FrameType::kOpened).body);
   keeper_ = std::jthread([this](const std::stop_token& ending) { KeepAlive(ending); });
   return end;
@@ -90,6 +90,15 @@ void Delivery::Sync() {
     frames_.Send(FrameType::kSync);
     std::ignore = AwaitReply(FrameType::kSynced);
   });
+}
+
+bool Delivery::TaskHasApplied() {
+  bool has_applied = false;
+  Exclusively([&] {
+    frames_.Send(FrameType::kAskTask);
+    has_applied = AwaitReply(FrameType::kTaskState).body == kTaskHasApplied;
+  });
+  return has_applied;
 }
 
 void Delivery::KeepAlive(const std::stop_token& ending) {

@@ -25,6 +25,7 @@ class Delivery {
   void StartFile(std::string_view header);
   void Append(std::string_view block);
   void Sync();
+  [[nodiscard]] bool TaskHasApplied();
 
  private:
   // Runs `action` alone on the connection, which any failure leaves unusable.

@@ -23,12 +23,18 @@ enum class FrameType : std::uint8_t {
   kCompressedPiece = 4,
   kSync = 5,
   kPing = 6,
+  kOpenLoad = 7,
+  kAskTask = 8,
   // From the receiver.
   kOpened = 65,
   kSynced = 66,
   kAlive = 67,
   kFailed = 68,
+  kTaskState = 69,
 };
+
+// The body of kTaskState, which is empty until then.
+inline constexpr std::string_view kTaskHasApplied = "applied";
 
 struct Frame {
   FrameType type = FrameType::kPing;

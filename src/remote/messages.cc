@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "home/group.h"
 #include "remote/client.h"
 #include "remote/frames.h"
@@ -19,6 +20,16 @@ constexpr std::array kFailureKinds = {
     ErrorCode::kInvalidInput, ErrorCode::kDamaged,     ErrorCode::kGap,
 };
 
+LoadOutput DecodeLoadOutput(trail::ByteReader& in) {
+  const std::uint64_t existing = in.Varint();
+  const std::string task(in.String());
+  if (existing > static_cast<std::uint8_t>(LoadOutput::Existing::kAppend) ||
+      (!task.empty() && !IsGroupName(task))) {
+    throw Violation("the sender described no load");
+  }
+  return {static_cast<LoadOutput::Existing>(existing), UpperCase(task)};
+}
+
 }  // namespace
 
 std::string EncodeOpen(const OpenMessage& open) {
@@ -27,10 +38,14 @@ std::string EncodeOpen(const OpenMessage& open) {
     trail::PutString(out, open.group);
     trail::PutString(out, open.instance);
     out.Varint(static_cast<std::uint64_t>(open.timeout.count()));
+    if (open.load) {
+      out.Varint(static_cast<std::uint8_t>(open.load->existing));
+      trail::PutString(out, open.load->task);
+    }
   });
 }
 
-OpenMessage DecodeOpen(std::string_view body) {
+OpenMessage DecodeOpen(std::string_view body, bool is_load) {
   trail::ByteReader in(body);
   OpenMessage open;
   open.trail = in.String();
@@ -38,6 +53,9 @@ OpenMessage DecodeOpen(std::string_view body) {
   open.instance = in.String();
   open.timeout =
       std::chrono::seconds(std::clamp<std::uint64_t>(in.Varint(), 1, kLongestTimeoutSeconds));
+  if (is_load) {
+    open.load = DecodeLoadOutput(in);
+  }
   in.SkipTaggedFields();
   if (!IsGroupName(open.group)) {
     throw Violation("the sender gave no group's name");

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "model/load_output.h"
 #include "trail/trail_store.h"
 
 // The bodies of frames. Each decoder throws kDamaged for a malformed one.
@@ -18,10 +19,12 @@ struct OpenMessage {
   // between two outputs of one group.
   std::string instance;
   std::chrono::seconds timeout{0};
+  // Only in kOpenLoad.
+  std::optional<LoadOutput> load;
 };
 
 [[nodiscard]] std::string EncodeOpen(const OpenMessage& open);
-[[nodiscard]] OpenMessage DecodeOpen(std::string_view body);
+[[nodiscard]] OpenMessage DecodeOpen(std::string_view body, bool is_load = false);
 
 [[nodiscard]] std::string EncodeOpened(const std::optional<StoredEnd>& end);
 [[nodiscard]] std::optional<StoredEnd> DecodeOpened(std::string_view body);

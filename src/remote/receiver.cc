@@ -5,6 +5,8 @@
 #include "remote/compression.h"
 #include "remote/frames.h"
 #include "remote/messages.h"
+#include "remote/task_run.h"
+#include "trail/load_file.h"
 
 namespace trailgate::remote {
 namespace {
@@ -20,18 +22,32 @@ class Reception {
 
   // Ends only by an exception, which releases the trail.
   [[noreturn]] void Run(Senders& senders) {
-    ReadOpen();
+    const std::optional<LoadOutput> load = ReadOpen();
     const Senders::Seat seat(senders, sender_);
+    const std::unique_ptr<TaskRun> task =
+        load && !load->task.empty() ? std::make_unique<TaskRun>(load->task) : nullptr;
+    if (load) {
+      MakeRoomForLoad(sender_->trail, task ? LoadOutput::Existing::kPurge : load->existing);
+    }
     const std::unique_ptr<TrailStore> store = OpenLocalStore(sender_->trail);
+    if (task) {
+      task->Start();
+    }
     frames_.Send(FrameType::kOpened, EncodeOpened(store->Recover()));
     log_.Info(fmt::format("Receiving trail {} from Extract {} at {}.", sender_->trail,
                           sender_->owner.group, stream_.Peer()));
     while (true) {
       const Frame frame = frames_.Read();
       ++sender_->frames;
-      Obey(frame, *store);
+      if (task && frame.type == FrameType::kAskTask) {
+        frames_.Send(FrameType::kTaskState, task->HasApplied() ? kTaskHasApplied : "");
+      } else {
+        Obey(frame, *store);
+      }
       if (next_sign_of_life_.Passed()) {
         RequireTrust();
+        // Throws if it has failed, which saves sending the rest.
+        std::ignore = task && task->HasApplied();
         frames_.Send(FrameType::kAlive);
         next_sign_of_life_ = Deadline(kShowLifeEvery);
       }
@@ -54,17 +70,21 @@ class Reception {
     return sender_->trail.empty() ? "a trail" : "trail " + sender_->trail;
   }
 
-  void ReadOpen() {
+  [[nodiscard]] std::optional<LoadOutput> ReadOpen() {
     const Frame frame = frames_.Read();
-    if (frame.type != FrameType::kOpen) {
+    const bool is_load = frame.type == FrameType::kOpenLoad;
+    if (frame.type != FrameType::kOpen && !is_load) {
       throw UnexpectedFrame(frame.type);
     }
-    const OpenMessage open = DecodeOpen(frame.body);
+    const OpenMessage open = DecodeOpen(frame.body, is_load);
+    const std::string task = open.load.value_or(LoadOutput()).task;
     stream_.AllowSilence(open.timeout);
-    sender_->trail = ConfinedTrailPath(open.trail);
+    sender_->trail = ConfinedTrailPath(task.empty() ? open.trail : SpoolOfTask(task));
+    sender_->claims_trail = task.empty();
     sender_->owner = {caller_.fingerprint, open.group};
     sender_->instance = open.instance;
     sender_->stream = &stream_;
+    return open.load;
   }
 
   void Obey(const Frame& frame, TrailStore& store) {

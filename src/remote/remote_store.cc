@@ -7,9 +7,9 @@
 namespace trailgate {
 namespace {
 
-class RemoteStore final : public TrailStore {
+class DeliveringStore final : public RemoteStore {
  public:
-  RemoteStore(RemoteHost host, RemoteStoreOptions options)
+  DeliveringStore(RemoteHost host, RemoteStoreOptions options)
       : host_(std::move(host)), options_(std::move(options)) {}
 
   // Frames of an abandoned transaction may still be on their way, so nothing old is reused.
@@ -24,6 +24,7 @@ class RemoteStore final : public TrailStore {
   void StartFile(std::string_view header) override { Connected().StartFile(header); }
   void Append(std::string_view block) override { Connected().Append(block); }
   void Sync() override { Connected().Sync(); }
+  bool TaskHasApplied() override { return Connected().TaskHasApplied(); }
 
  private:
   [[nodiscard]] remote::Delivery& Connected() const {
@@ -40,8 +41,8 @@ class RemoteStore final : public TrailStore {
 
 }  // namespace
 
-std::unique_ptr<TrailStore> OpenRemoteStore(const RemoteHost& host, RemoteStoreOptions options) {
-  return std::make_unique<RemoteStore>(host, std::move(options));
+std::unique_ptr<RemoteStore> OpenRemoteStore(const RemoteHost& host, RemoteStoreOptions options) {
+  return std::make_unique<DeliveringStore>(host, std::move(options));
 }
 
 }  // namespace trailgate

@@ -49,7 +49,9 @@ std::shared_ptr<const Sender> Senders::TrySeat(const std::shared_ptr<const Sende
                 fmt::format("it is receiving {} trails, which is its limit", kMostSenders),
                 "send some of them to another home");
   }
-  ClaimTrail(sender->trail, sender->owner);
+  if (sender->claims_trail) {
+    ClaimTrail(sender->trail, sender->owner);
+  }
   if (incumbent != seated_.end()) {
     return *incumbent;
   }

@@ -17,6 +17,8 @@ struct Sender {
   std::string trail;
   TrailOwner owner;
   std::string instance;
+  // A task's spool belongs to whoever is sending to it.
+  bool claims_trail = true;
   const TlsStream* stream = nullptr;
   Timestamp since = Now();
   std::atomic<std::uint64_t> frames = 0;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "syntax/characters.h"
+#include "syntax/predicate_text.h"
 #include "syntax/secrets.h"
 #include "syntax/utf8.h"
 
@@ -226,6 +227,21 @@ void Lexer::ReadRawWord(Token& token) {
   }
 }
 
+bool Lexer::EndsAtQuote(Token& token, bool is_doubled) {
+  const char quote = token.kind == TokenKind::kSingleQuoted ? '\'' : '"';
+  if (!context_.PredicateFollows()) {
+    if (!is_doubled) {
+      return true;
+    }
+    scanner_.Skip();
+  } else if (QuoteEndsPredicate(token.text, quote, scanner_.Peek(), scanner_.PeekPastBlanks(0))) {
+    token.text = PredicateSql(token.text, quote, token.where);
+    return true;
+  }
+  token.text += quote;
+  return false;
+}
+
 void Lexer::ReadQuoted(Token& token) {
   const bool single = IsSingleQuote(scanner_.Peek());
   const char32_t straight = single ? U'\'' : U'"';
@@ -240,11 +256,9 @@ void Lexer::ReadQuoted(Token& token) {
   while (is_sql ? scanner_.Peek() != kNoCharacter : !IsLineEnd(scanner_.Peek())) {
     if (closes(scanner_.Peek())) {
       scanner_.Skip();
-      if (!closes(scanner_.Peek())) {
+      if (EndsAtQuote(token, closes(scanner_.Peek()))) {
         return;
       }
-      AppendCharacter(straight, token.text);
-      scanner_.Skip();
     } else if (scanner_.At("&") && scanner_.PeekPastBlanks(1) == U'\n') {
       scanner_.SkipRestOfLine();
       // SQL keeps its line ends, which part words and end comments.

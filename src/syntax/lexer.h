@@ -54,6 +54,8 @@ class Lexer {
   void ReadWord(Token& token);
   void ReadRawWord(Token& token);
   void ReadQuoted(Token& token);
+  // Just after a quote: returns true, or else adds it to the text.
+  [[nodiscard]] bool EndsAtQuote(Token& token, bool is_doubled);
 
   Scanner scanner_;
   const Variables& variables_;

@@ -37,7 +37,9 @@ void WordContext::Pass(const Token& token, bool raw) {
   after_dot_ = IsSymbol(token, '.');
   after_password_ = after_password_ || (sql_follows_ && EndsBeforeSecret(token));
   if (token.kind != TokenKind::kEndOfLine) {
-    sql_follows_ = !is_name && IsKeyword(token, InBrackets() ? "QUERY" : "SQLEXEC");
+    predicate_follows_ = !is_name && !InBrackets() && IsKeyword(token, "SQLPREDICATE");
+    sql_follows_ =
+        predicate_follows_ || (!is_name && IsKeyword(token, InBrackets() ? "QUERY" : "SQLEXEC"));
   }
   after_separator_ = IsSymbol(token, '(') || IsSymbol(token, ',') || IsSymbol(token, '=');
   secret_ = secret_ || (token.secret && !InKey());

@@ -28,6 +28,9 @@ class WordContext {
   // Quoted text here is SQL, which may run over several lines.
   [[nodiscard]] bool SqlFollows() const { return sql_follows_; }
 
+  // It is that of SQLPREDICATE.
+  [[nodiscard]] bool PredicateFollows() const { return predicate_follows_; }
+
   [[nodiscard]] bool AfterDot() const { return after_dot_; }
   [[nodiscard]] bool AfterSeparator() const { return after_separator_; }
   [[nodiscard]] bool InBrackets() const { return depth_ > 0; }
@@ -46,6 +49,7 @@ class WordContext {
   bool after_password_ = false;
   bool in_setenv_ = false;
   bool sql_follows_ = false;
+  bool predicate_follows_ = false;
   bool after_dot_ = false;
   bool after_separator_ = false;
   // The next word names a table or a group, even if it is spelt like a keyword.

@@ -12,6 +12,7 @@ constexpr std::uint64_t kLooseTag = 4;
 constexpr std::uint64_t kTokenNamesTag = 2;
 constexpr std::uint64_t kOriginTag = 4;
 constexpr std::uint64_t kLogsUserTag = 6;
+constexpr std::uint64_t kLoadTag = 10;
 // Odd, since a reader that passed over it would leave rows behind.
 constexpr std::uint64_t kCascadesTag = 1;
 
@@ -129,6 +130,10 @@ void PutTableFields(auto& out, const TableSchema& schema) {
   if (schema.logs_user) {
     PutTaggedField(out, kLogsUserTag, [](auto& field) { field.Varint(1); });
   }
+  if (schema.load != TableSchema::Load::kNone) {
+    PutTaggedField(out, kLoadTag,
+                   [&](auto& field) { field.Varint(static_cast<std::uint8_t>(schema.load)); });
+  }
   if (!schema.cascades.empty()) {
     PutTaggedField(out, kCascadesTag, [&](auto& field) { PutCascades(field, schema); });
   }
@@ -143,6 +148,9 @@ void ReadTableFields(ByteReader& in, TableSchema& schema) {
       schema.origin.domain = field.String();
       schema.origin.os_user = field.String();
       schema.origin.group = field.String();
+    } else if (tag == kLoadTag) {
+      schema.load = field.Varint() == 1 ? TableSchema::Load::kWhole : TableSchema::Load::kPart;
+      return true;
     } else if (tag == kLogsUserTag) {
       schema.logs_user = ReadBoolean(field);
     } else if (tag == kCascadesTag) {

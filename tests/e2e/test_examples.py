@@ -201,6 +201,17 @@ def test_events_and_timers(run_example, home, source, target):
     home.wait_until(lambda: source.count("bank.scratch") == 0, "the timer")
 
 
+def test_load_task(run_example, target):
+    run_example("load-task")
+
+    assert target.query("SELECT * FROM depot.parcels ORDER BY id") == [
+        (2, "delivered"),
+        (3, "packed"),
+        (4, "packed"),
+    ]
+    assert target.column("SELECT parcel FROM depot.scans ORDER BY 1") == [2, 3, 4]
+
+
 def blocks_of_the_guide(language):
     guide = (CHECKOUT / "docs/mapping.md").read_text()
     blocks = re.findall(rf"^```{language}\n(.*?)^```", guide, re.DOTALL | re.MULTILINE)

@@ -46,9 +46,9 @@ TEST_F(InspectTest, APasswordAfterAnUnclosedBracketStaysHidden) {
 
 TEST_F(InspectTest, WhatIsKnownButNotBuiltIsWellFormed) {
   for (const char* const text : {
-           "SOURCEISTABLE\nUSERID u/pw@tns\nRMTTASK REPLICAT, GROUP r\n"
-           "TABLE s.t, SQLPREDICATE 'WHERE d > '2020-01-01 10:00' AND a = 1';",
-           "SPECIALRUN\nEND RUNTIME\nUSERID u, PASSWORD AB12, AES128, ENCRYPTKEY k\n"
+           "SOURCEISTABLE\nUSERID u/pw@tns\nRMTHOST h\nRMTTASK REPLICAT, GROUP r\n"
+           "TABLE s.t, SQLPREDICATE 'AS OF SCN 12';",
+           "SPECIALRUN\nEND 2020-01-01 10:00\nUSERID u, PASSWORD AB12, AES128, ENCRYPTKEY k\n"
            "EXTFILE ./x\nMAP a.b, TARGET c.d;",
            "REPLICAT k\nTARGETDB LIBFILE libggjava.so SET property=dirprm/k.props\n"
            "MAP p.s.*, TARGET s.*;",

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "process/running_group.h"
+
+// GoldenGate's forms of an initial load: tasks, and Replicats that end by themselves.
+namespace trailgate {
+
+// For a file with SOURCEISTABLE or SPECIALRUN: names the group that runs it. If none has been
+// added, this adds a task, so that the run has a lock, a report and a checkpoint like any other.
+[[nodiscard]] std::string AddTaskOfFile(const std::filesystem::path& file,
+                                        const GroupSettings& settings);
+
+// Refuses parameters that do not fit the way that the group was added. Settles what a task reads,
+// and whether the run ends by itself.
+void SettleLoadForm(RunningGroup& running);
+
+// An Extract that was added with SOURCEISTABLE.
+void RunLoadExtract(RunningGroup& running, Monitor& monitor, Log& log);
+
+// A Replicat that was added with SPECIALRUN.
+void RunLoadReplicat(RunningGroup& running, Monitor& monitor, Log& log);
+
+}  // namespace trailgate
