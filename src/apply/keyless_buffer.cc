@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "apply/table_buffer.h"
@@ -30,6 +31,9 @@ class KeylessBuffer : public TableBuffer {
     }
     const std::size_t slot = written.value_or(held_.size() - 1);
     Held& held = held_[slot];
+    if (const std::uint32_t earlier = std::exchange(held.origin, row.origin); earlier != 0) {
+      plan.merges.push_back({.later = row.origin, .earlier = earlier});
+    }
     if (row.operation == Operation::kDelete) {
       held.operation =
           held.operation == Operation::kInsert ? std::nullopt : std::optional(Operation::kDelete);
@@ -52,6 +56,7 @@ class KeylessBuffer : public TableBuffer {
       for (const Held& held : held_) {
         if (held.operation == operation) {
           rows.push_back({&layout_, operation, held.before, held.after});
+          rows.back().origin = held.origin;
         }
       }
       steps_.AddAsSets(rows, plan);
@@ -67,6 +72,7 @@ class KeylessBuffer : public TableBuffer {
     std::optional<Operation> operation;
     std::span<const Value> before;
     std::span<const Value> after;
+    std::uint32_t origin = 0;
   };
 
   static std::span<Value> Keep(std::span<const Value> image, Storage& storage) {
