@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "home/settings_of_group.h"
 #include "trail/trail_files.h"
 
 namespace trailgate {
@@ -19,6 +20,12 @@ SourcePosition LatestPositionOf(const Group& extract) {
   return latest;
 }
 
+bool CapturesFrom(const Group& group, const DatabaseAddress& source) try {
+  return !group.begin.token.empty() && Describe(LoadSettingsOf(group).database) == Describe(source);
+} catch (const Error&) {
+  return false;  // a group that cannot start captures nothing
+}
+
 }  // namespace
 
 std::optional<SourcePosition> SourceReference(const Feed& feed) {
@@ -26,6 +33,19 @@ std::optional<SourcePosition> SourceReference(const Feed& feed) {
     return std::nullopt;
   }
   return LatestPositionOf(feed.upstream.front().group);
+}
+
+std::optional<SourcePosition> SourceReference(const DatabaseAddress& source) {
+  std::optional<SourcePosition> highest;
+  for (const Group& group : ListGroups()) {
+    if (!CapturesFrom(group, source)) {
+      continue;
+    }
+    if (SourcePosition latest = LatestPositionOf(group); !highest || latest.csn > highest->csn) {
+      highest = std::move(latest);
+    }
+  }
+  return highest;
 }
 
 Csn HighestCsnWritten(const GroupSettings& extract) {

@@ -8,6 +8,7 @@
 
 #include "base/stop.h"
 #include "connectors/open.h"
+#include "copy/source_reference.h"
 #include "mapping/capture_rules.h"
 
 namespace trailgate {
@@ -66,7 +67,7 @@ SnapshotInput::SnapshotInput(const GroupSettings& settings, Log& log)
 
 void SnapshotInput::TakeSnapshot() {
   const bool needs_position = settings_.load.use_snapshot.has_value();
-  SnapshotOptions options;
+  SnapshotOptions options{.reference = SourceReference(settings_.database)};
   if (!needs_position) {
     options.patience = kPatienceForPosition;
   }
