@@ -49,7 +49,7 @@ Error MirrorIsElsewhere(const UnloggedCascade& cascade, const CascadeMirror& mir
 
 void Cascades::CheckAhead(const TableSchema& source) {
   for (const UnloggedCascade& cascade : source.cascades) {
-    if (cascade.child == source.table.name) {
+    if (cascade.child == source.table.name || cascade.parent == source.table.name) {
       std::ignore = FindMirror(mapper_, source, cascade);
     }
   }
