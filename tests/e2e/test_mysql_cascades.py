@@ -113,3 +113,18 @@ def test_an_extract_that_lacks_the_parent_is_refused(home, shop, sqlite):
     add_groups(home, shop, sqlite, tables="TABLE items;")
 
     assert f"write TABLE {shop.name}.orders;" in home.refusal("ext1")
+
+
+def test_sync_keeps_the_history_of_cascaded_rows(home, shop, target):
+    sync = ("sync", shop.url, target.url, "--history", "--until-caught-up")
+    shop.execute(ROWS)
+    home.run(*sync)
+    shop.execute("DELETE FROM customers WHERE id = 1")
+    home.run(*sync)
+
+    mirror, history = target.column(
+        "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' AND relname LIKE 'items%'"
+        " ORDER BY relname"
+    )
+    assert target.rows(mirror) == shop.rows("items")
+    assert sum("DELETE" in row for row in target.query(f"SELECT * FROM {history}")) == 3
