@@ -35,8 +35,8 @@ constexpr std::string_view kSessionSettings = R"(
     net_write_timeout = 2147483, )";
 
 constexpr std::string_view kOwnFactsSql = R"(
-  SELECT DATABASE() AS db, VERSION() AS version, @@max_allowed_packet AS packet, ID, HOST, USER
-  FROM information_schema.PROCESSLIST WHERE ID = CONNECTION_ID())";
+  SELECT DATABASE() AS db, VERSION() AS version, @@max_allowed_packet AS packet,
+    CONNECTION_ID() AS id)";
 
 Handle LogIn(const DatabaseAddress& address) {
   const Waiting waiting({.patience = kLoginPatience});
@@ -69,11 +69,14 @@ Connection::Connection(const DatabaseAddress& address)
   PinSettings();
   const Result result = Execute(kOwnFactsSql);
   const ResultRow own = result.First();
+  const auto number = static_cast<std::uint64_t>(own.Integer("id"));
+  const ListedSession listed =
+      FindSession(Execute(kListSessionsSql), number).value_or(ListedSession());
   facts_ = {.name = own.Text("db"),
             .version = own.Text("version"),
-            .user = own.Text("USER"),
+            .user = listed.user,
             .server = Raw()->host == nullptr ? "" : Raw()->host};
-  session_ = {static_cast<std::uint64_t>(own.Integer("ID")), own.Text("HOST")};
+  session_ = {number, listed.client};
   largest_statement_ = own.Integer("packet");
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
+#include "connectors/mysql/result.h"
 #include "db/address.h"
 
 // Tells a server that is slow to answer from a link that has died without a word.
@@ -13,6 +15,21 @@ struct SessionId {
   std::uint64_t number = 0;
   std::string client;
 };
+
+struct ListedSession {
+  std::string user;
+  std::string client;
+  std::string command;
+  std::string state;
+};
+
+// On MySQL, information_schema.PROCESSLIST fails while any statement that it would show has a
+// character beyond utf8mb3.
+inline constexpr const char* kListSessionsSql = "SHOW PROCESSLIST";
+
+// In the answer to that.
+[[nodiscard]] std::optional<ListedSession> FindSession(const Result& sessions,
+                                                       std::uint64_t number);
 
 // Asks through a new connection. False if the server cannot be reached, or the session has gone or
 // is itself waiting for us.
