@@ -51,12 +51,8 @@ install_mariadb() {
   install_packages mariadb-server-core mariadb-client-core python3-pymysql python3-cryptography
 }
 
-configure() {
+build_targets() {
   install_build_packages
   cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release >/dev/null
-}
-
-build_targets() {
-  configure
   cmake --build build --target "$@"
 }

@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path.cwd()
-BUILD = ROOT / "build"
+BUILD = ROOT / "build/tidy"
 TIDY = ["clang-tidy-19", "--quiet"]
 
 
