@@ -48,8 +48,8 @@ std::size_t PlaceForStatements(const Stage& stage, const std::string& text) {
                                                                                 : text.size();
 }
 
-std::string WithStatements(const Stage& stage, const std::vector<std::string>& statements) {
-  std::string text = ReadWholeFile(stage.group.parameter_file, kMostEditedFileBytes);
+std::string WithStatements(std::string text, const Stage& stage,
+                           const std::vector<std::string>& statements) {
   const std::string_view line_end = text.find("\r\n") == std::string::npos ? "\n" : "\r\n";
   if (!text.ends_with('\n')) {
     text += line_end;
@@ -111,7 +111,8 @@ void FeedEditor::Extend(Stage& stage, const Definitions& read,
   if (added.empty()) {
     return;
   }
-  edit.text = WithStatements(stage, edit.statements);
+  edit.original = ReadWholeFile(stage.group.parameter_file, kMostEditedFileBytes);
+  edit.text = WithStatements(edit.original, stage, edit.statements);
   stage.settings = SettingsFrom(stage.group, edit.text);
   for (std::size_t index = 0; index < added.size(); ++index) {
     const TableRule* const rule = RuleThatTakes(stage, added[index]);
@@ -139,6 +140,11 @@ void FeedEditor::Apply(Log& log) const {
 void FeedEditor::Apply(const Stage& stage, Log& log) const {
   if (const auto edit = edits_.find(stage.group.name); edit != edits_.end()) {
     const std::filesystem::path file = std::filesystem::canonical(stage.group.parameter_file);
+    if (ReadWholeFile(file, kMostEditedFileBytes) != edit->second.original) {
+      throw Error(ErrorCode::kInUse,
+                  fmt::format("{} has been edited meanwhile", stage.group.parameter_file.native()),
+                  "give the command again");
+    }
     const std::filesystem::perms mode = std::filesystem::status(file).permissions();
     ReplaceFileDurably(file, edit->second.text);
     std::filesystem::permissions(file, mode);

@@ -23,6 +23,7 @@ class FeedEditor {
 
  private:
   struct Edit {
+    std::string original;
     std::string text;
     std::vector<std::string> statements;
   };

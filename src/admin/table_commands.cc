@@ -9,8 +9,10 @@
 #include "admin/group_arguments.h"
 #include "connectors/open.h"
 #include "copy/loader.h"
-#include "home/pause.h"
+#include "home/layout.h"
+#include "home/lock_wait.h"
 #include "home/settings_of_group.h"
+#include "mapping/target_names.h"
 #include "params/login.h"
 #include "syntax/names.h"
 
@@ -66,6 +68,21 @@ std::vector<TableFlow> ChosenFlows(const Feed& feed, CaptureSetup& source,
                 "name it as the source does; ADD TABLE adds a new one", tables.where);
   }
   return flows;
+}
+
+void RequireTargetIsUsed(const std::optional<TablePattern>& target,
+                         std::span<const TableFlow> flows) {
+  const auto goes_there = [&](const TableFlow& flow) {
+    return target && Matches(TargetNameFor(*target, flow.Pair().source).table, flow.target.name);
+  };
+  if (target && std::ranges::none_of(flows, goes_there)) {
+    throw Error(
+        ErrorCode::kInUse,
+        fmt::format("the MAP at {} takes this table to {} already",
+                    ToString(flows.front().rule->source.where), ToString(flows.front().target)),
+        "leave TARGET out; or write the MAP that you want, and give the command again",
+        target->where);
+  }
 }
 
 // Statements that look at values may need the old ones.
@@ -140,17 +157,26 @@ void Load(const Feed& feed, std::span<const TableFlow> flows, const LoadOptions&
 
 void LoadChosenTables(const Request& request, bool is_reload) {
   TableArguments arguments = ParseTableArguments(request.arguments, is_reload);
+  // Two commands that had both read a file would write over each other's statements.
+  std::optional<File> editing = WaitForLock(std::filesystem::path(kProcessFolder) / "edit.lock",
+                                            "another ADD TABLE", request.reply);
   Feed feed = FindFeed(arguments.replicat, arguments.source);
   const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, request.reply);
   const Definitions tables = source->DescribeTables({.entries = {{arguments.tables}}});
   const FeedEditor editor(feed, is_reload ? Definitions() : tables, source->Facts(),
                           arguments.target);
   std::vector<TableFlow> flows = ChosenFlows(feed, *source, arguments.tables);
+  RequireTargetIsUsed(arguments.target, flows);
   ThrowProblems(FindLoadProblems(feed, flows, arguments.options), request.reply);
   if (!StartsAtDatabase(feed.upstream)) {
     request.reply.Warning(
         "The Extract is in another home. It and its pumps must be capturing these tables already, "
         "and passing them on unchanged.");
+  }
+  const auto looks_up = [](const TableRule& rule) { return !rule.lookups.empty(); };
+  if (is_reload && std::ranges::any_of(feed.replicat.settings.rules, looks_up)) {
+    request.reply.Warning(
+        "A SQLEXEC that reads these tables finds them empty until they are loaded.");
   }
   if (!is_reload) {
     WarnOfOtherReaders(feed, flows, request.reply);
@@ -158,7 +184,10 @@ void LoadChosenTables(const Request& request, bool is_reload) {
   LogForFeed(feed, flows, *source);
   // How much is logged is part of a table's description.
   flows = ChosenFlows(feed, *source, arguments.tables);
-  arguments.options.before_snapshot = [&] { editor.Apply(request.reply); };
+  arguments.options.before_snapshot = [&] {
+    editor.Apply(request.reply);
+    editing.reset();
+  };
   Load(feed, flows, arguments.options, request.reply);
 }
 

@@ -1,6 +1,5 @@
 #include "copy/handover.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,6 +14,7 @@
 #include "home/held_tables.h"
 #include "home/keys.h"
 #include "home/layout.h"
+#include "home/lock_wait.h"
 #include "home/pause.h"
 #include "trail/file_trail.h"
 
@@ -25,17 +25,6 @@ constexpr Milliseconds kHandoverPoll{50};
 // The Replicat is paused for the last stretch of a catch-up, once stretches are this short.
 constexpr Milliseconds kShortStretch{500};
 constexpr int kMostStretches = 20;
-
-File LockLoads(const std::string& replicat, Log& log) {
-  File lock(WithFolder(GroupPath(kProcessFolder, replicat, ".load")), O_RDWR | O_CREAT);
-  if (!lock.TryLock()) {
-    log.Info(fmt::format("Waiting for another load or repair of {} to end.", replicat));
-  }
-  while (!lock.TryLock()) {
-    Sleep(kHandoverPoll);
-  }
-  return lock;
-}
 
 Group StoredGroup(const Group& group) {
   const std::optional<Group> stored = FindGroup(group.name);
@@ -96,7 +85,10 @@ std::vector<TableLoad> VanishedLoads(TableLoads loads, std::span<const TableFlow
 }
 
 Handover::Handover(const Feed& feed, Log& log)
-    : feed_(feed), log_(log), lock_(LockLoads(feed.replicat.group.name, log)) {
+    : feed_(feed),
+      log_(log),
+      lock_(WaitForLock(GroupPath(kProcessFolder, feed.replicat.group.name, ".load"),
+                        "another load or repair", log)) {
   Reconnect();
 }
 

@@ -32,6 +32,9 @@ class LoadPlanner {
       : loads_(loads), options_(options), maker_(maker) {
     for (const auto& [pair, load] : loads) {
       fed_.insert(pair.target);
+      if (load.IsAwaited() && load.state == TableLoad::State::kLoading && load.may_empty) {
+        half_filled_.insert(pair.target);
+      }
     }
   }
 
@@ -47,7 +50,7 @@ class LoadPlanner {
       Refuse(flow, ErrorCode::kInUse, "is held for a repair that has not been finished",
              "run trailgate verify --repair again");
     } else if (is_unfinished && !options_.again) {
-      plan_.tasks.push_back(task);
+      AddUnfinished(task);
     } else if (options_.again && (!flow.is_history || is_unfinished)) {
       AddAgain(task);
     } else if (earlier == nullptr && !options_.again) {
@@ -74,6 +77,20 @@ class LoadPlanner {
     plan_.tasks.push_back(task);
   }
 
+  void AddUnfinished(LoadTask task) {
+    const TableFlow& flow = *task.flow;
+    if (flow.shares_target && task.load.may_empty && maker_.HasRows(flow.target)) {
+      Refuse(flow, ErrorCode::kInUse,
+             "has come to be fed from elsewhere too, so its unfinished load cannot empty it",
+             "empty it, and load each of its sources");
+      return;
+    }
+    const bool is_ours_alone = !flow.shares_target && !flow.is_history;
+    task.load.may_empty =
+        is_ours_alone && (task.load.may_empty || options_.existing_rows == kReplace);
+    plan_.tasks.push_back(task);
+  }
+
   void AddAgain(LoadTask task) {
     const TableFlow& flow = *task.flow;
     if (flow.shares_target) {
@@ -88,6 +105,11 @@ class LoadPlanner {
 
   void AddFirst(LoadTask task) {
     const TableFlow& flow = *task.flow;
+    if (half_filled_.contains(flow.target)) {
+      Refuse(flow, ErrorCode::kInUse, "has an unfinished load from another table",
+             "finish that first");
+      return;
+    }
     const bool is_ours_alone = !flow.shares_target && !flow.is_history;
     const bool is_expected = flow.shares_target && fed_.contains(flow.target);
     const bool has_rows = maker_.HasRows(flow.target);
@@ -115,6 +137,8 @@ class LoadPlanner {
   const LoadOptions& options_;
   TableMaker& maker_;
   std::set<TableName> fed_;
+  // A load that will empty these when it resumes may have left rows in them.
+  std::set<TableName> half_filled_;
   LoadPlan plan_;
 };
 

@@ -89,6 +89,10 @@ void LoadRound::ChooseRawFormat(Table& table, RawWriter& writer) {
 
 // One stream is the cheapest, so a table is split only if it would keep the others waiting.
 void LoadRound::AddJobs(Table& table, std::uint64_t share) {
+  if (table.target != nullptr && !TaskOf(table).flow->rule->lookups.empty()) {
+    looking_up_.push_front(&table);
+    return;
+  }
   if (table.target != nullptr && table.target->has_live_foreign_keys) {
     linked_.push_back(&table);
     return;
@@ -105,6 +109,15 @@ void LoadRound::AddJobs(Table& table, std::uint64_t share) {
 }
 
 void LoadRound::Run(const std::function<void()>& tick) {
+  RunJobs(tick);
+  if (!looking_up_.empty()) {
+    linked_ = std::move(looking_up_);
+    jobs_.emplace_front();
+    RunJobs(tick);
+  }
+}
+
+void LoadRound::RunJobs(const std::function<void()>& tick) {
   const std::size_t count = std::min(snapshot_.ReaderCount(), jobs_.size());
   std::vector<std::future<void>> workers;
   workers.reserve(count);
@@ -187,9 +200,8 @@ void LoadRound::CopyRaw(const Job& job, Worker& worker) {
     }
     const std::scoped_lock lock(mutex_);
     work_.needs_mapping.insert(table.task);
-    throw Error(ErrorCode::kUnavailable,
-                fmt::format("{} refused a row, so it is loaded with care",
-                            ToString(table.target->name)));
+    throw Error(ErrorCode::kUnavailable, fmt::format("{} refused a row, so it is loaded with care",
+                                                     ToString(table.target->name)));
   }
 }
 

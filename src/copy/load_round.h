@@ -61,6 +61,7 @@ class LoadRound {
 
   void ChooseRawFormat(Table& table, RawWriter& writer);
   void AddJobs(Table& table, std::uint64_t share);
+  void RunJobs(const std::function<void()>& tick);
   [[nodiscard]] std::optional<Job> TakeJob();
   void Work(std::size_t index);
   void Do(const Job& job, Worker& worker);
@@ -77,6 +78,8 @@ class LoadRound {
   std::deque<Table> tables_;
   // Those whose foreign keys act on our writes, so that their order matters.
   std::deque<Table*> linked_;
+  // Those whose calls may read the others, and which therefore come last, the smallest first.
+  std::deque<Table*> looking_up_;
   std::mutex mutex_;
   std::deque<Job> jobs_;
   std::optional<Error> failure_;

@@ -12,6 +12,7 @@
 #include "connectors/open.h"
 #include "copy/bad_value_check.h"
 #include "copy/foreign_keys.h"
+#include "copy/load_checks.h"
 #include "copy/load_round.h"
 #include "copy/new_partitions.h"
 
@@ -183,6 +184,7 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
   std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), log);
   LoadPlan plan = PlanLoads(feed, present, handover.Loads(), options, *maker);
   ThrowProblems(plan.problems, log);
+  RequireLoadable(feed, plan, options, handover.Connection(), *maker);
 
   std::vector<TableLoad> held;
   for (const LoadTask& task : plan.tasks) {
@@ -198,7 +200,17 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
   if (options.before_snapshot) {
     options.before_snapshot();
   }
-  std::vector<LoadProgress> loaded = Loader(feed, plan, options, handover, log).Run(watcher);
+  std::vector<LoadProgress> loaded;
+  try {
+    loaded = Loader(feed, plan, options, handover, log).Run(watcher);
+  } catch (const Error& error) {
+    // The tables that are whole need not wait for the one that has failed.
+    if (error.Code() != ErrorCode::kStopped && error.Code() != ErrorCode::kUnavailable) {
+      handover.Reconnect();
+      handover.Join();
+    }
+    throw;
+  }
   // It may have been idle for hours.
   handover.Reconnect();
   handover.Join();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/stop.h"
@@ -10,6 +11,8 @@
 #include "copy/handover.h"
 #include "copy/loader.h"
 #include "copy/new_partitions.h"
+#include "copy/table_needs.h"
+#include "home/pause.h"
 #include "home/report.h"
 
 namespace trailgate {
@@ -21,17 +24,14 @@ constexpr int kLookTimeShare = 200;
 constexpr Milliseconds kLongestLookInterval{30'000};
 constexpr Milliseconds kLongestFailurePause{600'000};
 
-// A table that cannot be loaded must not keep the others out. Returns why the first cannot.
-std::optional<Error> DropUnloadable(const Feed& feed, std::vector<TableFlow>& flows,
-                                    const LoadOptions& options) {
-  const std::vector<Error> problems = FindLoadProblems(feed, flows, options);
-  if (problems.empty()) {
-    return std::nullopt;
-  }
-  std::erase_if(flows, [&](const TableFlow& flow) {
-    return !FindLoadProblems(feed, {&flow, 1}, options).empty();
-  });
-  return problems.front();
+Error StaleWithOwnRows(const Feed& feed, const TableFlow& flow) {
+  const std::string source = ToString(flow.source->table.name);
+  return {ErrorCode::kGap,
+          fmt::format("the log lacks some rows of {}, and {} is not emptied unasked, as it may "
+                      "hold others",
+                      source, ToString(flow.target)),
+          fmt::format("run trailgate verify {1} --repair, or RELOAD TABLE {0}, REPLICAT {1}",
+                      source, feed.replicat.group.name)};
 }
 
 }  // namespace
@@ -79,16 +79,36 @@ bool NewTableLoader::HasLoadedAll() {
   return true;
 }
 
-bool NewTableLoader::AddPartitions() {
+bool NewTableLoader::ExplainRefusal() {
   try {
-    return AddNewPartitions(CurrentFeed(), log_);
+    const Feed feed = CurrentFeed();
+    bool has_news = AddNewPartitions(feed, log_);
+    const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, log_);
+    const std::map<TableName, Csn> starts = CaptureStarts(*source);
+    for (const TableFlow& flow : FindTableNeeds(feed, *source, starts).stale) {
+      const Csn start = starts.at(flow.source->table.name);
+      has_news = std::exchange(stale_before_[flow.Pair()], start) != start || has_news;
+    }
+    return has_news;
   } catch (const Error& error) {
     // The refused row may have no other cause, so it must not end the run while this can pass.
     if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
       throw;
     }
-    WarnOf(error, "New partitions are not added", log_);
+    WarnOf(error, "New partitions and tables are not looked for", log_);
     return false;
+  }
+}
+
+bool NewTableLoader::WillLoadAgain(const TableLoad& load) const {
+  const auto found = stale_before_.find(load.pair);
+  return found != stale_before_.end() && load.copied_at < found->second;
+}
+
+void NewTableLoader::CheckOnce(Target& target) {
+  if (!has_checked_) {
+    RequireNoUnloadedRows(CurrentFeed(), target);
+    has_checked_ = true;
   }
 }
 
@@ -145,55 +165,67 @@ void NewTableLoader::KeepLooking() {
 
 bool NewTableLoader::Load(const Feed& feed, CaptureSetup& source,
                           const std::map<TableName, Csn>& starts) {
-  const Group& group = feed.replicat.group;
-  const std::unique_ptr<Target> target = OpenTarget(feed.Target());
-  const TableLoads loads = ReadLoads(group, *target);
-  const std::vector<TableFlow> flows = ListFlows(feed, source, *target);
-  if (!VanishedLoads(loads, flows).empty()) {
+  const TableNeeds needs = FindTableNeeds(feed, source, starts);
+  if (needs.some_have_vanished) {
     Handover(feed, log_).GiveUpVanished();
   }
-  std::vector<TableFlow> unfinished;
-  std::vector<TableFlow> stale;
-  for (const TableFlow& flow : flows) {
-    const auto start = starts.find(flow.source->table.name);
-    const auto load = loads.find(flow.Pair());
-    if (start == starts.end() || (load != loads.end() && load->second.IsHeldForRepair())) {
-      continue;
-    }
-    if (load == loads.end() || load->second.state != TableLoad::State::kJoined ||
-        load->second.lacks_foreign_keys) {
-      unfinished.push_back(flow);
-    } else if (load->second.copied_at < start->second && !flow.is_history) {
-      log_.Warning(fmt::format("The log lacks some rows of {}, so it is loaded again.",
-                               ToString(flow.source->table.name)));
-      stale.push_back(flow);
-    }
+  for (const TableFlow& flow : needs.stale) {
+    log_.Warning(fmt::format("The log lacks some rows of {}, so it is loaded again.",
+                             ToString(flow.source->table.name)));
   }
-  const bool is_settled = unfinished.empty() && stale.empty();
-  const std::optional<Error> first = LoadSome(feed, source, std::move(unfinished), {});
-  const std::optional<Error> second = LoadSome(feed, source, std::move(stale), {.again = true});
+  const std::optional<Error> first = LoadEach(feed, source, needs.unfinished, false);
+  const std::optional<Error> second = LoadEach(feed, source, needs.stale, true);
   if (const std::optional<Error>& problem = first ? first : second) {
     throw Error(*problem);
   }
-  return is_settled;
+  if (!needs.stale_with_own_rows.empty()) {
+    throw StaleWithOwnRows(feed, needs.stale_with_own_rows.front());
+  }
+  return needs.unfinished.empty() && needs.stale.empty();
 }
 
-std::optional<Error> NewTableLoader::LoadSome(const Feed& feed, CaptureSetup& source,
-                                              std::vector<TableFlow> flows,
-                                              const LoadOptions& options) {
-  std::optional<Error> problem;
-  if (!flows.empty()) {
-    problem = DropUnloadable(feed, flows, options);
-  }
-  if (flows.empty()) {
+// A table that cannot be loaded must not keep the others out.
+std::optional<Error> NewTableLoader::LoadEach(const Feed& feed, CaptureSetup& source,
+                                              std::span<const TableFlow> flows, bool again) {
+  std::optional<Error> problem = TryToLoad(feed, source, flows, again);
+  if (!problem || flows.size() == 1) {
     return problem;
   }
-  for (const LoadProgress& table : LoadTables(feed, flows, options, {}, log_)) {
-    log_.Info(fmt::format("Loaded {} rows of {} into {}.", table.rows, ToString(table.pair.source),
-                          ToString(table.pair.target)));
+  problem.reset();
+  for (const TableFlow& flow : flows) {
+    if (std::optional<Error> own = TryToLoad(feed, source, {&flow, 1}, again); !problem) {
+      problem = std::move(own);
+    }
+  }
+  return problem;
+}
+
+std::optional<Error> NewTableLoader::TryToLoad(const Feed& feed, CaptureSetup& source,
+                                               std::span<const TableFlow> flows, bool again) {
+  if (flows.empty()) {
+    return std::nullopt;
+  }
+  LoadOptions options{.again = again};
+  // The flows come from these groups' files, which may have been edited since they started.
+  options.before_snapshot = [&] {
+    for (const Stage& stage : std::views::reverse(feed.upstream)) {
+      ReloadTables(stage.group.name);
+    }
+  };
+  try {
+    ThrowProblems(FindLoadProblems(feed, flows, options), log_);
+    for (const LoadProgress& table : LoadTables(feed, flows, options, {}, log_)) {
+      log_.Info(fmt::format("Loaded {} rows of {} into {}.", table.rows,
+                            ToString(table.pair.source), ToString(table.pair.target)));
+    }
+  } catch (const Error& error) {
+    if (error.Code() == ErrorCode::kStopped || error.Code() == ErrorCode::kUnavailable) {
+      throw;
+    }
+    return error;
   }
   EnableLoggingOf(flows, source);
-  return problem;
+  return std::nullopt;
 }
 
 }  // namespace trailgate

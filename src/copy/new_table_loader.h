@@ -25,8 +25,15 @@ class NewTableLoader {
   // Looks once. Returns false until that has ended, and then throws its failure.
   [[nodiscard]] bool HasLoadedAll();
 
-  // For after the target has refused a row. Returns whether it has added any.
-  [[nodiscard]] bool AddPartitions();
+  // Call before the Replicat passes over any change. Throws if that would be a mistake.
+  void CheckOnce(Target& target);
+
+  // For after the target has refused a row. Adds new partitions, and notes the tables that are
+  // stale. Returns whether trying again can help.
+  [[nodiscard]] bool ExplainRefusal();
+
+  // If so, the Replicat may pass over its changes.
+  [[nodiscard]] bool WillLoadAgain(const TableLoad& load) const;
 
   // After the statements have been read again.
   void Replace(const GroupSettings& settings);
@@ -36,10 +43,15 @@ class NewTableLoader {
   void KeepLooking();
   // Returns whether there was nothing to do.
   bool Load(const Feed& feed, CaptureSetup& source, const std::map<TableName, Csn>& starts);
-  // Returns why one of them could not be loaded.
-  [[nodiscard]] std::optional<Error> LoadSome(const Feed& feed, CaptureSetup& source,
-                                              std::vector<TableFlow> flows,
-                                              const LoadOptions& options);
+  // These two return why a table could not be loaded.
+  [[nodiscard]] std::optional<Error> LoadEach(const Feed& feed, CaptureSetup& source,
+                                              std::span<const TableFlow> flows, bool again);
+  [[nodiscard]] std::optional<Error> TryToLoad(const Feed& feed, CaptureSetup& source,
+                                               std::span<const TableFlow> flows, bool again);
+
+  // Only for the Replicat's own thread.
+  std::map<TablePair, Csn> stale_before_;
+  bool has_checked_ = false;
 
   std::mutex mutex_;
   Stage replicat_;

@@ -33,11 +33,13 @@ constexpr Milliseconds kIdleWait{1000};
 constexpr Milliseconds kReplyWait{5};
 
 // Where loads have left the Replicat's tables.
-void NoteLoads(const std::vector<TableLoad>& loads, Applier::Setup& setup) {
+void NoteLoads(const std::vector<TableLoad>& loads, const std::optional<NewTableLoader>& loader,
+               Applier::Setup& setup) {
   setup.cut_offs.others = setup.settings->loads_new_tables ? CutOffs::kEverything : 0;
   for (const TableLoad& load : loads) {
     const bool has_joined = load.state == TableLoad::State::kJoined;
-    setup.cut_offs.pairs[load.pair] = has_joined ? load.csn : CutOffs::kEverything;
+    const bool is_kept_up = has_joined && !(loader && loader->WillLoadAgain(load));
+    setup.cut_offs.pairs[load.pair] = is_kept_up ? load.csn : CutOffs::kEverything;
     if (!has_joined) {
       setup.keep_trail_from = std::min(setup.keep_trail_from.value_or(load.held_at), load.held_at);
     }
@@ -92,7 +94,8 @@ class Replicat {
     try {
       return ConnectAndFollow(connected);
     } catch (const Error& error) {
-      if (error.Code() != ErrorCode::kRowRefused || !new_tables_ || !new_tables_->AddPartitions()) {
+      if (error.Code() != ErrorCode::kRowRefused || !new_tables_ ||
+          !new_tables_->ExplainRefusal()) {
         throw;
       }
       return false;
@@ -122,7 +125,10 @@ class Replicat {
                          .first_read = group.first_read,
                          .skip = &skip};
     const std::vector<TableLoad> loads = target->ReadLoads(setup.key);
-    NoteLoads(loads, setup);
+    if (new_tables_) {
+      new_tables_->CheckOnce(*target);
+    }
+    NoteLoads(loads, new_tables_, setup);
     LoadGuard guard(*trail_, running_, target->LoadCheckpoint(setup.key).value_or(Checkpoint()),
                     log_);
     Applier applier(guard, *target, setup, log_);

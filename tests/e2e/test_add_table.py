@@ -3,7 +3,7 @@
 import pytest
 
 from pumps import add_chain
-from writers import ACCOUNTS, EVENTS, fill, writing
+from writers import ACCOUNTS, EVENTS, fill, stall, wait_at_gate, writing
 
 OLD = ("old_accounts", "old_events")
 NEW = ("new_accounts", "new_events")
@@ -36,23 +36,6 @@ def running(tables):
 
 def refusal(home, command):
     return home.start_commands(command).failure()
-
-
-def stall(pipeline, cleanup, table):
-    """A load of `table` waits, under its snapshot, until the returned session commits."""
-    pipeline.target.execute(
-        "CREATE FUNCTION gate() RETURNS boolean LANGUAGE sql"
-        " AS 'SELECT pg_advisory_xact_lock_shared(1) IS NOT NULL';"
-        f"ALTER TABLE {table} ADD CHECK (public.gate())"
-    )
-    gate = cleanup.enter_context(pipeline.target.session())
-    gate.execute("BEGIN; SELECT pg_advisory_xact_lock(1)")
-    return gate
-
-
-def wait_at_gate(pipeline):
-    waiting = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
-    pipeline.home.wait_until(lambda: pipeline.target.value(waiting), "the load to begin")
 
 
 def wait_for_flow(pipeline):

@@ -1,4 +1,4 @@
-"""A source that keeps changing while a test works."""
+"""A source that keeps changing while a test works, and a load that can be held up."""
 
 import contextlib
 import random
@@ -50,3 +50,20 @@ def writing(database, *pairs):
         done.set()
         thread.join()
     assert not failures
+
+
+def stall(pipeline, cleanup, table):
+    """A load of `table` waits, under its snapshot, until the returned session commits."""
+    pipeline.target.execute(
+        "CREATE FUNCTION gate() RETURNS boolean LANGUAGE sql"
+        " AS 'SELECT pg_advisory_xact_lock_shared(1) IS NOT NULL';"
+        f"ALTER TABLE {table} ADD CHECK (public.gate())"
+    )
+    gate = cleanup.enter_context(pipeline.target.session())
+    gate.execute("BEGIN; SELECT pg_advisory_xact_lock(1)")
+    return gate
+
+
+def wait_at_gate(pipeline):
+    waiting = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
+    pipeline.home.wait_until(lambda: pipeline.target.value(waiting), "the load to begin")

@@ -57,7 +57,6 @@ class Repairer {
         if (!subject.problem) {
           // A load may still owe the table its foreign keys.
           loads.push_back(load == known.end() ? TableLoad{flow.Pair()} : load->second);
-          loads.back().may_empty = false;
           loads.back().is_repair = true;
         }
       }

@@ -1,0 +1,79 @@
+#include "copy/load_checks.h"
+
+#include <fmt/core.h>
+
+#include "connectors/open.h"
+#include "mapping/change_tracker.h"
+#include "mapping/mapper.h"
+
+namespace trailgate {
+namespace {
+
+void RequireMapsFit(const Feed& feed, std::span<const TableFlow* const> flows, Target& target) {
+  SilentLog silent;
+  const GroupSettings& settings = feed.replicat.settings;
+  ChangeTracker tracker(settings, target.Facts());
+  SqlCalls calls([&]() -> SqlSession& { return target.Session(); }, silent);
+  Mapper mapper({settings, tracker.Process(), calls, silent}, feed.rivals, target);
+  CutOffs cut_offs{.others = CutOffs::kEverything};
+  for (const TableFlow* const flow : flows) {
+    cut_offs.pairs[flow->Pair()] = 0;
+  }
+  mapper.SetCutOffs(std::move(cut_offs));
+  for (const TableFlow* const flow : flows) {
+    std::ignore = mapper.MapsFor(*flow->captured);
+  }
+}
+
+void RequireNoLiveKeys(const TableFlow& flow, Target& target) {
+  if (target.DescribeTable(flow.target)->has_live_foreign_keys) {
+    throw Error(ErrorCode::kPermissionDenied,
+                fmt::format("{} cannot be loaded again beside the other tables, as this login "
+                            "cannot turn off its foreign keys",
+                            ToString(flow.target)),
+                "mend it with trailgate verify --repair, or use a login that may turn them off");
+  }
+}
+
+void RequireReadable(const Feed& feed, std::span<const TableFlow* const> flows) {
+  SilentLog silent;
+  const std::unique_ptr<Snapshot> snapshot =
+      OpenSnapshot(feed.source, {.positioned = false}, silent);
+  for (const TableFlow* const flow : flows) {
+    RecordBatch rows;
+    snapshot->Reader(0).Start({.table = flow->source});
+    snapshot->Reader(0).Read(rows);
+  }
+}
+
+}  // namespace
+
+void RequireLoadable(const Feed& feed, const LoadPlan& plan, const LoadOptions& options,
+                     Target& target, TableMaker& maker) {
+  std::vector<const TableFlow*> existing;
+  std::vector<const TableFlow*> to_empty;
+  for (const LoadTask& task : plan.tasks) {
+    const TableFlow& flow = *task.flow;
+    if (!task.copies || !flow.target_exists) {
+      continue;
+    }
+    existing.push_back(&flow);
+    if (task.load.may_empty && maker.HasRows(flow.target)) {
+      to_empty.push_back(&flow);
+    }
+  }
+  if (!existing.empty()) {
+    RequireMapsFit(feed, existing, target);
+  }
+  if (to_empty.empty()) {
+    return;
+  }
+  if (options.again) {
+    for (const TableFlow* const flow : to_empty) {
+      RequireNoLiveKeys(*flow, target);
+    }
+  }
+  RequireReadable(feed, to_empty);
+}
+
+}  // namespace trailgate

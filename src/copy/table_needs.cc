@@ -1,0 +1,77 @@
+#include "copy/table_needs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "connectors/open.h"
+
+namespace trailgate {
+namespace {
+
+bool HoldsOnlySourceRows(const TableFlow& flow, const TableLoad& load) {
+  const Toggles& toggles = flow.rule->toggles;
+  const auto tests_all = [](const Filter& filter) { return filter.tested == OperationSet(); };
+  return load.may_empty && !flow.shares_target && toggles.operations == OperationSet() &&
+         toggles.truncates != TruncatePolicy::kIgnore && !toggles.update_deletes &&
+         !toggles.insert_deletes && !toggles.insert_updates &&
+         std::ranges::all_of(flow.rule->filters, tests_all);
+}
+
+}  // namespace
+
+TableNeeds FindTableNeeds(const Feed& feed, CaptureSetup& source,
+                          const std::map<TableName, Csn>& starts) {
+  const std::unique_ptr<Target> target = OpenTarget(feed.Target());
+  const TableLoads loads = ReadLoads(feed.replicat.group, *target);
+  const std::vector<TableFlow> flows = ListFlows(feed, source, *target);
+  TableNeeds needs{.some_have_vanished = !VanishedLoads(loads, flows).empty()};
+  for (const TableFlow& flow : flows) {
+    const auto start = starts.find(flow.source->table.name);
+    const auto found = loads.find(flow.Pair());
+    const TableLoad load = found == loads.end() ? TableLoad() : found->second;
+    if (start == starts.end() || load.IsHeldForRepair()) {
+      continue;
+    }
+    if (load.state != TableLoad::State::kJoined || load.lacks_foreign_keys) {
+      needs.unfinished.push_back(flow);
+    } else if (load.copied_at < start->second && !flow.is_history) {
+      (HoldsOnlySourceRows(flow, load) ? needs.stale : needs.stale_with_own_rows).push_back(flow);
+    }
+  }
+  return needs;
+}
+
+void RequireNoUnloadedRows(const Feed& feed, Target& target) {
+  const Group& replicat = feed.replicat.group;
+  std::set<TableName> recorded;
+  for (const auto& [pair, load] : ReadLoads(replicat, target)) {
+    recorded.insert(pair.target);
+  }
+  // One that has loaded tables before should not need its source in order to start.
+  SilentLog silent;
+  std::unique_ptr<CaptureSetup> source;
+  try {
+    source = OpenCaptureSetup(feed.source, silent);
+  } catch (const Error&) {
+    if (recorded.empty()) {
+      throw;
+    }
+    return;
+  }
+  const std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), silent);
+  for (const TableFlow& flow : ListFlows(feed, *source, target)) {
+    if (flow.target_exists && !recorded.contains(flow.target) && maker->HasRows(flow.target)) {
+      throw Error(
+          ErrorCode::kInUse,
+          fmt::format("under LOADNEWTABLES, {} would not be kept up: it has rows that {} did not "
+                      "load",
+                      ToString(flow.target), replicat.name),
+          fmt::format("replace them with RELOAD TABLE {}, REPLICAT {}; or remove LOADNEWTABLES",
+                      ToString(flow.source->table.name), replicat.name));
+    }
+  }
+}
+
+}  // namespace trailgate

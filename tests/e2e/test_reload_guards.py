@@ -1,0 +1,134 @@
+"""What a load must never empty, overwrite or leave behind."""
+
+import pytest
+
+from writers import stall, wait_at_gate
+
+LOAD_NEW = "LOADNEWTABLES\nMAP public.*, TARGET public.*;"
+
+
+def table(name, *ids):
+    rows = "".join(f"INSERT INTO {name} VALUES ({row});" for row in ids)
+    return f"CREATE TABLE {name} (id int PRIMARY KEY); {rows}"
+
+
+def ids(database, name):
+    return database.column(f"SELECT id FROM {name} ORDER BY 1")
+
+
+def add(name, options=""):
+    return f"ADD TABLE public.{name}, REPLICAT rep1 {options}"
+
+
+def refusal(pipeline, command):
+    return pipeline.home.start_commands(command).failure()
+
+
+@pytest.fixture
+def named(pipeline):
+    """Only `first` is replicated."""
+    pipeline.create(table("first"))
+    pipeline.source.execute(table("a", 1, 2) + table("b", 3))
+    pipeline.add_groups("MAP public.first, TARGET public.*;", "TABLE public.first;", "public.first")
+    return pipeline
+
+
+def test_commands_that_queue_keep_each_other_s_statements(named, cleanup):
+    named.source.execute(table("c", 4))
+    named.target.execute(table("a"))
+    gate = stall(named, cleanup, "a")
+    commands = [named.home.start_commands(add("a"))]
+    wait_at_gate(named)
+    commands += [named.home.start_commands(add(name)) for name in "bc"]
+    named.home.wait_until(lambda: all("Waiting" in it.output() for it in commands[1:]), "a queue")
+    gate.execute("COMMIT")
+    for command in commands:
+        command.expect_exit(0)
+    named.source.execute("INSERT INTO b VALUES (8); INSERT INTO c VALUES (9)")
+    named.replicate()
+
+
+def test_a_target_with_an_unfinished_load_takes_no_second_source(named):
+    named.target.execute("CREATE TABLE merged (id int PRIMARY KEY CHECK (id <> 2))")
+    assert "id = 2" in refusal(named, add("a", "TARGET public.merged"))
+    assert "unfinished load" in refusal(named, add("b", "TARGET public.merged"))
+
+    named.target.execute("ALTER TABLE merged DROP CONSTRAINT merged_id_check")
+    named.home.commands(add("a"), add("b", "TARGET public.merged"))
+    assert ids(named.target, "merged") == [1, 2, 3]
+
+
+def test_a_target_that_no_map_would_use_is_refused(named):
+    assert "already" in refusal(named, add("first", "TARGET public.other"))
+
+
+def test_a_reload_that_cannot_succeed_empties_nothing(named):
+    named.home.commands(add("a"))
+    named.source.execute("ALTER TABLE a ADD COLUMN added int")
+    assert "added" in refusal(named, "RELOAD TABLE public.a, REPLICAT rep1")
+    assert ids(named.target, "a") == [1, 2]
+    named.catch_up()
+
+
+def test_a_lookup_finds_a_smaller_table_loaded(pipeline):
+    pipeline.source.execute(
+        table("small", 1) + "CREATE TABLE big AS SELECT generate_series(1, 9000) AS id"
+    )
+    pipeline.target.execute(table("small") + "CREATE TABLE big (id int, found int)")
+    pipeline.add_groups(
+        "MAP public.small, TARGET public.small;\nMAP public.big, TARGET public.big,"
+        " SQLEXEC (ID look, QUERY 'SELECT max(id) AS top FROM small', NOPARAMS),"
+        " COLMAP (USEDEFAULTS, found = look.top);"
+    )
+    pipeline.home.commands(add("*"))
+    assert pipeline.target.column("SELECT DISTINCT found FROM big") == [1]
+
+
+def test_a_table_that_is_made_anew_with_the_same_keys_is_loaded_again(pipeline):
+    pipeline.source.execute(table("a", 1, 2))
+    pipeline.add_groups(LOAD_NEW)
+    pipeline.catch_up()
+    pipeline.source.execute("DROP TABLE a;" + table("a", 2, 3))
+    pipeline.replicate()
+
+
+def test_an_archive_is_not_emptied_unasked(pipeline):
+    pipeline.source.execute(table("a", 1, 2))
+    pipeline.add_groups(f"IGNOREDELETES\n{LOAD_NEW}")
+    pipeline.catch_up()
+    pipeline.source.execute("DROP TABLE a;" + table("a", 3))
+    assert "not emptied unasked" in pipeline.replicat_failure()
+    assert ids(pipeline.target, "a")[:2] == [1, 2]
+
+
+def test_a_table_that_cannot_be_loaded_keeps_no_other_out(pipeline):
+    pipeline.source.execute(table("bad", 1) + table("good", 1))
+    pipeline.target.execute("CREATE TABLE bad (id int PRIMARY KEY CHECK (id <> 1))")
+    pipeline.add_groups(LOAD_NEW)
+    pipeline.start()
+    pipeline.home.wait_until(lambda: "not loaded" in pipeline.home.report("rep1"), "the warning")
+    pipeline.source.execute("INSERT INTO good VALUES (2)")
+    pipeline.home.wait_until(lambda: ids(pipeline.target, "good") == [1, 2], "the change")
+
+
+def test_a_table_that_is_written_into_a_running_extract_s_file_is_captured(named):
+    named.write_replicat(LOAD_NEW)
+    named.start()
+    named.home.wait_until(lambda: "Loaded" in named.home.report("rep1"), "the first load")
+    named.write_extract()
+    named.on_source("ADD TRANDATA public.*")
+    named.home.wait_until(lambda: "public.b" in named.home.report("rep1"), "the second load")
+    named.source.execute("INSERT INTO b VALUES (9)")
+    named.wait_until_equal()
+
+
+def test_loadnewtables_is_refused_over_rows_that_it_did_not_load(named):
+    named.source.execute("INSERT INTO first VALUES (1)")
+    named.catch_up()
+    named.source.execute("INSERT INTO first VALUES (2)")
+    named.write_replicat(LOAD_NEW)
+    assert "RELOAD TABLE public.first" in named.replicat_failure()
+
+    named.write_replicat()
+    named.catch_up()
+    assert ids(named.target, "first") == [1, 2]
