@@ -112,12 +112,14 @@ Cascades::Link Cascades::Bind(const TableSchema& parent, const UnloggedCascade& 
 
 // Queues a search for each key that this change sets off.
 void Cascades::Notice(const RowRecord& row, Csn csn, int depth) {
+  // Even for an insert, so that a mapping that cannot follow is refused at the earliest change.
+  const std::vector<std::size_t>& links = LinksFrom(*row.schema);
   if (row.operation == Operation::kInsert || row.schema->skips_cascades ||
       depth > kDeepestCascade) {
     return;
   }
   const bool is_delete = row.operation == Operation::kDelete;
-  for (const std::size_t index : LinksFrom(*row.schema)) {
+  for (const std::size_t index : links) {
     const Link& link = links_[index];
     const auto changes = [&](std::size_t column) {
       return !row.after[column].IsAbsent() && row.after[column] != OldValue(row, column);
