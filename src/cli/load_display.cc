@@ -6,6 +6,7 @@
 #include <array>
 #include <ostream>
 
+#include "cli/counted.h"
 #include "cli/printable.h"
 #include "home/time_text.h"
 
@@ -24,10 +25,6 @@ std::string BytesText(double bytes) {
     ++unit;
   }
   return fmt::format("{:.1f} {}", bytes, kUnits.at(unit));
-}
-
-std::string Counted(std::uint64_t count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
 bool IsCopied(const LoadProgress& table) {

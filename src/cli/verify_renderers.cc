@@ -6,6 +6,7 @@
 #include <map>
 #include <ostream>
 
+#include "cli/counted.h"
 #include "cli/printable.h"
 #include "cli/view_text.h"
 
@@ -14,10 +15,6 @@ namespace {
 
 void PrintIndented(std::size_t indent, const std::string& line, std::ostream& out) {
   out << std::string(indent, ' ') << Printable(line) << '\n';
-}
-
-std::string Counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string FindingText(const std::string& finding) {

@@ -12,7 +12,7 @@
 namespace trailgate {
 namespace {
 
-constexpr std::size_t kMostKeyBytesShown = 60;
+constexpr std::size_t kMostBadKeyBytesShown = 60;
 
 // The length of the character that `text` starts with; 0 for a NUL or a stray byte.
 std::size_t GoodCharacterLength(std::string_view text) {
@@ -89,7 +89,7 @@ Value TextRules::CleanText(std::string_view text, const TextColumn& column, Stor
     throw Error(ErrorCode::kRowRefused,
                 fmt::format("the key column {} of {} holds a NUL, in {}, and keys are not altered",
                             source.name, ToString(scope_.Source().table.name),
-                            ShowValue(Value(text), LogicalType::kText, kMostKeyBytesShown)),
+                            ShowValue(Value(text), LogicalType::kText, kMostBadKeyBytesShown)),
                 "change that key on the source, or make the target's column binary");
   }
   return WithoutBadCharacters(column.trim ? trimmed : text, source.name, storage);

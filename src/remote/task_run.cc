@@ -89,7 +89,7 @@ void TaskRun::End() const {
   // One that is still waiting finds by itself that the spool has lost its writer, and says so.
   if (started_ && IsAlive(ReadStatus(replicat_)) &&
       ExamineLoadFile(spool) == LoadFileState::kWhole) {
-    std::ignore = Ask(replicat_, kStopRequest, kTimeForTaskToEnd);
+    std::ignore = trailgate::Ask(replicat_, kStopRequest, kTimeForTaskToEnd);
   }
   for (const Deadline limit(kTimeForTaskToEnd); IsAlive(ReadStatus(replicat_));) {
     if (limit.Passed()) {

@@ -8,7 +8,7 @@
 
 namespace trailgate::mysql {
 
-inline constexpr sql::Dialect kSqlDialect{.has_mysql_quoting = true};
+inline constexpr sql::SqlSyntax kSqlDialect{.has_mysql_quoting = true};
 
 [[nodiscard]] std::string Identifier(std::string_view name);
 [[nodiscard]] std::string Identifier(const TableName& table);

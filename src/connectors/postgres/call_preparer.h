@@ -9,7 +9,7 @@
 
 namespace trailgate::postgres {
 
-inline constexpr sql::Dialect kDialect{.has_postgres_quoting = true};
+inline constexpr sql::SqlSyntax kDialect{.has_postgres_quoting = true};
 
 // A user's call, prepared on the server.
 struct CallStatement {

@@ -58,8 +58,8 @@ std::size_t BlockCommentLength(std::string_view text, bool nests) {
   return kUnclosed;
 }
 
-bool StartsLineComment(std::string_view text, Dialect dialect) {
-  if (!dialect.has_mysql_quoting) {
+bool StartsLineComment(std::string_view text, SqlSyntax syntax) {
+  if (!syntax.has_mysql_quoting) {
     return text.starts_with("--");
   }
   // To MySQL, 1--1 is a sum.
@@ -67,14 +67,14 @@ bool StartsLineComment(std::string_view text, Dialect dialect) {
                             (text.size() == 2 || static_cast<unsigned char>(text[2]) <= ' '));
 }
 
-std::size_t GapLength(std::string_view text, Dialect dialect) {
+std::size_t GapLength(std::string_view text, SqlSyntax syntax) {
   std::size_t length = 0;
   while (length < text.size()) {
     const std::string_view rest = text.substr(length);
-    if (StartsLineComment(rest, dialect)) {
+    if (StartsLineComment(rest, syntax)) {
       length += std::min(rest.find_first_of("\r\n"), rest.size());
     } else if (rest.starts_with("/*")) {
-      const std::size_t comment = BlockCommentLength(rest, dialect.has_postgres_quoting);
+      const std::size_t comment = BlockCommentLength(rest, syntax.has_postgres_quoting);
       length = comment == kUnclosed ? kUnclosed : length + comment;
     } else if (std::string_view(" \t\r\n\f\v").find(rest[0]) != std::string_view::npos) {
       ++length;
@@ -91,10 +91,10 @@ std::size_t DollarTagLength(std::string_view text) {
   return text[0] == '$' && text.substr(end, 1) == "$" && !IsDigit(text[1]) ? end + 1 : 0;
 }
 
-std::pair<SqlToken::Kind, std::size_t> FirstToken(std::string_view text, Dialect dialect) {
+std::pair<SqlToken::Kind, std::size_t> FirstToken(std::string_view text, SqlSyntax syntax) {
   using enum SqlToken::Kind;
   const char first = text[0];
-  if (dialect.has_postgres_quoting) {
+  if (syntax.has_postgres_quoting) {
     if (text.starts_with("E'") || text.starts_with("e'")) {
       return {kString, QuotedLength(text, 1, true)};
     }
@@ -102,13 +102,13 @@ std::pair<SqlToken::Kind, std::size_t> FirstToken(std::string_view text, Dialect
       return {kString, LengthThrough(text, text.substr(0, tag), tag)};
     }
   }
-  if (first == '\'' || (dialect.has_mysql_quoting && first == '"')) {
-    return {kString, QuotedLength(text, 0, dialect.has_mysql_quoting)};
+  if (first == '\'' || (syntax.has_mysql_quoting && first == '"')) {
+    return {kString, QuotedLength(text, 0, syntax.has_mysql_quoting)};
   }
-  if (first == '"' || (first == '`' && !dialect.has_postgres_quoting)) {
+  if (first == '"' || (first == '`' && !syntax.has_postgres_quoting)) {
     return {kQuotedName, QuotedLength(text, 0, false)};
   }
-  if (dialect.has_bracketed_names && first == '[') {
+  if (syntax.has_bracketed_names && first == '[') {
     return {kQuotedName, LengthThrough(text, "]", 1)};
   }
   if (StartsWord(first)) {
@@ -142,7 +142,7 @@ std::string SqlToken::Name() const {
   return name;
 }
 
-std::vector<SqlToken> Tokenize(std::string_view sql, Dialect dialect, const Location& where) {
+std::vector<SqlToken> Tokenize(std::string_view sql, SqlSyntax syntax, const Location& where) {
   const auto take = [&](std::size_t length) {
     if (length == kUnclosed) {
       throw Error(ErrorCode::kInvalidInput, "a quote or comment in this SQL is never closed",
@@ -153,11 +153,11 @@ std::vector<SqlToken> Tokenize(std::string_view sql, Dialect dialect, const Loca
     return taken;
   };
   std::vector<SqlToken> tokens;
-  std::string_view gap = take(GapLength(sql, dialect));
+  std::string_view gap = take(GapLength(sql, syntax));
   while (!sql.empty()) {
-    const auto [kind, length] = FirstToken(sql, dialect);
+    const auto [kind, length] = FirstToken(sql, syntax);
     tokens.push_back({kind, take(length), gap});
-    gap = take(GapLength(sql, dialect));
+    gap = take(GapLength(sql, syntax));
   }
   while (!tokens.empty() && tokens.back().Is(";")) {
     tokens.pop_back();

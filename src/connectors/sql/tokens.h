@@ -10,7 +10,7 @@
 namespace trailgate::sql {
 
 // Where engines differ in what hides a character from the SQL around it.
-struct Dialect {
+struct SqlSyntax {
   // $tag$...$tag$, E'\'' and comments within comments.
   bool has_postgres_quoting = false;
   // [name] and `name`.
@@ -38,7 +38,7 @@ struct SqlToken {
 };
 
 // The tokens view `sql`. Semicolons at the end are left out. Throws if a quote or comment is open.
-[[nodiscard]] std::vector<SqlToken> Tokenize(std::string_view sql, Dialect dialect,
+[[nodiscard]] std::vector<SqlToken> Tokenize(std::string_view sql, SqlSyntax syntax,
                                              const Location& where);
 
 }  // namespace trailgate::sql

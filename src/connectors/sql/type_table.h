@@ -34,7 +34,6 @@ struct TypeRow {
 // engine. For MySQL, the caller gives the table a binary utf8mb4 collation that does not pad; the
 // columns of primary, unique and foreign keys are short enough to be indexed whole, while other
 // indexes may need a prefix.
-[[nodiscard]] std::vector<std::string> ColumnTypesSql(const TableDefinition& table,
-                                                      trailgate::Dialect to);
+[[nodiscard]] std::vector<std::string> ColumnTypesSql(const TableDefinition& table, Dialect to);
 
 }  // namespace trailgate::sql

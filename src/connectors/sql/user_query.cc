@@ -127,8 +127,8 @@ class PlaceholderScan {
 
 }  // namespace
 
-UserQuery ReadUserQuery(const SqlCall& call, Dialect dialect, char marker) {
-  UserQuery query{.tokens = Tokenize(call.text, dialect, call.where)};
+UserQuery ReadUserQuery(const SqlCall& call, SqlSyntax syntax, char marker) {
+  UserQuery query{.tokens = Tokenize(call.text, syntax, call.where)};
   ReplaceCallBlock(query.tokens);
   if (IsBlock(query.tokens) && query.tokens[1].Is("select")) {
     query.tokens = {query.tokens.begin() + 1, query.tokens.end() - 2};
@@ -136,7 +136,7 @@ UserQuery ReadUserQuery(const SqlCall& call, Dialect dialect, char marker) {
   CheckStatement(query.tokens, call.where);
   query.into_names = TakeIntoNames(query.tokens);
   // MySQL has a DUAL of its own.
-  if (!dialect.has_mysql_quoting) {
+  if (!syntax.has_mysql_quoting) {
     ReplaceDual(query.tokens);
   }
   PlaceholderScan(call, query.tokens).Rewrite(marker, query);

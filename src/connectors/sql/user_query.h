@@ -34,7 +34,7 @@ inline constexpr char kBareMarker = '\0';
 
 // Placeholders become `marker` and a number from 1. The result views the call's text. Throws unless
 // that is one statement, which leaves transactions alone and uses each parameter and no other.
-[[nodiscard]] UserQuery ReadUserQuery(const SqlCall& call, Dialect dialect, char marker);
+[[nodiscard]] UserQuery ReadUserQuery(const SqlCall& call, SqlSyntax syntax, char marker);
 
 // Gives `results` the names after INTO, if there were any.
 void NameResults(const UserQuery& query, const Location& where, std::vector<Column>& results);

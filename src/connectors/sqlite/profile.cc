@@ -8,7 +8,7 @@
 namespace trailgate::sqlite {
 
 DatabaseProfile ReadProfile(const DatabaseAddress& address) {
-  const std::string path = OpenSession(address)->Facts().name;
+  const std::string path = sqlite::OpenSession(address)->Facts().name;
   struct stat file = {};
   if (stat(path.c_str(), &file) != 0) {
     throw SystemError("examine", path);

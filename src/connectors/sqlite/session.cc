@@ -16,7 +16,7 @@
 namespace trailgate::sqlite {
 namespace {
 
-constexpr sql::Dialect kDialect{.has_bracketed_names = true};
+constexpr sql::SqlSyntax kDialect{.has_bracketed_names = true};
 
 // SQLite takes even a string for a table's name, and has no user's functions to look through.
 std::optional<std::vector<TableName>> TablesRead(const Database& database,

@@ -9,7 +9,7 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr Dialect kPostgres{.has_postgres_quoting = true};
+constexpr SqlSyntax kPostgres{.has_postgres_quoting = true};
 
 SqlCall Call(const std::string& text, const std::vector<std::string>& names) {
   SqlCall call{.text = text};
@@ -21,8 +21,8 @@ SqlCall Call(const std::string& text, const std::vector<std::string>& names) {
 
 // Without blanks.
 std::string Rewritten(const std::string& text, const std::vector<std::string>& names = {},
-                      Dialect dialect = kPostgres) {
-  std::string sql = ReadUserQuery(Call(text, names), dialect, '$').sql;
+                      SqlSyntax syntax = kPostgres) {
+  std::string sql = ReadUserQuery(Call(text, names), syntax, '$').sql;
   std::erase(sql, ' ');
   return sql;
 }
