@@ -8,6 +8,7 @@
 #include "admin/feed_editor.h"
 #include "admin/group_arguments.h"
 #include "connectors/open.h"
+#include "copy/listed_rivals.h"
 #include "copy/loader.h"
 #include "home/layout.h"
 #include "home/lock_wait.h"
@@ -161,6 +162,7 @@ void LoadChosenTables(const Request& request, bool is_reload) {
   std::optional<File> editing = WaitForLock(std::filesystem::path(kProcessFolder) / "edit.lock",
                                             "another ADD TABLE", request.reply);
   Feed feed = FindFeed(arguments.replicat, arguments.source);
+  AddListedRivals(feed);
   const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, request.reply);
   const Definitions tables = source->DescribeTables({.entries = {{arguments.tables}}});
   const FeedEditor editor(feed, is_reload ? Definitions() : tables, source->Facts(),

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "home/credentials.h"
+#include "home/cutover_record.h"
 #include "home/settings_of_group.h"
 #include "params/load.h"
 
@@ -87,7 +88,8 @@ std::vector<GroupSettings> FindRivals(const GroupSettings& replicat) {
   std::vector<GroupSettings> rivals;
   const GlobalSettings globals = LoadGlobals();
   for (const Group& group : ListGroups()) {
-    if (group.kind != GroupKind::kReplicat || group.is_task || group.name == replicat.name) {
+    if (group.kind != GroupKind::kReplicat || group.is_task || group.name == replicat.name ||
+        IsReversed(group)) {
       continue;
     }
     try {

@@ -10,6 +10,7 @@
 #include "connectors/open.h"
 #include "copy/checkpoint_key.h"
 #include "copy/side_applier.h"
+#include "home/cutover_record.h"
 #include "home/group_lock.h"
 #include "home/held_tables.h"
 #include "home/keys.h"
@@ -89,6 +90,7 @@ Handover::Handover(const Feed& feed, Log& log)
       log_(log),
       lock_(WaitForLock(GroupPath(kProcessFolder, feed.replicat.group.name, ".load"),
                         "another load or repair", log)) {
+  RequireNotCutOver(feed.replicat.group);
   Reconnect();
 }
 

@@ -29,6 +29,7 @@ using TableLoads = std::map<TablePair, TableLoad>;
 class Handover {
  public:
   // Waits while another process loads or repairs tables of this Replicat. All must outlive it.
+  // Throws if it has been cut over.
   Handover(const Feed& feed, Log& log);
 
   // Of every pair that has ever been held.

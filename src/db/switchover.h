@@ -44,7 +44,7 @@ class Switchover {
   // Names each open transaction that has written to them.
   [[nodiscard]] virtual std::vector<std::string> OpenWriters(std::span<const TableName> tables) = 0;
 
-  // Those of these tables, and the other sequences of their schemas.
+  // Those of these tables, and the sequences of any schema that fill no column.
   [[nodiscard]] virtual std::vector<Counter> ReadCounters(std::span<const TableName> tables) = 0;
 
   // Durably moves the counters of these tables up to another database's, which name their tables

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,8 @@ struct CutoverRecord {
   };
 
   Phase phase = Phase::kBegun;
-  // It was asked to block writes, and may have.
-  bool has_blocked = false;
+  // The source's tables that it may have blocked, and that have not been opened since.
+  std::set<TableName> blocked;
   // The groups that replicate in reverse. Empty if there are none, or none yet.
   std::string reverse_extract;
   std::string reverse_replicat;
@@ -30,11 +31,24 @@ struct CutoverRecord {
   std::uint32_t last_run = 0;
   // The groups that were running when it began.
   std::vector<std::string> were_running;
+
+  // The Replicat will never run again.
+  [[nodiscard]] bool IsReversed() const {
+    return phase != Phase::kBegun && !reverse_replicat.empty();
+  }
 };
 
 [[nodiscard]] std::optional<CutoverRecord> ReadCutoverRecord(const Group& replicat);
 void WriteCutoverRecord(const Group& replicat, const CutoverRecord& record);
 void RemoveCutoverRecord(const Group& replicat);
+
+// With no way back and no block, starting the Replicat again makes a rehearsal of its cut-over.
+[[nodiscard]] std::optional<CutoverRecord> CutoverThatCounts(const Group& replicat);
+
+[[nodiscard]] bool IsReversed(const Group& replicat);
+
+// Throws while the target may hold the application's own writes, which a copy would destroy.
+void RequireNotCutOver(const Group& replicat);
 
 // Throws for a Replicat whose changes now flow the other way, and which would send them round.
 void RequireNotReversed(const Group& group);

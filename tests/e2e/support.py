@@ -2,6 +2,8 @@
 
 import re
 
+import psycopg2.errors
+
 from harness.lifetime import wait_until
 
 NOTES = "CREATE TABLE notes (id integer PRIMARY KEY, note text)"
@@ -67,3 +69,11 @@ def apply_method(home, table, group="rep1"):
 def discards(home, group="rep1"):
     path = home.path / f"dirrpt/{group.upper()}.dsc"
     return path.read_bytes().decode() if path.exists() else ""
+
+
+def is_blocked(database, statement="DELETE FROM notes WHERE false"):
+    try:
+        database.execute(statement)
+    except psycopg2.errors.ReadOnlySqlTransaction:
+        return True
+    return False

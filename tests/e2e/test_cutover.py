@@ -8,7 +8,7 @@ import pytest
 import bank
 from harness.console import Console
 from harness.pipeline import TRAIL
-from support import NOTES, slots
+from support import NOTES, is_blocked, slots
 from syncing import differing_tables, follow, sync
 
 pytestmark = pytest.mark.all_versions
@@ -36,14 +36,6 @@ TRADE = """
 
 def refusal(home, *arguments):
     return home.run("cutover", *arguments, status=1).stderr()
-
-
-def is_blocked(database, statement="DELETE FROM notes WHERE false"):
-    try:
-        database.execute(statement)
-    except psycopg2.errors.ReadOnlySqlTransaction:
-        return True
-    return False
 
 
 @pytest.fixture
@@ -76,7 +68,7 @@ def test_migrates_cuts_over_and_falls_back_without_a_superuser(home, source, tar
     home.run("cutover", "rep2")
     assert differing_tables(old, new) == []
 
-    assert "already" in home.run("cutover", "rep1", "--block-writes", "--reverse").stdout()
+    assert "cut over to REP2" in refusal(home, "rep1", "--block-writes", "--reverse")
     old.execute(TRADE)
     assert old.column("SELECT id FROM orders ORDER BY 1") == [1, 2, 3, 4, 5]
     assert old.column('SELECT number FROM "Credit Notes" ORDER BY id') == [501, 503, 505, 507, 509]

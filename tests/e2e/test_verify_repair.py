@@ -2,8 +2,12 @@
 
 import signal
 
+import pytest
+
+from harness.home import Home
 from harness.pipeline import MAP_ALL
 from support import LEDGER, NOTES
+from syncing import sync
 from verifying import verify
 
 
@@ -100,3 +104,54 @@ def test_an_interrupted_repair_is_resumed(pipeline):
     pipeline.source.execute("INSERT INTO ledger VALUES (1, 'a')")
     verify(home, "--repair")
     pipeline.replicate()
+
+
+def test_a_parent_is_repaired_together_with_its_children(pipeline, ordinary_user):
+    home, source = pipeline.home, pipeline.source
+    schema = """
+        CREATE TABLE parents (id integer PRIMARY KEY);
+        CREATE TABLE children (id integer PRIMARY KEY, parent integer REFERENCES parents)"""
+    source.execute(schema)
+    owner = ordinary_user(pipeline.target)
+    owner.execute(f"{schema}; INSERT INTO parents VALUES (7)")
+    pipeline.add_extract()
+    pipeline.add_replicat(MAP_ALL, target=owner)
+    pipeline.start()
+    alone = verify(home, "--repair", "--tables", "public.parents", status=1)
+    assert "public.children is left out" in alone["parents"]["notes"][0]
+
+    waiting = "SELECT count(*) FROM pg_locks WHERE relation = 'parents'::regclass AND NOT granted"
+    with pipeline.target.session() as blocker, blocker.transaction():
+        blocker.execute("LOCK parents IN SHARE MODE")
+        repair = home.spawn("verify", "rep1", "--repair")
+        home.wait_until(lambda: pipeline.target.value(waiting), "the repair to write")
+        source.execute("INSERT INTO parents VALUES (1); INSERT INTO children VALUES (1, 1)")
+    repair.expect_exit(0)
+
+    source.execute("INSERT INTO children VALUES (2, 1)")
+    pipeline.wait_until_equal()
+
+
+@pytest.mark.parametrize("rival", ["another spelling", "a broken file", "another home"])
+def test_the_rows_of_another_replicat_are_not_deleted(pipeline, new_database, source_server, rival):
+    home, target = pipeline.home, pipeline.target
+    pipeline.create(NOTES)
+    pipeline.add_groups()
+    if rival == "another home":
+        elsewhere = new_database(source_server)
+        elsewhere.execute(NOTES)
+        with Home() as other:
+            sync(other, elsewhere, target)
+    else:
+        url = target.url.replace("127.0.0.1", "localhost")
+        home.write_parameters("rep2", "REPLICAT rep2", f"TARGETDB {url}", MAP_ALL)
+        home.commands("ADD REPLICAT rep2, EXTTRAIL ./dirdat/aa")
+        home.catch_up("ext1", "rep2")
+    if rival == "a broken file":
+        home.write_parameters("rep2", "REPLICAT rep2", "NONSENSE")
+    target.execute("INSERT INTO notes VALUES (1)")
+
+    report = verify(home, "--repair", status=0 if rival == "another spelling" else 1)["notes"]
+
+    assert ("REP1" if rival == "another home" else "REP2") in report["notes"][0]
+    assert target.count("notes") == 1

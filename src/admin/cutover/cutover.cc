@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "admin/cutover/block.h"
 #include "admin/cutover/switch.h"
 #include "admin/cutover/traffic.h"
 #include "admin/request.h"
 #include "base/stop.h"
 #include "home/status_file.h"
-#include "params/scoped_environment.h"
 
 namespace trailgate {
 namespace {
@@ -28,25 +28,26 @@ Feed FindWholeFeed(const std::string& name) {
   return FindFeed(name);
 }
 
-// Without a way back, starting the Replicat again makes a rehearsal of its cut-over.
-std::optional<CutoverRecord> RecordThatCounts(const Group& replicat) {
-  std::optional<CutoverRecord> record = ReadCutoverRecord(replicat);
-  if (record && record->phase != Phase::kBegun && record->reverse_replicat.empty() &&
-      record->last_run != ReadStatus(replicat.name).run) {
-    record.reset();
-  }
-  return record;
-}
-
 void Unblock(const Feed& feed, std::optional<CutoverRecord> record, Log& log) {
+  const Group& replicat = feed.replicat.group;
   if (record && record->phase == Phase::kBegun) {
     UndoSwitch(feed, *record, log);
     log.Info("The cut-over has been undone.");
-  } else if (!LiftBlock(feed, log)) {
-    log.Info(fmt::format("Writes to {} were not blocked.", Describe(feed.source)));
+    return;
+  }
+  // A group that was deleted and added again has lost its record.
+  if (!LiftBlock(feed, record ? record->blocked : ReplicatedTables(feed), log)) {
+    log.Info(fmt::format("{} had no block on {} to lift.", replicat.name, Describe(feed.source)));
+  }
+  if (record && record->IsReversed()) {
+    record->blocked.clear();
+    WriteCutoverRecord(replicat, *record);
+    log.Warning(fmt::format("{} has been cut over, so these writes do not reach {}", replicat.name,
+                            Describe(feed.Target())));
   } else if (record) {
-    log.Warning(fmt::format("{} has been cut over, so these writes do not reach {}",
-                            feed.replicat.group.name, Describe(feed.Target())));
+    RemoveCutoverRecord(replicat);
+    log.Info(fmt::format("The cut-over was a rehearsal. Start the groups to keep {} up to date.",
+                         Describe(feed.Target())));
   }
 }
 
@@ -74,7 +75,9 @@ CutoverRecord Attempt(const Feed& feed, const CutoverRequest& request,
   try {
     ForgetReverse(feed, record);
     const CutoverPlan plan = PlanCutover(feed, request, log);
-    record.has_blocked = record.has_blocked || request.block_writes;
+    if (request.block_writes) {
+      std::ranges::copy(plan.Sources(), std::inserter(record.blocked, record.blocked.end()));
+    }
     WriteCutoverRecord(feed.replicat.group, record);
     SwitchOver(feed, plan, request.block_writes, record, log);
   } catch (const Error&) {
@@ -99,10 +102,6 @@ void SayWhatFollows(const Feed& feed, const CutoverRecord& record, Log& log) {
       fmt::format("{0} and {1} carry its changes back. Fall back with trailgate cutover {1}, "
                   "or finish with trailgate teardown {1} and trailgate teardown {2}.",
                   record.reverse_extract, record.reverse_replicat, name));
-  if (!feed.replicat.settings.environment.empty() ||
-      !feed.upstream.front().settings.environment.empty()) {
-    log.Warning("their files have no SETENV; add any that their logins need before they restart");
-  }
 }
 
 }  // namespace
@@ -111,9 +110,7 @@ void RunCutover(const CutoverRequest& request, Log& log) {
   const Feed feed = FindWholeFeed(request.group);
   const Group& replicat = feed.replicat.group;
   const File lock = LockCutover(replicat);
-  const ScopedEnvironment of_source(feed.upstream.front().settings.environment);
-  const ScopedEnvironment of_target(feed.replicat.settings.environment);
-  const std::optional<CutoverRecord> earlier = RecordThatCounts(replicat);
+  const std::optional<CutoverRecord> earlier = CutoverThatCounts(replicat);
   if (request.unblock) {
     Unblock(feed, earlier, log);
     return;
@@ -124,15 +121,23 @@ void RunCutover(const CutoverRequest& request, Log& log) {
                 fmt::format("{} was cut over without --reverse, and the target's changes since "
                             "then have not been captured",
                             replicat.name),
-                fmt::format("if it has had none, START {} and cut over again; otherwise sync it "
-                            "back from another home",
+                fmt::format("if it has had none, run trailgate cutover {} --unblock and cut over "
+                            "again; otherwise sync it back from another home",
                             replicat.name));
   }
-  if (has_switched && earlier->phase == Phase::kDone) {
+  const bool is_done = earlier && earlier->phase == Phase::kDone;
+  if (is_done && !earlier->blocked.empty()) {
     log.Info(fmt::format("{} has been cut over already, and nothing was done.", replicat.name));
     return;
   }
-  CutoverRecord record = has_switched ? *earlier : Attempt(feed, request, earlier, log);
+  CutoverRecord record;
+  if (is_done) {
+    // The source has been open to writes since, so it is all to do again.
+    RequireNotReversed(replicat);
+    record = Attempt(feed, request, std::nullopt, log);
+  } else {
+    record = has_switched ? *earlier : Attempt(feed, request, earlier, log);
+  }
   FinishSwitch(feed, record, log);
   SayWhatFollows(feed, record, log);
 }

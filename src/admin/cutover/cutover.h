@@ -11,7 +11,7 @@ struct CutoverRequest {
   std::string group;
   bool block_writes = false;
   bool reverse = false;
-  // Instead: give up a cut-over that was interrupted, and lift the block from the source.
+  // Instead: lift the block from the source, and give up a cut-over that has no way back.
   bool unblock = false;
 };
 

@@ -14,14 +14,12 @@
 #include "home/cutover_record.h"
 #include "home/group_lock.h"
 #include "home/requests.h"
-#include "params/scoped_environment.h"
 #include "trail/trail_files.h"
 
 namespace trailgate {
 namespace {
 
 void CleanSource(const Stage& extract, Log& log) {
-  const ScopedEnvironment environment(extract.settings.environment);
   const DatabaseAddress& address = RequireDatabase(extract.settings);
   const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(address, log);
   source->Unregister(RegistrationName(extract.group.name));
@@ -41,7 +39,6 @@ void CleanTarget(const Stage& replicat, Log& log) {
     return;
   }
   try {
-    const ScopedEnvironment environment(replicat.settings.environment);
     const std::unique_ptr<Target> target = OpenTarget(replicat.settings.database);
     target->DeleteCheckpoint(CheckpointKeyOf(group));
     // One that the user has named is theirs.

@@ -1,6 +1,6 @@
 #include "admin/cutover/readiness.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>
@@ -67,6 +67,28 @@ std::vector<Error> FindBlockProblems(const Feed& feed, const CutoverPlan& plan, 
                 "stop the application yourself, and leave out --block-writes");
   }
   return source->BlockProblems(plan.Sources());
+}
+
+void WarnOfTablesLeftBehind(const Feed& feed, const CutoverPlan& plan, Log& log) {
+  constexpr std::size_t kMostNamed = 20;
+  const std::vector<TableName> carried = plan.Sources();
+  std::vector<std::string> left;
+  for (const TableLogging& found :
+       OpenCaptureSetup(feed.source, log)->ListLogging({{"*"}, {"*"}})) {
+    if (std::ranges::binary_search(carried, found.table.schema, {}, &TableName::schema) &&
+        !std::ranges::binary_search(carried, found.table)) {
+      left.push_back(ToString(found.table));
+    }
+  }
+  if (left.size() > kMostNamed) {
+    const std::size_t more = left.size() - kMostNamed;
+    left.resize(kMostNamed);
+    left.push_back(fmt::format("and {} more", more));
+  }
+  if (!left.empty()) {
+    log.Warning(fmt::format("{} does not carry these tables of its schemas: {}",
+                            feed.replicat.group.name, fmt::join(left, ", ")));
+  }
 }
 
 void GatherProblems(std::vector<Error>& problems,
@@ -139,6 +161,7 @@ CutoverPlan PlanCutover(const Feed& feed, const CutoverRequest& request, Log& lo
     });
   }
   RefuseIfAny(problems, log);
+  WarnOfTablesLeftBehind(feed, plan, log);
   return plan;
 }
 

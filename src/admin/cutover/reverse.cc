@@ -8,6 +8,7 @@
 #include "admin/cutover/group_removal.h"
 #include "admin/cutover/traffic.h"
 #include "base/file_removal.h"
+#include "base/text.h"
 #include "connectors/open.h"
 #include "copy/loader.h"
 #include "home/settings_of_group.h"
@@ -18,6 +19,18 @@ namespace {
 
 bool IsUnusedName(const std::string& name) {
   return !FindGroup(name) && !PathExists(DefaultParameterFile(name));
+}
+
+// Only the client libraries' variables are copied, since any other may hold a secret.
+std::string SetEnvLines(const DatabaseAddress& address) {
+  std::string lines;
+  for (const auto& [name, value] : address.environment) {
+    if ((name.starts_with("PG") || name.starts_with("MYSQL_")) && !name.ends_with("PASSWORD") &&
+        !name.ends_with("PWD")) {
+      lines += fmt::format("SETENV ({} = {})\n", name, Quoted(value, '\''));
+    }
+  }
+  return lines;
 }
 
 std::vector<Error> FindOneWayFlows(std::span<const TableFlow> flows) {
@@ -47,8 +60,10 @@ NewGroups PlanReverse(const Feed& forward, std::span<const TableFlow> flows) {
   const std::string& name = forward.replicat.group.name;
   const std::string comment =
       fmt::format("-- The tables that {} had when it was cut over, in reverse.\n", name);
-  NewGroups groups{.extract = {fmt::format("EXT{}", number), forward.Target(), comment},
-                   .replicat = {fmt::format("REP{}", number), forward.source, comment},
+  NewGroups groups{.extract = {fmt::format("EXT{}", number), forward.Target(),
+                               SetEnvLines(forward.Target()) + comment},
+                   .replicat = {fmt::format("REP{}", number), forward.source,
+                                SetEnvLines(forward.source) + comment},
                    .description = "the way back from " + name};
   for (const TableFlow& flow : flows) {
     const std::string copy = Spelling(PatternFor(flow.target));

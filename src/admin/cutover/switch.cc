@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "admin/cutover/block.h"
 #include "admin/cutover/group_removal.h"
 #include "admin/cutover/reverse.h"
 #include "admin/cutover/traffic.h"
@@ -75,16 +76,6 @@ void StopThoseStarted(const Feed& feed, const CutoverRecord& record) {
   }
 }
 
-// It holds the block of an earlier cut-over, if this one is the way back.
-void OpenTargetToWrites(const Feed& feed, Log& log) {
-  const std::unique_ptr<Switchover> target = OpenSwitchover(feed.Target(), log);
-  const CutoverPlan plan{
-      ListFlows(feed, *OpenCaptureSetup(feed.source, log), *OpenTarget(feed.Target()))};
-  if (target != nullptr && target->AllowWrites(plan.Targets())) {
-    log.Info(fmt::format("Lifted the block on {}.", Describe(feed.Target())));
-  }
-}
-
 }  // namespace
 
 void SwitchOver(const Feed& feed, const CutoverPlan& plan, bool block_writes, CutoverRecord& record,
@@ -137,22 +128,11 @@ void ForgetReverse(const Feed& feed, CutoverRecord& record) {
 
 // The application comes first. Its writes wait in the source's log for the forward groups.
 void UndoSwitch(const Feed& feed, CutoverRecord& record, Log& log) {
-  if (record.has_blocked) {
-    LiftBlock(feed, log);
-  }
+  LiftBlock(feed, record.blocked, log);
   ForgetReverse(feed, record);
   StopThoseStarted(feed, record);
   RemoveCutoverRecord(feed.replicat.group);
   StartMissing(record.were_running);
-}
-
-bool LiftBlock(const Feed& feed, Log& log) {
-  const std::unique_ptr<Switchover> source = OpenSwitchover(feed.source, log);
-  const bool was_blocked = source != nullptr && source->AllowWrites(CapturedTables(feed));
-  if (was_blocked) {
-    log.Info(fmt::format("{} takes writes again.", Describe(feed.source)));
-  }
-  return was_blocked;
 }
 
 }  // namespace trailgate

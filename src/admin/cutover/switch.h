@@ -19,7 +19,4 @@ void ForgetReverse(const Feed& feed, CutoverRecord& record);
 // Puts everything back as it was before kBegun.
 void UndoSwitch(const Feed& feed, CutoverRecord& record, Log& log);
 
-// Returns whether there was a block.
-bool LiftBlock(const Feed& feed, Log& log);
-
 }  // namespace trailgate

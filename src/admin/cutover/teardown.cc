@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "admin/cutover/block.h"
 #include "admin/cutover/group_removal.h"
 #include "admin/cutover/switch.h"
 #include "admin/cutover/traffic.h"
 #include "home/settings_of_group.h"
-#include "params/scoped_environment.h"
 
 namespace trailgate {
 namespace {
@@ -34,13 +34,12 @@ void RunTeardown(const std::string& group, Log& log) {
   const Stage last{found, LoadSettingsOf(found)};
   const std::vector<Stage> upstream = StagesWriting(found.trail);
   const std::vector<Stage> stages = OwnStages(upstream, last);
-  if (StartsAtDatabase(upstream) && found.kind == GroupKind::kReplicat) {
+  if (std::optional<CutoverRecord> record = ReadCutoverRecord(found);
+      record && StartsAtDatabase(upstream)) {
     // Where other Extracts keep the rest in place, the block must still go.
-    const ScopedEnvironment environment(upstream.front().settings.environment);
     const Feed feed = FeedOf(last, std::nullopt);
-    LiftBlock(feed, log);
-    if (std::optional<CutoverRecord> record = ReadCutoverRecord(found);
-        record && record->phase == CutoverRecord::Phase::kBegun) {
+    LiftBlock(feed, record->blocked, log);
+    if (record->phase == CutoverRecord::Phase::kBegun) {
       ForgetReverse(feed, *record);
     }
   }

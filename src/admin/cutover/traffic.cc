@@ -5,7 +5,6 @@
 
 #include "admin/catch_up.h"
 #include "admin/start_commands.h"
-#include "connectors/open.h"
 #include "home/keys.h"
 #include "home/launch.h"
 #include "home/layout.h"
@@ -55,16 +54,6 @@ std::vector<std::string> GroupNamesOf(const Feed& feed) {
   std::vector<std::string> names;
   for (const Group* const group : GroupsOfFeed(feed)) {
     names.push_back(group->name);
-  }
-  return names;
-}
-
-std::vector<TableName> CapturedTables(const Feed& feed) {
-  SilentLog silent;
-  std::vector<TableName> names;
-  for (const auto& table :
-       OpenCaptureSetup(feed.source, silent)->DescribeTables(SelectionOf(feed))) {
-    names.push_back(table->table.name);
   }
   return names;
 }

@@ -21,9 +21,6 @@ namespace trailgate {
 // From the Extract to the Replicat.
 [[nodiscard]] std::vector<std::string> GroupNamesOf(const Feed& feed);
 
-// The source's tables that its Extract takes. Finding them needs no target.
-[[nodiscard]] std::vector<TableName> CapturedTables(const Feed& feed);
-
 // Starts in the background those that are not running, and returns once they have started.
 void StartMissing(std::span<const std::string> groups);
 

@@ -19,6 +19,7 @@ constexpr Connector kConnector = {
     .open_snapshot = OpenSnapshot,
     .open_definition_reader = OpenDefinitionReader,
     .open_table_maker = OpenTableMaker,
+    .open_switchover = OpenSwitchover,
     .find_bad_values = FindBadValues,
 };
 

@@ -17,5 +17,6 @@ std::unique_ptr<Snapshot> OpenSnapshot(const DatabaseAddress& address,
 [[nodiscard]] std::unique_ptr<DefinitionReader> OpenDefinitionReader(
     const DatabaseAddress& address);
 [[nodiscard]] std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& log);
+[[nodiscard]] std::unique_ptr<Switchover> OpenSwitchover(const DatabaseAddress& address, Log& log);
 
 }  // namespace trailgate::mysql

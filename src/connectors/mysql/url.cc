@@ -128,6 +128,27 @@ class UrlParser {
   std::optional<Login::Tls> tls_;
 };
 
+// As the client library would, if the variables were the process's own.
+void CompleteFromEnvironment(const DatabaseAddress& address, Login& login) {
+  std::map<std::string, std::string> variables;
+  for (const auto& [name, value] : address.environment) {
+    variables[name] = value;
+  }
+  if (login.password.empty()) {
+    login.password = variables["MYSQL_PWD"];
+  }
+  if (login.port != 0 || !login.socket.empty()) {
+    return;
+  }
+  if (login.host.empty() || login.host == "localhost") {
+    login.socket = variables["MYSQL_UNIX_PORT"];
+  } else if (const std::string& port = variables["MYSQL_TCP_PORT"];
+             !port.empty() && (!absl::SimpleAtoi(port, &login.port) || login.port > UINT16_MAX)) {
+    throw Error(ErrorCode::kInvalidInput, "MYSQL_TCP_PORT is not a port number",
+                "correct its SETENV, or put the port in the URL", address.where);
+  }
+}
+
 }  // namespace
 
 Login ParseUrl(const DatabaseAddress& address) {
@@ -138,6 +159,7 @@ Login ParseUrl(const DatabaseAddress& address) {
   if (!address.password.empty()) {
     login.password = address.password;
   }
+  CompleteFromEnvironment(address, login);
   return login;
 }
 

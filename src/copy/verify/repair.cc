@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "connectors/open.h"
 #include "copy/handover.h"
 #include "copy/verify/mends.h"
@@ -72,12 +74,15 @@ class Repairer {
         *views, [&](std::size_t subject, const Difference& wrong) { mends.Add(subject, wrong); });
     views.reset();
 
+    KeepLinkedTogether(subjects);
+
     // One transaction, since foreign keys may tie the tables together.
     const std::unique_ptr<Target> writer = OpenTarget(plan_.feed.Target());
     while (const std::optional<Mends::Failure> failure = mends.Write(subjects, *writer)) {
       writer->Rollback();
       rounds_.Reports()[failure->subject].error = failure->error;
       std::erase(subjects, failure->subject);
+      KeepLinkedTogether(subjects);
     }
     for (const std::size_t subject : subjects) {
       for (const TableFlow& flow : plan_.subjects[subject].flows) {
@@ -85,6 +90,22 @@ class Repairer {
       }
       rounds_.Reports()[subject].repaired = true;
     }
+  }
+
+  // Tables with foreign keys go back to the Replicat as of one snapshot, or all stay held.
+  void KeepLinkedTogether(std::vector<std::size_t>& subjects) {
+    const auto is_linked = [&](std::size_t subject) { return plan_.subjects[subject].IsLinked(); };
+    if (std::ranges::count_if(subjects, is_linked) ==
+        std::ranges::count_if(plan_.subjects, &Subject::IsLinked)) {
+      return;
+    }
+    for (const std::size_t subject : subjects) {
+      if (is_linked(subject)) {
+        rounds_.Reports()[subject].error =
+            Error(ErrorCode::kInUse, "another table with foreign keys could not be repaired");
+      }
+    }
+    std::erase_if(subjects, is_linked);
   }
 
   const Plan& plan_;

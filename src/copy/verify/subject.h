@@ -80,6 +80,7 @@ struct Subject {
   std::optional<OwnRange> range;
 
   [[nodiscard]] const TableName& Name() const { return flows.front().target; }
+  [[nodiscard]] bool IsLinked() const { return !problem && table->has_live_foreign_keys; }
   [[nodiscard]] const TargetColumn& ColumnAt(std::size_t place) const {
     return table->columns[columns[place].written.index];
   }

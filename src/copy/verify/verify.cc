@@ -6,10 +6,11 @@
 
 #include "base/stop.h"
 #include "connectors/open.h"
+#include "copy/listed_rivals.h"
 #include "copy/verify/repair.h"
 #include "copy/verify/rounds.h"
+#include "home/cutover_record.h"
 #include "home/status_file.h"
-#include "params/scoped_environment.h"
 
 namespace trailgate::verify {
 namespace {
@@ -48,10 +49,22 @@ bool IsWanted(const TableFlow& flow, std::span<const TablePattern> patterns) {
   return patterns.empty() || std::ranges::any_of(patterns, matches);
 }
 
+std::set<TableName> LinkedTargets(const Feed& feed, Log& log) {
+  const std::unique_ptr<Target> target = OpenTarget(feed.Target());
+  std::set<TableName> linked;
+  for (const TableFlow& flow : ListFlows(feed, *OpenCaptureSetup(feed.source, log), *target)) {
+    if (flow.target_exists && target->DescribeTable(flow.target)->has_live_foreign_keys) {
+      linked.insert(flow.target);
+    }
+  }
+  return linked;
+}
+
 class Verifier {
  public:
-  Verifier(const Feed& feed, const Options& options, Log& log)
+  Verifier(const Feed& feed, std::vector<std::string> strangers, const Options& options, Log& log)
       : feed_(feed),
+        strangers_(std::move(strangers)),
         repairs_(options.repair),
         log_(log),
         plan_(MakePlan(
@@ -75,13 +88,16 @@ class Verifier {
     }
     if (repairs_) {
       ChooseInterrupted();
+      ChooseLinked();
     }
     report.tables = std::move(rounds_.Reports());
     if (chosen_.empty()) {
       return;
     }
     for (TableReport& repaired : Repair(feed_, chosen_, log_)) {
-      *std::ranges::find(report.tables, repaired.target, &TableReport::target) = repaired;
+      if (repaired.error || repaired.Differences() > 0 || !only_linked_.contains(repaired.target)) {
+        *std::ranges::find(report.tables, repaired.target, &TableReport::target) = repaired;
+      }
     }
   }
 
@@ -99,8 +115,9 @@ class Verifier {
     return pending != nullptr && pending->TouchesAny(subject);
   }
 
-  void Choose(std::size_t subject) {
-    TableReport& report = rounds_.Reports()[subject];
+  // Empty if it may be repaired.
+  [[nodiscard]] std::string ObstacleTo(std::size_t subject) {
+    const TableReport& report = rounds_.Reports()[subject];
     std::string obstacle = plan_.subjects[subject].caveats.WhyNoRepair();
     if (obstacle.empty() && report.doubtful > 0) {
       obstacle = "not all of its differences are beyond doubt";
@@ -108,8 +125,18 @@ class Verifier {
       obstacle = "that would bring it ahead of DEFERAPPLYINTERVAL";
     } else if (is_stuck_) {
       obstacle = "the Replicat does not answer; resume or stop it first";
+    } else if (obstacle.empty() && report.extra > 0 && !strangers_.empty()) {
+      obstacle = fmt::format(
+          "its extra rows may be those of another Replicat, whose file cannot be read here. If "
+          "that group is gone, delete the checkpoint of {}",
+          strangers_.front());
     }
-    if (obstacle.empty()) {
+    return obstacle;
+  }
+
+  void Choose(std::size_t subject) {
+    TableReport& report = rounds_.Reports()[subject];
+    if (const std::string obstacle = ObstacleTo(subject); obstacle.empty()) {
       chosen_.insert(report.target);
     } else {
       report.notes.push_back(fmt::format("It is not repaired: {}.", obstacle));
@@ -130,23 +157,62 @@ class Verifier {
     }
   }
 
+  // While one end of a foreign key is held, the target would refuse the Replicat's changes to the
+  // other. So all such tables are repaired together, or none.
+  void ChooseLinked() {
+    const auto is_chosen_and_linked = [&](const Subject& subject) {
+      return chosen_.contains(subject.Name()) && subject.IsLinked();
+    };
+    if (std::ranges::none_of(plan_.subjects, is_chosen_and_linked)) {
+      return;
+    }
+    const std::set<TableName> linked = LinkedTargets(feed_, log_);
+    const auto hindrance =
+        std::ranges::find_if(linked, [&](const TableName& table) { return !MayJoinRepair(table); });
+    if (hindrance == linked.end()) {
+      std::ranges::set_difference(linked, chosen_, std::inserter(only_linked_, only_linked_.end()));
+      chosen_.insert(linked.begin(), linked.end());
+      return;
+    }
+    for (TableReport& report : rounds_.Reports()) {
+      if (linked.contains(report.target) && chosen_.erase(report.target) > 0) {
+        report.notes.push_back(fmt::format(
+            "It is not repaired: tables whose foreign keys are checked are repaired together, and "
+            "{} is left out or cannot be repaired.",
+            ToString(*hindrance)));
+      }
+    }
+  }
+
+  [[nodiscard]] bool MayJoinRepair(const TableName& table) {
+    const std::vector<TableReport>& reports = rounds_.Reports();
+    const auto report = std::ranges::find(reports, table, &TableReport::target);
+    return chosen_.contains(table) || (report != reports.end() && !report->error &&
+                                       ObstacleTo(report - reports.begin()).empty());
+  }
+
   const Feed& feed_;
+  std::vector<std::string> strangers_;
   bool repairs_;
   Log& log_;
   Plan plan_;
   Rounds rounds_;
   bool is_stuck_ = false;
   std::set<TableName> chosen_;
+  // Those of them that were found equal.
+  std::set<TableName> only_linked_;
 };
 
-// The client libraries read their defaults, such as PGHOST, from the environment.
-std::vector<std::pair<std::string, std::string>> EnvironmentOf(const Feed& feed) {
-  std::vector<std::pair<std::string, std::string>> variables;
-  for (const Stage& stage : feed.upstream) {
-    std::ranges::copy(stage.settings.environment, std::back_inserter(variables));
+void MindCutover(const Group& replicat, const Options& options, Log& log) {
+  if (options.repair || IsReversed(replicat)) {
+    RequireNotCutOver(replicat);
   }
-  std::ranges::copy(feed.replicat.settings.environment, std::back_inserter(variables));
-  return variables;
+  if (const std::optional<CutoverRecord> record = CutoverThatCounts(replicat);
+      record && record->phase != CutoverRecord::Phase::kBegun) {
+    log.Warning(fmt::format(
+        "{} has been cut over, so the application's writes since then show as differences",
+        replicat.name));
+  }
 }
 
 }  // namespace
@@ -157,9 +223,9 @@ std::vector<ReplicatReport> Verify(const Options& options, Log& log) {
   for (const std::string& name : ReplicatsOf(group)) {
     ReplicatReport report{.name = name};
     try {
-      const Feed feed = FindFeed(name, options.source);
-      const ScopedEnvironment environment(EnvironmentOf(feed));
-      Verifier verifier(feed, options, log);
+      Feed feed = FindFeed(name, options.source);
+      MindCutover(feed.replicat.group, options, log);
+      Verifier verifier(feed, AddListedRivals(feed), options, log);
       if (!verifier.HasTables()) {
         continue;
       }

@@ -36,8 +36,7 @@ constexpr std::string_view kSequencesSql = R"(
   LEFT JOIN uses u ON u.sequence_id = s.oid
   LEFT JOIN pg_attribute a ON a.attrelid = u.table_id AND a.attnum = u.column_number
   WHERE u.table_id = ANY ($1::oid[])
-     OR u.table_id IS NULL
-        AND n.oid IN (SELECT relnamespace FROM pg_class WHERE oid = ANY ($1::oid[])))";
+     OR u.table_id IS NULL AND n.nspname !~ '^pg_')";
 
 struct Sequence {
   struct Use {
