@@ -158,6 +158,8 @@ void Define(const Feed& feed, std::vector<LoadTask>& tasks) {
   for (std::size_t index = 0; index < made.size(); ++index) {
     const TableFlow& flow = *made[index]->flow;
     const std::shared_ptr<const TableDefinition>& source = definitions[index];
+    bool& lacks_foreign_keys = made[index]->load.lacks_foreign_keys;
+    lacks_foreign_keys = lacks_foreign_keys && source->HasLinks();
     made[index]->made = {flow.is_history ? HistoryDefinition(*source, *flow.rule) : source,
                          flow.target};
   }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -22,6 +23,7 @@ namespace {
 constexpr std::size_t kMostChosenJobs = 4;
 // With these, a source or target has about a minute to come back.
 constexpr int kMostFruitlessRounds = 16;
+constexpr std::chrono::seconds kTrustedIdleTime{10};
 constexpr Milliseconds kFirstRoundPause{100};
 constexpr Milliseconds kLongestRoundPause{5000};
 
@@ -134,10 +136,12 @@ class Loader {
         older.push_back(*task.flow);
       }
     }
-    work_.source = OpenCaptureSetup(feed.source, log_)->Facts();
+    std::future<DatabaseFacts> facts = std::async(
+        std::launch::async, [&] { return OpenCaptureSetup(feed.source, log_)->Facts(); });
     // First, so that nothing is emptied if the source cannot be read.
     const std::unique_ptr<Snapshot> snapshot =
         OpenSnapshot(feed.source, {.readers = Jobs(), .reference = SourceReference(feed)}, log_);
+    work_.source = facts.get();
     if (!to_empty.empty()) {
       OpenTableMaker(feed.Target(), log_)->Empty(to_empty);
       AddNewPartitions(feed, older, log_);
@@ -201,6 +205,7 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
     options.before_snapshot();
   }
   std::vector<LoadProgress> loaded;
+  const Deadline is_fresh(kTrustedIdleTime);
   try {
     loaded = Loader(feed, plan, options, handover, log).Run(watcher);
   } catch (const Error& error) {
@@ -212,7 +217,9 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
     throw;
   }
   // It may have been idle for hours.
-  handover.Reconnect();
+  if (is_fresh.Passed()) {
+    handover.Reconnect();
+  }
   handover.Join();
   AddWaitingForeignKeys(feed, handover, log);
   return loaded;

@@ -44,10 +44,18 @@ TableNeeds FindTableNeeds(const Feed& feed, CaptureSetup& source,
 }
 
 void RequireNoUnloadedRows(const Feed& feed, Target& target) {
-  const Group& replicat = feed.replicat.group;
+  const Group replicat = FindGroup(feed.replicat.group.name).value_or(feed.replicat.group);
   std::set<TableName> recorded;
   for (const auto& [pair, load] : ReadLoads(replicat, target)) {
     recorded.insert(pair.target);
+  }
+  const std::string checkpoints = replicat.checkpoint_table.value_or(TableName()).name;
+  const auto is_known = [&](const ListedTable& table) {
+    const std::string& name = table.name.name;
+    return recorded.contains(table.name) || name == checkpoints || name == checkpoints + "_loads";
+  };
+  if (std::ranges::all_of(target.ListTables(), is_known)) {
+    return;
   }
   // One that has loaded tables before should not need its source in order to start.
   SilentLog silent;

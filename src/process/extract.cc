@@ -20,6 +20,8 @@ namespace {
 constexpr Milliseconds kReadPatience{100};
 // The answer of a writer upstream does not wake a pump.
 constexpr Milliseconds kPatienceWhileAwaited{10};
+// One request to catch up is often followed by another.
+constexpr Milliseconds kAttentionSpan{1000};
 
 class Extract {
  public:
@@ -119,7 +121,8 @@ class Extract {
       if (running_.options.until_caught_up && catch_ups_.Empty()) {
         break;
       }
-      loop.Step(catch_ups_.Empty() ? kReadPatience : kPatienceWhileAwaited);
+      loop.Step(catch_ups_.Empty() && attentive_until_.Passed() ? kReadPatience
+                                                                : kPatienceWhileAwaited);
     }
     input.Close();
     // These came after this run's own goal was set, which is all that it was asked to reach.
@@ -134,6 +137,7 @@ class Extract {
   void Take(ControlRequest request, CaptureLoop& loop) {
     if (request.Text() == kCatchUpRequest) {
       catch_ups_.Add(std::move(request));
+      attentive_until_ = Deadline(kAttentionSpan);
     } else if (request.Text() == kRolloverRequest) {
       loop.RollOver();
       request.Reply(kDoneReply);
@@ -150,6 +154,7 @@ class Extract {
   EventEffects effects_;
   std::vector<std::unique_ptr<TrailWriter>> trails_;
   CatchUps catch_ups_;
+  Deadline attentive_until_;
 };
 
 }  // namespace
