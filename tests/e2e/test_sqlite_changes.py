@@ -162,3 +162,65 @@ def test_a_table_may_be_nearly_as_wide_as_sqlite_allows(home):
     )
     pipeline.replicate()
     assert pipeline.target.query("SELECT c0, c1994 FROM wide") == [("b", None)]
+
+
+def test_a_partial_index_is_not_computed_for_rows_outside_it(home):
+    pipeline = file_pipeline(
+        home,
+        "CREATE TABLE docs (id INTEGER PRIMARY KEY, kind TEXT, body TEXT);"
+        "CREATE UNIQUE INDEX keys ON docs (json_extract(body, '$.k')) WHERE kind = 'json'",
+    )
+    pipeline.source.execute(
+        """INSERT INTO docs VALUES (1, 'json', '{"k":1}'), (2, 'plain', 'hello');"""
+        "UPDATE docs SET body = 'goodbye' WHERE id = 2;"
+        """REPLACE INTO docs VALUES (3, 'json', '{"k":1}')"""
+    )
+
+    pipeline.replicate()
+    assert pipeline.target.column("SELECT id FROM docs ORDER BY id") == [2, 3]
+
+
+def test_a_partial_index_judges_a_new_row_as_it_does_a_stored_one(home):
+    conditions = ["n = '1'", "word = 'YES'", "digits = 1", "id > 0", "{}.n = 1", "twice = 2"]
+    tables = {f"t{number}": condition for number, condition in enumerate(conditions)}
+    pipeline = file_pipeline(
+        home,
+        "".join(
+            f"CREATE TABLE {table} (id INTEGER PRIMARY KEY, a, n INTEGER DEFAULT 1,"
+            " word TEXT COLLATE NOCASE NOT NULL DEFAULT 'yes', digits TEXT DEFAULT '1',"
+            " twice AS (n * 2));"
+            f"CREATE UNIQUE INDEX {table}_a ON {table} (a) WHERE {condition.format(table)};"
+            for table, condition in tables.items()
+        ),
+    )
+    for table in tables:
+        pipeline.source.execute(
+            f"INSERT INTO {table} (a) VALUES (1), (2); REPLACE INTO {table} (a) VALUES (1);"
+            f"UPDATE OR REPLACE {table} SET a = 1 WHERE a = 2"
+        )
+
+    pipeline.replicate()
+    assert all(pipeline.target.count(table) == 1 for table in tables)
+
+
+@pytest.mark.parametrize("counter", ["counters", "users"])
+def test_a_replaced_row_is_deleted_however_many_upserts_its_cascade_makes(home, counter):
+    pipeline = file_pipeline(
+        home,
+        "CREATE TABLE users (id INTEGER PRIMARY KEY, name TEXT UNIQUE, n);"
+        "CREATE TABLE counters (id INTEGER PRIMARY KEY, name TEXT UNIQUE, n);"
+        "CREATE TABLE posts (author REFERENCES users ON DELETE CASCADE)",
+    )
+    pipeline.source.execute(
+        f"CREATE TRIGGER tally AFTER DELETE ON posts BEGIN INSERT INTO {counter}"
+        " VALUES (9, 'gone', 1) ON CONFLICT (id) DO UPDATE SET n = n + 1; END"
+    )
+    pipeline.replicate()
+    pipeline.source.execute(
+        "PRAGMA foreign_keys = ON; INSERT INTO users VALUES (1, 'a', 0);"
+        f"INSERT INTO posts VALUES {', '.join(['(1)'] * 30)};"
+        "REPLACE INTO users VALUES (2, 'a', 0)"
+    )
+
+    pipeline.replicate()
+    assert pipeline.target.value(f"SELECT n FROM {counter} WHERE id = 9") == 30

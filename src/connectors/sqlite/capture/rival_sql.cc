@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "connectors/sqlite/capture/change_log.h"
 #include "connectors/sqlite/capture/trigger_sql.h"
@@ -11,6 +13,7 @@ namespace {
 
 // A statement cannot clear away all earlier rivals, as it may be running inside the trigger or
 // cascade of one that still needs its own. But it must not have many to look through.
+// So each table keeps this many, and all whose rows have gone and have yet to be logged.
 constexpr int kRivalsKept = 16;
 
 }  // namespace
@@ -41,12 +44,18 @@ std::vector<std::string> RivalSql::Searches() const {
     }
     std::vector<std::string> conditions;
     conditions.reserve(index.terms.size() + 1);
-    for (const SourceIndex::Term& term : index.terms) {
-      conditions.push_back(
-          fmt::format("({}) COLLATE {} = {}", term.sql, QuotedName(term.collation), NewTerm(term)));
-    }
+    // The terms of a partial index may fail on a row that is outside it.
+    std::string is_in;
     if (!index.condition.empty()) {
       conditions.push_back('(' + index.condition + ')');
+      is_in = NewIsIn(index);
+    }
+    for (const SourceIndex::Term& term : index.terms) {
+      const std::string value = is_in.empty()
+                                    ? NewTerm(term)
+                                    : fmt::format("CASE WHEN {} THEN {} END", is_in, NewTerm(term));
+      conditions.push_back(
+          fmt::format("({}) COLLATE {} = {}", term.sql, QuotedName(term.collation), value));
     }
     searches.push_back(JoinConditions(conditions, " AND "));
   }
@@ -77,10 +86,7 @@ std::string RivalSql::IsRow(std::string_view prefix) const {
 }
 
 std::string RivalSql::Note(Operation operation) const {
-  std::string statements = fmt::format(
-      "DELETE FROM trailgate_rival WHERE at <> {} OR id < (SELECT max(id) - {} FROM "
-      "trailgate_rival);\n",
-      kNowSql, kRivalsKept);
+  std::string statements = ClearAway();
   if (operation == Operation::kUpdate) {
     statements += Forget("NOT " + Same({"OLD."}, {"NEW."}));
   }
@@ -136,6 +142,15 @@ std::string RivalSql::Forget(const std::string& condition) const {
                      Same({"", &Locator::in_rival}, {"OLD."}), condition);
 }
 
+std::string RivalSql::ClearAway() const {
+  return fmt::format(
+      "DELETE FROM trailgate_rival WHERE at <> {0} OR (shape = {1} AND id < (SELECT id FROM "
+      "trailgate_rival WHERE shape = {1} ORDER BY id DESC LIMIT 1 OFFSET {2}) AND EXISTS (SELECT 1 "
+      "FROM {3} AS trailgate_row WHERE {4}));\n",
+      kNowSql, shape_, kRivalsKept, QuotedName(table_.name),
+      Same({"trailgate_row."}, {"trailgate_rival.", &Locator::in_rival}));
+}
+
 std::string RivalSql::Same(Side left, Side right) const {
   std::vector<std::string> conditions;
   conditions.reserve(locators_.size());
@@ -165,6 +180,37 @@ std::string RivalSql::NewTerm(const SourceIndex::Term& term) const {
     row[column] = fmt::format("{} AS {}", NewValue(column), row[column]);
   }
   return fmt::format("(SELECT {} FROM (SELECT {}))", term.sql, fmt::join(row, ", "));
+}
+
+// Holds if NEW may be in this partial index. Empty if that cannot be asked of NEW.
+std::string RivalSql::NewIsIn(const SourceIndex& index) const {
+  const std::vector<sql::SqlToken> tokens = StoredTokens(index.condition);
+  const auto names = [&](std::string_view name) {
+    return std::ranges::any_of(tokens, [&](const sql::SqlToken& token) {
+      return token.IsName() && EqualsIgnoreCase(token.Name(), name);
+    });
+  };
+  if (names("main") || names("rowid") || names("oid") || names("_rowid_")) {
+    return {};
+  }
+  const std::string table = QuotedName(table_.name);
+  std::vector<std::string> row = ColumnsSql(table_, "");
+  for (std::size_t column = 0; column < row.size(); ++column) {
+    std::string value = NewValue(column);
+    // NEW's values compare without their column's affinity, which a subquery takes from its end.
+    if (names(table_.columns[column].name)) {
+      value = fmt::format("(SELECT {} UNION ALL SELECT {} FROM {} WHERE 0) COLLATE {}", value,
+                          row[column], table, QuotedName(table_.rules[column].collation));
+    }
+    row[column] = fmt::format("{} AS {}", value, row[column]);
+  }
+  std::string is_in = fmt::format("(SELECT {} FROM (SELECT {}) AS {})", index.condition,
+                                  fmt::join(row, ", "), table);
+  // A row that has yet to be numbered shows -1.
+  if (const auto rowid = table_.RowidColumn(); rowid && names(table_.columns[*rowid].name)) {
+    is_in += fmt::format(" OR {} = -1", NewValue(*rowid));
+  }
+  return is_in;
 }
 
 bool RivalSql::IsComputed(const SourceIndex::Term& term) const {

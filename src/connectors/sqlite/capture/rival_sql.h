@@ -46,9 +46,11 @@ class RivalSql {
     std::string Locator::*name = &Locator::in_table;
   };
 
+  [[nodiscard]] std::string ClearAway() const;
   [[nodiscard]] std::string Same(Side left, Side right) const;
   [[nodiscard]] std::string NewValue(std::size_t column) const;
   [[nodiscard]] std::string NewTerm(const SourceIndex::Term& term) const;
+  [[nodiscard]] std::string NewIsIn(const SourceIndex& index) const;
   [[nodiscard]] bool IsComputed(const SourceIndex::Term& term) const;
 
   const SourceTable& table_;

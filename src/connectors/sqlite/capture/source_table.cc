@@ -1,5 +1,7 @@
 #include "connectors/sqlite/capture/source_table.h"
 
+#include <sqlite3.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -58,6 +60,15 @@ void ReadIndexes(const Database& database, SourceTable& table) {
   }
 }
 
+// No pragma shows it.
+std::string CollationOf(const Database& database, const std::string& table,
+                        const std::string& column) {
+  const char* collation = nullptr;
+  sqlite3_table_column_metadata(database.Handle(), "main", table.c_str(), column.c_str(), nullptr,
+                                &collation, nullptr, nullptr, nullptr);
+  return collation != nullptr ? collation : "BINARY";
+}
+
 }  // namespace
 
 ColumnType LoggedColumn::Type() const {
@@ -107,6 +118,7 @@ SourceTable ReadSourceTable(const Database& database, const std::string& name) {
     table.columns.push_back(
         {columns.Text(0), columns.Text(1), columns.Integer(2) != 0, columns.Integer(3) != 0});
     table.rules.push_back({columns.Integer(4) != 0, columns.Integer(5) != 0, columns.Text(6)});
+    table.rules.back().collation = CollationOf(database, name, columns.Text(0));
     table.has_rowid = columns.Integer(7) == 0;
     // A lone name, such as DEFAULT "new", stands for its text there and nowhere else.
     std::string& default_sql = table.rules.back().default_sql;

@@ -51,6 +51,7 @@ struct SourceTable {
     bool generated = false;
     // Empty if it has none.
     std::string default_sql;
+    std::string collation;
   };
 
   std::string name;
