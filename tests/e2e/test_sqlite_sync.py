@@ -99,3 +99,23 @@ def test_a_table_that_is_made_later_is_loaded_with_its_rows(home, shop, sqlite):
     sync(home, shop, sqlite)
 
     assert sqlite.column("SELECT note FROM later") == ["before its triggers", "after"]
+
+
+def test_a_rebuilt_parent_reaches_postgres_and_its_children_stay(home, target):
+    source = SqliteDatabase(home.path / "app.db")
+    source.execute(
+        "CREATE TABLE parent (id INTEGER PRIMARY KEY); INSERT INTO parent VALUES (1), (2);"
+        "CREATE TABLE child (parent INTEGER REFERENCES parent ON DELETE CASCADE);"
+        "INSERT INTO child VALUES (1)"
+    )
+    sync(home, source, target)
+    source.execute(
+        "BEGIN; CREATE TABLE rebuilt (id INTEGER PRIMARY KEY); INSERT INTO rebuilt VALUES (1), (3);"
+        "DROP TABLE parent; ALTER TABLE rebuilt RENAME TO parent; COMMIT"
+    )
+
+    sync(home, source, target)
+
+    assert target.value("SELECT count(*) FROM pg_constraint WHERE contype = 'f'") == 1
+    assert target.column("SELECT id FROM parent ORDER BY id") == [1, 3]
+    assert target.count("child") == 1

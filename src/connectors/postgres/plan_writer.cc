@@ -61,6 +61,24 @@ bool SetsAlwaysIdentity(const WriteStep& step) {
          });
 }
 
+// TRUNCATE refuses a table that another points at, even while foreign keys are off. DELETE does
+// not.
+Result EmptyTables(Connection& connection, const std::vector<std::string>& tables,
+                   bool replica_role) {
+  // A table cannot be truncated while it has checks pending.
+  Result truncated = connection.Try(
+      fmt::format("SAVEPOINT trailgate_truncate; SET CONSTRAINTS ALL IMMEDIATE; TRUNCATE {}; "
+                  "SET CONSTRAINTS ALL DEFERRED; RELEASE trailgate_truncate",
+                  fmt::join(tables, ", ")));
+  if (!replica_role || !truncated.Failed() ||
+      truncated.SqlState() != sql_state::kFeatureNotSupported) {
+    return truncated;
+  }
+  return connection.Try(
+      fmt::format("ROLLBACK TO trailgate_truncate; RELEASE trailgate_truncate; DELETE FROM {}",
+                  fmt::join(tables, "; DELETE FROM ")));
+}
+
 }  // namespace
 
 std::optional<Refusal> PlanWriter::Write(const WritePlan& plan) {
@@ -177,10 +195,7 @@ std::optional<Refusal> PlanWriter::Truncate(const TruncateStep& step, std::size_
       return sql::NoSuchPartition(index, part);
     }
   }
-  // A table cannot be truncated while it has checks pending.
-  const Result result = connection_.Try(
-      fmt::format("SET CONSTRAINTS ALL IMMEDIATE; TRUNCATE {}; SET CONSTRAINTS ALL DEFERRED",
-                  fmt::join(tables, ", ")));
+  const Result result = EmptyTables(connection_, tables, replica_role_);
   if (!result.Failed()) {
     return std::nullopt;
   }

@@ -15,8 +15,9 @@ namespace trailgate::postgres {
 // single rows by prepared statements, all but COPY without waiting for answers.
 class PlanWriter {
  public:
-  PlanWriter(Connection& connection, Pipeline& pipeline)
-      : connection_(connection), pipeline_(pipeline) {}
+  // `replica_role`: the session has session_replication_role = replica.
+  PlanWriter(Connection& connection, Pipeline& pipeline, bool replica_role)
+      : connection_(connection), pipeline_(pipeline), replica_role_(replica_role) {}
 
   // A transaction must be open, or its BEGIN queued.
   [[nodiscard]] std::optional<Refusal> Write(const WritePlan& plan);
@@ -41,6 +42,7 @@ class PlanWriter {
 
   Connection& connection_;
   Pipeline& pipeline_;
+  bool replica_role_;
   // By shape, and by whether the statement takes many rows.
   std::map<std::pair<std::shared_ptr<const WriteShape>, bool>, Statement> statements_;
 };

@@ -67,6 +67,7 @@ class Result {
 
 namespace sql_state {
 
+inline constexpr std::string_view kFeatureNotSupported = "0A000";
 inline constexpr std::string_view kForeignKeyViolation = "23503";
 inline constexpr std::string_view kUniqueViolation = "23505";
 inline constexpr std::string_view kExclusionViolation = "23P01";

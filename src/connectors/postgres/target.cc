@@ -20,7 +20,7 @@ class PostgresTarget : public Target {
         connection_(address, Connection::Purpose::kWriting),
         replica_role_(TakeReplicaRole(connection_)),
         transaction_(connection_),
-        writer_(connection_, transaction_.Queue()),
+        writer_(connection_, transaction_.Queue(), replica_role_),
         session_(connection_, &transaction_),
         durable_level_(MakeCommitsDurable(connection_)) {}
 
