@@ -8,6 +8,7 @@
 #include "admin/chosen_groups.h"
 #include "admin/command_text.h"
 #include "admin/earlier_start.h"
+#include "process/load/forms.h"
 #include "process/run_group.h"
 
 namespace trailgate {
@@ -59,6 +60,7 @@ void RequireSkipIsNotLowered(const GroupStatus& group, Csn wanted) {
 
 // Whoever names a CSN expects all that follows it, and the option never moves a group back.
 void CheckCsnIsAhead(const GroupStatus& group, Csn wanted, const Request& request) {
+  RequireCaptureSinceLoad(DefinitionOf(group), wanted);
   const Csn begin = DefinitionOf(group).begin.csn;
   if (wanted < begin && !BeginAtRegistration(request, group.name, wanted)) {
     throw Error(ErrorCode::kGap,

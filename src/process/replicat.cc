@@ -17,6 +17,7 @@
 #include "process/collision_requests.h"
 #include "process/dry_run_target.h"
 #include "process/goal.h"
+#include "process/load/forms.h"
 #include "process/load/load_guard.h"
 #include "process/pauses.h"
 #include "process/reconnect.h"
@@ -116,6 +117,10 @@ class Replicat {
     if (!statements_.Empty()) {
       statements_.Connected(target->Session());
     }
+    if (group.is_task && !running_.options.dry_run && !task_is_placed_) {
+      RewindTaskIfDue(running_, *target, log_);
+      task_is_placed_ = true;
+    }
     CsnSkip skip(running_.group, !running_.options.dry_run);
     Applier::Setup setup{.settings = &running_.settings,
                          .rivals = rivals_,
@@ -143,6 +148,7 @@ class Replicat {
     guard.Committed();
     if (has_caught_up && !running_.options.dry_run) {
       RequireNoneHeld(loads);
+      guard.RequireTaskTookRows();
     }
     return has_caught_up;
   }
@@ -216,6 +222,8 @@ class Replicat {
   ApplyMemory memory_;
   Pauses pauses_;
   std::optional<NewTableLoader> new_tables_;
+  // A later session must not take what this run has applied for an earlier run's.
+  bool task_is_placed_ = false;
 };
 
 }  // namespace

@@ -77,6 +77,7 @@ void KeepFreedMemory() {
 // Saved before anything is read, so that a restart after a crash skips the same transactions.
 void SaveSkip(Group& group, const RunOptions& options, Log& log) {
   if (options.skip_through) {
+    RequireCaptureSinceLoad(group, *options.skip_through);
     SkipThrough(*options.skip_through, group);
     group.repeats = group.repeats || group.skip_through == 0;
     SaveGroup(group);

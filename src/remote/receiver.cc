@@ -27,7 +27,8 @@ class Reception {
     const std::unique_ptr<TaskRun> task =
         load && !load->task.empty() ? std::make_unique<TaskRun>(load->task) : nullptr;
     if (load) {
-      MakeRoomForLoad(sender_->trail, task ? LoadOutput::Existing::kPurge : load->existing);
+      MakeRoomForLoad(sender_->trail, task ? LoadOutput::Existing::kPurge : load->existing,
+                      sender_->owner.group);
     }
     const std::unique_ptr<TrailStore> store = OpenLocalStore(sender_->trail);
     if (task) {

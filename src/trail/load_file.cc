@@ -41,10 +41,21 @@ void RequireOnlyLoads(const std::filesystem::path& prefix,
   }
 }
 
+// Readers judge a file by its last load, so only the same Extract may follow an unfinished one.
+void RequireOwnUnfinishedLoad(const std::filesystem::path& prefix, std::string_view extract) {
+  const std::string writer_id = FindTrailExtent(prefix).value_or(TrailExtent()).writer_id;
+  const std::string writer = writer_id.substr(writer_id.rfind(':') + 1);
+  if (writer != extract) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("the load of {} in {} is not finished", writer, prefix.native()),
+                fmt::format("run {} again first, or start the file afresh with PURGE", writer));
+  }
+}
+
 }  // namespace
 
-std::string NewLoadWriterId() {
-  return std::string(kLoadWriterPrefix) + RandomId();
+std::string NewLoadWriterId(std::string_view extract) {
+  return fmt::format("{}{}:{}", kLoadWriterPrefix, RandomId(), extract);
 }
 
 LoadFileState ExamineLoadFile(const std::filesystem::path& prefix) {
@@ -67,7 +78,8 @@ bool HasWriter(const std::filesystem::path& prefix) {
   return PathExists(head) && !File(head, O_RDONLY).TryLock();
 }
 
-void MakeRoomForLoad(const std::filesystem::path& prefix, LoadOutput::Existing existing) {
+void MakeRoomForLoad(const std::filesystem::path& prefix, LoadOutput::Existing existing,
+                     std::string_view extract) {
   using enum LoadOutput::Existing;
   const std::vector<TrailFileInfo> files = ListTrailFiles(prefix);
   RequireOnlyLoads(prefix, files);
@@ -82,6 +94,9 @@ void MakeRoomForLoad(const std::filesystem::path& prefix, LoadOutput::Existing e
       (files.size() > 1 || ExamineLoadFile(prefix) == LoadFileState::kWhole)) {
     throw Error(ErrorCode::kInvalidInput, fmt::format("{} holds a load already", prefix.native()),
                 "write PURGE after its name to replace that load, or APPEND to add to it");
+  }
+  if (existing == kAppend && ExamineLoadFile(prefix) == LoadFileState::kUnfinished) {
+    RequireOwnUnfinishedLoad(prefix, extract);
   }
   if (existing != kAppend || files.empty()) {
     RemoveLoads(prefix, head);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 #include "model/load_output.h"
 
@@ -10,7 +11,7 @@
 // Its writer's id marks it, and it stands at CSN 0 from a load's start until that is whole.
 namespace trailgate {
 
-[[nodiscard]] std::string NewLoadWriterId();
+[[nodiscard]] std::string NewLoadWriterId(std::string_view extract);
 
 enum class LoadFileState : std::uint8_t {
   kMissing,
@@ -26,9 +27,10 @@ enum class LoadFileState : std::uint8_t {
 // It takes the writer's lock for a moment, so call it only once that writer has started.
 [[nodiscard]] bool HasWriter(const std::filesystem::path& prefix);
 
-// Before a load is written. Throws if the file is being written, is a trail of changes, or holds a
-// load that `existing` does not say what to do with.
-void MakeRoomForLoad(const std::filesystem::path& prefix, LoadOutput::Existing existing);
+// Before `extract` writes a load. Throws if the file is being written, is a trail of changes, holds
+// a load that `existing` does not say what to do with, or would hide another's unfinished load.
+void MakeRoomForLoad(const std::filesystem::path& prefix, LoadOutput::Existing existing,
+                     std::string_view extract);
 
 // A task's Replicat tells Manager in this way that it has committed all of its spool.
 void MarkSpoolApplied(const std::filesystem::path& prefix);

@@ -87,7 +87,7 @@ def test_files_that_name_no_group_run_from_the_command_line(pipeline, home, sour
         assert run_link(home, "replicat", "pf", "dirprm/apply.prm").returncode == 0
 
     assert pipeline.unequal_tables() == []
-    assert "AFTERCSN" in (home.path / "first.rpt").read_text()
+    assert "as of CSN" in (home.path / "first.rpt").read_text()
     assert b"holds a load already" in run_link(home, *extract).stderr
 
 
@@ -103,7 +103,7 @@ def test_changes_go_on_exactly_from_the_reported_csn(pipeline, home, source, opt
     with bank.tellers_at_work(source):
         home.wait_until(lambda: source.count("transfers"), "a transfer")
         run_tasks(home)
-    (csn,) = re.findall(r"as of CSN (\d+)", home.report("load1"))
+    (csn,) = re.findall(r"AFTERCSN (\d+)", home.report("load1"))
     home.commands("START ext1", f"START REPLICAT rep1, {option} {csn}")
 
     pipeline.wait_until_equal()

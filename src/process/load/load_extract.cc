@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/stop.h"
+#include "copy/source_reference.h"
 #include "mapping/discards.h"
 #include "process/capture_loop.h"
 #include "process/load/forms.h"
@@ -22,6 +23,7 @@ class LoadExtract {
 
   // Reads every table under a new snapshot.
   void RunSession(const std::function<void()>& connected) {
+    const bool is_captured = SourceReference(running_.settings.database).has_value();
     SnapshotInput input(running_.settings, log_);
     connected();
     try {
@@ -35,7 +37,7 @@ class LoadExtract {
       }
       throw;
     }
-    ReportPosition(input.Position());
+    ReportPosition(input.Position(), is_captured);
   }
 
  private:
@@ -69,8 +71,14 @@ class LoadExtract {
     files.AwaitTasks(monitor_, log_);
   }
 
-  void ReportPosition(const std::optional<Csn>& csn) {
-    if (csn) {
+  void ReportPosition(const std::optional<Csn>& csn, bool is_captured) {
+    if (csn && !is_captured) {
+      log_.Warning(fmt::format(
+          "The load is consistent as of CSN {}, but no Extract of this home was capturing its "
+          "source. Changes can go on from there only through one that was added or registered "
+          "before the load. If there is none and you need them, add one, and load again.",
+          *csn));
+    } else if (csn) {
       log_.Info(fmt::format(
           "The load is consistent as of CSN {0}. To go on from there: START REPLICAT group, "
           "AFTERCSN {0} (which is ATCSN {1}), or the same with START EXTRACT.",

@@ -13,7 +13,8 @@ namespace {
 
 constexpr Milliseconds kAppliedPoll{50};
 
-void MakeLocalRoom(const GroupSettings::Trail& line, LoadOutput::Existing existing) {
+void MakeLocalRoom(const GroupSettings::Trail& line, LoadOutput::Existing existing,
+                   const Group& extract) {
   if (const std::optional<Group> writer = FindWriter(line.path); writer && !writer->is_task) {
     throw Error(ErrorCode::kInvalidInput,
                 fmt::format("{} is the trail of EXTRACT {}", line.path, writer->name),
@@ -21,7 +22,7 @@ void MakeLocalRoom(const GroupSettings::Trail& line, LoadOutput::Existing existi
   }
   try {
     remote::RequireNoSender(line.path);
-    MakeRoomForLoad(line.path, existing);
+    MakeRoomForLoad(line.path, existing, extract.name);
   } catch (const Error& error) {
     throw Error(error.Code(), error.Cause(), error.Remedy(), line.where);
   }
@@ -49,10 +50,10 @@ LoadFiles::Output LoadFiles::Open(const GroupSettings::Trail& line) const {
     store = OpenRemoteStore(*line.remote, {line.path, group_.name, load});
     output.task = load.task.empty() ? nullptr : store.get();
   } else {
-    MakeLocalRoom(line, load.existing);
+    MakeLocalRoom(line, load.existing, group_);
   }
   output.writer = OpenFileTrailWriter({.prefix = line.path,
-                                       .writer_id = NewLoadWriterId(),
+                                       .writer_id = NewLoadWriterId(group_.name),
                                        .file_bytes = UINT64_MAX,
                                        .keys = LoadKey},
                                       std::move(store));

@@ -31,13 +31,13 @@ Error TargetHasRows(const Route& route, std::string_view more, std::string_view 
 
 }  // namespace
 
-LoadGuard::LoadGuard(TrailReader& trail, const RunningGroup& running, const Checkpoint& start,
-                     Log& log)
+LoadGuard::LoadGuard(TrailReader& trail, RunningGroup& running, const Checkpoint& start, Log& log)
     : trail_(trail),
       running_(running),
       log_(log),
-      trusts_first_(start.changes_applied > 0 || running.options.skip_transaction),
-      has_applied_before_(start.commit_time != Timestamp()) {}
+      trusts_first_(running.options.skip_transaction),
+      has_applied_before_(start.commit_time != Timestamp()),
+      reads_whole_file_(start.csn == 0) {}
 
 bool LoadGuard::Read(RecordBatch& batch) {
   const bool has_records = trail_.Read(batch);
@@ -73,7 +73,19 @@ void LoadGuard::Committed() {
   }
 }
 
+void LoadGuard::RequireTaskTookRows() const {
+  if (running_.group.is_task && reads_whole_file_ && passed_over_ && !has_taken_rows_) {
+    throw Error(ErrorCode::kNotFound,
+                fmt::format("nothing was loaded, as no MAP takes the rows of {} or of any other "
+                            "table of the load",
+                            ToString(*passed_over_)),
+                "correct the MAP statements, and run it again", running_.settings.name_where);
+  }
+}
+
 void LoadGuard::Admit(const TableSchema& source) {
+  // Nothing could tell whether the committed part of a load is still there when it is resumed.
+  running_.settings.most_operations.reset();
   if (running_.options.dry_run || open_.csn <= running_.group.skip_through) {
     return;
   }
@@ -81,7 +93,12 @@ void LoadGuard::Admit(const TableSchema& source) {
     census_ = std::make_unique<TargetCensus>(running_.settings, log_);
   }
   const bool is_trusted = trusts_first_ && first_ == open_.commit_time;
-  for (const Route& route : census_->RoutesOf(source)) {
+  const std::vector<Route> routes = census_->RoutesOf(source);
+  if (routes.empty()) {
+    passed_over_ = source.table.name;
+  }
+  for (const Route& route : routes) {
+    has_taken_rows_ = true;
     const Timestamp first_load = filled_.emplace(route.target, open_.commit_time).first->second;
     const bool follows_another = first_load != open_.commit_time;
     if (!is_trusted && (follows_another || census_->HasRows(route.target))) {

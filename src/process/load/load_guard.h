@@ -16,10 +16,13 @@ namespace trailgate {
 class LoadGuard final : public TrailReader {
  public:
   // `start` is the Replicat's checkpoint. The others must outlive it.
-  LoadGuard(TrailReader& trail, const RunningGroup& running, const Checkpoint& start, Log& log);
+  LoadGuard(TrailReader& trail, RunningGroup& running, const Checkpoint& start, Log& log);
 
   // Call it whenever all that was read has been committed. Analyzes the tables that were loaded.
   void Committed();
+
+  // At the end. Throws if a task has read its whole file, and no MAP took any of the rows.
+  void RequireTaskTookRows() const;
 
   bool Read(RecordBatch& batch) override;
 
@@ -36,11 +39,14 @@ class LoadGuard final : public TrailReader {
   void RequireChoice(const Route& route, const TableSchema& source, bool may_repeat) const;
 
   TrailReader& trail_;
-  const RunningGroup& running_;
+  RunningGroup& running_;
   Log& log_;
-  // The first transaction is partly applied, or is to be skipped.
+  // The first transaction is to be skipped.
   bool trusts_first_;
   bool has_applied_before_;
+  bool reads_whole_file_;
+  bool has_taken_rows_ = false;
+  std::optional<TableName> passed_over_;
   // A load is known by the time of its snapshot.
   std::optional<Timestamp> first_;
   BeginRecord open_;

@@ -75,11 +75,13 @@ bool TargetCensus::HasRows(const TableName& target) {
 
 bool TargetCensus::RefusesRepeats(const Route& route, const TableSchema& source) {
   const TargetTable& table = *Of(route.target).table;
-  const auto is_given = [&](std::size_t index) {
-    return IsGivenByLoad(table.columns[index].name, *route.rule, source);
+  // A unique key lets in any number of rows that have a NULL in it.
+  const auto tells_apart = [&](std::size_t index) {
+    const TargetColumn& column = table.columns[index];
+    return !column.nullable && IsGivenByLoad(column.name, *route.rule, source);
   };
   return std::ranges::any_of(table.unique_keys, [&](const std::vector<std::size_t>& key) {
-    return std::ranges::all_of(key, is_given);
+    return std::ranges::all_of(key, tells_apart);
   });
 }
 
