@@ -203,8 +203,8 @@ def test_a_partial_index_judges_a_new_row_as_it_does_a_stored_one(home):
     assert all(pipeline.target.count(table) == 1 for table in tables)
 
 
-@pytest.mark.parametrize("counter", ["counters", "users"])
-def test_a_replaced_row_is_deleted_however_many_upserts_its_cascade_makes(home, counter):
+@pytest.mark.parametrize("table, action", [("counters", "UPDATE SET n = 1"), ("users", "NOTHING")])
+def test_a_replaced_row_is_deleted_however_many_upserts_its_cascade_makes(home, table, action):
     pipeline = file_pipeline(
         home,
         "CREATE TABLE users (id INTEGER PRIMARY KEY, name TEXT UNIQUE, n);"
@@ -212,15 +212,15 @@ def test_a_replaced_row_is_deleted_however_many_upserts_its_cascade_makes(home, 
         "CREATE TABLE posts (author REFERENCES users ON DELETE CASCADE)",
     )
     pipeline.source.execute(
-        f"CREATE TRIGGER tally AFTER DELETE ON posts BEGIN INSERT INTO {counter}"
-        " VALUES (9, 'gone', 1) ON CONFLICT (id) DO UPDATE SET n = n + 1; END"
+        f"CREATE TRIGGER tally AFTER DELETE ON posts BEGIN INSERT INTO {table}"
+        f" VALUES (9, 'gone', 0) ON CONFLICT (id) DO {action}; END"
     )
     pipeline.replicate()
     pipeline.source.execute(
-        "PRAGMA foreign_keys = ON; INSERT INTO users VALUES (1, 'a', 0);"
+        "PRAGMA foreign_keys = ON; INSERT INTO users VALUES (1, 'a', 0), (9, 'gone', 0);"
         f"INSERT INTO posts VALUES {', '.join(['(1)'] * 30)};"
         "REPLACE INTO users VALUES (2, 'a', 0)"
     )
 
     pipeline.replicate()
-    assert pipeline.target.value(f"SELECT n FROM {counter} WHERE id = 9") == 30
+    assert pipeline.target.column("SELECT id FROM users ORDER BY id") == [2, 9]
