@@ -26,6 +26,15 @@ bool KeepsColumns(const TableFlow& flow) {
           (map->use_defaults && std::ranges::all_of(map->assignments, is_known)));
 }
 
+// Those that cascades reach through its mirror. None unless some cascade changes it.
+std::set<TableName> TablesBelowChild(const TableSchema& table) {
+  std::set<TableName> reached;
+  for (const UnloggedCascade& cascade : table.cascades) {
+    reached.insert(cascade.child);
+  }
+  return reached.erase(table.table.name) != 0 ? reached : std::set<TableName>();
+}
+
 class LoadPlanner {
  public:
   LoadPlanner(const TableLoads& loads, const LoadOptions& options, TableMaker& maker)
@@ -58,6 +67,37 @@ class LoadPlanner {
     } else if (task.load.lacks_indexes) {
       task.copies = false;
       plan_.tasks.push_back(task);
+    }
+  }
+
+  // Cascades reach a table through the mirrors above it, which therefore must not be newer.
+  void AddDependents(const Feed& feed) {
+    std::set<TableName> below;
+    std::set<TablePair> copied;
+    for (const LoadTask& task : plan_.tasks) {
+      if (task.copies) {
+        copied.insert(task.load.pair);
+        below.merge(TablesBelowChild(*task.flow->source));
+      }
+    }
+    if (below.empty() || loads_.empty()) {
+      return;
+    }
+    SilentLog silent;
+    plan_.other_flows = std::make_shared<const std::vector<TableFlow>>(
+        ListFlows(feed, *OpenCaptureSetup(feed.source, silent), *OpenTarget(feed.Target())));
+    for (const TableFlow& flow : *plan_.other_flows) {
+      const auto earlier = loads_.find(flow.Pair());
+      if (below.contains(flow.source->table.name) && !copied.contains(flow.Pair()) &&
+          earlier != loads_.end() && earlier->second.state != TableLoad::State::kLoading &&
+          earlier->second.may_empty && flow.target_exists && !flow.shares_target &&
+          !flow.is_history) {
+        std::erase_if(plan_.tasks,
+                      [&](const LoadTask& task) { return task.load.pair == flow.Pair(); });
+        LoadTask task{&flow, earlier->second};
+        task.load.is_repair = false;
+        AddAgain(task);
+      }
     }
   }
 
@@ -183,6 +223,7 @@ LoadPlan PlanLoads(const Feed& feed, std::span<const TableFlow> flows, const Tab
                           "merge them with MAP in the Replicat, or load them with SOURCEISTABLE");
     }
   }
+  planner.AddDependents(feed);
   LoadPlan plan = planner.Take();
   plan.problems.insert(plan.problems.end(), merged.begin(), merged.end());
   Define(feed, plan.tasks);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -24,6 +25,8 @@ struct LoadTask {
 struct LoadPlan {
   std::vector<LoadTask> tasks;
   std::vector<Error> problems;
+  // Those that were not asked for, and that tasks may point at.
+  std::shared_ptr<const std::vector<TableFlow>> other_flows;
 };
 
 // Changes nothing.

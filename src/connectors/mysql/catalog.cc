@@ -94,6 +94,34 @@ std::vector<CatalogIndex> ReadIndexes(Connection& connection, const TableName& t
   return indexes;
 }
 
+std::string ReadPartitionBounds(Connection& connection, const TableName& table,
+                                std::string_view partition) {
+  const Result result = connection.Execute(fmt::format(
+      R"(SELECT DISTINCT PARTITION_ORDINAL_POSITION AS place, PARTITION_NAME = {} AS is_wanted,
+           PARTITION_METHOD AS method, PARTITION_EXPRESSION AS expression,
+           PARTITION_DESCRIPTION AS bound
+         FROM information_schema.PARTITIONS WHERE {} ORDER BY place)",
+      Literal(partition), IsTableSql(table)));
+  std::string previous;
+  std::string all;
+  std::string wanted;
+  for (const ResultRow& row : result.Rows()) {
+    const std::string method = row.Text("method");
+    const std::string bound = row.Text("bound");
+    if (row.Flag("is_wanted")) {
+      wanted = fmt::format("{} ({}) ", method, row.Text("expression"));
+      if (method.starts_with("RANGE")) {
+        return fmt::format("{}FROM ({}) TO ({})", wanted, previous, bound);
+      }
+      wanted += fmt::format("NUMBER {} OF", row.Text("place"));
+    }
+    previous = bound;
+    all += fmt::format(" ({})", bound);
+  }
+  // What a hash or a DEFAULT list holds depends on all the others. KEY hashes by the column's type.
+  return wanted.empty() || wanted.find("KEY (") != std::string::npos ? "" : wanted + all;
+}
+
 TableName StoredName(Connection& connection, const TablePattern& name) {
   if (name.schema.text.empty() && connection.Database().empty()) {
     throw Error(ErrorCode::kInvalidInput,

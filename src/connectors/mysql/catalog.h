@@ -56,6 +56,11 @@ struct CatalogIndex {
 [[nodiscard]] std::vector<CatalogIndex> ReadIndexes(Connection& connection, const TableName& table,
                                                     std::span<const CatalogColumn> columns);
 
+// Which rows a partition holds, in words that are the same wherever it holds the same. Empty if
+// there is no such partition, or that cannot be told.
+[[nodiscard]] std::string ReadPartitionBounds(Connection& connection, const TableName& table,
+                                              std::string_view partition);
+
 // The name under which the server would store it. Without a schema, it is in the login's database.
 [[nodiscard]] TableName StoredName(Connection& connection, const TablePattern& name);
 

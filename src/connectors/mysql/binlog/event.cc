@@ -6,6 +6,7 @@
 namespace trailgate::mysql::binlog {
 namespace {
 
+constexpr std::uint16_t kThreadSpecificFlag = 0x04;
 constexpr std::uint16_t kIgnorableFlag = 0x80;
 
 Role RoleOf(EventType type, std::uint16_t flags) {
@@ -129,7 +130,7 @@ Query ParseQuery(const Event& event, std::string& buffer) {
   if (event.type == EventType::kExecuteLoad) {
     in.Take(kLoadFieldBytes);
   }
-  Query query;
+  Query query{.is_session_bound = (event.flags & kThreadSpecificFlag) != 0};
   ReadSessionVariables(Bytes(in.Take(variable_bytes)), query);
   query.database = in.Take(database_bytes);
   in.Take(1);

@@ -99,6 +99,8 @@ struct Query {
   std::uint32_t collation = 0;
   bool backslash_escapes = true;
   bool ansi_quotes = false;
+  // It used something of its session's own, such as a temporary table.
+  bool is_session_bound = false;
 };
 
 // A compressed text is unpacked into `buffer`.

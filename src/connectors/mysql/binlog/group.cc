@@ -2,11 +2,29 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "connectors/mysql/binlog/table_map.h"
 #include "connectors/mysql/binlog/words.h"
 
 namespace trailgate::mysql::binlog {
+namespace {
+
+bool IsBeyondAscii(char c) {
+  return static_cast<unsigned char>(c) >= 0x80;
+}
+
+// The server compares savepoints letter by letter, without regard to case or accents.
+bool MayBeSameSavepoint(std::string left, std::string right) {
+  std::erase_if(left, IsContinuationByte);
+  std::erase_if(right, IsContinuationByte);
+  return std::ranges::equal(left, right, [](char one, char other) {
+    return one == other || IsBeyondAscii(one) || IsBeyondAscii(other);
+  });
+}
+
+}  // namespace
 
 void EventGroup::Forget() {
   is_kept = false;
@@ -69,12 +87,14 @@ void GroupAssembler::Open(const Event& event, const LogPlace& place) {
   group_.ending = EventGroup::Ending::kCommit;
   group_.is_wanted = false;
   group_.is_incident = false;
+  group_.has_unclear_rollback = false;
   group_.count = 0;
   group_.undone.clear();
   group_.is_kept = true;
   group_.events.clear();
   if (!savepoints_.empty()) {
     savepoints_ = {};
+    has_foreign_savepoint_ = false;
   }
   is_open_ = true;
   in_transaction_ = group_.start.opens_transaction;
@@ -116,12 +136,13 @@ bool GroupAssembler::TakeQuery(const Event& event) {
   }
   Words words(query);
   if (words.Accept({"SAVEPOINT"})) {
-    savepoints_[LowerCase(words.Take())] = group_.count;
+    const std::string name = LowerCase(words.Take());
+    has_foreign_savepoint_ = has_foreign_savepoint_ || std::ranges::any_of(name, IsBeyondAscii);
+    savepoints_[name] = group_.count;
   } else if (!words.Accept({"ROLLBACK"})) {
     group_.is_wanted = true;
   } else if (words.Accept({"TO"})) {
-    // One that was set before the first change may not have been logged.
-    UndoFrom(savepoints_[LowerCase(words.Take())]);
+    RollBackTo(LowerCase(words.Take()));
   } else {
     UndoFrom(0);
     return true;
@@ -140,6 +161,20 @@ bool GroupAssembler::TakeXa(std::string_view command) {
     return false;
   }
   return true;
+}
+
+void GroupAssembler::RollBackTo(const std::string& savepoint) {
+  // One that was set before the first change may not have been logged.
+  const auto found = savepoints_.find(savepoint);
+  const std::uint64_t first = found == savepoints_.end() ? 0 : found->second;
+  const auto may_replace_it = [&](const auto& other) {
+    return other.second > first && MayBeSameSavepoint(other.first, savepoint);
+  };
+  if ((has_foreign_savepoint_ || std::ranges::any_of(savepoint, IsBeyondAscii)) &&
+      std::ranges::any_of(savepoints_, may_replace_it)) {
+    group_.has_unclear_rollback = true;
+  }
+  UndoFrom(first);
 }
 
 // Rows of tables that cannot roll back are logged in groups of their own, and so are not here.

@@ -33,6 +33,8 @@ struct EventGroup {
   bool is_wanted = false;
   // The server wrote that it could not log some changes.
   bool is_incident = false;
+  // It rolls back to a savepoint that cannot be told for certain, so `undone` may be wrong.
+  bool has_unclear_rollback = false;
   std::uint64_t count = 0;
   // Rows that were rolled back, in order.
   std::vector<Span> undone;
@@ -66,6 +68,7 @@ class GroupAssembler {
   // Returns whether it is the group's last.
   bool TakeQuery(const Event& event);
   bool TakeXa(std::string_view command);
+  void RollBackTo(const std::string& savepoint);
   void UndoFrom(std::uint64_t first);
 
   TableTest wants_;
@@ -74,6 +77,8 @@ class GroupAssembler {
   bool is_open_ = false;
   bool in_transaction_ = false;
   std::unordered_map<std::string, std::uint64_t> savepoints_;
+  // The name of one is not all ASCII.
+  bool has_foreign_savepoint_ = false;
   std::string buffer_;
 };
 

@@ -4,8 +4,17 @@ namespace trailgate::mysql::binlog {
 namespace {
 
 constexpr char kTokenKind = 'M';
+constexpr char kNotesMark = 'm';
 // Room for files of 64 GiB. LOGRBA, the CSN's high half, stays small for 57 million of them.
 constexpr unsigned kOffsetBits = 36;
+
+std::string_view TakeNotes(Bytes& token) {
+  if (!token.Rest().starts_with(kNotesMark)) {
+    return {};
+  }
+  token.Take(1);
+  return token.PackedString();
+}
 
 }  // namespace
 
@@ -46,7 +55,12 @@ std::vector<MariaGtid> LogPosition::LastOfEachDomain() const {
   return last;
 }
 
-void LogPosition::AppendToken(std::string& token) const {
+void LogPosition::AppendToken(std::string& token, std::string_view notes) const {
+  if (!notes.empty()) {
+    token += kNotesMark;
+    AppendPacked(token, notes.size());
+    token += notes;
+  }
   token += kTokenKind;
   token += static_cast<char>(naming);
   AppendLittle(token, server, 4);
@@ -60,6 +74,11 @@ void LogPosition::AppendToken(std::string& token) const {
   }
 }
 
+std::string_view LogPosition::NotesIn(const SourcePosition& position) {
+  Bytes in(position.token);
+  return TakeNotes(in);
+}
+
 SourcePosition LogPosition::ToSourcePosition() const {
   SourcePosition position{.csn = ToCsn()};
   AppendToken(position.token);
@@ -68,6 +87,7 @@ SourcePosition LogPosition::ToSourcePosition() const {
 
 LogPosition LogPosition::From(const SourcePosition& position) {
   Bytes in(position.token);
+  TakeNotes(in);
   if (in.AtEnd() || in.Byte() != kTokenKind) {
     throw Error(ErrorCode::kGap, "this Extract's position is not one in a binary log",
                 "point SOURCEDB at the database that it was added for");

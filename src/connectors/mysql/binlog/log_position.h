@@ -43,7 +43,9 @@ struct LogPosition {
   // What MariaDB calls a GTID position.
   [[nodiscard]] std::vector<MariaGtid> LastOfEachDomain() const;
 
-  void AppendToken(std::string& token) const;
+  // `notes` are whatever else a reader must know when it resumes here.
+  void AppendToken(std::string& token, std::string_view notes = {}) const;
+  [[nodiscard]] static std::string_view NotesIn(const SourcePosition& position);
   [[nodiscard]] SourcePosition ToSourcePosition() const;
 
   // Throws kGap for the position of another engine.

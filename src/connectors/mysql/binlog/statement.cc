@@ -23,8 +23,10 @@ class Classifier {
       ReadAlter();
     } else if (words_.Accept({"CREATE"})) {
       ReadCreate();
-    } else if (words_.Accept({"DROP", "RENAME"})) {
-      ReadRemoval();
+    } else if (words_.Accept({"DROP"})) {
+      ReadRemoval(false);
+    } else if (words_.Accept({"RENAME"})) {
+      ReadRemoval(true);
     } else if (words_.IsAt({"INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "SELECT", "DO", "CALL",
                             "WITH", "("})) {
       ReadWrite();
@@ -53,29 +55,45 @@ class Classifier {
 
   void ReadAlter() {
     words_.Accept({"ONLINE"});
-    words_.Accept({"IGNORE"});
+    const bool ignores = words_.Accept({"IGNORE"});
+    words_.Accept({"ONLINE"});
     if (!words_.Accept({"TABLE"})) {
       return;
     }
-    const TableName table = TakeTable();
-    while (!words_.AtEnd() && statement_.kind == kDefinition) {
-      if (words_.Accept({"TRUNCATE", "DROP"})) {
-        ReadEmptiedPartitions(table);
-      } else if (words_.Accept({"EXCHANGE", "CONVERT", "IMPORT", "DISCARD"})) {
-        ReadSwap(table);
-      } else if (!words_.Accept({"RENAME"})) {
-        words_.Skip();
-      } else if (!words_.IsAt({"COLUMN", "INDEX", "KEY"})) {
-        Set(kRemoval, table);
-      }
+    Set(kDefinition, TakeTable());
+    while (!words_.AtEnd()) {
+      ReadAlteration();
+    }
+    if (ignores && (statement_.kind == kDefinition || statement_.kind == kRemoval)) {
+      statement_.kind = kThinning;
     }
   }
 
-  void ReadEmptiedPartitions(const TableName& table) {
+  void ReadAlteration() {
+    if (words_.Accept({"TRUNCATE", "DROP"})) {
+      statement_.may_drop_foreign_key |= words_.IsAt({"FOREIGN", "CONSTRAINT"});
+      ReadEmptiedPartitions();
+    } else if (words_.Accept({"EXCHANGE", "CONVERT", "IMPORT", "DISCARD"})) {
+      statement_.converts_values |= words_.IsAt({"TO"});
+      ReadSwap();
+    } else if (words_.Accept({"MODIFY", "CHANGE"})) {
+      statement_.converts_values = true;
+    } else if (words_.Accept({"DELETE", "UPDATE"})) {
+      statement_.adds_cascade |= words_.IsAt({"CASCADE", "SET"});
+    } else if (!words_.Accept({"RENAME"})) {
+      words_.Skip();
+    } else if (!words_.IsAt({"COLUMN", "INDEX", "KEY"})) {
+      words_.Accept({"TO", "AS", "="});
+      statement_.kind = kRemoval;
+      statement_.arrivals.push_back(TakeTable());
+    }
+  }
+
+  void ReadEmptiedPartitions() {
     if (!words_.Accept({"PARTITION"})) {
       return;
     }
-    Set(kTruncate, table);
+    statement_.kind = kTruncate;
     if (words_.Accept({"ALL"})) {
       return;
     }
@@ -84,9 +102,9 @@ class Classifier {
     } while (words_.Accept({","}));
   }
 
-  void ReadSwap(const TableName& table) {
+  void ReadSwap() {
     if (words_.IsAt({"PARTITION", "TABLE", "TABLESPACE"})) {
-      Set(kSwap, table);
+      statement_.kind = kSwap;
       if (words_.SkipPast({"TABLE"})) {
         Set(kSwap, TakeTable());
       }
@@ -96,23 +114,38 @@ class Classifier {
   // Logged as rows, CREATE TABLE ... SELECT is rewritten without its query.
   void ReadCreate() {
     const bool replaces = words_.Accept({"OR"}) && words_.Accept({"REPLACE"});
-    if (!words_.Accept({"TABLE"})) {
+    if ((replaces && ReadWipe()) || !words_.Accept({"TABLE"})) {
       return;
     }
     TableName table = TakeTable();
     if (words_.SkipPast({"SELECT"})) {
       Set(kWrite, std::move(table));
-    } else if (replaces) {
+      return;
+    }
+    statement_.arrivals.push_back(table);
+    if (replaces) {
       Set(kRemoval, std::move(table));
     }
   }
 
-  void ReadRemoval() {
-    if (words_.Accept({"TABLE", "TABLES"})) {
-      do {
-        Set(kRemoval, TakeTable());
-      } while (words_.SkipPast({","}));
+  bool ReadWipe() {
+    if (!words_.Accept({"DATABASE", "SCHEMA"})) {
+      return false;
     }
+    Set(kWipe, {TakeTable().name, ""});
+    return true;
+  }
+
+  void ReadRemoval(bool renames) {
+    if (ReadWipe() || !words_.Accept({"TABLE", "TABLES"})) {
+      return;
+    }
+    do {
+      Set(kRemoval, TakeTable());
+      if (renames && words_.SkipPast({"TO"})) {
+        statement_.arrivals.push_back(TakeTable());
+      }
+    } while (words_.SkipPast({","}));
   }
 
   void ReadWrite() {

@@ -18,12 +18,20 @@ struct LoggedStatement {
     kTruncate,    // empties its table, or the partitions that it names
     kRemoval,     // drops or renames its tables
     kSwap,        // gives its tables other rows, by moving files
+    kThinning,    // ALTER IGNORE, which deletes the rows that do not fit
+    kWipe,        // drops a database, which is the schema of its one table
     kWrite,       // changes rows of its table, or of unknown ones if it has none
   };
 
   Kind kind = Kind::kDefinition;
   std::vector<TableName> tables;
+  // The names that it creates tables under, or renames them to.
+  std::vector<TableName> arrivals;
   std::vector<std::string> partitions;
+  // What ALTER TABLE does to the first of `tables`.
+  bool converts_values = false;
+  bool adds_cascade = false;
+  bool may_drop_foreign_key = false;
   // Of a write: each name that stands before a bracket, in lower case.
   std::set<std::string> calls;
 };

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "connectors/mysql/capture/server_log.h"
+#include "connectors/mysql/catalog.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -19,14 +20,23 @@ Error LoggedAsStatement(const std::string& what) {
           "have every session use binlog_format = ROW; then load the tables that it changed anew"};
 }
 
+Error TruncateMayBeTemporary(const TableName& table) {
+  return {ErrorCode::kNotSupported,
+          fmt::format("a TRUNCATE of {} seems to be of a temporary table with that name",
+                      ToString(table)),
+          fmt::format("have every session use binlog_format = ROW, and pass over it; if it did "
+                      "empty the real table, run RELOAD TABLE {}",
+                      ToString(table))};
+}
+
 }  // namespace
 
 CapturedTables::CapturedTables(Connection& connection, TableSelection selection, Log& log)
     : connection_(connection),
       selection_(std::move(selection)),
-      log_(log),
       folds_names_(ReadGlobal(connection, "lower_case_table_names") == "1"),
       catalog_(connection),
+      guard_(catalog_, selection_, log),
       charsets_(connection) {}
 
 bool CapturedTables::MayCapture(std::string_view schema, std::string_view table) {
@@ -51,14 +61,29 @@ std::vector<TruncatedTable> CapturedTables::Interpret(const binlog::Query& query
                                                       Storage& storage) {
   const binlog::LoggedStatement statement = Classify(query);
   if (statement.kind == StatementKind::kTruncate) {
+    const TableName& table = statement.tables.front();
+    if (query.is_session_bound && catalog_.Selects(selection_, table)) {
+      throw TruncateMayBeTemporary(table);
+    }
     return Truncate(statement, storage);
   }
   if (statement.kind == StatementKind::kWrite) {
     RequireHarmless(statement);
   } else if (statement.kind != StatementKind::kControl) {
-    NoteDefinition(statement);
+    guard_.Check(statement, csn_);
+    ForgetDefinitions();
   }
   return {};
+}
+
+void CapturedTables::PassOver(const binlog::Query& query) {
+  const StatementKind kind = binlog::Classify(query).kind;
+  if (kind == StatementKind::kDefinition || kind == StatementKind::kRemoval) {
+    guard_.Track(Classify(query));
+  }
+  if (kind != StatementKind::kControl) {
+    ForgetDefinitions();
+  }
 }
 
 std::optional<binlog::TableCodec> CapturedTables::Describe(const binlog::TableMapHead& head) {
@@ -111,11 +136,13 @@ binlog::LoggedStatement CapturedTables::Classify(binlog::Query query) {
   }
   binlog::LoggedStatement statement = binlog::Classify(query);
   if (folds_names_) {
-    for (TableName& table : statement.tables) {
+    const auto fold = [&](TableName& table) {
       const Result folded = connection_.Execute(fmt::format(
           "SELECT LOWER({}) AS s, LOWER({}) AS t", Literal(table.schema), Literal(table.name)));
       table = {folded.First().Text("s"), folded.First().Text("t")};
-    }
+    };
+    std::ranges::for_each(statement.tables, fold);
+    std::ranges::for_each(statement.arrivals, fold);
   }
   return statement;
 }
@@ -136,7 +163,11 @@ std::vector<TruncatedTable> CapturedTables::Truncate(const binlog::LoggedStateme
   parts.reserve(statement.partitions.size());
   for (const std::string& partition : statement.partitions) {
     const std::string_view name = storage.Copy(partition);
-    parts.push_back({.schema = schema, .partition = name, .partition_bounds = name});
+    // Those of one that has been dropped are gone, and its name matches no target's bounds.
+    const std::string bounds = ReadPartitionBounds(connection_, table, partition);
+    parts.push_back({.schema = schema,
+                     .partition = name,
+                     .partition_bounds = bounds.empty() ? name : storage.Copy(bounds)});
   }
   return parts;
 }
@@ -166,21 +197,7 @@ void CapturedTables::RequireHarmless(const binlog::LoggedStatement& write) {
   }
 }
 
-void CapturedTables::NoteDefinition(const binlog::LoggedStatement& statement) {
-  for (const TableName& table : statement.tables) {
-    if (!catalog_.Selects(selection_, table)) {
-      continue;
-    }
-    if (statement.kind == StatementKind::kSwap) {
-      throw Error(ErrorCode::kNotSupported,
-                  fmt::format("ALTER TABLE moved rows into or out of {} without logging them",
-                              ToString(table)),
-                  "load that table anew");
-    }
-    log_.Warning(fmt::format(
-        "Table {} was dropped or renamed on the source. Its copies are left as they are.",
-        ToString(table)));
-  }
+void CapturedTables::ForgetDefinitions() {
   catalog_.Forget();
   may_capture_.clear();
   codecs_.clear();

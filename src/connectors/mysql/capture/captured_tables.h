@@ -12,6 +12,7 @@
 #include "connectors/mysql/binlog/change_decoder.h"
 #include "connectors/mysql/binlog/statement.h"
 #include "connectors/mysql/capture/charsets.h"
+#include "connectors/mysql/capture/definition_guard.h"
 #include "connectors/mysql/capture/source_catalog.h"
 
 namespace trailgate::mysql {
@@ -27,7 +28,14 @@ class CapturedTables final : public binlog::TableResolver {
   const binlog::TableCodec* Resolve(const binlog::TableMapHead& table) override;
   std::vector<TruncatedTable> Interpret(const binlog::Query& query, Storage& storage) override;
 
+  // Of the transaction whose statements come next.
+  void SetCsn(Csn csn) { csn_ = csn; }
+
+  // For a statement of a transaction that the user has had skipped.
+  void PassOver(const binlog::Query& query);
+
   [[nodiscard]] SourceCatalog& Catalog() { return catalog_; }
+  [[nodiscard]] ReaderMemory& Memory() { return guard_.Memory(); }
 
  private:
   struct History {
@@ -44,14 +52,15 @@ class CapturedTables final : public binlog::TableResolver {
   [[nodiscard]] std::vector<TruncatedTable> Truncate(const binlog::LoggedStatement& statement,
                                                      Storage& storage);
   void RequireHarmless(const binlog::LoggedStatement& write);
-  void NoteDefinition(const binlog::LoggedStatement& statement);
+  void ForgetDefinitions();
 
   Connection& connection_;
   TableSelection selection_;
-  Log& log_;
   bool folds_names_;
   SourceCatalog catalog_;
+  DefinitionGuard guard_;
   Charsets charsets_;
+  Csn csn_ = 0;
   std::string name_;
   absl::node_hash_map<std::string, bool> may_capture_;
   // By TableMapHead::description. Empty for a table that is not captured.

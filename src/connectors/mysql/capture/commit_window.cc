@@ -70,7 +70,7 @@ bool CommitWindow::Add(const binlog::EventGroup& group, const binlog::LogPositio
   if (group.ending == kXaPrepare || group.ending == kXaRollback || !group.is_wanted) {
     return group.ending != kXaCommit;
   }
-  if (!group.is_kept || changes_.storage.Bytes() > kMostWindowBytes) {
+  if (!group.is_kept || group.has_unclear_rollback || changes_.storage.Bytes() > kMostWindowBytes) {
     return false;
   }
   changes_.records.clear();

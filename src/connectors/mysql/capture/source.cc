@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <exception>
 #include <utility>
 
 #include "connectors/mysql/capture/captured_tables.h"
@@ -10,6 +11,7 @@
 #include "connectors/mysql/capture/requirements.h"
 #include "connectors/mysql/capture/resumption.h"
 #include "connectors/mysql/capture/server_log.h"
+#include "connectors/mysql/capture/unlogged_cascades.h"
 #include "connectors/mysql/doors.h"
 
 namespace trailgate::mysql {
@@ -41,11 +43,22 @@ class MysqlSource : public Source {
     while (reader_->Advance(kClockInterval) == GroupReader::Step::kNothingYet) {
     }
     reported_ = position.csn;
+    tables_.Memory().Restore(binlog::LogPosition::NotesIn(position));
   }
 
   ReadState Read(RecordBatch& batch, Milliseconds patience) override {
     batch.Clear();
-    const ReadState state = Fill(batch, std::min(patience, kClockInterval / 4));
+    if (failure_) {
+      std::rethrow_exception(failure_);
+    }
+    ReadState state = ReadState::kMoreWaiting;
+    try {
+      state = Fill(batch, std::min(patience, kClockInterval / 4));
+    } catch (const Error&) {
+      // AFTERCSN would pass over the transactions before this one too, so they go out first.
+      failure_ = std::current_exception();
+      return ReadState::kDrained;
+    }
     if (!events_) {
       AddHeartbeat(batch);
     }
@@ -130,6 +143,7 @@ class MysqlSource : public Source {
     }
     const Csn csn = reader_->Position().ToCsn();
     if (csn <= options_.skip_through) {
+      PassOver(group);
       prepared_.Note(group);
       return;
     }
@@ -141,7 +155,15 @@ class MysqlSource : public Source {
       committed_xa_ = prepared_.Take(group);
     }
     const binlog::EventGroup& changes = group.ending == kXaCommit ? committed_xa_ : group;
+    if (changes.is_wanted && changes.has_unclear_rollback) {
+      throw Error(ErrorCode::kNotSupported,
+                  "ROLLBACK TO names a savepoint that may or may not be another, which differs "
+                  "from it only in letters outside ASCII",
+                  "name savepoints in ASCII; pass over it, and then run RELOAD TABLE for the "
+                  "tables that it changed");
+    }
     if (changes.is_wanted) {
+      tables_.SetCsn(csn);
       decoder_.Begin(changes,
                      {.csn = csn,
                       .commit_time = group.start.commit_time,
@@ -150,9 +172,39 @@ class MysqlSource : public Source {
     }
   }
 
+  void PassOver(const binlog::EventGroup& group) {
+    if (!group.is_wanted || !group.is_kept) {
+      return;
+    }
+    std::string buffer;
+    GroupEvents events(connection_, group);
+    while (const binlog::Event* const event = events.Next()) {
+      if (event->role == binlog::Role::kQuery) {
+        tables_.PassOver(binlog::ParseQuery(*event, buffer));
+      }
+    }
+  }
+
+  // Foreign keys come from the catalog, which may be ahead of the log that is being read.
+  void NoteKeysUsed(std::span<const Record> decoded) {
+    if (const std::size_t count = tables_.Catalog().KeyReadings();
+        std::exchange(key_readings_, count) != count) {
+      keys_as_of_ = LogsCascades(connection_) ? 0 : CurrentEnd();
+    }
+    // The rows of one event have one table and one operation.
+    const auto* const row = decoded.empty() ? nullptr : std::get_if<RowRecord>(&decoded.back());
+    if (row != nullptr && row->operation != Operation::kInsert && !row->schema->skips_cascades) {
+      const TableSchema& table = *row->schema;
+      tables_.Memory().NoteChange(keys_as_of_, std::ranges::count(table.cascades, table.table.name,
+                                                                  &UnloggedCascade::parent) != 0);
+    }
+  }
+
   void DecodeNext(GroupEvents& events, RecordBatch& batch, binlog::TextArena& arena) {
     if (const binlog::Event* const event = events.Next()) {
+      const std::size_t before = batch.records.size();
       decoder_.Decode(*event, batch, arena);
+      NoteKeysUsed(std::span(batch.records).subspan(before));
       return;
     }
     events_.reset();
@@ -203,7 +255,7 @@ class MysqlSource : public Source {
   std::string_view Report(RecordBatch& batch) {
     reported_ = reader_->Position().ToCsn();
     token_.clear();
-    reader_->Position().AppendToken(token_);
+    reader_->Position().AppendToken(token_, tables_.Memory().Save(reported_));
     return batch.storage.Copy(token_);
   }
 
@@ -216,6 +268,9 @@ class MysqlSource : public Source {
   binlog::EventGroup committed_xa_;
   // While a transaction is being decoded.
   std::optional<GroupEvents> events_;
+  std::exception_ptr failure_;
+  std::size_t key_readings_ = 0;
+  Csn keys_as_of_ = 0;
   Csn reported_ = 0;
   std::string token_;
   Deadline next_reading_;

@@ -96,6 +96,7 @@ std::vector<UnloggedCascade> SourceCatalog::Cascades(const TableSelection& selec
     cascades_ =
         ReadUnloggedCascades(connection_, SchemasFor(selection),
                              [&](const TableName& child) { return Selects(selection, child); });
+    ++key_readings_;
   }
   return CascadesAround(table, *cascades_);
 }

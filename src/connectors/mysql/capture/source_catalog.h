@@ -47,6 +47,9 @@ class SourceCatalog {
   // Whether the selection takes it. Never one of the server's own, or of Trailgate's.
   [[nodiscard]] bool Selects(const TableSelection& selection, const TableName& table);
 
+  // Whether it could take any table of that database.
+  [[nodiscard]] bool MayMatch(const TableSelection& selection, const std::string& schema) const;
+
   // In order of name.
   [[nodiscard]] std::vector<CatalogTable> Selected(const TableSelection& selection);
 
@@ -63,18 +66,21 @@ class SourceCatalog {
   [[nodiscard]] std::shared_ptr<const TableSchema> Describe(const TableSelection& selection,
                                                             const TableName& table);
 
+  // How often the foreign keys have been read.
+  [[nodiscard]] std::size_t KeyReadings() const { return key_readings_; }
+
   // Has everything read again.
   void Forget();
 
  private:
   [[nodiscard]] std::vector<std::string> SchemasFor(const TableSelection& selection);
   [[nodiscard]] const std::map<std::string, CatalogTable>& TablesIn(const std::string& schema);
-  [[nodiscard]] bool MayMatch(const TableSelection& selection, const std::string& schema) const;
 
   Connection& connection_;
   std::map<std::string, std::map<std::string, CatalogTable>> tables_;
   std::map<TableName, std::vector<SourceColumn>> columns_;
   std::optional<std::vector<UnloggedCascade>> cascades_;
+  std::size_t key_readings_ = 0;
 };
 
 [[nodiscard]] TableSelection EveryTable();

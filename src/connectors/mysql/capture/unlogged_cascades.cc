@@ -9,13 +9,6 @@
 namespace trailgate::mysql {
 namespace {
 
-// From 9.6, MySQL carries out the actions above its storage engine, unless it is told not to.
-bool LogsCascades(Connection& connection) {
-  const Result result =
-      connection.Execute("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'");
-  return !result.Empty() && result.First().Text("Value") == "OFF";
-}
-
 // InnoDB refuses or ignores SET DEFAULT.
 UnloggedCascade::Action UnloggedAction(TableDefinition::ForeignKey::Action action) {
   switch (action) {
@@ -54,6 +47,12 @@ void AddCascadesOf(Connection& connection, const TableName& child,
 }
 
 }  // namespace
+
+bool LogsCascades(Connection& connection) {
+  const Result result =
+      connection.Execute("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'");
+  return !result.Empty() && result.First().Text("Value") == "OFF";
+}
 
 std::vector<UnloggedCascade> ReadUnloggedCascades(
     Connection& connection, const std::vector<std::string>& schemas,

@@ -9,6 +9,9 @@
 
 namespace trailgate::mysql {
 
+// From 9.6, MySQL carries out the actions above its storage engine, unless it is told not to.
+[[nodiscard]] bool LogsCascades(Connection& connection);
+
 // Those of the tables in `schemas` that are wanted. None if the server logs what its cascades do.
 [[nodiscard]] std::vector<UnloggedCascade> ReadUnloggedCascades(
     Connection& connection, const std::vector<std::string>& schemas,

@@ -129,11 +129,17 @@ void PlanWriter::Truncate(const TruncateStep& step, std::size_t index) {
     if (!part.partition.empty()) {
       SendPacket();
       Collect();
-      const std::string query = fmt::format(
-          "SELECT 1 FROM information_schema.PARTITIONS WHERE {} AND PARTITION_NAME = {}",
-          IsTableSql(part.table->name), Literal(part.partition));
-      if (!part.partition_bounds.empty() || connection_.Execute(query).Empty()) {
-        Refuse(sql::NoSuchPartition(index, part), index);
+      const std::string bounds = ReadPartitionBounds(connection_, part.table->name, part.partition);
+      if (bounds.empty() || bounds != part.partition_bounds) {
+        Refusal refusal = sql::NoSuchPartition(index, part);
+        if (part.partition_bounds == part.partition) {
+          refusal.message = fmt::format(
+              "the source dropped or emptied its partition {}, and no longer tells which rows of "
+              "{} that held",
+              part.partition, ToString(part.table->name));
+        }
+        refusal.remedy = "run RELOAD TABLE for it; or " + refusal.remedy;
+        Refuse(std::move(refusal), index);
         return;
       }
       sql += fmt::format(" PARTITION ({})", Identifier(part.partition));

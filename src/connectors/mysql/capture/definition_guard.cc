@@ -1,0 +1,121 @@
+#include "connectors/mysql/capture/definition_guard.h"
+
+#include <fmt/format.h>
+
+namespace trailgate::mysql {
+namespace {
+
+using DefinitionKind = binlog::LoggedStatement::Kind;
+
+Error NeedsReload(std::string cause, const TableName& table) {
+  return {ErrorCode::kNotSupported, std::move(cause),
+          fmt::format("pass over it, and then run RELOAD TABLE {}", ToString(table))};
+}
+
+Error KeysWereAhead(const TableName& child) {
+  return NeedsReload(
+      fmt::format("a foreign key of {} was changed while Extract was behind, so earlier updates "
+                  "and deletes may have been given the wrong cascades",
+                  ToString(child)),
+      child);
+}
+
+Error NameWasReused(const std::vector<TableName>& tables) {
+  std::vector<std::string> names;
+  names.reserve(tables.size());
+  for (const TableName& table : tables) {
+    names.push_back(ToString(table));
+  }
+  return {ErrorCode::kNotSupported,
+          fmt::format("another table has taken the name {}, whose copies have the old one's rows",
+                      fmt::join(names, " and ")),
+          fmt::format("pass over it, and then run RELOAD TABLE {}, unless the rows are the same, "
+                      "as after gh-ost or pt-online-schema-change",
+                      fmt::join(names, " and RELOAD TABLE "))};
+}
+
+}  // namespace
+
+void DefinitionGuard::Check(const binlog::LoggedStatement& statement, Csn csn) {
+  if (statement.kind == DefinitionKind::kWipe) {
+    const std::string& database = statement.tables.front().schema;
+    if (catalog_.MayMatch(selection_, database)) {
+      throw Error(ErrorCode::kNotSupported,
+                  fmt::format("database {} was dropped, and its copies still have rows", database),
+                  fmt::format("pass over it; if the database is made again, run RELOAD TABLE {}.* "
+                              "once its tables are there",
+                              database));
+    }
+    return;
+  }
+  if (const std::vector<TableName> reused = Track(statement); !reused.empty()) {
+    throw NameWasReused(reused);
+  }
+  for (const TableName& table : statement.tables) {
+    if (catalog_.Selects(selection_, table)) {
+      CheckTable(statement, table, csn);
+    }
+  }
+  if (statement.kind == DefinitionKind::kRemoval) {
+    for (const TableName& table : statement.arrivals) {
+      CheckRenamedParent(table, csn);
+    }
+  }
+}
+
+std::vector<TableName> DefinitionGuard::Track(const binlog::LoggedStatement& statement) {
+  for (const TableName& table : statement.tables) {
+    if (statement.kind == DefinitionKind::kRemoval && catalog_.Selects(selection_, table)) {
+      memory_.Vacate(table);
+    }
+  }
+  std::vector<TableName> reused;
+  for (const TableName& table : statement.arrivals) {
+    if (memory_.Occupy(table) && catalog_.Selects(selection_, table)) {
+      reused.push_back(table);
+    }
+  }
+  return reused;
+}
+
+void DefinitionGuard::CheckTable(const binlog::LoggedStatement& statement, const TableName& table,
+                                 Csn csn) {
+  const std::string name = ToString(table);
+  if (statement.kind == DefinitionKind::kSwap) {
+    throw NeedsReload(
+        fmt::format("ALTER TABLE moved rows into or out of {} without logging them", name), table);
+  }
+  if (statement.kind == DefinitionKind::kThinning) {
+    throw NeedsReload(
+        fmt::format("ALTER IGNORE TABLE may have removed rows of {} without logging them", name),
+        table);
+  }
+  if ((statement.adds_cascade && memory_.SentCascadesAheadOf(csn)) ||
+      (statement.may_drop_foreign_key && memory_.SentChangesAheadOf(csn))) {
+    throw KeysWereAhead(table);
+  }
+  if (statement.kind == DefinitionKind::kRemoval) {
+    log_.Warning(fmt::format(
+        "Table {} was dropped or renamed on the source. Its copies are left as they are.", name));
+  }
+  if (statement.converts_values) {
+    log_.Warning(
+        fmt::format("Columns of {0} were redefined on the source. Values that this changed are not "
+                    "in the log: alter its copies alike, or run RELOAD TABLE {0}.",
+                    name));
+  }
+}
+
+// Keys that were read after the rename know the parent only by its new name.
+void DefinitionGuard::CheckRenamedParent(const TableName& table, Csn csn) {
+  if (!memory_.SentChangesAheadOf(csn)) {
+    return;
+  }
+  for (const UnloggedCascade& cascade : catalog_.Cascades(selection_, table)) {
+    if (cascade.parent == table) {
+      throw KeysWereAhead(cascade.child);
+    }
+  }
+}
+
+}  // namespace trailgate::mysql
