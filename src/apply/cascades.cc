@@ -45,6 +45,20 @@ Error MirrorIsElsewhere(const UnloggedCascade& cascade, const CascadeMirror& mir
       "transaction with SKIPTRANSACTION and mend the others with trailgate verify --repair"};
 }
 
+Error SpellingIsUnclear(const UnloggedCascade& cascade) {
+  return {ErrorCode::kGap,
+          fmt::format("rows of {} spell a changed key of {} in another way, and no mirror of the "
+                      "latter shows whether they have a parent of their own",
+                      ToString(cascade.child), ToString(cascade.parent)),
+          fmt::format("run RELOAD TABLE {}", ToString(cascade.child))};
+}
+
+// A padded column is never exact, and yet may tell letter cases apart.
+bool MayBeStricter(const TargetColumn& column, const ColumnType& source) {
+  return source.logical == LogicalType::kText && column.ReadAs() == LogicalType::kText &&
+         (column.compares_exactly || (column.type.padded && column.type.native != source.native));
+}
+
 }  // namespace
 
 void Cascades::CheckAhead(const TableSchema& source) {
@@ -92,7 +106,8 @@ const std::vector<std::size_t>& Cascades::LinksFrom(const TableSchema& parent) {
 
 Cascades::Link Cascades::Bind(const TableSchema& parent, const UnloggedCascade& cascade,
                               CascadeMirror mirror) {
-  Link link{.cascade = &cascade, .search = {.table = mirror.table}};
+  Link link{.cascade = &cascade, .search = {.table = mirror.table}, .parent = &parent};
+  std::vector<std::size_t> text_parts;
   for (std::size_t part = 0; part < cascade.columns.size(); ++part) {
     const std::size_t from = RequireColumn({cascade.parent_columns.at(part)},
                                            NamesOf(parent.columns), cascade.parent, {});
@@ -104,7 +119,13 @@ Cascades::Link Cascades::Bind(const TableSchema& parent, const UnloggedCascade& 
       const Conversion& conversion = link.conversions.emplace_back(
           parent.columns[from].type, mirror.table->columns[mirror.columns[to]].type);
       link.search.match.push_back({mirror.columns[to], conversion.SuppliedAs()});
+      if (MayBeStricter(mirror.table->columns[mirror.columns[to]], parent.columns[from].type)) {
+        text_parts.push_back(part);
+      }
     }
+  }
+  if (!text_parts.empty()) {
+    link.spellings.emplace(link.search, std::move(text_parts));
   }
   link.mirror = std::move(mirror);
   return link;
@@ -114,6 +135,7 @@ Cascades::Link Cascades::Bind(const TableSchema& parent, const UnloggedCascade& 
 void Cascades::Notice(const RowRecord& row, Csn csn, int depth) {
   // Even for an insert, so that a mapping that cannot follow is refused at the earliest change.
   const std::vector<std::size_t>& links = LinksFrom(*row.schema);
+  NoteSpellings(row);
   if (row.operation == Operation::kInsert || row.schema->skips_cascades ||
       depth > kDeepestCascade) {
     return;
@@ -133,6 +155,23 @@ void Cascades::Notice(const RowRecord& row, Csn csn, int depth) {
       throw MirrorIsElsewhere(*link.cascade, link.mirror);
     }
     Queue(index, row, depth);
+  }
+}
+
+void Cascades::NoteSpellings(const RowRecord& row) {
+  for (Link& link : links_) {
+    if (!link.spellings || !link.spellings->HasRead() || row.after.empty() ||
+        link.cascade->child != row.schema->table.name) {
+      continue;
+    }
+    const std::vector<std::string_view> names = NamesOf(row.schema->columns);
+    std::vector<Value> key;
+    key.reserve(link.cascade->columns.size());
+    for (const std::string& name : link.cascade->columns) {
+      const std::optional<std::size_t> column = FindName({name}, names);
+      key.push_back(column ? row.after[*column] : Value());
+    }
+    link.spellings->Note(key);
   }
 }
 
@@ -172,15 +211,21 @@ void Cascades::Queue(std::size_t link, const RowRecord& row, int depth) {
 
 // All rows that one search finds are changed before the next is made, so none is found twice.
 void Cascades::Run(std::span<const Value> search, Csn csn, const Router& route) {
-  const Link& link = links_[NumberIn(search[0])];
+  Link& link = links_[NumberIn(search[0])];
   const CascadeMirror& mirror = link.mirror;
   const std::span<const Value> key = search.subspan(kSearchHeader, link.child_columns.size());
   const std::span<const Value> assigned = search.subspan(kSearchHeader + key.size());
-  std::vector<Value> image(mirror.columns.size());
-  batch_.PrepareToRead(mirror.table->name).ReadRows(link.search, key, [&](auto stored) {
-    std::ranges::transform(mirror.columns, image.begin(), [&](std::size_t i) { return stored[i]; });
-    found_.Push(image);
-  });
+  Find(link, key);
+  if (link.spellings) {
+    // Where the source tells two spellings apart, each has a parent of its own.
+    for (const auto& texts :
+         link.spellings->Others(key, batch_.PrepareToRead(mirror.table->name))) {
+      const std::vector<Value> other(texts.begin(), texts.end());
+      if (HasRow(link.search, other) && !HasParent(link, other, csn)) {
+        Find(link, other);
+      }
+    }
+  }
   while (!found_.Empty()) {
     if (rows_.Bytes() > kCascadeInputBytes) {
       rows_ = {};
@@ -194,7 +239,11 @@ void Cascades::Run(std::span<const Value> search, Csn csn, const Router& route) 
       std::ranges::copy(row.before, after.begin());
       for (std::size_t part = 0; part < assigned.size(); ++part) {
         const Value& value = assigned[part];
-        after[link.child_columns[part]] = value.HasText() ? Value(rows_.Copy(value.Text())) : value;
+        // A part that has not changed keeps the child's spelling.
+        if (value != key[part]) {
+          after[link.child_columns[part]] =
+              value.HasText() ? Value(rows_.Copy(value.Text())) : value;
+        }
       }
       row.operation = Operation::kUpdate;
       row.after = after;
@@ -206,6 +255,40 @@ void Cascades::Run(std::span<const Value> search, Csn csn, const Router& route) 
     route(row);
     Notice(row, csn, static_cast<int>(NumberIn(search[1])) + 1);
   }
+}
+
+void Cascades::Find(const Link& link, std::span<const Value> key) {
+  const CascadeMirror& mirror = link.mirror;
+  std::vector<Value> image(mirror.columns.size());
+  batch_.PrepareToRead(mirror.table->name).ReadRows(link.search, key, [&](auto stored) {
+    std::ranges::transform(mirror.columns, image.begin(), [&](std::size_t i) { return stored[i]; });
+    found_.Push(image);
+  });
+}
+
+bool Cascades::HasRow(const WriteShape& search, std::span<const Value> key) {
+  bool has_row = false;
+  batch_.PrepareToRead(search.table->name).ReadRows(search, key, [&](auto) { has_row = true; });
+  return has_row;
+}
+
+bool Cascades::HasParent(const Link& link, std::span<const Value> key, Csn csn) {
+  // A key from the parent to itself leads to the parent's own mirror.
+  UnloggedCascade own = *link.cascade;
+  own.child = own.parent;
+  own.columns = own.parent_columns;
+  std::optional<CascadeMirror> mirror;
+  try {
+    mirror = FindMirror(mapper_, *link.parent, own);
+  } catch (const Error& error) {
+    if (error.Code() != ErrorCode::kNotSupported) {
+      throw;
+    }
+  }
+  if (!mirror || csn <= mirror->cut_off) {
+    throw SpellingIsUnclear(*link.cascade);
+  }
+  return HasRow(Bind(*link.parent, own, std::move(*mirror)).search, key);
 }
 
 }  // namespace trailgate

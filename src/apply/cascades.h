@@ -3,8 +3,10 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
+#include "apply/key_spellings.h"
 #include "apply/open_batch.h"
 #include "apply/row_queue.h"
 #include "mapping/cascade_mirror.h"
@@ -41,6 +43,9 @@ class Cascades {
     std::vector<std::size_t> child_columns;
     std::vector<Conversion> conversions;
     WriteShape search;
+    const TableSchema* parent = nullptr;
+    // Set if the key has text that the mirror may compare more strictly than the source.
+    std::optional<KeySpellings> spellings;
   };
 
   struct Parent {
@@ -53,8 +58,12 @@ class Cascades {
   [[nodiscard]] static Link Bind(const TableSchema& parent, const UnloggedCascade& cascade,
                                  CascadeMirror mirror);
   void Notice(const RowRecord& row, Csn csn, int depth);
+  void NoteSpellings(const RowRecord& row);
   void Queue(std::size_t link, const RowRecord& row, int depth);
   void Run(std::span<const Value> search, Csn csn, const Router& route);
+  void Find(const Link& link, std::span<const Value> key);
+  [[nodiscard]] bool HasRow(const WriteShape& search, std::span<const Value> key);
+  [[nodiscard]] bool HasParent(const Link& link, std::span<const Value> key, Csn csn);
 
   Mapper& mapper_;
   OpenBatch& batch_;

@@ -84,8 +84,10 @@ def test_modify_warns_and_alter_ignore_stops(capture, home):
     capture.source.execute("ALTER TABLE items MODIFY note varchar(9)")
     home.catch_up("ext1")
     assert "were redefined" in (home.path / "ggserr.log").read_text()
-    capture.source.execute("ALTER IGNORE TABLE items ADD UNIQUE (note)")
-    assert "may have removed rows" in home.refusal("ext1")
+    # MySQL has no such statement.
+    if capture.source.is_mariadb():
+        capture.source.execute("ALTER IGNORE TABLE items ADD UNIQUE (note)")
+        assert "may have removed rows" in home.refusal("ext1")
 
 
 @pytest.mark.parametrize(

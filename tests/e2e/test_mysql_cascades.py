@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+from syncing import sync
 
 from harness.mysql_server import MySqlServer
 
@@ -128,3 +129,29 @@ def test_sync_keeps_the_history_of_cascaded_rows(home, shop, target):
     )
     assert target.rows(mirror) == shop.rows("items")
     assert sum("DELETE" in row for row in target.query(f"SELECT * FROM {history}")) == 3
+
+
+@pytest.mark.parametrize("engine", ["target", "sqlite"])
+@pytest.mark.parametrize(
+    ("collation", "parents"), [("general_ci", "('Bob')"), ("bin", "('Bob'), ('bob'), ('BOB')")]
+)
+def test_children_that_spell_a_key_otherwise_follow_the_source(
+    request, home, new_database, silent_server, engine, collation, parents
+):
+    source, copy = new_database(silent_server), request.getfixturevalue(engine)
+    name = f"varchar(9) CHARACTER SET utf8mb4 COLLATE utf8mb4_{collation}"
+    source.execute(
+        f"CREATE TABLE p (id {name} PRIMARY KEY); CREATE TABLE c (id int PRIMARY KEY, p {name},"
+        "FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE ON UPDATE CASCADE);"
+        f"INSERT INTO p VALUES ('Al'), {parents};"
+        "INSERT INTO c VALUES (1, 'Bob'), (2, 'bob'), (3, 'Bob '), (4, 'Al')"
+    )
+    sync(home, source, copy)
+    for changes in (
+        "DELETE FROM p WHERE id = 'Al'; INSERT INTO c VALUES (5, 'BOB');"
+        "UPDATE p SET id = 'Cy' WHERE id = 'Bob'",
+        "INSERT INTO c VALUES (6, 'Cy  '); DELETE FROM p WHERE id = 'Cy'",
+    ):
+        source.execute(changes)
+        sync(home, source, copy)
+        assert copy.rows("c") == source.rows("c")
