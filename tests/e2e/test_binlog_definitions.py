@@ -34,12 +34,6 @@ def pass_over(home, stop):
             "DROP TEMPORARY TABLE items; SET binlog_format = ROW",
             "temporary table",
         ),
-        (
-            "CREATE TABLE plain (a int) ENGINE = MyISAM; BEGIN; INSERT INTO items VALUES (8, '');"
-            "SAVEPOINT `é`; INSERT INTO plain VALUES (1); INSERT INTO items VALUES (9, '');"
-            "ROLLBACK TO `É`; COMMIT",
-            "savepoint",
-        ),
         (f"DROP TABLE items; {ITEMS}", "has taken the name"),
         (
             "CREATE TABLE ghost LIKE items; RENAME TABLE items TO old, ghost TO items",
@@ -59,6 +53,21 @@ def test_extract_stops_and_passing_over_loses_nothing_else(capture, home, statem
     assert cause in home.refusal("ext1")
     pass_over(home, stop)
     assert capture.new_ids() == [1, 2]
+
+
+def test_a_savepoint_that_cannot_be_matched_undoes_nothing_in_silence(capture, home):
+    capture.add("TABLE items;")
+    capture.source.execute(
+        "CREATE TEMPORARY TABLE plain (a int) ENGINE = MyISAM; BEGIN;"
+        "INSERT INTO items VALUES (8, ''); SAVEPOINT `é`; INSERT INTO plain VALUES (1);"
+        "CREATE TEMPORARY TABLE more (a int); INSERT INTO items VALUES (9, '');"
+        "ROLLBACK TO `É`; COMMIT"
+    )
+    # MySQL takes the undone rows out of its log itself.
+    if capture.source.is_mariadb():
+        assert "name savepoints in ASCII" in home.refusal("ext1")
+    else:
+        assert capture.new_ids() == [8]
 
 
 def test_an_ordinary_truncate_is_not_taken_for_a_temporary_one(capture):
@@ -103,10 +112,12 @@ def test_a_key_changed_ahead_of_extract_stops_it(home, mysql_source, mysql_targe
     sync(home, mysql_source, mysql_target)
     mysql_source.execute(change)
 
-    assert "wrong cascades" in refusal(home, mysql_source, mysql_target)
-    stop = home.refusal("ext1")
-    pass_over(home, stop)
-    home.commands(re.findall(r"RELOAD TABLE \w+\.c", stop)[0] + ", REPLICAT rep1")
+    # MySQL 9.6 logs its cascades, and needs no keys.
+    if not mysql_source.query("SHOW VARIABLES LIKE 'innodb_native_foreign_keys'"):
+        assert "wrong cascades" in refusal(home, mysql_source, mysql_target)
+        stop = home.refusal("ext1")
+        pass_over(home, stop)
+        home.commands(re.findall(r"RELOAD TABLE \w+\.c", stop)[0] + ", REPLICAT rep1")
     sync(home, mysql_source, mysql_target)
     assert mysql_target.rows("c") == mysql_source.rows("c")
 
