@@ -30,10 +30,10 @@ void WriteHeldTables(const Group& replicat, const std::vector<std::string>& tabl
   }
   const std::span named = std::span(tables).first(std::min(tables.size(), kMostHeldTablesNamed));
   const std::size_t more = tables.size() - named.size();
-  ReplaceFileDurably(WithFolder(path),
-                     fmt::format("Not up to date until a load or repair has ended: {}{}",
-                                 fmt::join(named, ", "),
-                                 more == 0 ? "" : fmt::format(" and {} more", more)));
+  ReplaceFileDurably(
+      WithFolder(path),
+      fmt::format("Not up to date until a load or repair has ended: {}{}", fmt::join(named, ", "),
+                  more == 0 ? "" : fmt::format(" and {} more", more)));
 }
 
 std::string DescribeHeldTables(std::string_view replicat) {

@@ -10,7 +10,8 @@ EVENTS = "CREATE TABLE {0} (kind int, amount int)"
 
 def fill(database, accounts, events, rows):
     database.execute(
-        f"INSERT INTO {accounts} SELECT i, 0, repeat('n', i % 50) FROM generate_series(1, {rows}) i;"
+        f"INSERT INTO {accounts} SELECT i, 0, repeat('n', i % 50)"
+        f" FROM generate_series(1, {rows}) i;"
         f"INSERT INTO {events} SELECT i % 7, i % 3 FROM generate_series(1, {rows}) i"
     )
 

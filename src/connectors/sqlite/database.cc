@@ -145,8 +145,7 @@ std::vector<Error> Database::WriteProblems() const {
   if (sqlite3_db_readonly(Handle(), "main") == 0) {
     return {};
   }
-  return {Error(ErrorCode::kPermissionDenied,
-                fmt::format("SQLite database {} is read-only", path_),
+  return {Error(ErrorCode::kPermissionDenied, fmt::format("SQLite database {} is read-only", path_),
                 "let this user write to the file and to its folder")};
 }
 
