@@ -162,7 +162,10 @@ void LoadChosenTables(const Request& request, bool is_reload) {
   std::optional<File> editing = WaitForLock(std::filesystem::path(kProcessFolder) / "edit.lock",
                                             "another ADD TABLE", request.reply);
   Feed feed = FindFeed(arguments.replicat, arguments.source);
-  AddListedRivals(feed);
+  for (const std::string& stranger : AddListedRivals(feed)) {
+    request.reply.Warning(fmt::format(
+        "{} writes to the same database, and is taken to leave these tables alone.", stranger));
+  }
   const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, request.reply);
   const Definitions tables = source->DescribeTables({.entries = {{arguments.tables}}});
   const FeedEditor editor(feed, is_reload ? Definitions() : tables, source->Facts(),

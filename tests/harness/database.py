@@ -1,5 +1,6 @@
 """Sessions on a private server's database, and on a SQLite file."""
 
+import abc
 import contextlib
 import os
 import sqlite3
@@ -33,7 +34,25 @@ def clean_environment() -> dict[str, str]:
     }
 
 
-class Database:
+class Queries(abc.ABC):
+    """The same on every engine."""
+
+    @abc.abstractmethod
+    def query(self, sql: str, *parameters: object) -> list[Row]:
+        """The rows of the last statement."""
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [value for (value,) in self.query(sql, *parameters)]
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        (value,) = self.column(sql, *parameters)
+        return value
+
+    def count(self, table: str) -> int:
+        return int(self.value(f"SELECT count(*) FROM {table}"))
+
+
+class Database(Queries):
     """One autocommit session, opened on first use and again after close()."""
 
     def __init__(self, port: int, name: str, user: str = SUPERUSER) -> None:
@@ -64,13 +83,6 @@ class Database:
     def query(self, sql: str, *parameters: object) -> list[Row]:
         return self._run(sql, parameters).fetchall()
 
-    def column(self, sql: str, *parameters: object) -> list[Any]:
-        return [value for (value,) in self.query(sql, *parameters)]
-
-    def value(self, sql: str, *parameters: object) -> Any:
-        (value,) = self.column(sql, *parameters)
-        return value
-
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         self.execute("BEGIN")
@@ -90,9 +102,6 @@ class Database:
             "SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'public'::regnamespace"
             " AND relkind IN ('r', 'p') AND NOT relispartition ORDER BY 1"
         )
-
-    def count(self, table: str) -> int:
-        return int(self.value(f"SELECT count(*) FROM {table}"))
 
     def rows(self, table: str) -> Counter[Row]:
         """Python's values, which can be compared with another engine's."""
@@ -133,7 +142,7 @@ class Database:
         return cursor
 
 
-class SqliteDatabase:
+class SqliteDatabase(Queries):
     """Shaped like `Database`. It keeps its connection only inside a `with` block."""
 
     def __init__(self, path: Path) -> None:
@@ -165,13 +174,6 @@ class SqliteDatabase:
         with self._connected() as connection:
             return connection.execute(sql.replace("%s", "?"), parameters).fetchall()
 
-    def column(self, sql: str, *parameters: object) -> list[Any]:
-        return [value for (value,) in self.query(sql, *parameters)]
-
-    def value(self, sql: str, *parameters: object) -> Any:
-        (value,) = self.column(sql, *parameters)
-        return value
-
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         with self._connected() as connection, connection:
@@ -184,9 +186,6 @@ class SqliteDatabase:
             "SELECT format('\"%w\"', name) FROM pragma_table_list WHERE type = 'table'"
             " AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'trailgate_*' ORDER BY 1"
         )
-
-    def count(self, table: str) -> int:
-        return int(self.value(f"SELECT count(*) FROM {table}"))
 
     def rows(self, table: str) -> Counter[Row]:
         return Counter(self.query(f"SELECT * FROM {table}"))

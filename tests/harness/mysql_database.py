@@ -3,15 +3,15 @@
 import contextlib
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Self
 
 import pymysql
 from pymysql.constants import CLIENT
 
-from harness.database import SUPERUSER, Row
+from harness.database import Queries, SUPERUSER, Row
 
 
-class MySqlDatabase:
+class MySqlDatabase(Queries):
     """One autocommit session in UTC, opened on first use and again after close()."""
 
     def __init__(self, port: int, name: str, user: str = SUPERUSER) -> None:
@@ -59,13 +59,6 @@ class MySqlDatabase:
             rows = list(cursor.fetchall())
         return rows
 
-    def column(self, sql: str, *parameters: object) -> list[Any]:
-        return [value for (value,) in self.query(sql, *parameters)]
-
-    def value(self, sql: str, *parameters: object) -> Any:
-        (value,) = self.column(sql, *parameters)
-        return value
-
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         self.execute("BEGIN")
@@ -88,9 +81,6 @@ class MySqlDatabase:
             "SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE()"
             " AND TABLE_TYPE = 'BASE TABLE' AND TABLE_NAME NOT LIKE 'trailgate%' ORDER BY 1"
         )
-
-    def count(self, table: str) -> int:
-        return int(self.value(f"SELECT count(*) FROM {table}"))
 
     def rows(self, table: str) -> Counter[Row]:
         """Python's values, which can be compared with another engine's."""
