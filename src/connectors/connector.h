@@ -28,15 +28,15 @@ struct Connector {
 };
 
 namespace mysql {
-extern const Connector kConnector;
+[[nodiscard]] const Connector& Doors();
 }  // namespace mysql
 
 namespace postgres {
-extern const Connector kConnector;
+[[nodiscard]] const Connector& Doors();
 }  // namespace postgres
 
 namespace sqlite {
-extern const Connector kConnector;
+[[nodiscard]] const Connector& Doors();
 }  // namespace sqlite
 
 }  // namespace trailgate

@@ -12,8 +12,7 @@ namespace trailgate {
 namespace {
 
 const Connector& ConnectorFor(const DatabaseAddress& address) {
-  for (const Connector* const connector :
-       {&mysql::kConnector, &postgres::kConnector, &sqlite::kConnector}) {
+  for (const Connector* const connector : {&mysql::Doors(), &postgres::Doors(), &sqlite::Doors()}) {
     const auto is_its_scheme = [&](std::string_view scheme) {
       return address.url.starts_with(scheme);
     };

@@ -214,6 +214,7 @@ def test_shows_why_a_later_table_is_not_loaded(home, source, target):
     source.execute(NOTES)
     target.execute(f"{LEDGER}; INSERT INTO ledger VALUES (1, 'not ours')")
     process = follow(home, source, target)
+    home.wait_until(lambda: states(home)["REP1"] == "RUNNING", "the checks of its start")
     source.execute(LEDGER)
     warning = r"warning: REP1: .*ledger already has rows"
     home.wait_until(lambda: re.search(warning, process.stderr()), "the warning")

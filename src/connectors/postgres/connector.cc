@@ -23,4 +23,8 @@ constexpr Connector kConnector = {
     .refuses_bad_values = true,
 };
 
+const Connector& Doors() {
+  return kConnector;
+}
+
 }  // namespace trailgate::postgres

@@ -30,4 +30,8 @@ constexpr Connector kConnector = {
     .find_bad_values = FindBadValues,
 };
 
+const Connector& Doors() {
+  return kConnector;
+}
+
 }  // namespace trailgate::sqlite

@@ -105,9 +105,8 @@ class MySqlDefinitionReader final : public DefinitionReader {
       schemas.insert(Literal(table.schema));
     }
     const std::string list = fmt::to_string(fmt::join(schemas, ", "));
-    const bool is_alike = std::ranges::any_of(kConnector.schemes, [&](std::string_view scheme) {
-      return target.url.starts_with(scheme);
-    });
+    const bool is_alike = std::ranges::any_of(
+        Doors().schemes, [&](std::string_view scheme) { return target.url.starts_with(scheme); });
     const auto remedy = [&](std::string_view how) {
       return std::string(is_alike ? how : "write them anew in the target's own terms");
     };
