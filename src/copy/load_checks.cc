@@ -12,7 +12,7 @@ namespace {
 void RequireMapsFit(const Feed& feed, std::span<const TableFlow* const> flows, Target& target) {
   SilentLog silent;
   const GroupSettings& settings = feed.replicat.settings;
-  ChangeTracker tracker(settings, target.Facts());
+  const ChangeTracker tracker(settings, target.Facts());
   SqlCalls calls([&]() -> SqlSession& { return target.Session(); }, silent);
   Mapper mapper({settings, tracker.Process(), calls, silent}, feed.rivals, target);
   CutOffs cut_offs{.others = CutOffs::kEverything};

@@ -68,7 +68,7 @@ class LoadRound {
   void CopyRaw(const Job& job, Worker& worker);
   void CopyWithMapping(const Table& table, Worker& worker);
   void CopyLinked(Worker& worker);
-  void AddIndexes(const LoadTask& task, Worker& worker);
+  static void AddIndexes(const LoadTask& task, Worker& worker);
   void Finish(const Table& table, Worker& worker);
   void Fail(const Error& error);
   [[nodiscard]] const LoadTask& TaskOf(const Table& table) const;

@@ -172,7 +172,7 @@ std::span<const Value> Connection::NextRow() {
   return {};
 }
 
-void Connection::Close(MYSQL_STMT* statement) noexcept {
+void Connection::Close(MYSQL_STMT* statement) const noexcept {
   if (abandoned_) {
     shutdown(mysql_get_socket(Raw()), SHUT_RDWR);
   }

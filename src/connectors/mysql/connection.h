@@ -65,7 +65,7 @@ class Connection {
   [[nodiscard]] bool WaitForInput(Milliseconds timeout) const;
 
   // Closes a prepared statement, even when the link is of no more use.
-  void Close(MYSQL_STMT* statement) noexcept;
+  void Close(MYSQL_STMT* statement) const noexcept;
 
   // Restores what a user's statement may have changed.
   void PinSettings();

@@ -70,9 +70,9 @@ std::string SpecificState(unsigned number, const char* sql_state) {
 }
 
 std::uint64_t DuplicatesIn(const char* info) {
-  constexpr std::string_view kLabel = "Duplicates: ";
-  const char* const found = info == nullptr ? nullptr : std::strstr(info, kLabel.data());
-  return found == nullptr ? 0 : std::strtoull(found + kLabel.size(), nullptr, 10);
+  constexpr const char* kLabel = "Duplicates: ";
+  const char* const found = info == nullptr ? nullptr : std::strstr(info, kLabel);
+  return found == nullptr ? 0 : std::strtoull(found + std::strlen(kLabel), nullptr, 10);
 }
 
 }  // namespace

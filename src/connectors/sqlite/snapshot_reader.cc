@@ -65,10 +65,11 @@ class SqliteSnapshotReader final : public SnapshotReader {
     table_ = read.table;
     const std::shared_ptr<const SqliteTable> stored = ReadTable(database_, table_->table.name.name);
     forms_.clear();
-    std::string columns = "NULL";
+    std::string columns;
     for (const Column& column : table_->columns) {
       if (!column.never_logged) {
-        columns = (forms_.empty() ? "" : columns + ", ") + QuotedName(column.name);
+        columns += forms_.empty() ? "" : ", ";
+        columns += QuotedName(column.name);
         forms_.push_back({column.type.logical, AffinityOfColumn(*stored, column.name)});
       }
     }
@@ -78,7 +79,8 @@ class SqliteSnapshotReader final : public SnapshotReader {
     }
     try {
       query_.emplace(database_,
-                     fmt::format("SELECT {} FROM {} {}", columns, source, read.predicate));
+                     fmt::format("SELECT {} FROM {} {}", columns.empty() ? "NULL" : columns, source,
+                                 read.predicate));
     } catch (const StatementFailure& failure) {
       throw Error(failure.Code(),
                   fmt::format("cannot read table {}: {}", ToString(stored->name), failure.Cause()),

@@ -9,18 +9,19 @@ namespace trailgate::verify {
 namespace {
 
 // A token stands for what an Extract on the way has put in it.
-const Expression& BehindToken(const Route& route, const Expression& expression) {
+// Null if it is no such token.
+const Expression* BehindToken(const Route& route, const Expression& expression) {
   if (expression.text != "TOKEN" || expression.operands.size() != 1) {
-    return expression;
+    return nullptr;
   }
   for (const TableMap* const map : route.maps) {
     for (const Assignment& token : map->Rule().tokens) {
       if (EqualsIgnoreCase(token.name.text, expression.operands.front().text)) {
-        return token.value;
+        return &token.value;
       }
     }
   }
-  return expression;
+  return nullptr;
 }
 
 enum class FactForm : std::uint8_t { kAlone, kAnywhere };
@@ -35,7 +36,8 @@ std::optional<std::size_t> AddFactColumn(const Route& route,
     if (written == nullptr || route.columns[index].unsteady.empty()) {
       continue;
     }
-    const Expression& value = BehindToken(route, *written);
+    const Expression* const behind = BehindToken(route, *written);
+    const Expression& value = behind != nullptr ? *behind : *written;
     const bool is_alone = value.text == "GETENV" || value.text == "TOKEN";
     const auto is_mentioned = [&](std::string_view fact) { return Mentions(value, fact); };
     if ((is_alone || form == FactForm::kAnywhere) && std::ranges::any_of(facts, is_mentioned)) {

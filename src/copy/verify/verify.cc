@@ -94,7 +94,7 @@ class Verifier {
     if (chosen_.empty()) {
       return;
     }
-    for (TableReport& repaired : Repair(feed_, chosen_, log_)) {
+    for (const TableReport& repaired : Repair(feed_, chosen_, log_)) {
       if (repaired.error || repaired.Differences() > 0 || !only_linked_.contains(repaired.target)) {
         *std::ranges::find(report.tables, repaired.target, &TableReport::target) = repaired;
       }

@@ -14,7 +14,7 @@ namespace {
 
 // That of the file if it can be, or else one that is the same for this file every time.
 std::string NameForTaskFile(const std::filesystem::path& file, GroupKind kind) {
-  const std::string stem = UpperCase(file.stem().native());
+  std::string stem = UpperCase(file.stem().native());
   if (IsGroupName(stem)) {
     const std::optional<Group> holder = FindGroup(stem);
     if (!holder || (holder->kind == kind && SameTrail(holder->parameter_file, file))) {

@@ -24,7 +24,7 @@ class Bytes {
     if (count > rest_.size()) {
       ThrowMalformed("an event that ends too soon");
     }
-    const std::string_view taken(rest_.data(), count);
+    const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;
   }

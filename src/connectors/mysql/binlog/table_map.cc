@@ -168,21 +168,27 @@ void ReadMapField(MapField field, Bytes in, bool is_mariadb, LoggedTable& table)
   using enum MapField;
   switch (field) {
     case kSigns:
-      return ReadSigns(in, table);
+      ReadSigns(in, table);
+      return;
     case kUsualCollation:
     case kCollations:
-      return ReadCollations(in, WithCollations(table, is_mariadb), field == kUsualCollation);
+      ReadCollations(in, WithCollations(table, is_mariadb), field == kUsualCollation);
+      return;
     case kUsualLabelCollation:
     case kLabelCollations:
-      return ReadCollations(in, OfTypes(table, {StoredType::kEnum, StoredType::kSet}),
-                            field == kUsualLabelCollation);
+      ReadCollations(in, OfTypes(table, {StoredType::kEnum, StoredType::kSet}),
+                     field == kUsualLabelCollation);
+      return;
     case kSetLabels:
-      return ReadLabels(in, OfTypes(table, {StoredType::kSet}));
+      ReadLabels(in, OfTypes(table, {StoredType::kSet}));
+      return;
     case kEnumLabels:
-      return ReadLabels(in, OfTypes(table, {StoredType::kEnum}));
+      ReadLabels(in, OfTypes(table, {StoredType::kEnum}));
+      return;
     case kKey:
     case kKeyWithPrefixes:
-      return ReadKey(in, field == kKeyWithPrefixes, table);
+      ReadKey(in, field == kKeyWithPrefixes, table);
+      return;
     case kNames:
       for (LoggedColumn& column : table.columns) {
         column.name = in.PackedString();

@@ -82,7 +82,7 @@ class MysqlCaptureSetup : public CaptureSetup {
     return FindLogEnd(connection_, ReadNaming(connection_)).ToSourcePosition();
   }
 
-  bool TakesRaisedCsns() const override { return true; }
+  [[nodiscard]] bool TakesRaisedCsns() const override { return true; }
 
   std::optional<LogHold> Held(const std::string& /*registration*/) override {
     const std::vector<LogFile> files = ListLogFiles(connection_);

@@ -52,9 +52,9 @@ class MysqlSnapshot : public Snapshot {
     time_ = ReadServerTime(readers_.front()->Session());
   }
 
-  Csn At() const override { return at_; }
-  Timestamp Time() const override { return time_; }
-  std::size_t ReaderCount() const override { return readers_.size(); }
+  [[nodiscard]] Csn At() const override { return at_; }
+  [[nodiscard]] Timestamp Time() const override { return time_; }
+  [[nodiscard]] std::size_t ReaderCount() const override { return readers_.size(); }
   SnapshotReader& Reader(std::size_t index) override { return *readers_.at(index); }
 
  private:

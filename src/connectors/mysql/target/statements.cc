@@ -129,7 +129,8 @@ void StatementWriter::Sought(const WrittenColumn& column, const Value& value) {
   // An ENUM may hold the empty text that stands for a bad label.
   const bool is_blank_label = text.empty() && facts.kind == ColumnFacts::Kind::kEnum;
   if (AppendValue(sql_, Value(text), target, facts) && !is_blank_label && !is_for_reader_) {
-    sql_.replace(start, std::string::npos, "NULL");
+    sql_.resize(start);
+    sql_ += "NULL";
   }
   InReadersZone(start, target);
 }

@@ -24,9 +24,15 @@ Creation::Creation(Connection& connection, std::span<const TableMaker::NewTable>
     }
   }
   // One table's rows may be the type of another's column.
-  std::ranges::stable_partition(missing_, [](const Blueprint& table) {
-    return std::ranges::none_of(table.definition->AllNeeds(), &Prerequisite::is_row_type);
-  });
+  std::vector<Blueprint> first;
+  std::vector<Blueprint> later;
+  for (Blueprint& table : missing_) {
+    const bool waits =
+        std::ranges::any_of(table.definition->AllNeeds(), &Prerequisite::is_row_type);
+    (waits ? later : first).push_back(std::move(table));
+  }
+  std::ranges::move(later, std::back_inserter(first));
+  missing_ = std::move(first);
 }
 
 std::set<TableName> Creation::ReadTaken() {
