@@ -53,8 +53,9 @@ CreateTableText::ForeignKey ParseForeignKey(Tokens tokens, const TableName& tabl
 }
 
 // `end` is where its text ends, which may be after comments that the server runs.
-void AddPart(Tokens tokens, const char* end, const TableName& table, CreateTableText& text) {
-  const auto from = [&](std::size_t token) { return std::string(tokens[token].text.data(), end); };
+void AddPart(Tokens tokens, std::string_view::const_iterator end, const TableName& table,
+             CreateTableText& text) {
+  const auto from = [&](std::size_t token) { return std::string(tokens[token].text.begin(), end); };
   if (tokens.size() > 2 && tokens[0].Is("constraint") && tokens[2].Is("foreign")) {
     text.foreign_keys.push_back(ParseForeignKey(tokens, table));
   } else if (tokens.size() > 2 && tokens[0].Is("constraint")) {
@@ -76,7 +77,7 @@ CreateTableText ParseCreateTable(std::string_view sql, const TableName& table) {
   auto first = tokens.begin();
   for (auto token = tokens.begin(); token != tokens.end(); ++token) {
     if (depth == 1 && token->IsOneOf({",", ")"})) {
-      AddPart({first, token}, token->text.data(), table, text);
+      AddPart({first, token}, token->text.begin(), table, text);
     }
     if ((depth == 0 && token->Is("(")) || (depth == 1 && token->Is(","))) {
       first = token + 1;
