@@ -53,8 +53,11 @@ std::vector<std::string> AddListedRivals(Feed& feed) {
   for (auto& [table, names] : ListCheckpoints(feed.replicat.group, *target)) {
     for (const Group& group : groups) {
       const auto name = std::ranges::find(names, group.name);
-      if (name != names.end() && group.checkpoint_table == table &&
-          (group.id == feed.replicat.group.id || target->LoadCheckpoint(CheckpointKeyOf(group))) &&
+      const bool is_own = group.id == feed.replicat.group.id;
+      // At its first start, it stores its checkpoint a moment before it records where.
+      const bool is_kept_here = group.checkpoint_table ? *group.checkpoint_table == table : is_own;
+      if (name != names.end() && is_kept_here &&
+          (is_own || target->LoadCheckpoint(CheckpointKeyOf(group))) &&
           TakeAccountOf(group, feed)) {
         names.erase(name);
       }

@@ -116,6 +116,7 @@ def test_a_parent_is_repaired_together_with_its_children(pipeline, ordinary_user
     owner.execute(f"{schema}; INSERT INTO parents VALUES (7)")
     pipeline.add_extract()
     pipeline.add_replicat(MAP_ALL, target=owner)
+    pipeline.catch_up()
     pipeline.start()
     alone = verify(home, "--repair", "--tables", "public.parents", status=1)
     assert "public.children is left out" in alone["parents"]["notes"][0]
