@@ -105,7 +105,8 @@ trailgate_layer(remote trailgate_home trailgate_trail Boost::headers PkgConfig::
 trailgate_layer(mapping trailgate_params trailgate_home)
 trailgate_layer(apply trailgate_mapping trailgate_trail absl::flat_hash_map)
 trailgate_layer(connectors trailgate_db PkgConfig::libmariadb PkgConfig::libpq SQLite::SQLite3
-                PkgConfig::zlib PkgConfig::zstd absl::node_hash_map nlohmann_json::nlohmann_json)
+                PkgConfig::xxhash PkgConfig::zlib PkgConfig::zstd absl::node_hash_map
+                nlohmann_json::nlohmann_json)
 trailgate_layer(copy trailgate_apply trailgate_connectors)
 trailgate_layer(process trailgate_copy trailgate_remote)
 trailgate_layer(admin trailgate_process)

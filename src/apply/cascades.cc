@@ -59,6 +59,21 @@ bool MayBeStricter(const TargetColumn& column, const ColumnType& source) {
          (column.compares_exactly || (column.type.padded && column.type.native != source.native));
 }
 
+std::span<const Value> WithNewKey(std::span<const Value> row, std::span<const std::size_t> columns,
+                                  std::span<const Value> key, std::span<const Value> assigned,
+                                  Storage& storage) {
+  const std::span<Value> after = storage.AllocateArray<Value>(row.size());
+  std::ranges::copy(row, after.begin());
+  for (std::size_t part = 0; part < assigned.size(); ++part) {
+    const Value& value = assigned[part];
+    // A part that has not changed keeps the child's spelling.
+    if (value != key[part]) {
+      after[columns[part]] = value.HasText() ? Value(storage.Copy(value.Text())) : value;
+    }
+  }
+  return after;
+}
+
 }  // namespace
 
 void Cascades::CheckAhead(const TableSchema& source) {
@@ -235,18 +250,8 @@ void Cascades::Run(std::span<const Value> search, Csn csn, const Router& route) 
                   .schema = mirror.schema.get(),
                   .before = found_.Pop(rows_)};
     if (!assigned.empty()) {
-      const std::span<Value> after = rows_.AllocateArray<Value>(row.before.size());
-      std::ranges::copy(row.before, after.begin());
-      for (std::size_t part = 0; part < assigned.size(); ++part) {
-        const Value& value = assigned[part];
-        // A part that has not changed keeps the child's spelling.
-        if (value != key[part]) {
-          after[link.child_columns[part]] =
-              value.HasText() ? Value(rows_.Copy(value.Text())) : value;
-        }
-      }
       row.operation = Operation::kUpdate;
-      row.after = after;
+      row.after = WithNewKey(row.before, link.child_columns, key, assigned, rows_);
     }
     // The batch takes a share of all that the storage holds, each time that it is told.
     if (std::exchange(shared_bytes_, rows_.Bytes()) != rows_.Bytes()) {

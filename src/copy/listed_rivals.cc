@@ -6,7 +6,6 @@
 #include <map>
 
 #include "connectors/open.h"
-#include "copy/checkpoint_key.h"
 #include "copy/table_flow.h"
 #include "home/cutover_record.h"
 #include "home/settings_of_group.h"
@@ -53,11 +52,10 @@ std::vector<std::string> AddListedRivals(Feed& feed) {
   for (auto& [table, names] : ListCheckpoints(feed.replicat.group, *target)) {
     for (const Group& group : groups) {
       const auto name = std::ranges::find(names, group.name);
-      const bool is_own = group.id == feed.replicat.group.id;
-      // At its first start, it stores its checkpoint a moment before it records where.
-      const bool is_kept_here = group.checkpoint_table ? *group.checkpoint_table == table : is_own;
-      if (name != names.end() && is_kept_here &&
-          (is_own || target->LoadCheckpoint(CheckpointKeyOf(group))) &&
+      // At its first start, a group stores its checkpoint a moment before it records where.
+      const bool is_own = group.id == feed.replicat.group.id && group.checkpoint_table == table;
+      if (name != names.end() && group.checkpoint_table.value_or(table) == table &&
+          (is_own || target->LoadCheckpoint({table, group.name, group.id})) &&
           TakeAccountOf(group, feed)) {
         names.erase(name);
       }
