@@ -126,7 +126,8 @@ def test_a_key_changed_after_extract_has_caught_up_does_not(capture):
     capture.source.execute(FAMILY.format(f", {KEY}"))
     capture.add()
     capture.source.execute("DELETE FROM p WHERE id = 1")
-    assert len(capture.new_changes()) == 1
+    # From version 9.6, MySQL logs the child's delete as well.
+    assert capture.new_changes()[-1]["before"] == {"id": "1"}
     capture.source.execute("ALTER TABLE c DROP FOREIGN KEY fk; DELETE FROM p")
     assert len(capture.new_changes()) == 1
 

@@ -103,5 +103,6 @@ class MySqlDatabase(Queries):
             value = "`" + name.replace("`", "``") + "`"
             # A FLOAT prints only six digits.
             widened = f"{value} + 0e0" if kind[:5] in ("float", b"float") else value
-            texts.append(f"QUOTE(CAST({widened} AS BINARY))")
-        return f"CAST(CONCAT_WS(',', {', '.join(texts)}) AS BINARY)"
+            # MySQL's QUOTE() would read bytes as UTF-8, while any byte is a letter of latin1.
+            texts.append(f"QUOTE(CONVERT(CAST({widened} AS BINARY) USING latin1))")
+        return f"CAST(CONCAT_WS(_latin1',', {', '.join(texts)}) AS BINARY)"
