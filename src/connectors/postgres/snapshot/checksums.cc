@@ -27,8 +27,11 @@ std::string CheapHashSql(const Column& column, std::size_t number) {
       (type.padded && type.length == ColumnType::kUnlimited)) {
     return "";
   }
-  return fmt::format(R"({}({} COLLATE "C", {}))",
-                     type.padded ? "hashbpcharextended" : "hashtextextended", name, number);
+  if (type.padded) {
+    return fmt::format(R"(hashbpcharextended({} COLLATE "C", {}))", name, number);
+  }
+  // Before version 12, the type `name` takes no collation.
+  return fmt::format(R"(hashtextextended({}::text COLLATE "C", {}))", name, number);
 }
 
 // A float's digits depend on the version, and its bits do not.
