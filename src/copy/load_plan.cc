@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "connectors/open.h"
-#include "copy/history_table.h"
+#include "mapping/history_table.h"
 
 namespace trailgate {
 namespace {

@@ -55,6 +55,12 @@ class CaptureSetup {
   // has the rights. Never lowers a table's level. Throws if a table named in full is missing.
   virtual std::vector<TableLogging> EnableLogging(const TableSelection& tables) = 0;
 
+  // Why this login cannot have schema changes captured, if it cannot. Changes nothing.
+  [[nodiscard]] virtual std::optional<Error> WhyNoDdl() {
+    return Error(ErrorCode::kNotSupported, "this kind of source does not log schema changes",
+                 "remove the DDL parameter, and make each change on the target too");
+  }
+
   // The selected tables as Extract would describe them now, partitions under their table's name.
   // One that is not being logged is shown as it would be. Changes nothing.
   [[nodiscard]] virtual std::vector<std::shared_ptr<const TableSchema>> DescribeTables(
@@ -71,6 +77,12 @@ class CaptureSetup {
   // Has the source keep its log for the reader called `registration`, and returns the present
   // position: every transaction that commits after this call can be read from there.
   virtual SourcePosition Register(const std::string& registration) = 0;
+
+  // At or past every commit that can be seen now, and before all that have yet to begin.
+  // `reference` is as in SnapshotOptions. 0 from a source that logs no schema changes.
+  [[nodiscard]] virtual Csn CurrentCsn(const std::optional<SourcePosition>& /*reference*/) {
+    return 0;
+  }
 
   // Whether the CSN of that position may be raised, and all later ones then rise with it. So they
   // can stay above those of a log that was reset.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "db/address.h"
-#include "db/table_definition.h"
+#include "model/table_definition.h"
 
 namespace trailgate {
 

@@ -43,10 +43,24 @@ struct TableLoad {
   // It was held with its rows in place, so copying them would double them.
   bool is_repair = false;
 
+  // A load made the table like its source, which had all schema changes up to this one. Else 0.
+  Csn shaped_at = 0;
+  // The source was still being read at this CSN, so an earlier schema change may show in the rows.
+  Csn read_until = 0;
+  // A digest of the columns that the source had when it was last held for a load. 0 if a schema
+  // change has held it.
+  std::uint64_t shape = 0;
+
+  // For `shaped_at`: there is no table, until a load makes it.
+  static constexpr Csn kUnshaped = UINT64_MAX;
+
   // Its source has been dropped or is no longer mapped, so nothing waits for it.
   static constexpr TrailPosition kGivenUp{.sequence = UINT32_MAX};
 
   [[nodiscard]] bool IsAwaited() const { return state != State::kJoined && held_at != kGivenUp; }
+
+  // A schema change has taken the source's table away from its name.
+  [[nodiscard]] bool IsVacated() const { return state == State::kJoined && held_at == kGivenUp; }
 
   [[nodiscard]] bool IsHeldForRepair() const { return is_repair && state != State::kJoined; }
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/error.h"
-#include "db/table_definition.h"
 #include "db/table_load.h"
+#include "model/table_definition.h"
 
 namespace trailgate {
 
@@ -46,6 +46,9 @@ class TableMaker {
 
   // Empties these and no others, firing no trigger or cascade, even if others point at them.
   virtual void Empty(std::span<const TableName> tables) = 0;
+
+  // Those that exist, and the foreign keys that point at them.
+  virtual void Drop(std::span<const TableName> tables) = 0;
 
   // Brings the planner's statistics up to date.
   virtual void Analyze(const TableName& table) = 0;

@@ -43,6 +43,8 @@ struct CheckpointTable {
   std::vector<std::string> groups;
 };
 
+class SchemaWriter;
+
 // A database that Replicat writes to. Used by one thread at a time. Failures are thrown as Error;
 // after kUnavailable, open a new one. Its triggers and cascades stay off for these writes.
 class Target : public Catalog {
@@ -95,6 +97,12 @@ class Target : public Catalog {
   virtual void Respell(const TargetTable& /*table*/, const WrittenColumn& /*column*/,
                        std::span<Value> /*values*/, Storage& /*storage*/) {}
 
+  // Lives as long as the target.
+  [[nodiscard]] virtual SchemaWriter& Schemas() {
+    throw Error(ErrorCode::kNotSupported, "this target takes no schema changes",
+                "leave them out with DDL EXCLUDE");
+  }
+
   // Runs calls in this target's transaction, and lives as long as the target.
   [[nodiscard]] virtual SqlSession& Session() = 0;
 
@@ -112,6 +120,10 @@ class Target : public Catalog {
   // of its pair. Throws RefusedCommit as Commit() does. The first call may make a table for them,
   // and so must follow no writes.
   virtual void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> loads) = 0;
+
+  // In the open transaction: deletes the records of `ended`, and then stores `loads`.
+  virtual void WriteLoads(const CheckpointKey& key, std::span<const TablePair> ended,
+                          std::span<const TableLoad> loads) = 0;
 
   // Lets the open transaction's commit return before it is on disk. A crash of the target may then
   // undo it, checkpoint and all, until a later commit has made it durable.

@@ -15,7 +15,7 @@
 // What an expression can see.
 namespace trailgate {
 
-enum class Statistic : std::uint8_t { kInsert, kUpdate, kDelete, kTruncate };
+enum class Statistic : std::uint8_t { kInsert, kUpdate, kDelete, kTruncate, kDdl };
 
 // The running process. It outlives every expression that is compiled for it.
 struct ProcessFacts {
@@ -62,6 +62,8 @@ struct ChangeContext {
   // As in RowRecord.
   std::string_view user;
   const LastError* last_error = nullptr;
+  // Set if the change is one of a schema.
+  const Ddl* ddl = nullptr;
 
   // INSERT, SQL COMPUPDATE, PK UPDATE, DELETE or TRUNCATE.
   std::string_view operation_name;

@@ -6,7 +6,7 @@ namespace trailgate {
 namespace {
 
 bool IsChange(const Record& record) {
-  return std::holds_alternative<RowRecord>(record) ||
+  return std::holds_alternative<RowRecord>(record) || std::holds_alternative<DdlRecord>(record) ||
          std::holds_alternative<TruncateRecord>(record);
 }
 

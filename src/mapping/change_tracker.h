@@ -33,7 +33,7 @@ class ChangeTracker {
   void Rewind() { held_.reset(); }
 
  private:
-  using Counts = std::array<std::uint64_t, 4>;
+  using Counts = std::array<std::uint64_t, 5>;
 
   void ProvideFor(const TableRule& rule);
   void Count(const TableSchema& table, Statistic statistic);

@@ -59,6 +59,14 @@ struct TruncateRecord {
   std::span<const TruncatedTable> tables;
 };
 
+// In model/ddl.h.
+struct Ddl;
+
+// A schema change, in its place among the rows.
+struct DdlRecord {
+  const Ddl* ddl = nullptr;
+};
+
 // Ends a transaction, and says where reading resumes after it.
 struct CommitRecord {
   Csn csn = 0;
@@ -77,7 +85,8 @@ struct HeartbeatRecord {
   TrailPosition trail_end;
 };
 
-using Record = std::variant<BeginRecord, RowRecord, TruncateRecord, CommitRecord, HeartbeatRecord>;
+using Record =
+    std::variant<BeginRecord, RowRecord, TruncateRecord, DdlRecord, CommitRecord, HeartbeatRecord>;
 
 // A run of records in commit order. It is bounded in bytes, so it may start and end inside a
 // transaction. Its views point into `storage`; its schemas live as long as whatever produced it.

@@ -56,6 +56,8 @@ struct UnloggedCascade {
 // cache by that address keeps shared_from_this() in the cache.
 struct TableSchema : std::enable_shared_from_this<TableSchema> {
   ListedTable table;
+  // Another table under the same name has another. 0 if the source cannot tell.
+  std::uint64_t identity = 0;
   std::vector<Column> columns;
   // From TOKENS. Each row has a value for each.
   std::vector<std::string> token_names;

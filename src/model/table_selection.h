@@ -32,6 +32,8 @@ struct TableSelection {
 
   std::vector<Entry> entries;
   Exclusions exclusions;
+  // Schema changes are captured too: those of all tables, since a rename may select one.
+  bool ddl = false;
 
   // The entry that takes `table`, preferring one that names it in full; null if none does.
   [[nodiscard]] const Entry* Find(const ListedTable& table) const;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -31,6 +32,9 @@ struct GlobalSettings {
   // For the report: parameters that have no effect here.
   std::vector<std::string> notes;
 };
+
+// In params/ddl_settings.h.
+struct DdlSettings;
 
 // The parameters of load tasks.
 struct LoadForm {
@@ -113,6 +117,10 @@ struct GroupSettings {
   bool fold = true;
   // LOADNEWTABLES.
   bool loads_new_tables = false;
+  // Null without any of DDL, DDLERROR, DDLOPTIONS and DDLSUBST.
+  std::shared_ptr<const DdlSettings> ddl;
+  // ADDNEWCOLUMNS.
+  bool adds_new_columns = false;
   // CHECKPARAMS: check the file, and stop.
   bool check_only = false;
 

@@ -108,6 +108,14 @@ void CaptureLoop::Take(const TruncateRecord& truncate) {
   router_.Route(truncate);
 }
 
+void CaptureLoop::Take(const DdlRecord& change) {
+  for (TrailOutlet& outlet : outlets_) {
+    if (outlet.Wants()) {
+      outlet.Append(change);
+    }
+  }
+}
+
 void CaptureLoop::Take(const CommitRecord& commit) {
   // A trail may make the commit durable at any time from here on.
   const bool has_discards = discards_.WaitingEntries() > 0;

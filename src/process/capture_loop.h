@@ -30,6 +30,7 @@ class CaptureLoop {
   void Take(const BeginRecord& begin);
   void Take(const RowRecord& row);
   void Take(const TruncateRecord& truncate);
+  void Take(const DdlRecord& change);
   void Take(const CommitRecord& commit);
   void Take(const HeartbeatRecord& heartbeat);
 

@@ -132,6 +132,9 @@ class DryRunTarget : public Target {
     Commit(key, {}, {});
   }
 
+  void WriteLoads(const CheckpointKey& /*key*/, std::span<const TablePair> /*ended*/,
+                  std::span<const TableLoad> /*loads*/) override {}
+
   void Rollback() override {
     real_->Rollback();
     lines_met_ = 0;

@@ -1,5 +1,7 @@
 #include "trail/record_decoder.h"
 
+#include "trail/ddl_format.h"
+
 namespace trailgate::trail {
 namespace {
 
@@ -33,6 +35,12 @@ IfMissing ReadIfMissing(ByteReader& in) {
     throw UnknownFeature("rule for a missing row", number);
   }
   return static_cast<IfMissing>(number);
+}
+
+DdlRecord ReadDdl(std::string_view body, Storage& storage) {
+  const auto ddl = std::make_shared<const Ddl>(DecodeDdl(body));
+  storage.Keep(ddl, sizeof(Ddl) + body.size() + (ddl->changes.size() * sizeof(SchemaChange)));
+  return {ddl.get()};
 }
 
 }  // namespace
@@ -71,6 +79,9 @@ void RecordDecoder::Decode(const Frame& frame, const TrailPosition& end, RecordB
       return;
     case RecordType::kTruncate:
       add(ReadTruncate(in, batch.storage));
+      return;
+    case RecordType::kDdl:
+      batch.records.emplace_back(ReadDdl(frame.body, batch.storage));
       return;
     case RecordType::kSchema:
       Learn(frame.body);

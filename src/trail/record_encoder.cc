@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "trail/ddl_format.h"
 #include "trail/schema_format.h"
 
 namespace trailgate::trail {
@@ -121,6 +122,11 @@ void RecordEncoder::Add(const TruncateRecord& truncate) {
     }
     PutTruncateFields(out, truncate.tables);
   });
+}
+
+void RecordEncoder::Add(const DdlRecord& change) {
+  const std::string encoded = EncodeDdl(*change.ddl);
+  Put(RecordType::kDdl, [&](auto& out) { out.Bytes(encoded); });
 }
 
 void RecordEncoder::Add(const CommitRecord& commit) {

@@ -18,6 +18,7 @@ class RecordEncoder {
   void Add(const BeginRecord& begin);
   void Add(const RowRecord& row);
   void Add(const TruncateRecord& truncate);
+  void Add(const DdlRecord& change);
   void Add(const CommitRecord& commit);
   void Add(const HeartbeatRecord& heartbeat);
 

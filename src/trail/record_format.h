@@ -7,7 +7,6 @@
 
 namespace trailgate::trail {
 
-// 7 is reserved for DDL.
 enum class RecordType : std::uint8_t {
   kBegin = 1,
   kRow = 2,
@@ -15,6 +14,7 @@ enum class RecordType : std::uint8_t {
   kCommit = 4,
   kHeartbeat = 5,
   kSchema = 6,
+  kDdl = 7,
 };
 
 [[nodiscard]] constexpr bool IsBoundary(RecordType type) {

@@ -1,6 +1,6 @@
 #include "trail/schema_format.h"
 
-#include "trail/encoding.h"
+#include "trail/name_format.h"
 
 namespace trailgate::trail {
 namespace {
@@ -13,72 +13,9 @@ constexpr std::uint64_t kTokenNamesTag = 2;
 constexpr std::uint64_t kOriginTag = 4;
 constexpr std::uint64_t kLogsUserTag = 6;
 constexpr std::uint64_t kLoadTag = 10;
+constexpr std::uint64_t kIdentityTag = 20;
 // Odd, since a reader that passed over it would leave rows behind.
 constexpr std::uint64_t kCascadesTag = 1;
-
-bool ReadBoolean(ByteReader& in) {
-  return in.Varint() != 0;
-}
-
-std::string EncodeColumn(const Column& column) {
-  return Encode([&](auto& out) {
-    PutString(out, column.name);
-    out.Varint(static_cast<std::uint8_t>(column.type.logical));
-    PutString(out, column.type.native);
-    out.Varint(static_cast<std::uint32_t>(column.type.length));
-    out.Varint(static_cast<std::uint32_t>(column.type.scale));
-    out.Varint(column.in_key ? 1 : 0);
-    out.Varint(column.logs_old_value ? 1 : 0);
-    out.Varint(column.never_logged ? 1 : 0);
-    if (column.type.padded) {
-      PutTaggedField(out, kPaddedTag, [](auto& field) { field.Varint(1); });
-    }
-    if (column.type.loose) {
-      PutTaggedField(out, kLooseTag, [](auto& field) { field.Varint(1); });
-    }
-  });
-}
-
-Column DecodeColumn(std::string_view encoded) {
-  ByteReader in(encoded);
-  Column column;
-  column.name = in.String();
-  const std::uint64_t logical = in.Varint();
-  if (logical > static_cast<std::uint8_t>(kLastLogicalType)) {
-    throw UnknownFeature("column type", logical);
-  }
-  column.type.logical = static_cast<LogicalType>(logical);
-  column.type.native = in.String();
-  column.type.length = static_cast<std::int32_t>(in.Varint());
-  column.type.scale = static_cast<std::int32_t>(in.Varint());
-  column.in_key = ReadBoolean(in);
-  column.logs_old_value = ReadBoolean(in);
-  column.never_logged = ReadBoolean(in);
-  in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
-    if (tag == kPaddedTag) {
-      column.type.padded = ReadBoolean(field);
-    } else if (tag == kLooseTag) {
-      column.type.loose = ReadBoolean(field);
-    }
-    return tag == kPaddedTag || tag == kLooseTag;
-  });
-  return column;
-}
-
-void PutNames(auto& out, const std::vector<std::string>& names) {
-  out.Varint(names.size());
-  for (const std::string& name : names) {
-    PutString(out, name);
-  }
-}
-
-std::vector<std::string> ReadNames(ByteReader& in) {
-  std::vector<std::string> names(in.Count());
-  for (std::string& name : names) {
-    name = in.String();
-  }
-  return names;
-}
 
 void PutCascades(auto& out, const TableSchema& schema) {
   out.Varint(schema.skips_cascades ? 1 : 0);
@@ -130,6 +67,9 @@ void PutTableFields(auto& out, const TableSchema& schema) {
   if (schema.logs_user) {
     PutTaggedField(out, kLogsUserTag, [](auto& field) { field.Varint(1); });
   }
+  if (schema.identity != 0) {
+    PutTaggedField(out, kIdentityTag, [&](auto& field) { field.Varint(schema.identity); });
+  }
   if (schema.load != TableSchema::Load::kNone) {
     PutTaggedField(out, kLoadTag,
                    [&](auto& field) { field.Varint(static_cast<std::uint8_t>(schema.load)); });
@@ -150,7 +90,8 @@ void ReadTableFields(ByteReader& in, TableSchema& schema) {
       schema.origin.group = field.String();
     } else if (tag == kLoadTag) {
       schema.load = field.Varint() == 1 ? TableSchema::Load::kWhole : TableSchema::Load::kPart;
-      return true;
+    } else if (tag == kIdentityTag) {
+      schema.identity = field.Varint();
     } else if (tag == kLogsUserTag) {
       schema.logs_user = ReadBoolean(field);
     } else if (tag == kCascadesTag) {
@@ -165,10 +106,7 @@ void ReadTableFields(ByteReader& in, TableSchema& schema) {
 std::shared_ptr<const TableSchema> DecodeSchema(std::string_view encoded) {
   ByteReader in(encoded);
   auto schema = std::make_shared<TableSchema>();
-  schema->table.name.schema = in.String();
-  schema->table.name.name = in.String();
-  schema->table.in_default_schema = ReadBoolean(in);
-  schema->table.shadowed = ReadBoolean(in);
+  schema->table = ReadTable(in);
   for (std::size_t left = in.Count(); left > 0; --left) {
     schema->columns.push_back(DecodeColumn(in.String()));
   }
@@ -178,12 +116,54 @@ std::shared_ptr<const TableSchema> DecodeSchema(std::string_view encoded) {
 
 }  // namespace
 
+std::string EncodeColumn(const Column& column) {
+  return Encode([&](auto& out) {
+    PutString(out, column.name);
+    out.Varint(static_cast<std::uint8_t>(column.type.logical));
+    PutString(out, column.type.native);
+    out.Varint(static_cast<std::uint32_t>(column.type.length));
+    out.Varint(static_cast<std::uint32_t>(column.type.scale));
+    out.Varint(column.in_key ? 1 : 0);
+    out.Varint(column.logs_old_value ? 1 : 0);
+    out.Varint(column.never_logged ? 1 : 0);
+    if (column.type.padded) {
+      PutTaggedField(out, kPaddedTag, [](auto& field) { field.Varint(1); });
+    }
+    if (column.type.loose) {
+      PutTaggedField(out, kLooseTag, [](auto& field) { field.Varint(1); });
+    }
+  });
+}
+
+Column DecodeColumn(std::string_view encoded) {
+  ByteReader in(encoded);
+  Column column;
+  column.name = in.String();
+  const std::uint64_t logical = in.Varint();
+  if (logical > static_cast<std::uint8_t>(kLastLogicalType)) {
+    throw UnknownFeature("column type", logical);
+  }
+  column.type.logical = static_cast<LogicalType>(logical);
+  column.type.native = in.String();
+  column.type.length = static_cast<std::int32_t>(in.Varint());
+  column.type.scale = static_cast<std::int32_t>(in.Varint());
+  column.in_key = ReadBoolean(in);
+  column.logs_old_value = ReadBoolean(in);
+  column.never_logged = ReadBoolean(in);
+  in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
+    if (tag == kPaddedTag) {
+      column.type.padded = ReadBoolean(field);
+    } else if (tag == kLooseTag) {
+      column.type.loose = ReadBoolean(field);
+    }
+    return tag == kPaddedTag || tag == kLooseTag;
+  });
+  return column;
+}
+
 std::string EncodeSchema(const TableSchema& schema) {
   return Encode([&](auto& out) {
-    PutString(out, schema.table.name.schema);
-    PutString(out, schema.table.name.name);
-    out.Varint(schema.table.in_default_schema ? 1 : 0);
-    out.Varint(schema.table.shadowed ? 1 : 0);
+    PutTable(out, schema.table);
     out.Varint(schema.columns.size());
     for (const Column& column : schema.columns) {
       PutString(out, EncodeColumn(column));

@@ -10,6 +10,9 @@
 
 namespace trailgate::trail {
 
+[[nodiscard]] std::string EncodeColumn(const Column& column);
+[[nodiscard]] Column DecodeColumn(std::string_view encoded);
+
 [[nodiscard]] std::string EncodeSchema(const TableSchema& schema);
 
 // Gives each definition one address, however many files repeat it.

@@ -5,7 +5,7 @@
 #include "admin/sync/new_groups.h"
 #include "admin/sync/request.h"
 #include "copy/table_flow.h"
-#include "db/table_definition.h"
+#include "model/table_definition.h"
 
 namespace trailgate {
 

@@ -4,8 +4,8 @@
 
 #include "base/log.h"
 #include "copy/loader.h"
-#include "db/table_definition.h"
 #include "home/status.h"
+#include "model/table_definition.h"
 
 namespace trailgate {
 

@@ -30,7 +30,8 @@ std::vector<TableLoad> LoadStore::Read(const CheckpointKey& key) {
   return sql::FromLoadRows(key, rows);
 }
 
-void LoadStore::Write(const CheckpointKey& key, std::span<const TableLoad> loads) {
+void LoadStore::Write(const CheckpointKey& key, std::span<const TablePair> ended,
+                      std::span<const TableLoad> loads) {
   if (!IsOurs().value_or(false)) {
     Create();
   }
@@ -39,6 +40,10 @@ void LoadStore::Write(const CheckpointKey& key, std::span<const TableLoad> loads
     excluded.append(excluded.empty() ? "excluded." : ", excluded.").append(column.name);
   }
   std::string sql;
+  for (const TablePair& pair : ended) {
+    sql += fmt::format("DELETE FROM {} WHERE {};", Identifier(table_),
+                       sql::IsLoadSql(sql::ToLoadRow(key, {pair}), Literal));
+  }
   for (const TableLoad& load : loads) {
     sql::LoadRow row = sql::ToLoadRow(key, load);
     for (std::string& text : row) {

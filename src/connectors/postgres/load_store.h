@@ -15,7 +15,8 @@ class LoadStore {
   [[nodiscard]] std::vector<TableLoad> Read(const CheckpointKey& key);
 
   // Within the open transaction.
-  void Write(const CheckpointKey& key, std::span<const TableLoad> loads);
+  void Write(const CheckpointKey& key, std::span<const TablePair> ended,
+             std::span<const TableLoad> loads);
 
   void Delete(const CheckpointKey& key);
   void DropIfEmpty();

@@ -108,11 +108,16 @@ class PostgresTarget : public Target {
   }
 
   void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> loads) override {
+    WriteLoads(key, {}, loads);
+    CommitOpenTransaction();
+  }
+
+  void WriteLoads(const CheckpointKey& key, std::span<const TablePair> ended,
+                  std::span<const TableLoad> loads) override {
     Connection& connection = transaction_.Settled();
     connection.Execute(std::string(connection.InTransaction() ? "" : "BEGIN; ") +
                        "SET LOCAL synchronous_commit = " + Literal(durable_level_));
-    LoadStore(connection, key.table).Write(key, loads);
-    CommitOpenTransaction();
+    LoadStore(connection, key.table).Write(key, ended, loads);
   }
 
   void AllowLazyCommit() override {

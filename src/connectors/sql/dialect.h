@@ -2,11 +2,11 @@
 
 #include <cstdint>
 
-#include "db/table_definition.h"
+#include "model/table_definition.h"
 
 namespace trailgate {
 
-// kMysql is MariaDB's too.
+// kMysql is MariaDB's too. Trails store these numbers.
 enum class Dialect : std::uint8_t { kNone, kPostgres, kMysql, kSqlite };
 
 }  // namespace trailgate

@@ -27,7 +27,8 @@ std::string LoadColumnNames(bool key_only) {
 
 TableLoad FromLoadRow(const CheckpointKey& key, const LoadRow& row) {
   const auto& [group, id, source_schema, source, target_schema, target, state, csn, copied_at,
-               seqno, rba, may_empty, lacks_indexes, lacks_foreign_keys, is_repair, version] = row;
+               seqno, rba, may_empty, lacks_indexes, lacks_foreign_keys, is_repair, shaped_at,
+               read_until, shape, version] = row;
   const auto number = [&key](const std::string& text, std::uint64_t least, std::uint64_t most) {
     std::uint64_t value = 0;
     const char* const end = text.data() + text.size();
@@ -52,7 +53,10 @@ TableLoad FromLoadRow(const CheckpointKey& key, const LoadRow& row) {
           .may_empty = number(may_empty, 0, 1) != 0,
           .lacks_indexes = number(lacks_indexes, 0, 1) != 0,
           .lacks_foreign_keys = number(lacks_foreign_keys, 0, 1) != 0,
-          .is_repair = number(is_repair, 0, 1) != 0};
+          .is_repair = number(is_repair, 0, 1) != 0,
+          .shaped_at = number(shaped_at, 0, UINT64_MAX),
+          .read_until = number(read_until, 0, UINT64_MAX),
+          .shape = number(shape, 0, UINT64_MAX)};
 }
 
 }  // namespace
@@ -101,7 +105,19 @@ LoadRow ToLoadRow(const CheckpointKey& key, const TableLoad& load) {
           load.lacks_indexes ? "1" : "0",
           load.lacks_foreign_keys ? "1" : "0",
           load.is_repair ? "1" : "0",
+          std::to_string(load.shaped_at),
+          std::to_string(load.read_until),
+          std::to_string(load.shape),
           std::to_string(kCheckpointVersion)};
+}
+
+std::string IsLoadSql(const LoadRow& row,
+                      const std::function<std::string(const std::string&)>& literal) {
+  std::vector<std::string> tests;
+  for (std::size_t index = 0; kLoadColumns.at(index).kind == LoadColumn::Kind::kName; ++index) {
+    tests.push_back(fmt::format("{} = {}", kLoadColumns.at(index).name, literal(row.at(index))));
+  }
+  return fmt::format("{}", fmt::join(tests, " AND "));
 }
 
 std::vector<TableLoad> FromLoadRows(const CheckpointKey& key, std::span<const LoadRow> rows) {

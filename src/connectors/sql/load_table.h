@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -39,6 +40,9 @@ inline constexpr auto kLoadColumns = std::to_array<LoadColumn>({
     {"lacks_indexes", LoadColumn::Kind::kInteger},
     {"lacks_foreign_keys", LoadColumn::Kind::kInteger},
     {"is_repair", LoadColumn::Kind::kInteger},
+    {"shaped_csn", LoadColumn::Kind::kCsn},
+    {"read_csn", LoadColumn::Kind::kCsn},
+    {"shape", LoadColumn::Kind::kCsn},
     {"version", LoadColumn::Kind::kInteger},
 });
 
@@ -62,6 +66,10 @@ using LoadRow = std::array<std::string, kLoadColumns.size()>;
                                            std::string_view csn_type);
 
 [[nodiscard]] LoadRow ToLoadRow(const CheckpointKey& key, const TableLoad& load);
+
+// Holds for the row with the same key, given the engine's way to write a literal.
+[[nodiscard]] std::string IsLoadSql(const LoadRow& row,
+                                    const std::function<std::string(const std::string&)>& literal);
 
 // In order of pair. Throws if a later release wrote a row, or if one is damaged.
 [[nodiscard]] std::vector<TableLoad> FromLoadRows(const CheckpointKey& key,

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "db/table_definition.h"
+#include "model/table_definition.h"
 
 // Names for the indexes and other parts of a new table, in engines where a name must be unique
 // beyond its table. They are the same at each attempt, and at most 63 bytes long.

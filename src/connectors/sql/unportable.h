@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "db/table_definition.h"
+#include "model/table_definition.h"
 
 namespace trailgate::sql {
 

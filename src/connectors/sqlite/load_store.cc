@@ -27,11 +27,22 @@ std::vector<TableLoad> LoadStore::Read(const CheckpointKey& key) const {
   return sql::FromLoadRows(key, rows);
 }
 
-void LoadStore::Write(const CheckpointKey& key, std::span<const TableLoad> loads) const {
+void LoadStore::Write(const CheckpointKey& key, std::span<const TablePair> ended,
+                      std::span<const TableLoad> loads) const {
   database_.Execute(fmt::format("CREATE TABLE IF NOT EXISTS {} ({})", QuotedName(table_.name),
                                 sql::LoadTableBodySql("TEXT", "INTEGER", "TEXT")));
   if (!IsLoadTable(database_, table_.name)) {
     throw sql::NotALoadTable(table_);
+  }
+  for (const TablePair& pair : ended) {
+    std::vector<SqlValue> names;
+    const sql::LoadRow row = sql::ToLoadRow(key, {pair});
+    const std::string test = sql::IsLoadSql(row, [&](const std::string& name) {
+      names.emplace_back(name);
+      return std::string("?");
+    });
+    Statement(database_, fmt::format("DELETE FROM {} WHERE {}", QuotedName(table_.name), test))
+        .Run(names);
   }
   const std::vector<std::string_view> placeholders(sql::kLoadColumns.size(), "?");
   Statement replace(database_,

@@ -13,7 +13,8 @@ class LoadStore {
   LoadStore(const Database& database, const TableName& checkpoint_table);
 
   [[nodiscard]] std::vector<TableLoad> Read(const CheckpointKey& key) const;
-  void Write(const CheckpointKey& key, std::span<const TableLoad> loads) const;
+  void Write(const CheckpointKey& key, std::span<const TablePair> ended,
+             std::span<const TableLoad> loads) const;
   void Delete(const CheckpointKey& key) const;
   void DropIfEmpty() const;
 

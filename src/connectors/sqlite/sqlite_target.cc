@@ -115,13 +115,18 @@ class SqliteTarget final : public Target {
 
   void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> loads) override {
     try {
-      database_.Begin();
-      LoadStore(database_, key.table).Write(key, loads);
+      WriteLoads(key, {}, loads);
       database_.Execute("COMMIT");
     } catch (const Error&) {
       Rollback();
       throw;
     }
+  }
+
+  void WriteLoads(const CheckpointKey& key, std::span<const TablePair> ended,
+                  std::span<const TableLoad> loads) override {
+    database_.Begin();
+    LoadStore(database_, key.table).Write(key, ended, loads);
   }
 
   void Rollback() override {

@@ -69,6 +69,12 @@ class SqliteTableMaker final : public TableMaker {
     transaction.Commit();
   }
 
+  void Drop(std::span<const TableName> tables) override {
+    for (const TableName& table : tables) {
+      database_.Execute("DROP TABLE IF EXISTS main." + QuotedName(table.name));
+    }
+  }
+
   void Analyze(const TableName& table) override {
     database_.Execute("ANALYZE main." + QuotedName(table.name));
   }

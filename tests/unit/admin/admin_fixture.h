@@ -110,6 +110,10 @@ class FakeTarget : public Target {
   void CommitLoads(const CheckpointKey& /*key*/, std::span<const TableLoad> /*loads*/) override {
     Unused();
   }
+  void WriteLoads(const CheckpointKey& /*key*/, std::span<const TablePair> /*ended*/,
+                  std::span<const TableLoad> /*loads*/) override {
+    Unused();
+  }
   void Rollback() override { Unused(); }
   DatabaseFacts Facts() override { Unused(); }
 

@@ -97,13 +97,21 @@ class MemoryTarget : public Target {
 
   std::vector<TableLoad> ReadLoads(const CheckpointKey& /*key*/) override { return loads; }
 
-  void CommitLoads(const CheckpointKey& /*key*/, std::span<const TableLoad> changed) override {
+  void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> changed) override {
+    WriteLoads(key, {}, changed);
+    committed = Tidied(working_);
+  }
+
+  void WriteLoads(const CheckpointKey& /*key*/, std::span<const TablePair> ended,
+                  std::span<const TableLoad> changed) override {
+    for (const TablePair& pair : ended) {
+      std::erase_if(loads, [&](const TableLoad& old) { return old.pair == pair; });
+    }
     for (const TableLoad& load : changed) {
       std::erase_if(loads, [&](const TableLoad& old) { return old.pair == load.pair; });
       loads.push_back(load);
     }
     std::ranges::sort(loads, {}, &TableLoad::pair);
-    committed = Tidied(working_);
   }
 
   void Rollback() override { working_ = committed; }

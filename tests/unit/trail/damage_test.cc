@@ -129,8 +129,8 @@ TEST_F(TrailDamageTest, SkipsAnOptionalFieldAndStopsAtARequiredOne) {
 }
 
 TEST_F(TrailDamageTest, StopsAtAnUnknownRecordAfterThoseInItsBlock) {
-  AppendBlock("\4\2\7\0\7\0\4\2\10\0"sv);
-  EXPECT_THAT(ReadFrom(ends[5]), GaveThenFailed({7}, ErrorCode::kNotSupported, "record type 7"));
+  AppendBlock("\4\2\7\0\10\0\4\2\10\0"sv);
+  EXPECT_THAT(ReadFrom(ends[5]), GaveThenFailed({7}, ErrorCode::kNotSupported, "record type 8"));
 }
 
 TEST_F(TrailDamageTest, StopsAtARowOfAnUndescribedTable) {

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "trail/ddl_format.h"
 #include "trail/trail_fixture.h"
 
 namespace trailgate {
@@ -33,6 +34,10 @@ std::string Show(const TruncateRecord& truncate) {
                         table.partition_bounds, Show(table.tokens), table.user);
   }
   return text;
+}
+
+std::string Show(const DdlRecord& change) {
+  return trail::EncodeDdl(*change.ddl);
 }
 
 std::string Show(const CommitRecord& commit) {
@@ -80,6 +85,10 @@ class Workload {
       const std::vector<TruncatedTable> tables = {
           {&Table()}, {&second, Text(), Text(), Image(second.token_names.size()), "bob"}};
       append(TruncateRecord{tables});
+    }
+    if (Below(10) == 0) {
+      const Ddl ddl{.statement = std::string(Text()), .table = Table().table};
+      append(DdlRecord{&ddl});
     }
     append(CommitRecord{random_(), Text()});
     storage_ = {};

@@ -46,6 +46,14 @@ void LogPosition::Count(const std::vector<MariaGtid>& earlier) {
   }
 }
 
+void LogPosition::CountAs(const LogPosition& reference) {
+  lift = reference.lift;
+  if (naming == Naming::kMariaGtid) {
+    // The reader may remember servers that this one has never heard of.
+    gtids.Add(reference.gtids);
+  }
+}
+
 std::vector<MariaGtid> LogPosition::LastOfEachDomain() const {
   std::vector<MariaGtid> last;
   last.reserve(last_writers.size());

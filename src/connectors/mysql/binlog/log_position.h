@@ -40,6 +40,9 @@ struct LogPosition {
   // Counts transactions that are not, or not yet, known to be the last of their domains.
   void Count(const std::vector<MariaGtid>& earlier);
 
+  // Makes its CSN agree with those of the reader that has been at `reference`.
+  void CountAs(const LogPosition& reference);
+
   // What MariaDB calls a GTID position.
   [[nodiscard]] std::vector<MariaGtid> LastOfEachDomain() const;
 

@@ -82,6 +82,16 @@ class MysqlCaptureSetup : public CaptureSetup {
     return FindLogEnd(connection_, ReadNaming(connection_)).ToSourcePosition();
   }
 
+  Csn CurrentCsn(const std::optional<SourcePosition>& reference) override {
+    if (!reference) {
+      return FindLogEnd(connection_, ReadNaming(connection_)).ToCsn();
+    }
+    const binlog::LogPosition known = binlog::LogPosition::From(*reference);
+    binlog::LogPosition end = FindLogEnd(connection_, known.naming);
+    end.CountAs(known);
+    return end.ToCsn();
+  }
+
   [[nodiscard]] bool TakesRaisedCsns() const override { return true; }
 
   std::optional<LogHold> Held(const std::string& /*registration*/) override {

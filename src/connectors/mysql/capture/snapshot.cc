@@ -66,11 +66,7 @@ class MysqlSnapshot : public Snapshot {
     }
     binlog::LogPosition position =
         OpenPositionedViews(control, reference.naming, readers_, options.patience, log);
-    position.lift = reference.lift;
-    if (options.reference && position.naming == binlog::Naming::kMariaGtid) {
-      // The Extract may remember servers that this one has never heard of.
-      position.gtids.Add(reference.gtids);
-    }
+    position.CountAs(reference);
     at_ = position.ToCsn();
     for (const std::unique_ptr<ViewReader>& reader : readers_) {
       reader->AfterUnprotectedRead(

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "db/table_definition.h"
+#include "model/table_definition.h"
 
 namespace trailgate::mysql {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "connectors/mysql/schema/create_table_text.h"
-#include "db/table_definition.h"
+#include "model/table_definition.h"
 
 namespace trailgate::mysql {
 

@@ -138,6 +138,12 @@ class MySqlTableMaker final : public TableMaker {
     }
   }
 
+  void Drop(std::span<const TableName> tables) override {
+    for (const TableName& table : tables) {
+      connection_.Execute("DROP TABLE IF EXISTS " + Identifier(table));
+    }
+  }
+
   void Analyze(const TableName& table) override {
     connection_.Execute("ANALYZE TABLE " + Identifier(table));
   }

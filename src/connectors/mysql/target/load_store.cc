@@ -26,7 +26,8 @@ std::vector<TableLoad> LoadStore::Read(const CheckpointKey& key) const {
   return sql::FromLoadRows(key, rows);
 }
 
-void LoadStore::Write(const CheckpointKey& key, std::span<const TableLoad> loads) const {
+void LoadStore::Write(const CheckpointKey& key, std::span<const TablePair> ended,
+                      std::span<const TableLoad> loads) const {
   const std::optional<bool> is_ours = table_.IsOurs();
   if (!is_ours) {
     // CREATE TABLE would commit this connection's writes. Six such names just fit in a key.
@@ -35,6 +36,10 @@ void LoadStore::Write(const CheckpointKey& key, std::span<const TableLoad> loads
         .Create(sql::LoadTableBodySql("varbinary(500)", "bigint", "bigint unsigned"));
   } else if (!*is_ours) {
     throw sql::NotALoadTable(table_.Name());
+  }
+  for (const TablePair& pair : ended) {
+    table_.Run(fmt::format("DELETE FROM {} WHERE {}", table_.Sql(),
+                           sql::IsLoadSql(sql::ToLoadRow(key, {pair}), Literal)));
   }
   for (const TableLoad& load : loads) {
     sql::LoadRow row = sql::ToLoadRow(key, load);

@@ -15,7 +15,8 @@ class LoadStore {
   [[nodiscard]] std::vector<TableLoad> Read(const CheckpointKey& key) const;
 
   // Within the open transaction.
-  void Write(const CheckpointKey& key, std::span<const TableLoad> loads) const;
+  void Write(const CheckpointKey& key, std::span<const TablePair> ended,
+             std::span<const TableLoad> loads) const;
 
   void Delete(const CheckpointKey& key) const;
   void DropIfEmpty() const;

@@ -107,9 +107,14 @@ class MySqlTarget final : public Target {
   }
 
   void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> loads) override {
-    transaction_.Enter(false);
-    LoadStore(connection_, key.table).Write(key, loads);
+    WriteLoads(key, {}, loads);
     transaction_.Commit();
+  }
+
+  void WriteLoads(const CheckpointKey& key, std::span<const TablePair> ended,
+                  std::span<const TableLoad> loads) override {
+    transaction_.Enter(false);
+    LoadStore(connection_, key.table).Write(key, ended, loads);
   }
 
   [[nodiscard]] std::unique_ptr<Target> OpenPeer() const override {

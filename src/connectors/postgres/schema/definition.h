@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "connectors/postgres/schema/prerequisite.h"
-#include "db/table_definition.h"
+#include "model/table_definition.h"
 
 namespace trailgate::postgres {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "connectors/postgres/result.h"
-#include "db/table_definition.h"
+#include "model/table_definition.h"
 
 // Fills in what any engine can read of a table, from the rows of catalog_queries.h.
 namespace trailgate::postgres {

@@ -88,6 +88,19 @@ class PostgresTableMaker final : public TableMaker {
     }
   }
 
+  void Drop(std::span<const TableName> tables) override {
+    for (const TableName& table : tables) {
+      // CASCADE would take the target's own views too.
+      const Result links = connection_.Execute(
+          R"(SELECT string_agg(format('ALTER TABLE %s DROP CONSTRAINT IF EXISTS %I;',
+                                      conrelid::regclass, conname), '') AS sql
+             FROM pg_constraint WHERE confrelid = to_regclass($1) AND conparentid = 0)",
+          {Identifier(table)});
+      connection_.Execute(
+          fmt::format("{} DROP TABLE IF EXISTS {}", links.First().Text("sql"), Identifier(table)));
+    }
+  }
+
   void Analyze(const TableName& table) override {
     connection_.Execute("SET LOCAL search_path TO DEFAULT; ANALYZE " + Identifier(table));
   }

@@ -1,4 +1,4 @@
-#include "copy/history_table.h"
+#include "mapping/history_table.h"
 
 #include <fmt/core.h>
 

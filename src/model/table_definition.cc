@@ -1,4 +1,4 @@
-#include "db/table_definition.h"
+#include "model/table_definition.h"
 
 namespace trailgate {
 

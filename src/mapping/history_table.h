@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "db/table_definition.h"
+#include "model/table_definition.h"
 #include "params/rules.h"
 
 namespace trailgate {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+#include "db/write_plan.h"
+#include "model/ddl.h"
+#include "params/settings.h"
+
+// What the DDL, DDLERROR, DDLSUBST and DDLOPTIONS parameters say about a schema change.
+namespace trailgate {
+
+struct DdlSubject {
+  const Ddl& ddl;
+  // A TABLE or MAP takes its table, under the old name or the new.
+  bool is_mapped = true;
+  // What OBJNAME tests: in a Replicat, the target.
+  ListedTable table;
+};
+
+// Without a DDL parameter, an Extract takes none, and a Replicat all that is mapped.
+[[nodiscard]] bool TakesDdl(const GroupSettings& settings, const DdlSubject& subject);
+
+void SubstituteDdl(const GroupSettings& settings, const DdlSubject& subject, std::string& sql);
+
+// DDLOPTIONS REPORT.
+[[nodiscard]] bool ReportsDdl(const GroupSettings& settings);
+
+struct DdlResponse {
+  enum class Action : std::uint8_t { kAbend, kDiscard, kIgnore };
+
+  // Taken once the retries have failed.
+  Action action = Action::kAbend;
+  std::uint32_t retries = 0;
+  std::chrono::seconds retry_delay{0};
+};
+
+[[nodiscard]] DdlResponse RespondToDdl(const GroupSettings& settings, const DdlSubject& subject,
+                                       const Refusal& refusal);
+
+}  // namespace trailgate

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/table_definition.h"
+
+namespace trailgate {
+
+// One step of a schema change, in terms that any engine can follow.
+struct SchemaChange {
+  // Trails store these numbers. Each comment names the members that count.
+  enum class Kind : std::uint8_t {
+    // Its columns, keys and indexes are the changes that follow.
+    kCreateTable = 1,
+    // An empty table made like `other`.
+    kCreateLike = 2,
+    kDropTable = 3,
+    // To Ddl::new_name.
+    kRenameTable = 4,
+    // `column`, `old_rows`.
+    kAddColumn = 5,
+    // `name`.
+    kDropColumn = 6,
+    // `name`, `new_name`. All renames of one Ddl take effect at once, so two may swap.
+    kRenameColumn = 7,
+    // These three have `column`, under its new name. It may be as they say already.
+    kRetypeColumn = 8,
+    kSetDefault = 9,
+    kSetNullable = 10,
+    // `columns`.
+    kAddPrimaryKey = 11,
+    kDropPrimaryKey = 12,
+    // `name`, `columns`, `unique`.
+    kAddIndex = 13,
+    // `name`, and `columns` if the source knows them.
+    kDropIndex = 14,
+    // `name`, `new_name`.
+    kRenameIndex = 15,
+    // `name`, `columns`, `other`, `other_columns`, `on_delete`, `on_update`.
+    kAddForeignKey = 16,
+    // `name`. A foreign key, or one whose kind the source does not know.
+    kDropConstraint = 17,
+    // `name` says what, such as "check positive_total". Another engine's copy does without it.
+    kUnportable = 18,
+    // `name` says what. Another engine's copy would be wrong without it.
+    kUntranslatable = 19,
+  };
+  static constexpr Kind kLastKind = Kind::kUntranslatable;
+
+  Kind kind = Kind::kUnportable;
+  std::string name;
+  std::string new_name;
+  TableDefinition::Column column;
+  // The canonical text that the table's rows now have in the new column, unless that is NULL.
+  std::optional<std::string> old_rows;
+  std::vector<std::string> columns;
+  bool unique = false;
+  // Index into Ddl::others.
+  std::size_t other = 0;
+  std::vector<std::string> other_columns;
+  TableDefinition::ForeignKey::Action on_delete{};
+  TableDefinition::ForeignKey::Action on_update{};
+};
+
+// What one statement did to one table. A statement that changed several gives one of these for
+// each, in an order in which they can be carried out.
+struct Ddl {
+  // Whether the statement changed the table's rows in a way that neither the log nor `changes`
+  // gives. Trails store these numbers.
+  enum class Rewrite : std::uint8_t {
+    kNone = 0,
+    // Running `native` on a copy does the same to its rows.
+    kUnlessNative = 1,
+    kAlways = 2,
+  };
+
+  // For filters and reports, in upper case: CREATE, ALTER, DROP or RENAME, and what the statement
+  // names: TABLE, INDEX, TYPE...
+  std::string operation;
+  std::string object_type;
+  // The index or type, if that is what it names.
+  TableName object;
+  // This statement alone, for filters and reports. It is never run.
+  std::string statement;
+  // Empty if the source does not record it.
+  std::string user;
+
+  // A partition's changes come under the name that its rows have.
+  ListedTable table;
+  std::optional<ListedTable> new_name;
+  // Of a rename: the trail has no rows under the old name, or will have none under the new.
+  bool from_uncaptured = false;
+  bool to_uncaptured = false;
+  // The tables that it points at or is made like.
+  std::vector<ListedTable> others;
+  std::vector<SchemaChange> changes;
+  Rewrite rewrite = Rewrite::kNone;
+
+  Dialect dialect{};
+  // In place of `changes`, the exact change for a plain copy in the same engine. Only that engine's
+  // connector can read it. It refers to tables by their place above, and so survives mapping.
+  std::string native;
+  // If set, no target may follow it, and this says why.
+  std::string why_refused;
+
+  [[nodiscard]] bool Has(SchemaChange::Kind kind) const {
+    return std::ranges::find(changes, kind, &SchemaChange::kind) != changes.end();
+  }
+};
+
+}  // namespace trailgate
