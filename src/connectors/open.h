@@ -43,6 +43,8 @@ struct SourceOptions {
   TableSelection tables;
   // The caller passes over every transaction up to this one, so none of them need stop the source.
   Csn skip_through = 0;
+  // Where the source may keep, for its next start, what is too large for each position to carry.
+  std::string notes_file;
 };
 
 [[nodiscard]] std::unique_ptr<Source> OpenSource(const DatabaseAddress& address,

@@ -239,6 +239,7 @@ void SaveGroup(const Group& group) {
 void RemoveGroup(const Group& group) {
   RemoveFile(GroupFilePath(group.kind, group.name));
   RemoveFile(TaskMarkPath(group));
+  RemoveFile(GroupPath(kGroupFolder, group.name, kSourceNotesExtension));
   RemoveStatus(group.name);
   WriteHeldTables(group, {});
   SyncFolder(kGroupFolder);

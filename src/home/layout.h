@@ -16,6 +16,9 @@ inline constexpr std::string_view kReportFolder = "dirrpt";
 // An empty file of this kind beside a group's makes it a task, which a listing can thus tell.
 inline constexpr std::string_view kTaskExtension = ".task";
 
+// What an Extract's source remembers between runs.
+inline constexpr std::string_view kSourceNotesExtension = ".notes";
+
 // Manager has a lock, a status, a socket and a report like a group's, under this name.
 inline constexpr std::string_view kManagerName = "MGR";
 inline constexpr std::string_view kManagerParameterFile = "dirprm/mgr.prm";

@@ -4,6 +4,7 @@
 
 #include "connectors/open.h"
 #include "copy/capture_mapping.h"
+#include "home/layout.h"
 #include "mapping/capture_rules.h"
 #include "process/capture_input.h"
 #include "process/new_tables.h"
@@ -21,7 +22,8 @@ class DatabaseInput final : public CaptureInput {
         selection_(SelectionOf(settings_)),
         source_(OpenSource(RequireDatabase(settings_),
                            {RegistrationName(running.group.name), running.group.begin.csn,
-                            selection_, running.group.skip_through},
+                            selection_, running.group.skip_through,
+                            GroupPath(kGroupFolder, running.group.name, kSourceNotesExtension)},
                            log)) {}
 
   void Start(const SourcePosition& position) override {
