@@ -61,6 +61,7 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
       start_(StartOf(read_, setup.first_read)),
       source_time_(read_.commit_time),
       latest_csn_(read_.csn),
+      plans_per_commit_(target.PlansPerCommit()),
       tracker_(*setup.settings, target.Facts()),
       calls_([this]() -> SqlSession& { return Session(); }, log),
       batch_(target, *setup.settings, CommitterFor(setup_), read_, *setup.monitor, log),
@@ -73,7 +74,10 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
   }
   mapper_.SetCutOffs(setup.cut_offs);
   mapper_.OverrideCollisions(setup.memory->collision_overrides);
-  mapper_.CheckNamedTargets();
+  // A schema change may have dropped one, or may yet make it.
+  if (setup.settings->ddl == nullptr && std::ranges::none_of(setup.loads, &TableLoad::IsVacated)) {
+    mapper_.CheckNamedTargets();
+  }
   trail_.Seek(read_.position);
   trail_.Expect({read_.position, read_.csn});
   batch_.ReportIdle(read_, source_time_);
@@ -87,6 +91,7 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
 }
 
 bool Applier::Advance() {
+  GoOnIfLoadHasEnded();
   if (Guarded([&] { return ReadAndPlan() || CommitWhenTargetIsFree(); }, true)) {
     return true;
   }
@@ -96,7 +101,11 @@ bool Applier::Advance() {
   setup_.skip->Reached(latest_csn_, read_.position);
   batch_.Failures().DoubtTarget();
   batch_.ReportIdle(read_, source_time_);
-  setup_.monitor->Doing(Activity::kAtEnd, "");
+  if (AwaitsLoad()) {
+    setup_.monitor->Doing(Activity::kWaiting, "the load of a table that is to be altered");
+  } else {
+    setup_.monitor->Doing(Activity::kAtEnd, "");
+  }
   return false;
 }
 
@@ -118,7 +127,7 @@ void Applier::StopAfter(std::optional<Csn> csn) {
 }
 
 bool Applier::HasReachedStop() const {
-  return !open_ && stop_after_ && (is_at_stop_ || latest_csn_ >= *stop_after_);
+  return !open_ && stop_after_ && ((is_at_stop_ && !AwaitsLoad()) || latest_csn_ >= *stop_after_);
 }
 
 void Applier::OverrideCollisions(const CollisionOverride& sent) {
@@ -178,8 +187,9 @@ bool Applier::ReadAndPlan() {
 }
 
 bool Applier::StopsBefore(const Record& record) {
-  const auto* const begin = stop_after_ ? std::get_if<BeginRecord>(&record) : nullptr;
-  is_at_stop_ = begin != nullptr && begin->csn > stop_after_;
+  const auto* const begin = std::get_if<BeginRecord>(&record);
+  is_at_stop_ = begin != nullptr &&
+                (begin->csn > stop_after_.value_or(UINT64_MAX) || begin->csn == awaits_load_at_);
   if (is_at_stop_) {
     tracker_.Rewind();
     trail_.Seek(read_.position);
@@ -318,6 +328,9 @@ void Applier::Take(const CommitRecord& commit) {
   setup_.skip->Reached(commit.csn, read_.position);
   read_.commit_time = std::exchange(open_, std::nullopt).value_or(BeginRecord()).commit_time;
   source_time_ = read_.commit_time;
+  if (book_.AwaitsCommit()) {
+    FinishLoadRecords();
+  }
   if (EventEffects& effects = setup_.memory->effects; effects.AwaitsCommit(commit.csn)) {
     CommitAll();
     effects.AfterCommit();
@@ -328,9 +341,13 @@ void Applier::Take(const CommitRecord& commit) {
                          batch_.HasWrittenEarly() ? kMostOperationsWrittenEarly : UINT64_MAX);
   const bool enough_transactions =
       caution_ && transactions_ >= std::min(caution_->per_commit, caution_->transactions_left);
-  const bool enough_bytes = batch_.Bytes() >= setup_.plan_bytes;
-  if (commit_due_ || enough_operations || enough_transactions || enough_bytes) {
+  const bool is_full = batch_.Bytes() >= setup_.plan_bytes;
+  const bool enough_plans = is_full && ++full_plans_ >= plans_per_commit_;
+  if (commit_due_ || enough_operations || enough_transactions || enough_plans) {
     Send(true);
+  } else if (is_full) {
+    Send(false);
+    commit_due_ = false;
   }
 }
 
@@ -358,6 +375,7 @@ void Applier::Send(bool commit) {
     return;
   }
   operations_ = 0;
+  full_plans_ = 0;
   const std::uint64_t sent = std::exchange(transactions_, 0);
   sent_ = {sent_.back(), {read_.position, read_.changes_applied, sent}};
   if (caution_) {

@@ -8,6 +8,7 @@
 
 #include "apply/cascades.h"
 #include "apply/change_router.h"
+#include "apply/ddl_router.h"
 #include "home/csn_skip.h"
 #include "mapping/change_tracker.h"
 #include "trail/trail.h"
@@ -55,6 +56,7 @@ class Applier {
     TrailPosition first_read;
     CsnSkip* skip = nullptr;
     CutOffs cut_offs;
+    std::vector<TableLoad> loads;
     // A table that is being loaded needs the trail from here.
     std::optional<TrailPosition> keep_trail_from;
     std::optional<Ledger> ledger;
@@ -83,6 +85,15 @@ class Applier {
 
   // Call when Advance() has returned false.
   [[nodiscard]] bool HasReachedStop() const;
+
+  // The same: it goes no further until a load has ended.
+  [[nodiscard]] bool AwaitsLoad() const;
+
+  // As its schema changes have left them.
+  [[nodiscard]] LoadBook& Loads() { return book_; }
+
+  // It has read all transactions up to this one, and committed their schema changes.
+  [[nodiscard]] Csn LatestCsn() const { return latest_csn_; }
 
   // These two may follow only a successful FinishAt().
   [[nodiscard]] SqlSession& Session() { return batch_.Writer().Session(); }
@@ -134,6 +145,13 @@ class Applier {
   void CheckTrailIdentity();
   void ForgetTarget();
 
+  // In applier_ddl.cc.
+  void Take(const DdlRecord& change);
+  // As part of the present change.
+  void Alter(const Ddl& ddl);
+  void FinishLoadRecords();
+  void GoOnIfLoadHasEnded();
+
   // In applier_retry.cc.
   void Retry(const Error& error);
   [[nodiscard]] std::uint64_t FailedTransactions() const;
@@ -153,23 +171,30 @@ class Applier {
   // Of the last commit or heartbeat.
   Timestamp source_time_;
   Csn latest_csn_;
+  std::size_t plans_per_commit_;
   ChangeTracker tracker_;
   SqlCalls calls_;
   OpenBatch batch_;
   Mapper mapper_;
   ChangeRouter router_;
   Cascades cascades_{mapper_, batch_};
+  LoadBook book_{setup_.key, setup_.loads, setup_.cut_offs, setup_.settings->loads_new_tables};
+  DdlRouter ddl_router_{
+      {*setup_.settings, setup_.key, mapper_, batch_, book_, *setup_.monitor, log_}};
   RecordBatch input_;
   std::optional<BeginRecord> open_;
   bool open_is_skipped_ = false;
   // Since the last commit that was sent; both count an open transaction's share.
   std::uint64_t transactions_ = 0;
   std::uint64_t operations_ = 0;
+  std::size_t full_plans_ = 0;
   // The last two that were sent, which may yet fail.
   std::array<SentCommit, 2> sent_;
   const TableSchema* last_schema_ = nullptr;
   std::optional<Csn> stop_after_;
-  // The next transaction lies past that.
+  // A transaction that must wait for a load.
+  std::optional<Csn> awaits_load_at_;
+  // The next transaction lies past the first of those, or is the second.
   bool is_at_stop_ = false;
 
   bool commit_due_ = false;

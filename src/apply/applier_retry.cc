@@ -26,6 +26,8 @@ bool MaySettleRefusals(const GroupSettings& settings, const ApplyMemory& memory)
 void Applier::Retry(const Error& error) {
   const Csn last_read = tracker_.Place().transaction.csn;
   read_ = batch_.Rollback();
+  book_.RolledBack();
+  mapper_.SetCutOffs(book_.Cuts());
   const std::uint64_t failed = FailedTransactions();
   const auto* const refused_commit = dynamic_cast<const RefusedCommit*>(&error);
   if (const auto* const verdict = dynamic_cast<const Verdict*>(&error)) {
@@ -103,7 +105,9 @@ void Applier::Obey(const Verdict& verdict) {
   if (terms.kind == kCommitEarlier) {
     return;
   }
-  if (terms.kind == kIgnore) {
+  if (terms.kind == kAwaitLoad) {
+    awaits_load_at_ = terms.csn;
+  } else if (terms.kind == kIgnore) {
     suspect_.verdict = verdict;
   } else if (terms.kind != kAbort && !IsAlone()) {
     suspect_.in_order = true;

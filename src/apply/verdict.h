@@ -25,6 +25,8 @@ class Verdict : public ChangeFailure {
     kCommitEarlier,
     // START ... SKIPTRANSACTION: a discard, whether or not its changes can be mapped.
     kSkip,
+    // It alters a table that is being loaded.
+    kAwaitLoad,
   };
 
   struct Terms {

@@ -10,11 +10,11 @@
 #include "connectors/open.h"
 #include "copy/checkpoint_key.h"
 #include "copy/side_applier.h"
+#include "copy/source_reference.h"
 #include "home/cutover_record.h"
 #include "home/group_lock.h"
 #include "home/held_tables.h"
 #include "home/keys.h"
-#include "home/layout.h"
 #include "home/lock_wait.h"
 #include "home/pause.h"
 #include "trail/file_trail.h"
@@ -53,6 +53,11 @@ CheckpointKey RequireCheckpoint(const Group& replicat, Target& target, Log& log)
   return CheckpointKeyOf(StoredGroup(replicat));
 }
 
+std::optional<TableLoad> RecordOf(const TablePair& pair, const TableLoads& loads) {
+  const auto found = loads.find(pair);
+  return found == loads.end() ? std::nullopt : std::optional(found->second);
+}
+
 // Whether the Replicat has passed over changes that the table lacks.
 bool IsBehind(const TableLoad& load, const Checkpoint& replicat) {
   return replicat.changes_applied > 0 ||
@@ -88,8 +93,7 @@ std::vector<TableLoad> VanishedLoads(TableLoads loads, std::span<const TableFlow
 Handover::Handover(const Feed& feed, Log& log)
     : feed_(feed),
       log_(log),
-      lock_(WaitForLock(GroupPath(kProcessFolder, feed.replicat.group.name, ".load"),
-                        "another load or repair", log)) {
+      lock_(WaitForLock(LoadLockPath(feed.replicat.group.name), "another load or repair", log)) {
   RequireNotCutOver(feed.replicat.group);
   Reconnect();
 }
@@ -115,13 +119,20 @@ void Handover::Hold(std::vector<TableLoad> loads) {
     return;
   }
   const Pause pause(key_.group_name, Pause::Then::kReload, log_);
-  const TrailPosition position = ReplicatCheckpoint().position;
+  const TableLoads earlier = std::exchange(loads_, ReadLoads(feed_.replicat.group, *target_));
+  const Checkpoint replicat = ReplicatCheckpoint();
   for (TableLoad& load : loads) {
+    if (RecordOf(load.pair, earlier) != RecordOf(load.pair, loads_)) {
+      throw TableAltered(load.pair.source);
+    }
     load.state = TableLoad::State::kLoading;
-    load.held_at = position;
+    load.held_at = replicat.position;
+    // Once the Replicat is past its making, it is a table like any other.
+    if (!load.lacks_indexes && load.read_until <= replicat.csn) {
+      load.shaped_at = 0;
+    }
   }
-  Save(loads, *target_);
-  Publish();
+  SaveAndShow(loads);
 }
 
 void Handover::Loaded(const TablePair& pair, Csn snapshot, Target& writer) {
@@ -132,10 +143,11 @@ void Handover::Loaded(const TablePair& pair, Csn snapshot, Target& writer) {
   Save({&load, 1}, writer);
 }
 
-void Handover::Join() {
+void Handover::Join(CaptureSetup& source) {
   if (ReadyToJoin().empty()) {
     return;
   }
+  const Csn read_until = source.CurrentCsn(SourceReference(feed_));
   for (int stretch = 0; stretch < kMostStretches; ++stretch) {
     const Deadline is_long(kShortStretch);
     CatchUp(ReplicatCheckpoint());
@@ -148,9 +160,10 @@ void Handover::Join() {
   std::vector<TableLoad> loads = ReadyToJoin();
   for (TableLoad& load : loads) {
     load.state = TableLoad::State::kJoined;
+    load.is_for_ddl = false;
+    load.read_until = read_until;
   }
-  Save(loads, *target_);
-  Publish();
+  SaveAndShow(loads);
 }
 
 void Handover::GiveUpVanished() {
@@ -169,8 +182,7 @@ void Handover::GiveUpVanished() {
                              ToString(load.pair.target), ToString(load.pair.source)));
   }
   const Pause pause(key_.group_name, Pause::Then::kReload, log_);
-  Save(vanished, *target_);
-  Publish();
+  SaveAndShow(vanished);
 }
 
 void Handover::Save(std::span<const TableLoad> loads, Target& writer) {
@@ -226,14 +238,11 @@ void Handover::CatchUp(const Checkpoint& replicat) {
   }
 }
 
-void Handover::Publish() const {
-  std::vector<std::string> held;
-  for (const auto& [pair, load] : loads_) {
-    if (load.IsAwaited()) {
-      held.push_back(ToString(pair.target));
-    }
-  }
-  WriteHeldTables(feed_.replicat.group, held);
+// Under a pause. The Replicat's schema changes may have altered other records.
+void Handover::SaveAndShow(std::span<const TableLoad> loads) {
+  target_->CommitLoads(key_, loads);
+  loads_ = ReadLoads(feed_.replicat.group, *target_);
+  WriteHeldTables(key_.group_name, loads_);
 }
 
 }  // namespace trailgate

@@ -13,8 +13,6 @@
 
 namespace trailgate {
 
-using TableLoads = std::map<TablePair, TableLoad>;
-
 // What the target records, without waiting for anyone. Empty if the Replicat has no checkpoint yet.
 [[nodiscard]] TableLoads ReadLoads(const Group& replicat, Target& target);
 
@@ -37,7 +35,7 @@ class Handover {
 
   [[nodiscard]] TableLoad LoadOf(const TablePair& pair) const;
 
-  // Only the pair and the flags of each count.
+  // Their states and positions do not count. Throws TableAltered.
   void Hold(std::vector<TableLoad> loads);
 
   // The table now equals the snapshot with that CSN, which was taken after Hold(). Commits whatever
@@ -46,7 +44,7 @@ class Handover {
 
   // Applies the changes that loaded tables have missed, and hands back those that have their
   // indexes.
-  void Join();
+  void Join(CaptureSetup& source);
 
   // Stops waiting, and keeping the trail, for VanishedLoads().
   void GiveUpVanished();
@@ -65,7 +63,7 @@ class Handover {
  private:
   [[nodiscard]] std::vector<TableLoad> ReadyToJoin() const;
   void CatchUp(const Checkpoint& replicat);
-  void Publish() const;
+  void SaveAndShow(std::span<const TableLoad> loads);
 
   const Feed& feed_;
   Log& log_;

@@ -54,7 +54,7 @@ void RequireLoadable(const Feed& feed, const LoadPlan& plan, const LoadOptions& 
   std::vector<const TableFlow*> to_empty;
   for (const LoadTask& task : plan.tasks) {
     const TableFlow& flow = *task.flow;
-    if (!task.copies || !flow.target_exists) {
+    if (!task.copies || task.Makes()) {
       continue;
     }
     existing.push_back(&flow);

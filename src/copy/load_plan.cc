@@ -51,9 +51,12 @@ class LoadPlanner {
     const auto found = loads_.find(flow.Pair());
     const TableLoad* const earlier = found == loads_.end() ? nullptr : &found->second;
     LoadTask task{&flow, earlier != nullptr ? *earlier : TableLoad{flow.Pair()}};
-    const bool is_unfinished = earlier != nullptr && earlier->state == TableLoad::State::kLoading;
+    const bool is_unfinished =
+        earlier != nullptr &&
+        (earlier->state == TableLoad::State::kLoading || earlier->IsVacated());
     const bool is_repair = std::exchange(task.load.is_repair, false);
-    if (!flow.target_exists) {
+    task.replaces = is_unfinished && IsOutdated(task);
+    if (!flow.target_exists || task.replaces) {
       AddMissing(task);
     } else if (is_unfinished && is_repair && !options_.again) {
       Refuse(flow, ErrorCode::kInUse, "is held for a repair that has not been finished",
@@ -104,6 +107,14 @@ class LoadPlanner {
   [[nodiscard]] LoadPlan Take() { return std::move(plan_); }
 
  private:
+  // An earlier attempt made the table, and its source has been altered since.
+  [[nodiscard]] bool IsOutdated(const LoadTask& task) const {
+    const TableFlow& flow = *task.flow;
+    return flow.target_exists && task.load.lacks_indexes && !flow.shares_target &&
+           task.load.shape != ShapeOf(*flow.source) &&
+           (task.load.may_empty || !maker_.HasRows(flow.target));
+  }
+
   void AddMissing(LoadTask task) {
     const TableFlow& flow = *task.flow;
     if (!KeepsColumns(flow)) {
@@ -238,7 +249,7 @@ std::vector<TableMaker::NewTable> MissingTables(const LoadPlan& plan) {
   std::set<TableName> names;
   std::vector<TableMaker::NewTable> missing;
   for (const LoadTask& task : plan.tasks) {
-    if (task.made && !task.flow->target_exists && names.insert(task.flow->target).second) {
+    if (task.made && task.Makes() && names.insert(task.flow->target).second) {
       missing.push_back(*task.made);
     }
   }

@@ -20,6 +20,10 @@ struct LoadTask {
   bool copies = true;
   // Set if the loader makes the table, or made it and has yet to finish it.
   std::optional<TableMaker::NewTable> made;
+  // What it made before is dropped first.
+  bool replaces = false;
+
+  [[nodiscard]] bool Makes() const { return !flow->target_exists || replaces; }
 };
 
 struct LoadPlan {

@@ -1,10 +1,8 @@
 #include "copy/loader.h"
-#include "copy/source_reference.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <future>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -16,6 +14,7 @@
 #include "copy/load_checks.h"
 #include "copy/load_round.h"
 #include "copy/new_partitions.h"
+#include "copy/source_reference.h"
 
 namespace trailgate {
 namespace {
@@ -60,11 +59,58 @@ std::vector<LoadProgress> AtTheStart(const LoadPlan& plan) {
   return tables;
 }
 
+std::vector<TableName> TargetsOf(std::span<const TableFlow> flows) {
+  std::vector<TableName> targets;
+  targets.reserve(flows.size());
+  for (const TableFlow& flow : flows) {
+    targets.push_back(flow.target);
+  }
+  return targets;
+}
+
+// `defined_after`: the source had come this far before the plan read its definitions.
+void HoldAndMake(const LoadPlan& plan, Csn defined_after, Handover& handover, TableMaker& maker) {
+  std::vector<TableLoad> held;
+  std::vector<TableName> outdated;
+  for (const LoadTask& task : plan.tasks) {
+    if (task.replaces) {
+      outdated.push_back(task.flow->target);
+    }
+    if (task.copies) {
+      TableLoad& load = held.emplace_back(task.load);
+      load.shape = ShapeOf(*task.flow->source);
+      if (task.Makes() || load.shaped_at == TableLoad::kUnshaped) {
+        load.shaped_at = defined_after;
+      }
+    }
+  }
+  maker.Drop(outdated);
+  handover.Hold(std::move(held));
+  if (const std::vector<TableMaker::NewTable> missing = MissingTables(plan); !missing.empty()) {
+    maker.Create(missing);
+  }
+}
+
+std::vector<const TableFlow*> FlowsStillHeld(const LoadPlan& plan, const Handover& handover) {
+  const TableLoads loads = handover.Loads();
+  std::vector<const TableFlow*> flows;
+  for (const LoadTask& task : plan.tasks) {
+    const auto found = loads.find(task.load.pair);
+    if (found != loads.end() && found->second.IsAwaited()) {
+      flows.push_back(task.flow);
+    }
+  }
+  return flows;
+}
+
 class Loader {
  public:
-  Loader(const Feed& feed, LoadPlan& plan, const LoadOptions& options, Handover& handover, Log& log)
+  Loader(const Feed& feed, LoadPlan& plan, const LoadOptions& options, Handover& handover,
+         std::unique_ptr<CaptureSetup>& source, Log& log)
       : plan_(plan),
+        source_(source),
         options_(options),
+        outer_log_(log),
         log_(log),
         meter_(AtTheStart(plan), options.most_bytes_per_second),
         work_{.feed = feed, .plan = plan, .handover = handover, .meter = meter_, .log = log_} {}
@@ -122,35 +168,39 @@ class Loader {
     const Feed& feed = work_.feed;
     if (!is_first) {
       work_.handover.Reconnect();
+      source_ = OpenCaptureSetup(feed.source, outer_log_);
     }
     const std::vector<std::size_t> tasks = Unfinished();
-    std::vector<TableName> to_empty;
+    std::vector<const TableFlow*> copied;
     std::vector<TableFlow> older;
     for (const std::size_t index : tasks) {
       LoadTask& task = plan_.tasks[index];
       // Only the target knows whether a commit whose reply was lost took place.
       task.copies = work_.handover.LoadOf(task.load.pair).state == TableLoad::State::kLoading;
       meter_.Enter(index, LoadProgress::Phase::kWaiting);
-      if (task.copies && task.load.may_empty && (task.flow->target_exists || !is_first)) {
-        to_empty.push_back(task.flow->target);
+      if (task.copies) {
+        copied.push_back(task.flow);
+      }
+      if (task.copies && task.load.may_empty && (!task.Makes() || !is_first)) {
         older.push_back(*task.flow);
       }
     }
-    std::future<DatabaseFacts> facts = std::async(
-        std::launch::async, [&] { return OpenCaptureSetup(feed.source, log_)->Facts(); });
     // First, so that nothing is emptied if the source cannot be read.
     const std::unique_ptr<Snapshot> snapshot =
         OpenSnapshot(feed.source, {.readers = Jobs(), .reference = SourceReference(feed)}, log_);
-    work_.source = facts.get();
-    if (!to_empty.empty()) {
-      OpenTableMaker(feed.Target(), log_)->Empty(to_empty);
+    RequireUnaltered(feed, copied, *source_);
+    work_.source = source_->Facts();
+    if (!older.empty()) {
+      OpenTableMaker(feed.Target(), log_)->Empty(TargetsOf(older));
       AddNewPartitions(feed, older, log_);
     }
     LoadRound(work_, *snapshot, tasks).Run(tick);
   }
 
   LoadPlan& plan_;
+  std::unique_ptr<CaptureSetup>& source_;
   const LoadOptions& options_;
+  Log& outer_log_;
   SharedLog log_;
   LoadMeter meter_;
   LoadWork work_;
@@ -186,20 +236,12 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
   std::vector<TableFlow> present(flows.begin(), flows.end());
   NoteWhichExist(present, handover.Connection());
   std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), log);
+  std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, log);
+  const Csn defined_after = source->CurrentCsn(SourceReference(feed));
   LoadPlan plan = PlanLoads(feed, present, handover.Loads(), options, *maker);
   ThrowProblems(plan.problems, log);
   RequireLoadable(feed, plan, options, handover.Connection(), *maker);
-
-  std::vector<TableLoad> held;
-  for (const LoadTask& task : plan.tasks) {
-    if (task.copies) {
-      held.push_back(task.load);
-    }
-  }
-  handover.Hold(std::move(held));
-  if (const std::vector<TableMaker::NewTable> missing = MissingTables(plan); !missing.empty()) {
-    maker->Create(missing);
-  }
+  HoldAndMake(plan, defined_after, handover, *maker);
   maker.reset();
   if (options.before_snapshot) {
     options.before_snapshot();
@@ -207,20 +249,23 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
   std::vector<LoadProgress> loaded;
   const Deadline is_fresh(kTrustedIdleTime);
   try {
-    loaded = Loader(feed, plan, options, handover, log).Run(watcher);
+    loaded = Loader(feed, plan, options, handover, source, log).Run(watcher);
   } catch (const Error& error) {
     // The tables that are whole need not wait for the one that has failed.
     if (error.Code() != ErrorCode::kStopped && error.Code() != ErrorCode::kUnavailable) {
       handover.Reconnect();
-      handover.Join();
+      source = OpenCaptureSetup(feed.source, log);
+      handover.Join(*source);
+      RequireUnaltered(feed, FlowsStillHeld(plan, handover), *source);
     }
     throw;
   }
-  // It may have been idle for hours.
+  // They may have been idle for hours.
   if (is_fresh.Passed()) {
     handover.Reconnect();
+    source = OpenCaptureSetup(feed.source, log);
   }
-  handover.Join();
+  handover.Join(*source);
   AddWaitingForeignKeys(feed, handover, log);
   return loaded;
 }

@@ -9,9 +9,8 @@
 #include "base/stop.h"
 #include "connectors/open.h"
 #include "copy/handover.h"
-#include "copy/loader.h"
 #include "copy/new_partitions.h"
-#include "copy/table_needs.h"
+#include "copy/source_reference.h"
 #include "home/pause.h"
 #include "home/report.h"
 
@@ -19,6 +18,8 @@ namespace trailgate {
 namespace {
 
 constexpr Milliseconds kLookInterval{2000};
+constexpr Milliseconds kCatchUpPoll{20};
+constexpr Milliseconds kNewsPoll{500};
 // With very many tables, looks are spaced out to take only this share of the time.
 constexpr int kLookTimeShare = 200;
 constexpr Milliseconds kLongestLookInterval{30'000};
@@ -53,7 +54,8 @@ NewTableLoader::~NewTableLoader() {
   }
 }
 
-void NewTableLoader::Watch() {
+void NewTableLoader::Watch(Csn reached) {
+  reached_ = reached;
   if (!work_.valid()) {
     work_ = std::async(std::launch::async, &NewTableLoader::KeepLooking, this);
   }
@@ -61,21 +63,22 @@ void NewTableLoader::Watch() {
 
 bool NewTableLoader::HasLoadedAll() {
   if (!work_.valid()) {
+    has_news_ = false;
     work_ = std::async(std::launch::async, [this] {
       const Feed feed = CurrentFeed();
       const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, log_);
-      Load(feed, *source, CaptureStarts(*source));
+      Load(feed, *source, FindTableNeeds(feed, *source, CaptureStarts(*source)));
     });
   }
   if (work_.wait_for(Milliseconds(0)) != std::future_status::ready) {
     return false;
   }
-  try {
-    work_.get();
-  } catch (const Error&) {
-    work_ = {};
-    throw;
+  const std::shared_future<void> done = std::exchange(work_, {});
+  if (has_news_) {
+    return false;
   }
+  done.get();
+  work_ = done;
   return true;
 }
 
@@ -106,7 +109,7 @@ bool NewTableLoader::WillLoadAgain(const TableLoad& load) const {
 }
 
 void NewTableLoader::CheckOnce(Target& target) {
-  if (!has_checked_) {
+  if (!has_checked_ && replicat_.settings.loads_new_tables) {
     RequireNoUnloadedRows(CurrentFeed(), target);
     has_checked_ = true;
   }
@@ -115,7 +118,7 @@ void NewTableLoader::CheckOnce(Target& target) {
 void NewTableLoader::Replace(const GroupSettings& settings) {
   const std::scoped_lock lock(mutex_);
   replicat_.settings = settings;
-  has_new_settings_ = true;
+  has_news_ = true;
 }
 
 // The Replicat's file may have been edited since it started.
@@ -134,7 +137,7 @@ void NewTableLoader::KeepLooking() {
   while (!StopRequested()) {
     Milliseconds pause = failure_pause;
     try {
-      if (has_new_settings_.exchange(false) || !feed || source == nullptr) {
+      if (has_news_.exchange(false) || !feed || source == nullptr) {
         feed = CurrentFeed();
         source = OpenCaptureSetup(feed->source, log_);
         settled.reset();
@@ -144,7 +147,12 @@ void NewTableLoader::KeepLooking() {
       const auto spacing = std::chrono::ceil<Milliseconds>(SteadyClock::now() - began);
       if (starts != settled) {
         feed = CurrentFeed();
-        settled = Load(*feed, *source, starts) ? std::optional(starts) : std::nullopt;
+        TableNeeds needs = FindTableNeeds(*feed, *source, starts);
+        settled = needs.HasLoads() ? std::nullopt : std::optional(starts);
+        if (SelectionOf(*feed).ddl && (needs.HasLoads() || needs.some_have_vanished)) {
+          needs = NeedsOnceCaughtUp(*feed, *source, needs);
+        }
+        Load(*feed, *source, needs);
       }
       pause = std::clamp(spacing * kLookTimeShare, kLookInterval, kLongestLookInterval);
       failure_pause = kLookInterval;
@@ -159,13 +167,31 @@ void NewTableLoader::KeepLooking() {
       failure_pause =
           std::min(2 * failure_pause, may_pass ? kLongestLookInterval : kLongestFailurePause);
     }
-    Sleep(pause);
+    for (const Deadline next_look(pause); !next_look.Passed() && !has_news_;) {
+      Sleep(std::min(pause, kNewsPoll));
+    }
   }
 }
 
-bool NewTableLoader::Load(const Feed& feed, CaptureSetup& source,
-                          const std::map<TableName, Csn>& starts) {
-  const TableNeeds needs = FindTableNeeds(feed, source, starts);
+// Schema changes that the Replicat has yet to read may make a table, or alter it again.
+TableNeeds NewTableLoader::NeedsOnceCaughtUp(const Feed& feed, CaptureSetup& source,
+                                             const TableNeeds& earlier) const {
+  for (const Csn now = source.CurrentCsn(SourceReference(feed)); reached_ < now;) {
+    Sleep(kCatchUpPoll);
+  }
+  TableNeeds needs = FindTableNeeds(feed, source, CaptureStarts(source));
+  const auto keep_those_in = [](std::vector<TableFlow>& flows,
+                                const std::vector<TableFlow>& known) {
+    std::erase_if(flows, [&](const TableFlow& flow) {
+      return std::ranges::find(known, flow.Pair(), &TableFlow::Pair) == known.end();
+    });
+  };
+  keep_those_in(needs.unfinished, earlier.unfinished);
+  keep_those_in(needs.stale, earlier.stale);
+  return needs;
+}
+
+void NewTableLoader::Load(const Feed& feed, CaptureSetup& source, const TableNeeds& needs) {
   if (needs.some_have_vanished) {
     Handover(feed, log_).GiveUpVanished();
   }
@@ -181,7 +207,6 @@ bool NewTableLoader::Load(const Feed& feed, CaptureSetup& source,
   if (!needs.stale_with_own_rows.empty()) {
     throw StaleWithOwnRows(feed, needs.stale_with_own_rows.front());
   }
-  return needs.unfinished.empty() && needs.stale.empty();
 }
 
 // A table that cannot be loaded must not keep the others out.

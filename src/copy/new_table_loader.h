@@ -6,11 +6,12 @@
 #include <mutex>
 
 #include "copy/loader.h"
+#include "copy/table_needs.h"
 
 namespace trailgate {
 
 // LOADNEWTABLES: beside a running Replicat, loads each table that it has no rows of, and again any
-// whose rows the log has missed.
+// whose rows the log has missed. Without that parameter, only those that a schema change has held.
 class NewTableLoader {
  public:
   // `log` must outlive it, and take messages from any thread.
@@ -19,8 +20,12 @@ class NewTableLoader {
   NewTableLoader& operator=(const NewTableLoader&) = delete;
   ~NewTableLoader();
 
-  // Goes on looking until the process ends. A failure is logged, and tried again later.
-  void Watch();
+  // Goes on looking until the process ends. A failure is logged, and tried again later. Call it
+  // again as the Replicat goes on, with the last transaction that it has read.
+  void Watch(Csn reached);
+
+  // The Replicat has held a table.
+  void LookAgain() { has_news_ = true; }
 
   // Looks once. Returns false until that has ended, and then throws its failure.
   [[nodiscard]] bool HasLoadedAll();
@@ -41,8 +46,9 @@ class NewTableLoader {
  private:
   [[nodiscard]] Feed CurrentFeed();
   void KeepLooking();
-  // Returns whether there was nothing to do.
-  bool Load(const Feed& feed, CaptureSetup& source, const std::map<TableName, Csn>& starts);
+  [[nodiscard]] TableNeeds NeedsOnceCaughtUp(const Feed& feed, CaptureSetup& source,
+                                             const TableNeeds& earlier) const;
+  void Load(const Feed& feed, CaptureSetup& source, const TableNeeds& needs);
   // These two return why a table could not be loaded.
   [[nodiscard]] std::optional<Error> LoadEach(const Feed& feed, CaptureSetup& source,
                                               std::span<const TableFlow> flows, bool again);
@@ -55,7 +61,8 @@ class NewTableLoader {
 
   std::mutex mutex_;
   Stage replicat_;
-  std::atomic<bool> has_new_settings_ = false;
+  std::atomic<bool> has_news_ = false;
+  std::atomic<Csn> reached_ = 0;
   Log& log_;
   std::shared_future<void> work_;
 };

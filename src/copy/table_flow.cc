@@ -1,5 +1,8 @@
 #include "copy/table_flow.h"
 
+#include <fmt/core.h>
+#include <xxhash.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -97,6 +100,27 @@ class FlowFinder {
 };
 
 }  // namespace
+
+std::uint64_t ShapeOf(const TableSchema& table) {
+  std::string text = std::to_string(table.identity);
+  for (const Column& column : table.columns) {
+    text += fmt::format("\n{}\n{}", column.name, column.type.native);
+  }
+  return XXH3_64bits(text.data(), text.size());
+}
+
+void RequireUnaltered(const Feed& feed, std::span<const TableFlow* const> flows,
+                      CaptureSetup& source) {
+  std::map<TableName, std::uint64_t> shapes;
+  for (const std::shared_ptr<const TableSchema>& table : source.DescribeTables(SelectionOf(feed))) {
+    shapes.try_emplace(table->table.name, ShapeOf(*table));
+  }
+  for (const TableFlow* const flow : flows) {
+    if (shapes[flow->source->table.name] != ShapeOf(*flow->source)) {
+      throw TableAltered(flow->source->table.name);
+    }
+  }
+}
 
 std::vector<TableFlow> ListFlows(const Feed& feed, CaptureSetup& source, Catalog& target) {
   SilentLog silent;

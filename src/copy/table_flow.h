@@ -33,6 +33,21 @@ struct TableFlow {
   [[nodiscard]] TablePair Pair() const { return {captured->table.name, target}; }
 };
 
+// A table has changed since its flow was listed.
+class TableAltered : public Error {
+ public:
+  explicit TableAltered(const TableName& table)
+      : Error(ErrorCode::kInUse, ToString(table) + " was altered during its load",
+              "give the command again") {}
+};
+
+// A digest of the table's columns, and of which table it is. Targets store it.
+[[nodiscard]] std::uint64_t ShapeOf(const TableSchema& table);
+
+// Throws TableAltered unless their sources are as they were.
+void RequireUnaltered(const Feed& feed, std::span<const TableFlow* const> flows,
+                      CaptureSetup& source);
+
 // Of the source's tables of today, in order of name. Changes nothing.
 [[nodiscard]] std::vector<TableFlow> ListFlows(const Feed& feed, CaptureSetup& source,
                                                Catalog& target);

@@ -6,20 +6,9 @@
 #include <set>
 
 #include "connectors/open.h"
+#include "mapping/rule_queries.h"
 
 namespace trailgate {
-namespace {
-
-bool HoldsOnlySourceRows(const TableFlow& flow, const TableLoad& load) {
-  const Toggles& toggles = flow.rule->toggles;
-  const auto tests_all = [](const Filter& filter) { return filter.tested == OperationSet(); };
-  return load.may_empty && !flow.shares_target && toggles.operations == OperationSet() &&
-         toggles.truncates != TruncatePolicy::kIgnore && !toggles.update_deletes &&
-         !toggles.insert_deletes && !toggles.insert_updates &&
-         std::ranges::all_of(flow.rule->filters, tests_all);
-}
-
-}  // namespace
 
 TableNeeds FindTableNeeds(const Feed& feed, CaptureSetup& source,
                           const std::map<TableName, Csn>& starts) {
@@ -31,13 +20,16 @@ TableNeeds FindTableNeeds(const Feed& feed, CaptureSetup& source,
     const auto start = starts.find(flow.source->table.name);
     const auto found = loads.find(flow.Pair());
     const TableLoad load = found == loads.end() ? TableLoad() : found->second;
-    if (start == starts.end() || load.IsHeldForRepair()) {
+    const bool is_ours = feed.replicat.settings.loads_new_tables || load.IsLeftByDdl();
+    if (start == starts.end() || load.IsHeldForRepair() || !is_ours) {
       continue;
     }
-    if (load.state != TableLoad::State::kJoined || load.lacks_foreign_keys) {
+    if (load.state != TableLoad::State::kJoined || load.lacks_foreign_keys || load.IsVacated()) {
       needs.unfinished.push_back(flow);
     } else if (load.copied_at < start->second && !flow.is_history) {
-      (HoldsOnlySourceRows(flow, load) ? needs.stale : needs.stale_with_own_rows).push_back(flow);
+      const bool holds_no_others =
+          load.may_empty && !flow.shares_target && KeepsNoOtherRows(*flow.rule);
+      (holds_no_others ? needs.stale : needs.stale_with_own_rows).push_back(flow);
     }
   }
   return needs;

@@ -16,6 +16,8 @@ struct TableNeeds {
   std::vector<TableFlow> stale_with_own_rows;
   // An unfinished load has lost its source.
   bool some_have_vanished = false;
+
+  [[nodiscard]] bool HasLoads() const { return !unfinished.empty() || !stale.empty(); }
 };
 
 [[nodiscard]] TableNeeds FindTableNeeds(const Feed& feed, CaptureSetup& source,

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <map>
 
 #include "model/position.h"
 #include "model/table_name.h"
@@ -42,13 +43,14 @@ struct TableLoad {
   bool lacks_foreign_keys = false;
   // It was held with its rows in place, so copying them would double them.
   bool is_repair = false;
+  // A schema change has held it, so Replicat sees to its load.
+  bool is_for_ddl = false;
 
   // A load made the table like its source, which had all schema changes up to this one. Else 0.
   Csn shaped_at = 0;
   // The source was still being read at this CSN, so an earlier schema change may show in the rows.
   Csn read_until = 0;
-  // A digest of the columns that the source had when it was last held for a load. 0 if a schema
-  // change has held it.
+  // A digest of the columns that the source had when it was last held for a load.
   std::uint64_t shape = 0;
 
   // For `shaped_at`: there is no table, until a load makes it.
@@ -62,9 +64,13 @@ struct TableLoad {
   // A schema change has taken the source's table away from its name.
   [[nodiscard]] bool IsVacated() const { return state == State::kJoined && held_at == kGivenUp; }
 
+  [[nodiscard]] bool IsLeftByDdl() const { return IsAwaited() && is_for_ddl; }
+
   [[nodiscard]] bool IsHeldForRepair() const { return is_repair && state != State::kJoined; }
 
   bool operator==(const TableLoad&) const = default;
 };
+
+using TableLoads = std::map<TablePair, TableLoad>;
 
 }  // namespace trailgate

@@ -129,6 +129,9 @@ class Target : public Catalog {
   // undo it, checkpoint and all, until a later commit has made it durable.
   virtual void AllowLazyCommit() {}
 
+  // How many full plans of a backlog are worth one commit.
+  [[nodiscard]] virtual std::size_t PlansPerCommit() const { return 1; }
+
   // Another connection, which may write while this one does; null if there can be none. May be
   // called while another thread uses this one.
   [[nodiscard]] virtual std::unique_ptr<Target> OpenPeer() const { return nullptr; }

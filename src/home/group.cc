@@ -241,7 +241,7 @@ void RemoveGroup(const Group& group) {
   RemoveFile(TaskMarkPath(group));
   RemoveFile(GroupPath(kGroupFolder, group.name, kSourceNotesExtension));
   RemoveStatus(group.name);
-  WriteHeldTables(group, {});
+  WriteHeldTables(group.name, {});
   SyncFolder(kGroupFolder);
 }
 

@@ -21,8 +21,18 @@ std::filesystem::path HeldTablesPath(std::string_view replicat) {
 
 }  // namespace
 
-void WriteHeldTables(const Group& replicat, const std::vector<std::string>& tables) {
-  const std::filesystem::path path = HeldTablesPath(replicat.name);
+std::filesystem::path LoadLockPath(std::string_view replicat) {
+  return GroupPath(kProcessFolder, replicat, ".load");
+}
+
+void WriteHeldTables(std::string_view replicat, const TableLoads& loads) {
+  std::vector<std::string> tables;
+  for (const auto& [pair, load] : loads) {
+    if (load.IsAwaited()) {
+      tables.push_back(ToString(pair.target));
+    }
+  }
+  const std::filesystem::path path = HeldTablesPath(replicat);
   if (tables.empty()) {
     std::error_code missing;
     std::filesystem::remove(path, missing);

@@ -86,6 +86,18 @@ std::shared_ptr<const TargetTable> Mapper::TargetOf(const TableRule& rule,
   return FindTarget(TargetNameFor(rule.target.value_or(rule.source), source));
 }
 
+bool Mapper::HasTarget(const TableName& name) {
+  listed_ = catalog_.ListTables();
+  return std::ranges::find(listed_, name, &ListedTable::name) != listed_.end();
+}
+
+ListedTable Mapper::Listed(const TableName& name) const {
+  const auto shares_schema = [&](const ListedTable& table) {
+    return table.name.schema == name.schema && table.in_default_schema;
+  };
+  return {name, name.schema.empty() || std::ranges::any_of(listed_, shares_schema)};
+}
+
 bool Mapper::HasChanged(const TableSchema& source) const {
   if (resolved_.contains(&source)) {
     return false;

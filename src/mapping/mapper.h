@@ -73,6 +73,10 @@ class Mapper {
   [[nodiscard]] std::shared_ptr<const TargetTable> TargetOf(const TableRule& rule,
                                                             const TableName& source);
 
+  [[nodiscard]] bool HasTarget(const TableName& name);
+  // As the target lists it, or would once it is made.
+  [[nodiscard]] ListedTable Listed(const TableName& name) const;
+
   // Whether this is a new version of a table that has been met. Its targets have most likely been
   // altered too.
   [[nodiscard]] bool HasChanged(const TableSchema& source) const;

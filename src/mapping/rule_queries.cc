@@ -79,6 +79,18 @@ bool KeepsHistory(const TableRule& rule) {
          (rule.toggles.insert_updates && rule.toggles.insert_deletes);
 }
 
+bool KeepsNoOtherRows(const TableRule& rule) {
+  const Toggles& toggles = rule.toggles;
+  const auto tests_all = [](const Filter& filter) { return filter.tested == OperationSet(); };
+  return toggles.operations == OperationSet() && toggles.truncates != TruncatePolicy::kIgnore &&
+         !toggles.update_deletes && !toggles.insert_deletes && !toggles.insert_updates &&
+         std::ranges::all_of(rule.filters, tests_all);
+}
+
+bool HasWildcardTarget(const TableRule& rule) {
+  return rule.target && HasWildcard(rule.target->table);
+}
+
 bool SkipsRecords(const TableRule& rule) {
   using enum EventActions::Skip;
   return rule.events && (rule.events->skip == kRecord || rule.events->skip == kTransaction);

@@ -20,6 +20,12 @@ namespace trailgate {
 // Updates and deletes become rows of their own.
 [[nodiscard]] bool KeepsHistory(const TableRule& rule);
 
+// It passes on every delete and TRUNCATE of the rows that it has inserted.
+[[nodiscard]] bool KeepsNoOtherRows(const TableRule& rule);
+
+// Each source table has a target of its own name.
+[[nodiscard]] bool HasWildcardTarget(const TableRule& rule);
+
 // Its events may keep a record from other statements.
 [[nodiscard]] bool SkipsRecords(const TableRule& rule);
 

@@ -75,6 +75,11 @@ bool Pauses::FinishErrand(Errand& errand, Applier& applier, TrailReader& trail) 
     errand.request.Reply(kDoneReply);
     return true;
   }
+  // Whoever asks may be the one that it is waiting for.
+  if (applier.AwaitsLoad()) {
+    errand.request.Reply(RefusedReply("it must first alter a table that is being loaded"));
+    return true;
+  }
   try {
     // Of a writer in another home, only its heartbeats tell.
     const std::optional<TrailPosition> end = errand.end_of_input.Position(trail);

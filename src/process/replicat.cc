@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 #include <utility>
 
 #include "apply/applier.h"
@@ -12,6 +13,7 @@
 #include "home/credentials.h"
 #include "home/keys.h"
 #include "home/pause.h"
+#include "home/report.h"
 #include "mapping/discards.h"
 #include "params/load.h"
 #include "process/collision_requests.h"
@@ -36,11 +38,13 @@ constexpr Milliseconds kReplyWait{5};
 // Where loads have left the Replicat's tables.
 void NoteLoads(const std::vector<TableLoad>& loads, const std::optional<NewTableLoader>& loader,
                Applier::Setup& setup) {
+  setup.loads = loads;
   setup.cut_offs.others = setup.settings->loads_new_tables ? CutOffs::kEverything : 0;
   for (const TableLoad& load : loads) {
     const bool has_joined = load.state == TableLoad::State::kJoined;
-    const bool is_kept_up = has_joined && !(loader && loader->WillLoadAgain(load));
-    setup.cut_offs.pairs[load.pair] = is_kept_up ? load.csn : CutOffs::kEverything;
+    setup.cut_offs.pairs[load.pair] = loader && loader->WillLoadAgain(load)
+                                          ? CutOffs::kEverything
+                                          : CutOffOf(load, setup.settings->loads_new_tables);
     if (!has_joined) {
       setup.keep_trail_from = std::min(setup.keep_trail_from.value_or(load.held_at), load.held_at);
     }
@@ -133,6 +137,9 @@ class Replicat {
     if (new_tables_) {
       new_tables_->CheckOnce(*target);
     }
+    if (std::ranges::any_of(loads, &TableLoad::IsLeftByDdl) && !StartLoader()) {
+      WarnOf(NeedsReload(loads), "A table is not being kept up", log_);
+    }
     NoteLoads(loads, new_tables_, setup);
     LoadGuard guard(*trail_, running_, target->LoadCheckpoint(setup.key).value_or(Checkpoint()),
                     log_);
@@ -141,13 +148,10 @@ class Replicat {
       applier.CheckAhead(*table);
     }
     monitor_.Started();
-    if (new_tables_ && !goal_) {
-      new_tables_->Watch();
-    }
     const bool has_caught_up = Follow(applier, guard);
     guard.Committed();
     if (has_caught_up && !running_.options.dry_run) {
-      RequireNoneHeld(loads);
+      RequireNoneHeld(applier.Loads().All());
       guard.RequireTaskTookRows();
     }
     return has_caught_up;
@@ -157,8 +161,8 @@ class Replicat {
     while (true) {
       ThrowIfStopRequested();
       const std::optional<TrailPosition> end = goal_ ? goal_->Position(*trail_) : std::nullopt;
-      const bool has_loaded = end && (!new_tables_ || new_tables_->HasLoadedAll());
       const bool busy = applier.Advance();
+      const bool has_loaded = TendLoads(applier, end);
       if (pauses_.Serve(applier, *trail_, busy)) {
         return false;
       }
@@ -175,6 +179,45 @@ class Replicat {
         trail_->WaitForMore(goal_ || pauses_.IsOnItsWay() ? kReplyWait : kIdleWait);
       }
     }
+  }
+
+  // Returns whether the goal is known, and all tables have been loaded.
+  bool TendLoads(Applier& applier, const std::optional<TrailPosition>& end) {
+    if (applier.Loads().TakeNews() && !running_.options.dry_run && !StartLoader()) {
+      throw NeedsReload(std::views::values(applier.Loads().All()));
+    }
+    if (!new_tables_) {
+      return end.has_value();
+    }
+    if (!goal_) {
+      new_tables_->Watch(applier.LatestCsn());
+      return false;
+    }
+    // Until then, schema changes may make and alter the tables that it would load.
+    has_reached_goal_ = has_reached_goal_ || (end && applier.FinishAt(*end));
+    return has_reached_goal_ && new_tables_->HasLoadedAll();
+  }
+
+  // Returns false if the source is not known here.
+  bool StartLoader() {
+    if (new_tables_) {
+      new_tables_->LookAgain();
+    } else if (StartsAtDatabase(StagesWriting(running_.group.trail)) && !running_.options.dry_run) {
+      new_tables_.emplace(Stage{running_.group, running_.settings}, log_);
+    }
+    return new_tables_.has_value();
+  }
+
+  Error NeedsReload(const auto& loads) const {
+    const auto load = std::ranges::find_if(loads, &TableLoad::IsAwaited);
+    const TablePair& pair = (*load).pair;
+    return {ErrorCode::kGap,
+            fmt::format("after a schema change, {} must be loaded, and no Extract of this home "
+                        "knows its source",
+                        ToString(pair.target)),
+            fmt::format("run RELOAD TABLE {}, REPLICAT {}, SOURCEDB url; the other tables flow "
+                        "once the Replicat is started",
+                        ToString(pair.source), running_.group.name)};
   }
 
   // Returns false if the session must end.
@@ -197,8 +240,8 @@ class Replicat {
     return true;
   }
 
-  void RequireNoneHeld(const std::vector<TableLoad>& loads) const {
-    for (const TableLoad& load : loads) {
+  void RequireNoneHeld(const TableLoads& loads) const {
+    for (const TableLoad& load : std::views::values(loads)) {
       if (load.IsAwaited()) {
         throw Error(ErrorCode::kInUse,
                     fmt::format("the other tables have caught up, but the load or repair of {} has "
@@ -222,6 +265,7 @@ class Replicat {
   ApplyMemory memory_;
   Pauses pauses_;
   std::optional<NewTableLoader> new_tables_;
+  bool has_reached_goal_ = false;
   // A later session must not take what this run has applied for an earlier run's.
   bool task_is_placed_ = false;
 };

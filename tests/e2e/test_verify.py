@@ -80,7 +80,10 @@ def test_planted_differences_are_found_and_repaired_under_writes(pipeline):
             assert differences(tables) == planted
             assert tables["things"]["rows_fetched"] < 100
 
-            target.execute("UPDATE accounts SET balance = -1; DELETE FROM transfers")
+            # One row at a time, or this could deadlock with the Replicat.
+            for account in target.column("SELECT id FROM accounts"):
+                target.execute(f"UPDATE accounts SET balance = -1 WHERE id = {account}")
+            target.execute("DELETE FROM transfers")
             verify(home, "--repair")
             assert differences(verify(home)) == set()
         pipeline.wait_until_equal()

@@ -7,6 +7,7 @@
 #include "admin/catch_up.h"
 #include "admin/sync/request.h"
 #include "base/stop.h"
+#include "home/held_tables.h"
 #include "home/status_file.h"
 #include "process/run_group.h"
 
@@ -57,6 +58,12 @@ void CatchUpGroups(const Feed& feed, SyncView& view) {
   CatchUpExtract(kSyncExtract, show);
   if (IsAlive(ReadStatus(kSyncReplicat))) {
     CatchUpReader(feed.replicat.group, show, view);
+    // It loads again the tables that schema changes have rewritten.
+    while (!DescribeHeldTables(kSyncReplicat).empty() && IsAlive(ReadStatus(kSyncReplicat))) {
+      show();
+      Sleep(kLookInterval);
+    }
+    ThrowIfAbended(kSyncReplicat);
   } else {
     RunReplicatHere(view);
   }

@@ -11,6 +11,7 @@
 #include "admin/sync/statements.h"
 #include "base/file.h"
 #include "connectors/open.h"
+#include "copy/handover.h"
 
 namespace trailgate {
 namespace {
@@ -80,6 +81,12 @@ class Inspection {
     const DatabaseAddress& address = found_.feed.source;
     source_profile_ = ReadProfile(address);
     source_ = OpenCaptureSetup(address, silent_);
+    if (!PathExists(found_.feed.upstream.front().group.parameter_file)) {
+      found_.why_no_ddl = source_->WhyNoDdl();
+      captures_ddl_ = !found_.why_no_ddl;
+    } else {
+      captures_ddl_ = SelectionOf(found_.feed).ddl;
+    }
     if (request_.scope.history) {
       const SyncScope scope = WithDefaultTables(request_.scope, source_profile_);
       TableSelection selection{.exclusions = {scope.excluded}};
@@ -98,9 +105,9 @@ class Inspection {
 
   void DraftFiles() {
     const SyncScope scope = WithDefaultTables(request_.scope, source_profile_);
-    found_.groups.extract.statements = ExtractStatements(scope);
+    found_.groups.extract.statements = ExtractStatements(scope, captures_ddl_);
     found_.groups.replicat.statements =
-        ValueRuleStatements(request_) +
+        ValueRuleStatements(request_) + NewColumnStatements(captures_ddl_) +
         ReplicatStatements(scope, source_profile_, target_profile_, tables_);
     found_.feed = ForeseeFeed(found_.groups);
   }
@@ -110,7 +117,26 @@ class Inspection {
     RequireSeparateTables();
     RequireEachPatternToMatch();
     FindSharedNames();
+    LeaveAlteredToReplicat();
     Add(FindLoadProblems(found_.feed, found_.flows, request_.load));
+  }
+
+  // The schema changes that are waiting in its trail come first.
+  void LeaveAlteredToReplicat() {
+    if (!captures_ddl_ || !found_.feed.replicat.settings.loads_new_tables) {
+      return;
+    }
+    const TableLoads loads = ReadLoads(found_.feed.replicat.group, *target_);
+    std::erase_if(found_.flows, [&](const TableFlow& flow) {
+      const auto found = loads.find(flow.Pair());
+      if (found == loads.end()) {
+        return !loads.empty() && !flow.target_exists;
+      }
+      const TableLoad& load = found->second;
+      const bool is_altered = load.IsAwaited() && !load.is_repair && !load.lacks_indexes &&
+                              load.shape != ShapeOf(*flow.source);
+      return is_altered || load.IsLeftByDdl() || load.IsVacated();
+    });
   }
 
   void RequireSeparateTables() const {
@@ -182,6 +208,7 @@ class Inspection {
   const SyncRequest& request_;
   Preflight& found_;
   std::set<std::string> causes_;
+  bool captures_ddl_ = false;
   SilentLog silent_;
   DatabaseProfile source_profile_;
   DatabaseProfile target_profile_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "admin/sync/new_groups.h"
@@ -21,7 +22,10 @@ struct Preflight {
 
   NewGroups groups;
   Feed feed;
+  // Those that are not left to the Replicat.
   std::vector<TableFlow> flows;
+  // Set if a new Extract will capture no schema changes.
+  std::optional<Error> why_no_ddl;
   // Only of tables that are yet to be made.
   std::vector<NotCarried> not_carried;
 };

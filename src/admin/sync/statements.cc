@@ -18,6 +18,18 @@ NOCOMPRESSDELETES
 
 )";
 
+constexpr std::string_view kSchemaChanges =
+    R"(-- Capture changes to the tables' columns, keys and names.
+DDL INCLUDE MAPPED
+
+)";
+
+constexpr std::string_view kNewColumns =
+    R"(-- The Extract captures no DDL, so add each new column when a row first shows it.
+ADDNEWCOLUMNS
+
+)";
+
 constexpr std::string_view kNewTables =
     R"(-- Create and load each table that the Extract takes in later.
 LOADNEWTABLES
@@ -91,8 +103,9 @@ SyncScope WithDefaultTables(SyncScope scope, const DatabaseProfile& source) {
   return scope;
 }
 
-std::string ExtractStatements(const SyncScope& scope) {
-  std::string text(scope.history ? kWholeRows : "");
+std::string ExtractStatements(const SyncScope& scope, bool captures_ddl) {
+  std::string text(captures_ddl ? kSchemaChanges : "");
+  text += scope.history ? kWholeRows : "";
   text += "-- The tables to capture. A wildcard also takes those that are created later.\n";
   for (const TablePattern& pattern : scope.excluded) {
     text += fmt::format("TABLEEXCLUDE {}\n", Spelling(pattern));
@@ -120,6 +133,10 @@ std::string ReplicatStatements(const SyncScope& scope, const DatabaseProfile& so
                               UnusualHistoryNames(tables, keeps_schemas, target.longest_name));
   }
   return text;
+}
+
+std::string NewColumnStatements(bool captures_ddl) {
+  return std::string(captures_ddl ? "" : kNewColumns);
 }
 
 std::string ValueRuleStatements(const SyncRequest& request) {

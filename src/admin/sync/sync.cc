@@ -77,19 +77,39 @@ void LoadWhatIsMissing(const Preflight& plan, const LoadOptions& options, GroupW
   view.ShowLoaded(LoadTables(plan.feed, plan.flows, options, watch, view));
 }
 
+// A load that a schema change has got in the way of starts again, with the tables as they are now.
+void LoadUntilUnaltered(const SyncRequest& request, const Preflight& first, GroupWarnings& warnings,
+                        SyncView& view) {
+  std::optional<Preflight> later;
+  while (true) {
+    try {
+      LoadWhatIsMissing(later ? *later : first, request.load, warnings, view);
+      return;
+    } catch (const TableAltered& altered) {
+      view.Info(fmt::format("{}, which starts again.", altered.Cause()));
+    }
+    RequireNoProblems(later.emplace(request), view);
+  }
+}
+
 void Synchronise(const SyncRequest& request, SyncView& view) {
   NewTargetFile target_file(request.target);
   Preflight plan(request);
   RequireNoProblems(plan, view);
   target_file.Keep();
   view.ShowNotCarried(plan.not_carried);
+  if (plan.why_no_ddl) {
+    view.Info(
+        fmt::format("New tables and added columns are followed, and no other schema changes: {}.",
+                    plan.why_no_ddl->Cause()));
+  }
 
   StartedGroups groups({kSyncReplicat, kSyncExtract}, view);
   SetUpGroups(plan, view);
   GroupWarnings warnings;
   // Capture comes first, so that the source's log does not pile up during the load.
   groups.Start(kSyncExtract);
-  LoadWhatIsMissing(plan, request.load, warnings, view);
+  LoadUntilUnaltered(request, plan, warnings, view);
   if (request.until_caught_up) {
     CatchUpGroups(plan.feed, view);
     return;

@@ -139,10 +139,8 @@ class PostgresCaptureSetup : public CaptureSetup {
     return ToSourcePosition(position);
   }
 
-  // A commit that starts at the very end has yet to be made.
   Csn CurrentCsn(const std::optional<SourcePosition>& /*reference*/) override {
-    const Result end = connection_.Execute("SELECT pg_catalog.pg_current_wal_insert_lsn() AS lsn");
-    return ParseLsn(end.First().Text("lsn")) - 1;
+    return MarkLogEnd(connection_);
   }
 
   std::optional<LogHold> Held(const std::string& registration) override {

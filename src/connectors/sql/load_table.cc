@@ -27,8 +27,8 @@ std::string LoadColumnNames(bool key_only) {
 
 TableLoad FromLoadRow(const CheckpointKey& key, const LoadRow& row) {
   const auto& [group, id, source_schema, source, target_schema, target, state, csn, copied_at,
-               seqno, rba, may_empty, lacks_indexes, lacks_foreign_keys, is_repair, shaped_at,
-               read_until, shape, version] = row;
+               seqno, rba, may_empty, lacks_indexes, lacks_foreign_keys, is_repair, is_for_ddl,
+               shaped_at, read_until, shape, version] = row;
   const auto number = [&key](const std::string& text, std::uint64_t least, std::uint64_t most) {
     std::uint64_t value = 0;
     const char* const end = text.data() + text.size();
@@ -54,6 +54,7 @@ TableLoad FromLoadRow(const CheckpointKey& key, const LoadRow& row) {
           .lacks_indexes = number(lacks_indexes, 0, 1) != 0,
           .lacks_foreign_keys = number(lacks_foreign_keys, 0, 1) != 0,
           .is_repair = number(is_repair, 0, 1) != 0,
+          .is_for_ddl = number(is_for_ddl, 0, 1) != 0,
           .shaped_at = number(shaped_at, 0, UINT64_MAX),
           .read_until = number(read_until, 0, UINT64_MAX),
           .shape = number(shape, 0, UINT64_MAX)};
@@ -105,6 +106,7 @@ LoadRow ToLoadRow(const CheckpointKey& key, const TableLoad& load) {
           load.lacks_indexes ? "1" : "0",
           load.lacks_foreign_keys ? "1" : "0",
           load.is_repair ? "1" : "0",
+          load.is_for_ddl ? "1" : "0",
           std::to_string(load.shaped_at),
           std::to_string(load.read_until),
           std::to_string(load.shape),

@@ -40,6 +40,7 @@ inline constexpr auto kLoadColumns = std::to_array<LoadColumn>({
     {"lacks_indexes", LoadColumn::Kind::kInteger},
     {"lacks_foreign_keys", LoadColumn::Kind::kInteger},
     {"is_repair", LoadColumn::Kind::kInteger},
+    {"is_for_ddl", LoadColumn::Kind::kInteger},
     {"shaped_csn", LoadColumn::Kind::kCsn},
     {"read_csn", LoadColumn::Kind::kCsn},
     {"shape", LoadColumn::Kind::kCsn},

@@ -14,6 +14,8 @@
 namespace trailgate::sqlite {
 namespace {
 
+constexpr std::size_t kPlansPerCommit = 8;
+
 class SqliteTarget final : public Target {
  public:
   explicit SqliteTarget(const DatabaseAddress& address) : database_(OpenDatabase(address)) {}
@@ -108,6 +110,9 @@ class SqliteTarget final : public Target {
       throw;
     }
   }
+
+  // A commit writes each page that has changed twice, however few of its rows have.
+  [[nodiscard]] std::size_t PlansPerCommit() const override { return kPlansPerCommit; }
 
   std::vector<TableLoad> ReadLoads(const CheckpointKey& key) override {
     return LoadStore(database_, key.table).Read(key);

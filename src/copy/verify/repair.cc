@@ -33,7 +33,7 @@ class Repairer {
     while (!rounds_.Done()) {
       RunRound();
     }
-    handover_.Join();
+    handover_.Join(*OpenCaptureSetup(plan_.feed.source, log_));
     for (std::size_t subject = 0; subject < plan_.subjects.size(); ++subject) {
       std::optional<Error>& error = rounds_.Reports()[subject].error;
       if (error && !plan_.subjects[subject].problem) {

@@ -1,0 +1,59 @@
+// What Applier does at a schema change.
+
+#include "apply/applier.h"
+
+namespace trailgate {
+
+// A load's own applier reads no further than the Replicat, which has made the change or is waiting
+// to.
+void Applier::Take(const DdlRecord& change) {
+  if (!StartChange() || setup_.ledger) {
+    return;
+  }
+  ChangeContext& place = tracker_.Place();
+  if (router_.LeavesOut(place)) {
+    ddl_router_.Discard(*change.ddl, place, "its transaction is passed over");
+    return;
+  }
+  Alter(*change.ddl);
+}
+
+void Applier::Alter(const Ddl& ddl) {
+  const ChangeContext& place = tracker_.Place();
+  const std::uint64_t earlier = place.ordinal - 1;
+  // Whatever becomes of the change, it must not take earlier transactions with it.
+  if (transactions_ > 1 && earlier > 0) {
+    throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
+  }
+  if (transactions_ > 1 || batch_.Writer().Connection().Schemas().Commits()) {
+    --transactions_;
+    read_.changes_applied = earlier;
+    Send(true);
+    transactions_ = 1;
+  } else {
+    Send(false);
+  }
+  batch_.Writer().Wait();
+  ddl_router_.Route(ddl, place);
+  ForgetTarget();
+  // A new label of an enum, for one, cannot be used before it is committed.
+  commit_due_ = true;
+}
+
+void Applier::FinishLoadRecords() {
+  CommitAll();
+  book_.Committed();
+}
+
+bool Applier::AwaitsLoad() const {
+  return awaits_load_at_ && is_at_stop_;
+}
+
+void Applier::GoOnIfLoadHasEnded() {
+  if (awaits_load_at_ && book_.TryToLock()) {
+    awaits_load_at_.reset();
+    is_at_stop_ = false;
+  }
+}
+
+}  // namespace trailgate

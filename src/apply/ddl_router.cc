@@ -1,0 +1,135 @@
+#include "apply/ddl_router.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "apply/verdict.h"
+#include "base/stop.h"
+
+namespace trailgate {
+namespace {
+
+constexpr std::string_view kNotTranslatable = "0A000";
+// A step may clear a name before it makes its change.
+constexpr std::uint32_t kPlacesInStep = 2;
+
+Error DdlFailure(const Ddl& ddl, const DdlStep& step, const Refusal& refusal, Csn csn) {
+  const std::string choices = fmt::format(
+      "alter {} by hand and pass over the statement with DDLERROR {} IGNORE; or leave such "
+      "statements out with DDL INCLUDE MAPPED EXCLUDE OBJNAME {}",
+      ToString(step.pair.target),
+      refusal.sql_state.empty() ? "DEFAULT" : "'" + refusal.sql_state + "'",
+      ToString(step.pair.target));
+  return {ErrorCode::kRowRefused,
+          fmt::format("{} cannot follow the schema change at CSN {}: {}. The statement: {}",
+                      ToString(step.pair.target), csn, refusal.message, ddl.statement),
+          refusal.remedy.empty() ? choices : fmt::format("{}; or {}", refusal.remedy, choices)};
+}
+
+}  // namespace
+
+void DdlRouter::Route(const Ddl& ddl, const ChangeContext& place) {
+  const Csn csn = place.transaction.csn;
+  BackgroundWriter& writer = parts_.batch.Writer();
+  const DdlPlanner planner(
+      {parts_.settings, parts_.mapper, writer, writer.Connection().Schemas(), parts_.book}, ddl,
+      csn, place.trail_position);
+  if (planner.MeetsLoad() && !parts_.book.TryToLock()) {
+    throw Verdict({Verdict::Kind::kAwaitLoad, csn});
+  }
+  const std::vector<DdlStep> steps =
+      planner.IsMapped() ? planner.Plan() : std::vector{planner.PlanUnmapped()};
+  for (std::uint32_t number = 0; number < steps.size(); ++number) {
+    const DdlStep& step = steps[number];
+    const DdlSubject subject{ddl, planner.IsMapped(), parts_.mapper.Listed(step.pair.target)};
+    if (TakesDdl(parts_.settings, subject)) {
+      Perform(step, subject, place, number);
+    } else if (ReportsDdl(parts_.settings)) {
+      parts_.log.Info(fmt::format("DDL at CSN {} is left out for {}: {}", csn,
+                                  ToString(step.pair.target), ddl.statement));
+    }
+  }
+  parts_.mapper.SetCutOffs(parts_.book.Cuts());
+}
+
+void DdlRouter::Discard(const Ddl& ddl, const ChangeContext& place, std::string_view why) {
+  const std::string text =
+      fmt::format("Schema change of {}, CSN {}: {}\n{}", ToString(ddl.table.name),
+                  place.transaction.csn, why, ddl.statement);
+  // As a comment, since the statement is in the source's words and has its names.
+  parts_.batch.Discards().Add(
+      fmt::format("-- {}\n", absl::StrReplaceAll(text, {{"\n", "\n-- "}, {"\r", "\n-- "}})));
+}
+
+void DdlRouter::Perform(const DdlStep& step, const DdlSubject& subject, const ChangeContext& place,
+                        std::uint32_t number) {
+  const Csn csn = place.transaction.csn;
+  const SchemaWriter::Place first{csn, place.ordinal, number * kPlacesInStep};
+  std::optional<Refusal> refusal = Try(step, subject, first);
+  DdlResponse response;
+  for (std::uint32_t retries = 0; refusal; ++retries) {
+    response = RespondToDdl(parts_.settings, subject, *refusal);
+    if (retries >= response.retries) {
+      break;
+    }
+    parts_.monitor.Doing(Activity::kWaiting, "a retry of a schema change: " + refusal->message);
+    Sleep(response.retry_delay);
+    refusal = Try(step, subject, first);
+  }
+  if (refusal) {
+    const Error failure = DdlFailure(subject.ddl, step, *refusal, csn);
+    if (response.action == DdlResponse::Action::kAbend) {
+      throw Verdict(ChangeFailure(failure), {Verdict::Kind::kAbort, csn});
+    }
+    if (response.action == DdlResponse::Action::kDiscard) {
+      Discard(subject.ddl, place, refusal->message);
+    }
+    parts_.log.Warning("Passed over under DDLERROR: " + failure.Cause());
+  }
+  // The user who passes over a change makes it by hand, so the loads follow it all the same.
+  parts_.book.Write(parts_.batch.Writer().Connection(), step.ended, step.saved);
+  if (!step.warning.empty()) {
+    parts_.log.Warning(step.warning);
+  }
+  if (std::ranges::any_of(step.saved, &TableLoad::IsAwaited)) {
+    parts_.log.Info(fmt::format("The schema change at CSN {} leaves {} to be loaded.", csn,
+                                ToString(step.saved.front().pair.target)));
+  }
+}
+
+std::optional<Refusal> DdlRouter::Try(const DdlStep& step, const DdlSubject& subject,
+                                      const SchemaWriter::Place& first) {
+  if (!step.why_not.empty()) {
+    return Refusal{.message = step.why_not, .sql_state = std::string(kNotTranslatable)};
+  }
+  std::optional<Refusal> refusal;
+  if (step.clearing) {
+    refusal = Apply(*step.clearing, false, subject, first);
+  }
+  if (refusal || !step.change) {
+    return refusal;
+  }
+  refusal = Apply(*step.change, step.empties, subject, {first.csn, first.ordinal, first.step + 1});
+  if (refusal && step.may_be_there) {
+    parts_.log.Info(fmt::format("{} was made during the schema change at CSN {}: {}.",
+                                ToString(step.pair.target), first.csn, refusal->message));
+    return std::nullopt;
+  }
+  return refusal;
+}
+
+std::optional<Refusal> DdlRouter::Apply(const Ddl& change, bool empties, const DdlSubject& subject,
+                                        const SchemaWriter::Place& place) {
+  const auto edit = [&](std::string& sql) {
+    SubstituteDdl(parts_.settings, subject, sql);
+    if (ReportsDdl(parts_.settings)) {
+      parts_.log.Info(fmt::format("DDL at CSN {} is run as: {}", place.csn, sql));
+    }
+  };
+  return parts_.batch.Writer().Connection().Schemas().Apply(
+      {change, parts_.key, place, empties, edit, parts_.log});
+}
+
+}  // namespace trailgate

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "apply/ddl_planner.h"
+#include "apply/open_batch.h"
+#include "mapping/ddl_rules.h"
+
+namespace trailgate {
+
+// Takes each schema change to the targets of its table, under the DDL parameters.
+class DdlRouter {
+ public:
+  struct Parts {
+    const GroupSettings& settings;
+    const CheckpointKey& key;
+    Mapper& mapper;
+    OpenBatch& batch;
+    LoadBook& book;
+    Monitor& monitor;
+    Log& log;
+  };
+
+  // All must outlive it.
+  explicit DdlRouter(const Parts& parts) : parts_(parts) {}
+
+  // All earlier changes must have been sent, and committed too if the target's schema changes
+  // commit. What is known of the target's tables is wrong afterwards. Throws a Verdict if the
+  // change fails, or must wait for a load.
+  void Route(const Ddl& ddl, const ChangeContext& place);
+
+  // Puts it in the discard file.
+  void Discard(const Ddl& ddl, const ChangeContext& place, std::string_view why);
+
+ private:
+  void Perform(const DdlStep& step, const DdlSubject& subject, const ChangeContext& place,
+               std::uint32_t number);
+  [[nodiscard]] std::optional<Refusal> Try(const DdlStep& step, const DdlSubject& subject,
+                                           const SchemaWriter::Place& first);
+  [[nodiscard]] std::optional<Refusal> Apply(const Ddl& change, bool empties,
+                                             const DdlSubject& subject,
+                                             const SchemaWriter::Place& place);
+
+  Parts parts_;
+};
+
+}  // namespace trailgate
