@@ -25,6 +25,8 @@ struct TargetColumn {
   bool updatable = true;
   // What it is declared to hold, where `type` cannot say.
   LogicalType declared = LogicalType::kOther;
+  // Set if it compares texts as a source's Collation of this name does.
+  std::string collation;
 
   // The type of the values that are read from it.
   [[nodiscard]] LogicalType ReadAs() const {

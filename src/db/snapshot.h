@@ -102,6 +102,9 @@ class Snapshot {
   // It shows every transaction up to and including this one, and no other. 0 unless positioned.
   [[nodiscard]] virtual Csn At() const = 0;
 
+  // Whether an Extract may give that transaction another CSN, as no reference said how it counts.
+  [[nodiscard]] virtual bool MayCountOtherwise() const { return false; }
+
   // When it was taken, on the clock of the commit times.
   [[nodiscard]] virtual Timestamp Time() const = 0;
 

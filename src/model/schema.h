@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/collation.h"
 #include "model/column_type.h"
 #include "model/table_name.h"
 
@@ -47,6 +48,8 @@ struct UnloggedCascade {
   std::vector<std::string> parent_columns;
   Action on_delete = Action::kNone;
   Action on_update = Action::kNone;
+  // One for each column; none if the trail does not say.
+  std::vector<Collation> collations;
 
   bool operator==(const UnloggedCascade&) const = default;
 };

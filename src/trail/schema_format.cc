@@ -1,5 +1,7 @@
 #include "trail/schema_format.h"
 
+#include <algorithm>
+
 #include "trail/name_format.h"
 
 namespace trailgate::trail {
@@ -14,6 +16,7 @@ constexpr std::uint64_t kOriginTag = 4;
 constexpr std::uint64_t kLogsUserTag = 6;
 constexpr std::uint64_t kLoadTag = 10;
 constexpr std::uint64_t kIdentityTag = 20;
+constexpr std::uint64_t kCollationsTag = 22;
 // Odd, since a reader that passed over it would leave rows behind.
 constexpr std::uint64_t kCascadesTag = 1;
 
@@ -52,6 +55,54 @@ void ReadCascades(ByteReader& in, TableSchema& schema) {
   }
 }
 
+// Each is stored once, as its folds may take many kilobytes.
+void PutCollations(auto& out, const TableSchema& schema) {
+  std::vector<Collation> stored;
+  for (const UnloggedCascade& cascade : schema.cascades) {
+    out.Varint(cascade.collations.size());
+    for (const Collation& collation : cascade.collations) {
+      const auto known = std::ranges::find(stored, collation);
+      out.Varint(static_cast<std::uint64_t>(known - stored.begin()));
+      if (known == stored.end()) {
+        PutString(out, collation.name);
+        out.Varint(collation.ignores_trailing_spaces ? 1 : 0);
+        out.Varint(static_cast<std::uint8_t>(collation.certainty));
+        PutString(out, collation.folds ? std::string_view(*collation.folds) : std::string_view());
+        stored.push_back(collation);
+      }
+    }
+  }
+}
+
+Collation DecodeCollation(ByteReader& in) {
+  Collation collation{.name = std::string(in.String()), .ignores_trailing_spaces = ReadBoolean(in)};
+  const std::uint64_t certainty = in.Varint();
+  if (certainty > static_cast<std::uint8_t>(Collation::Certainty::kAllText)) {
+    throw UnknownFeature("kind of collation", certainty);
+  }
+  collation.certainty = static_cast<Collation::Certainty>(certainty);
+  if (const std::string_view folds = in.String(); !folds.empty()) {
+    collation.folds = std::make_shared<const std::string>(folds);
+  }
+  return collation;
+}
+
+void ReadCollations(ByteReader& in, TableSchema& schema) {
+  std::vector<Collation> stored;
+  for (UnloggedCascade& cascade : schema.cascades) {
+    for (std::size_t left = in.Count(); left > 0; --left) {
+      const std::uint64_t index = in.Varint();
+      if (index > stored.size()) {
+        ThrowMalformed();
+      }
+      if (index == stored.size()) {
+        stored.push_back(DecodeCollation(in));
+      }
+      cascade.collations.push_back(stored[index]);
+    }
+  }
+}
+
 void PutTableFields(auto& out, const TableSchema& schema) {
   if (!schema.token_names.empty()) {
     PutTaggedField(out, kTokenNamesTag, [&](auto& field) { PutNames(field, schema.token_names); });
@@ -76,6 +127,7 @@ void PutTableFields(auto& out, const TableSchema& schema) {
   }
   if (!schema.cascades.empty()) {
     PutTaggedField(out, kCascadesTag, [&](auto& field) { PutCascades(field, schema); });
+    PutTaggedField(out, kCollationsTag, [&](auto& field) { PutCollations(field, schema); });
   }
 }
 
@@ -96,6 +148,8 @@ void ReadTableFields(ByteReader& in, TableSchema& schema) {
       schema.logs_user = ReadBoolean(field);
     } else if (tag == kCascadesTag) {
       ReadCascades(field, schema);
+    } else if (tag == kCollationsTag) {
+      ReadCollations(field, schema);
     } else {
       return false;
     }

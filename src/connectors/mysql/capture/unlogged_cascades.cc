@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "connectors/mysql/capture/key_collations.h"
 #include "connectors/mysql/schema/create_table_text.h"
 
 namespace trailgate::mysql {
@@ -41,6 +42,7 @@ void AddCascadesOf(Connection& connection, const TableName& child,
                         .on_update = UnloggedAction(link.on_update)};
     if (key.on_delete != UnloggedCascade::Action::kNone ||
         key.on_update != UnloggedCascade::Action::kNone) {
+      key.collations = ReadKeyCollations(connection, child, columns);
       cascades.push_back(std::move(key));
     }
   }

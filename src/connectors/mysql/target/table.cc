@@ -57,7 +57,8 @@ void AddTargetColumn(const CatalogColumn& column, MySqlTable& table) {
                            .type = column.type,
                            .nullable = column.nullable,
                            .generated = column.generated,
-                           .compares_exactly = ComparesExactly(column.type, column.collation)});
+                           .compares_exactly = ComparesExactly(column.type, column.collation),
+                           .collation = column.collation});
 }
 
 void AddUniqueKey(const CatalogIndex& index, MySqlTable& table) {

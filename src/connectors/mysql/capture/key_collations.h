@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "connectors/mysql/connection.h"
+#include "model/collation.h"
+#include "model/table_name.h"
+
+namespace trailgate::mysql {
+
+// How the server compares each of these columns, by its own tables. One that holds no free text
+// compares exactly.
+[[nodiscard]] std::vector<Collation> ReadKeyCollations(Connection& connection,
+                                                       const TableName& table,
+                                                       const std::vector<std::string>& columns);
+
+}  // namespace trailgate::mysql
