@@ -119,6 +119,7 @@ void LoadRound::Run(const std::function<void()>& tick) {
 
 void LoadRound::RunJobs(const std::function<void()>& tick) {
   const std::size_t count = std::min(snapshot_.ReaderCount(), jobs_.size());
+  busy_workers_ = count;
   std::vector<std::future<void>> workers;
   workers.reserve(count);
   for (std::size_t index = 0; index < count; ++index) {
@@ -158,6 +159,7 @@ void LoadRound::Work(std::size_t index) {
   } catch (...) {
     Fail(CurrentError());
   }
+  --busy_workers_;
 }
 
 void LoadRound::Do(const Job& job, Worker& worker) {
@@ -250,6 +252,7 @@ void LoadRound::CopyLinked(Worker& worker) {
 
 void LoadRound::AddIndexes(const LoadTask& task, Worker& worker) {
   if (task.made) {
+    worker.maker->AllowSpreading(busy_workers_ < snapshot_.ReaderCount());
     worker.maker->AddIndexes(*task.made);
   }
 }

@@ -68,7 +68,7 @@ class LoadRound {
   void CopyRaw(const Job& job, Worker& worker);
   void CopyWithMapping(const Table& table, Worker& worker);
   void CopyLinked(Worker& worker);
-  static void AddIndexes(const LoadTask& task, Worker& worker);
+  void AddIndexes(const LoadTask& task, Worker& worker);
   void Finish(const Table& table, Worker& worker);
   void Fail(const Error& error);
   [[nodiscard]] const LoadTask& TaskOf(const Table& table) const;
@@ -80,6 +80,7 @@ class LoadRound {
   std::deque<Table*> linked_;
   // Those whose calls may read the others, and which therefore come last, the smallest first.
   std::deque<Table*> looking_up_;
+  std::atomic<std::size_t> busy_workers_ = 0;
   std::mutex mutex_;
   std::deque<Job> jobs_;
   std::optional<Error> failure_;

@@ -34,6 +34,10 @@ class TableMaker {
   // it made any.
   virtual bool AddPartitions(const NewTable& /*table*/) { return false; }
 
+  // Whether the server may spread the indexes that follow over several processes, which takes less
+  // time but more work.
+  virtual void AllowSpreading(bool /*is_allowed*/) {}
+
   // The keys and indexes that it lacks.
   virtual void AddIndexes(const NewTable& table) = 0;
 

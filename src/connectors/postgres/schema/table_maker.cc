@@ -54,6 +54,11 @@ class PostgresTableMaker final : public TableMaker {
     return AddPartitionsTo(connection_, Blueprint(table), log_);
   }
 
+  void AllowSpreading(bool is_allowed) override {
+    connection_.Execute(fmt::format("SET max_parallel_maintenance_workers TO {}",
+                                    is_allowed ? "DEFAULT" : "0"));
+  }
+
   void AddIndexes(const NewTable& table) override {
     AddIndexesTo(connection_, Blueprint(table), log_);
   }
