@@ -41,6 +41,31 @@ struct LogHold {
   std::vector<Line> lines;
 };
 
+// What a new column holds in the rows that are older than it, which no log shows.
+struct OldRows {
+  enum class Kind : std::uint8_t {
+    kUnknown,
+    // The table is empty.
+    kNone,
+    // They all have `value`, or NULL without one.
+    kAlike,
+    // Each got its own, as from a sequence.
+    kComputed,
+  };
+
+  Kind kind = Kind::kUnknown;
+  std::optional<std::string> value;
+};
+
+struct NewColumn {
+  TableName table;
+  std::string name;
+  // The first transaction that the log shows it in, as in BeginRecord. 0 if there is none.
+  std::uint64_t shown_by = 0;
+  // If not, it may have been written to before that.
+  bool is_surely_new = true;
+};
+
 // Prepares a source database for capture. Nothing here makes an application's statement fail, or
 // wait more than a moment. Every call may be repeated.
 class CaptureSetup {
@@ -65,6 +90,9 @@ class CaptureSetup {
   // One that is not being logged is shown as it would be. Changes nothing.
   [[nodiscard]] virtual std::vector<std::shared_ptr<const TableSchema>> DescribeTables(
       const TableSelection& tables) = 0;
+
+  // It may read the whole table to find out. Changes nothing.
+  [[nodiscard]] virtual OldRows OldRowsOf(const NewColumn& /*column*/) { return {}; }
 
   [[nodiscard]] virtual DatabaseFacts Facts() = 0;
 

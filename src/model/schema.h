@@ -21,6 +21,9 @@ struct Column {
   bool logs_old_value = false;
   // Computed by the source and never logged: it is absent from every row.
   bool never_logged = false;
+  // It keeps this when it is renamed, and no other column of the table ever has it. 0 if the source
+  // cannot tell.
+  std::uint32_t number = 0;
 
   bool operator==(const Column&) const = default;
 };
@@ -62,6 +65,10 @@ struct TableSchema : std::enable_shared_from_this<TableSchema> {
   // Another table under the same name has another. 0 if the source cannot tell.
   std::uint64_t identity = 0;
   std::vector<Column> columns;
+  // They stand in their table's order, as a partition's need not.
+  bool is_ordered = false;
+  // Tells apart the tables and statements whose rows an Extract or pump has given the same name.
+  std::string strand;
   // From TOKENS. Each row has a value for each.
   std::vector<std::string> token_names;
   CaptureOrigin origin;

@@ -172,6 +172,7 @@ TableCodec MakeCodec(const LoggedTable& table, const TableFacts& facts) {
   }
   auto schema = std::make_shared<TableSchema>();
   schema->table = facts.listed;
+  schema->is_ordered = true;
   schema->cascades = facts.cascades;
   TableCodec codec{.schema = schema};
   codec.columns.reserve(table.columns.size());

@@ -105,6 +105,7 @@ std::shared_ptr<const TableSchema> SourceCatalog::Describe(const TableSelection&
                                                            const TableName& table) {
   auto schema = std::make_shared<TableSchema>();
   schema->table = Listed(table);
+  schema->is_ordered = true;
   schema->cascades = Cascades(selection, table);
   for (const SourceColumn& column : Columns(table)) {
     schema->columns.push_back({.name = column.name,

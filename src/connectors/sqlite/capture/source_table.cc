@@ -140,6 +140,7 @@ std::shared_ptr<const TableSchema> SchemaOf(const std::string& name,
                                             std::span<const LoggedColumn> columns) {
   auto schema = std::make_shared<TableSchema>();
   schema->table = ListedSourceTable(name);
+  schema->is_ordered = true;
   schema->columns.reserve(columns.size());
   for (const LoggedColumn& column : columns) {
     schema->columns.push_back({.name = column.name,
