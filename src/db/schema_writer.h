@@ -37,6 +37,8 @@ class SchemaWriter {
     std::function<void(std::string& sql)> edit;
     // Hears of what is left out.
     Log& log;
+    // The source's name for the table, where that is another. Indexes are named with its help.
+    TableName source;
   };
 
   virtual ~SchemaWriter() = default;
