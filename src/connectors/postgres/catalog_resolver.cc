@@ -38,20 +38,22 @@ std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& rela
     watch_.Reload();
   }
   Known& known = known_[relation.id];
-  const std::optional<ListedTable> table = SelectedAs(relation, transaction);
+  const std::optional<Carrier> table = SelectedAs(relation, transaction);
   if (!table) {
     known.schema = nullptr;
     return nullptr;
   }
   const bool is_same = known.schema != nullptr && known.relation == relation &&
-                       known.schema->table == *table &&
+                       known.schema->table == table->listed &&
+                       known.schema->identity == table->id &&
                        known.schema->logs_user == LogsUser(relation.id);
   // The log does not show a key being added to a table that logs whole rows.
   if (is_same && std::ranges::any_of(known.schema->columns, &Column::in_key)) {
     return known.schema;
   }
   auto schema = std::make_shared<TableSchema>();
-  schema->table = *table;
+  schema->table = table->listed;
+  schema->identity = table->id;
   schema->logs_user = LogsUser(relation.id);
   schema->columns = DescribeColumns(connection_, relation, transaction.transaction_id);
   if (!is_same || schema->columns != known.schema->columns) {
@@ -85,8 +87,8 @@ void CatalogResolver::WaitUntilVisible(std::uint64_t transaction_id) {
   }
 }
 
-std::optional<ListedTable> CatalogResolver::SelectedAs(const Relation& relation,
-                                                       const BeginRecord& transaction) {
+std::optional<CatalogResolver::Carrier> CatalogResolver::SelectedAs(
+    const Relation& relation, const BeginRecord& transaction) {
   const TableDirectory& directory = watch_.Directory();
   const TableSelection& selection = watch_.Selection();
   const SourceTable* const table = directory.Find(relation.id);
@@ -97,11 +99,12 @@ std::optional<ListedTable> CatalogResolver::SelectedAs(const Relation& relation,
         fmt::format("Partition {} has left table {}. Its earlier changes go to that table; "
                     "once they are applied, make the same change on the target.",
                     ToString(table->listed.name), ToString(former->listed.name)));
-    return former->listed;
+    return Carrier{former->listed, former->id};
   }
   if (table != nullptr && (table->parent != 0 || table->listed.name == relation.name)) {
     const Placement placement = directory.Place(*table, selection);
-    return placement.Selected() ? std::optional(placement.root->listed) : std::nullopt;
+    return placement.Selected() ? std::optional(Carrier{placement.root->listed, placement.root->id})
+                                : std::nullopt;
   }
   if (table == nullptr &&
       !connection_.Execute("SELECT FROM pg_class WHERE oid = $1", {std::to_string(relation.id)})
@@ -118,10 +121,10 @@ std::optional<ListedTable> CatalogResolver::SelectedAs(const Relation& relation,
       return std::nullopt;
     }
     if (selection.Find(root) != nullptr) {
-      return root;
+      return Carrier{root, recorded->id};
     }
   }
-  return selection.Find(own) != nullptr ? std::optional(own) : std::nullopt;
+  return selection.Find(own) != nullptr ? std::optional(Carrier{own, relation.id}) : std::nullopt;
 }
 
 // The log does not show a detach, but the catalog names the transaction that last altered the

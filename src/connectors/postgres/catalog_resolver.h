@@ -33,10 +33,16 @@ class CatalogResolver : public RelationResolver {
     std::shared_ptr<const TableSchema> schema;
   };
 
+  // The table under whose name a relation's rows travel.
+  struct Carrier {
+    ListedTable listed;
+    Oid id = 0;
+  };
+
   [[nodiscard]] bool LogsUser(Oid table) const;
   void WaitUntilVisible(std::uint64_t transaction_id);
-  [[nodiscard]] std::optional<ListedTable> SelectedAs(const Relation& relation,
-                                                      const BeginRecord& transaction);
+  [[nodiscard]] std::optional<Carrier> SelectedAs(const Relation& relation,
+                                                  const BeginRecord& transaction);
   // The table that this one was still a partition of in that transaction, if it is none now.
   [[nodiscard]] const SourceTable* FormerRoot(const SourceTable& table,
                                               const BeginRecord& transaction) const;

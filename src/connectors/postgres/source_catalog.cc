@@ -77,6 +77,7 @@ std::vector<std::shared_ptr<const TableSchema>> DescribeSourceTables(
     if (root.schema == nullptr) {
       root.schema = std::make_shared<TableSchema>();
       root.schema->table = placement.root->listed;
+      root.schema->identity = placement.root->id;
       root.schema->logs_user = placement.root->logs_user;
       root.schema->columns = describe(*placement.root, placement);
     }
