@@ -21,6 +21,8 @@ struct WrittenColumn {
   // Index into TargetTable::columns.
   std::size_t index = 0;
   LogicalType supplied_as = LogicalType::kOther;
+  // Its values come from a column whose type has the same name, such as enum.
+  bool is_of_own_type = false;
 
   bool operator==(const WrittenColumn&) const = default;
 };
