@@ -93,6 +93,30 @@ std::vector<std::size_t> KeptTokens(const TableRule& rule, const TableSchema& so
   return kept;
 }
 
+// The same for as long as a statement takes the same table and chooses the same columns.
+std::string StrandOf(const TableRule& rule, const TableSchema& source, const TableName& written) {
+  std::string strand = source.strand;
+  const auto append = [&](char sign, const std::string& name) {
+    strand += sign;
+    strand += name;
+  };
+  if (written != source.table.name) {
+    append('<', ToString(source.table.name));
+  }
+  for (const Name& name : rule.only_columns) {
+    append('+', Folded(name));
+  }
+  for (const Name& name : rule.except_columns) {
+    append('-', Folded(name));
+  }
+  if (rule.column_map) {
+    for (const Assignment& assignment : rule.column_map->assignments) {
+      append('=', Folded(assignment.name));
+    }
+  }
+  return strand;
+}
+
 std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const TableSchema& source) {
   const RowLayout& layout = map.Layout();
   auto written = std::make_shared<TableSchema>();
@@ -101,6 +125,9 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
     const bool same_schema = layout.table->name.schema == source.table.name.schema;
     written->table = {layout.table->name, same_schema && source.table.in_default_schema};
   }
+  written->identity = source.identity;
+  written->is_ordered = source.is_ordered;
+  written->strand = StrandOf(map.Rule(), source, layout.table->name);
   written->origin = source.origin;
   written->logs_user = source.logs_user;
   const bool chooses_rows = !map.Rule().predicate.empty() || !map.Rule().filters.empty();
@@ -113,13 +140,15 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
     const std::size_t index = written->columns.size();
     const TargetColumn& column = layout.ColumnAt(index);
     const bool in_key = has_key && std::ranges::find(layout.key, index) != layout.key.end();
+    const Column* const copied =
+        from.expression == nullptr ? &source.columns[from.inputs[0]] : nullptr;
     written->columns.push_back(
         {.name = column.name,
          .type = column.type.logical == LogicalType::kOther ? from.type : column.type,
          .in_key = in_key,
          .logs_old_value = from.old_value_known && (from.is_repeatable || in_key),
-         .never_logged =
-             from.expression == nullptr && source.columns[from.inputs[0]].never_logged});
+         .never_logged = copied != nullptr && copied->never_logged,
+         .number = copied != nullptr && copied->name == column.name ? copied->number : 0});
   }
   for (const Assignment& token : map.Rule().tokens) {
     written->token_names.push_back(token.name.text);

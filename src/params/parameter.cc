@@ -114,6 +114,8 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     Built("REPORTCOUNT", kGroups, "Write progress lines into the report", ReadReportCount),
     Built("LOADNEWTABLES", kReplicat, "Load each table before applying its changes",
           ReadLoadNewTables),
+    Built("ADDNEWCOLUMNS", kReplicat, "Add a table's new columns to its target without DDL",
+          ReadAddNewColumns),
     Built("CHECKPARAMS", kGroups, "Check the file, and stop", ReadCheckParams),
     Built("CHECKPOINTTABLE", kGlobals, "Name the default checkpoint table", ReadCheckpointTable),
     Built("INCLUDE OBEY", kAnyFile, "Read another file in place", ReadInclude),

@@ -235,6 +235,11 @@ void ReadLoadNewTables(Cursor& statement, Draft& draft) {
   draft.group.loads_new_tables = true;
 }
 
+void ReadAddNewColumns(Cursor& statement, Draft& draft) {
+  statement.Take();
+  draft.group.adds_new_columns = true;
+}
+
 void ReadCheckParams(Cursor& statement, Draft& draft) {
   statement.Take();
   draft.group.check_only = true;

@@ -22,6 +22,7 @@ void ReadNoBatchSql(Cursor& statement, Draft& draft);
 void ReadReportCount(Cursor& statement, Draft& draft);
 void ReadTranLogOptions(Cursor& statement, Draft& draft);
 void ReadLoadNewTables(Cursor& statement, Draft& draft);
+void ReadAddNewColumns(Cursor& statement, Draft& draft);
 void ReadCheckParams(Cursor& statement, Draft& draft);
 void ReadCheckpointTable(Cursor& statement, Draft& draft);
 void ReadMacroChar(Cursor& statement, Draft& draft);

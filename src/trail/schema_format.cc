@@ -10,6 +10,7 @@ namespace {
 // Of a column.
 constexpr std::uint64_t kPaddedTag = 2;
 constexpr std::uint64_t kLooseTag = 4;
+constexpr std::uint64_t kColumnNumberTag = 6;
 // Of a table.
 constexpr std::uint64_t kTokenNamesTag = 2;
 constexpr std::uint64_t kOriginTag = 4;
@@ -17,6 +18,8 @@ constexpr std::uint64_t kLogsUserTag = 6;
 constexpr std::uint64_t kLoadTag = 10;
 constexpr std::uint64_t kIdentityTag = 20;
 constexpr std::uint64_t kCollationsTag = 22;
+constexpr std::uint64_t kOrderedTag = 24;
+constexpr std::uint64_t kStrandTag = 26;
 // Odd, since a reader that passed over it would leave rows behind.
 constexpr std::uint64_t kCascadesTag = 1;
 
@@ -121,6 +124,12 @@ void PutTableFields(auto& out, const TableSchema& schema) {
   if (schema.identity != 0) {
     PutTaggedField(out, kIdentityTag, [&](auto& field) { field.Varint(schema.identity); });
   }
+  if (schema.is_ordered) {
+    PutTaggedField(out, kOrderedTag, [](auto& field) { field.Varint(1); });
+  }
+  if (!schema.strand.empty()) {
+    PutTaggedField(out, kStrandTag, [&](auto& field) { PutString(field, schema.strand); });
+  }
   if (schema.load != TableSchema::Load::kNone) {
     PutTaggedField(out, kLoadTag,
                    [&](auto& field) { field.Varint(static_cast<std::uint8_t>(schema.load)); });
@@ -144,6 +153,10 @@ void ReadTableFields(ByteReader& in, TableSchema& schema) {
       schema.load = field.Varint() == 1 ? TableSchema::Load::kWhole : TableSchema::Load::kPart;
     } else if (tag == kIdentityTag) {
       schema.identity = field.Varint();
+    } else if (tag == kOrderedTag) {
+      schema.is_ordered = ReadBoolean(field);
+    } else if (tag == kStrandTag) {
+      schema.strand = field.String();
     } else if (tag == kLogsUserTag) {
       schema.logs_user = ReadBoolean(field);
     } else if (tag == kCascadesTag) {
@@ -186,6 +199,9 @@ std::string EncodeColumn(const Column& column) {
     if (column.type.loose) {
       PutTaggedField(out, kLooseTag, [](auto& field) { field.Varint(1); });
     }
+    if (column.number != 0) {
+      PutTaggedField(out, kColumnNumberTag, [&](auto& field) { field.Varint(column.number); });
+    }
   });
 }
 
@@ -209,8 +225,10 @@ Column DecodeColumn(std::string_view encoded) {
       column.type.padded = ReadBoolean(field);
     } else if (tag == kLooseTag) {
       column.type.loose = ReadBoolean(field);
+    } else if (tag == kColumnNumberTag) {
+      column.number = static_cast<std::uint32_t>(field.Varint());
     }
-    return tag == kPaddedTag || tag == kLooseTag;
+    return tag == kPaddedTag || tag == kLooseTag || tag == kColumnNumberTag;
   });
   return column;
 }

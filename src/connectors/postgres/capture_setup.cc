@@ -7,6 +7,7 @@
 #include <set>
 
 #include "connectors/postgres/event_trigger.h"
+#include "connectors/postgres/old_rows.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/publications.h"
 #include "connectors/postgres/publisher.h"
@@ -71,6 +72,8 @@ class PostgresCaptureSetup : public CaptureSetup {
       const TableSelection& tables) override {
     return DescribeSourceTables(connection_, tables);
   }
+
+  OldRows OldRowsOf(const NewColumn& column) override { return FindOldRows(connection_, column); }
 
   DatabaseFacts Facts() override { return connection_.Facts(); }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/stop.h"
+#include "connectors/postgres/column_numbers.h"
 #include "connectors/postgres/names.h"
 #include "connectors/postgres/table_sql.h"
 #include "connectors/postgres/types.h"
@@ -47,8 +48,10 @@ std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& rela
                        known.schema->table == table->listed &&
                        known.schema->identity == table->id &&
                        known.schema->logs_user == LogsUser(relation.id);
-  // The log does not show a key being added to a table that logs whole rows.
-  if (is_same && std::ranges::any_of(known.schema->columns, &Column::in_key)) {
+  // The log does not show a key being added to a table that logs whole rows, nor, without DDL, a
+  // column being replaced by its like.
+  const bool has_ddl = watch_.Selection().ddl;
+  if (is_same && has_ddl && std::ranges::any_of(known.schema->columns, &Column::in_key)) {
     return known.schema;
   }
   auto schema = std::make_shared<TableSchema>();
@@ -56,6 +59,10 @@ std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& rela
   schema->identity = table->id;
   schema->logs_user = LogsUser(relation.id);
   schema->columns = DescribeColumns(connection_, relation, transaction.transaction_id);
+  schema->is_ordered = table->id == relation.id;
+  if (!has_ddl) {
+    NumberColumns(connection_, *schema, transaction.transaction_id);
+  }
   if (!is_same || schema->columns != known.schema->columns) {
     known = {relation, std::move(schema)};
   }

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "connectors/postgres/catalog_resolver.h"
+#include "connectors/postgres/column_numbers.h"
 #include "connectors/postgres/publisher.h"
 #include "connectors/postgres/table_sql.h"
 #include "connectors/postgres/types.h"
@@ -80,6 +81,10 @@ std::vector<std::shared_ptr<const TableSchema>> DescribeSourceTables(
       root.schema->identity = placement.root->id;
       root.schema->logs_user = placement.root->logs_user;
       root.schema->columns = describe(*placement.root, placement);
+      root.schema->is_ordered = !placement.root->partitioned;
+      if (!selection.ddl) {
+        NumberColumns(connection, *root.schema);
+      }
     }
     if (placement.root != &table && !table.partitioned) {
       AdoptFromPartition(describe(table, placement), root.partitions++ == 0, root.schema->columns);

@@ -5,6 +5,7 @@
 #include "connectors/sqlite/capture/capture.h"
 #include "connectors/sqlite/capture/installer.h"
 #include "connectors/sqlite/capture/trimmer.h"
+#include "connectors/sqlite/old_rows.h"
 #include "connectors/sqlite/tables.h"
 
 namespace trailgate::sqlite {
@@ -46,6 +47,8 @@ class SqliteCaptureSetup final : public CaptureSetup {
     }
     return schemas;
   }
+
+  OldRows OldRowsOf(const NewColumn& column) override { return FindOldRows(database_, column); }
 
   DatabaseFacts Facts() override { return database_.Facts(); }
 
