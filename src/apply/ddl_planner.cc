@@ -99,7 +99,8 @@ std::vector<DdlFlow> DdlPlanner::FlowsOf(const ListedTable& table) const {
   for (const Mapper::Flow& flow : context_.mapper.FlowsOf(table)) {
     const TablePair pair{table.name, flow.route.target};
     if (std::ranges::find(flows, pair, &DdlFlow::pair) == flows.end()) {
-      flows.push_back({flow.route.rule, pair, RoleOf(flow, context_.book.IsShared(pair))});
+      const bool is_shared = ddl_.has_other_rows || context_.book.IsShared(pair);
+      flows.push_back({flow.route.rule, pair, RoleOf(flow, is_shared)});
     }
   }
   return flows;
@@ -287,6 +288,9 @@ Ddl DdlPlanner::Bare(const TableName& target, DdlKind kind) const {
 
 // Empty if it has none that is like the flow's own target.
 TableName DdlPlanner::CopyOf(const ListedTable& other, const DdlFlow& flow) const {
+  if (other.name.name.empty()) {
+    return {};
+  }
   if (other.name == ddl_.table.name) {
     return flow.pair.target;
   }

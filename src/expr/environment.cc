@@ -118,8 +118,9 @@ NodePtr CompileStatistic(const Call& call, bool since_last) {
   for (const auto& [word, statistic] : {std::pair("INSERT", Statistic::kInsert),
                                         {"UPDATE", Statistic::kUpdate},
                                         {"DELETE", Statistic::kDelete},
-                                        {"TRUNCATE", Statistic::kTruncate}}) {
-    if (name == word || (name == "DML" && statistic != Statistic::kTruncate)) {
+                                        {"TRUNCATE", Statistic::kTruncate},
+                                        {"DDL", Statistic::kDdl}}) {
+    if (name == word || (name == "DML" && statistic <= Statistic::kDelete)) {
       counted.push_back(statistic);
     }
   }

@@ -72,6 +72,8 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"GETENV", "'category' [, 'key']", "A fact about the change or the process", 1, 4,
      CompileGetEnv, "ww"},
     {"TOKEN", "'name'", "A value that Extract stored with the change", 1, 1, CompileToken, "ww"},
+    {"DDL", "TEXT | OPTYPE | OBJNAME | OBJTYPE | OBJOWNER", "A fact about a schema change", 1, 1,
+     CompileDdl, "ww"},
 });
 
 Error UnknownFunction(const Expression& call) {
@@ -79,10 +81,6 @@ Error UnknownFunction(const Expression& call) {
     return {ErrorCode::kInvalidInput, fmt::format("@{} is a test, not a value", call.text),
             fmt::format("write column = @{}; to produce a NULL, write @COLSTAT(NULL)", call.text),
             call.where};
-  }
-  if (call.text == "DDL") {
-    return {ErrorCode::kNotSupported, "@DDL is not supported, as DDL is not replicated",
-            "remove it", call.where};
   }
   std::vector<std::string_view> names(kFunctions.size());
   std::ranges::transform(kFunctions, names.begin(), &Function::name);

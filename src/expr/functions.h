@@ -66,5 +66,6 @@ namespace trailgate {
 // The environment.
 [[nodiscard]] NodePtr CompileGetEnv(Call& call);
 [[nodiscard]] NodePtr CompileToken(Call& call);
+[[nodiscard]] NodePtr CompileDdl(Call& call);
 
 }  // namespace trailgate

@@ -45,6 +45,7 @@ struct FlowCounts {
   std::uint64_t updates = 0;
   std::uint64_t deletes = 0;
   std::uint64_t truncates = 0;
+  std::uint64_t schema_changes = 0;
   // These three were not applied, and are not counted above.
   std::uint64_t discards = 0;
   std::uint64_t ignores = 0;
@@ -59,6 +60,7 @@ struct FlowCounts {
     updates += more.updates;
     deletes += more.deletes;
     truncates += more.truncates;
+    schema_changes += more.schema_changes;
     discards += more.discards;
     ignores += more.ignores;
     exceptions += more.exceptions;

@@ -39,7 +39,8 @@ Timestamp ReadTimestamp(std::istream& in) {
 }  // namespace
 
 std::uint64_t OperationsOf(const FlowCounts& counts) {
-  return counts.inserts + counts.updates + counts.deletes + counts.truncates;
+  return counts.inserts + counts.updates + counts.deletes + counts.truncates +
+         counts.schema_changes;
 }
 
 std::string EncodeStatistics(const Statistics& statistics) {

@@ -32,6 +32,7 @@ inline constexpr auto kCountFields = std::to_array<CountField>({
     {"updates", &FlowCounts::updates, true},
     {"deletes", &FlowCounts::deletes, true},
     {"truncates", &FlowCounts::truncates},
+    {"ddl", &FlowCounts::schema_changes},
     {"discards", &FlowCounts::discards, true},
     {"ignores", &FlowCounts::ignores},
     {"exceptions", &FlowCounts::exceptions},

@@ -120,11 +120,7 @@ std::string StrandOf(const TableRule& rule, const TableSchema& source, const Tab
 std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const TableSchema& source) {
   const RowLayout& layout = map.Layout();
   auto written = std::make_shared<TableSchema>();
-  written->table = source.table;
-  if (layout.table->name != source.table.name) {
-    const bool same_schema = layout.table->name.schema == source.table.name.schema;
-    written->table = {layout.table->name, same_schema && source.table.in_default_schema};
-  }
+  written->table = ListedInTrail(source.table, layout.table->name);
   written->identity = source.identity;
   written->is_ordered = source.is_ordered;
   written->strand = StrandOf(map.Rule(), source, layout.table->name);
@@ -165,6 +161,13 @@ std::vector<Route> CaptureRoutes(const GroupSettings& settings, const ListedTabl
                                  Log& log) {
   const auto target_of = [&](const TableRule& rule) { return WrittenName(rule, source.name); };
   return RoutesFor(settings, source, target_of, log);
+}
+
+ListedTable ListedInTrail(const ListedTable& source, const TableName& written) {
+  if (written == source.name) {
+    return source;
+  }
+  return {written, written.schema == source.name.schema && source.in_default_schema};
 }
 
 CaptureRules::Output::Output(const RuleContext& context, const TableRule& rule,

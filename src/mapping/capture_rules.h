@@ -14,6 +14,9 @@ namespace trailgate {
 [[nodiscard]] std::vector<Route> CaptureRoutes(const GroupSettings& settings,
                                                const ListedTable& source, Log& log);
 
+// `source` under the name that such a route gives it.
+[[nodiscard]] ListedTable ListedInTrail(const ListedTable& source, const TableName& written);
+
 // An Extract's TABLE statements at run time. Each maps a source table to a table in a trail.
 class CaptureRules {
  public:

@@ -1,5 +1,7 @@
 #include "mapping/change_tracker.h"
 
+#include "mapping/ddl_events.h"
+#include "mapping/ddl_rules.h"
 #include "mapping/rule_queries.h"
 
 namespace trailgate {
@@ -37,6 +39,10 @@ ChangeTracker::ChangeTracker(const GroupSettings& settings, DatabaseFacts databa
       ProvideFor(*rule.exception_map);
     }
   }
+  for (const EventActions* const actions : ActionsForDdl(settings)) {
+    ProvideFor({.events = *actions});
+  }
+  CheckDdlEvents(settings, process_);
 }
 
 void ChangeTracker::ProvideFor(const TableRule& rule) {
@@ -70,11 +76,13 @@ void ChangeTracker::Note(const RecordBatch& batch, std::size_t index) {
     place_.ordinal = 0;
     place_.cascaded = 0;
   } else if (const auto* const row = std::get_if<RowRecord>(&record)) {
-    Count(*row->schema, StatisticOf(row->operation));
+    Count(row->schema->table, StatisticOf(row->operation));
   } else if (const auto* const truncate = std::get_if<TruncateRecord>(&record)) {
     for (const TruncatedTable& table : truncate->tables) {
-      Count(*table.schema, Statistic::kTruncate);
+      Count(table.schema->table, Statistic::kTruncate);
     }
+  } else if (const auto* const change = std::get_if<DdlRecord>(&record)) {
+    Count(change->ddl->table, Statistic::kDdl);
   }
   if (IsChange(record)) {
     ++place_.ordinal;
@@ -83,10 +91,10 @@ void ChangeTracker::Note(const RecordBatch& batch, std::size_t index) {
   }
 }
 
-void ChangeTracker::Count(const TableSchema& table, Statistic statistic) {
+void ChangeTracker::Count(const ListedTable& table, Statistic statistic) {
   if (counts_changes_) {
-    auto& [listed, counts] = counts_[table.table.name];
-    listed = table.table;
+    auto& [listed, counts] = counts_[table.name];
+    listed = table;
     ++counts.at(static_cast<std::size_t>(statistic));
   }
 }

@@ -36,7 +36,7 @@ class ChangeTracker {
   using Counts = std::array<std::uint64_t, 5>;
 
   void ProvideFor(const TableRule& rule);
-  void Count(const TableSchema& table, Statistic statistic);
+  void Count(const ListedTable& table, Statistic statistic);
 
   ProcessFacts process_;
   bool looks_ahead_ = false;

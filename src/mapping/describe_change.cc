@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "mapping/mapped_row.h"
+#include "model/ddl.h"
 
 namespace trailgate {
 namespace {
@@ -54,6 +55,9 @@ SourceChange TruncateOf(const TruncatedTable& table, const ChangeContext& place)
 }
 
 std::string_view OperationWord(const SourceChange& change) {
+  if (change.place.ddl != nullptr) {
+    return "DDL";
+  }
   if (change.is_truncate) {
     return "TRUNCATE";
   }
@@ -64,6 +68,10 @@ std::string_view OperationWord(const SourceChange& change) {
 }
 
 std::string NameChange(const SourceChange& change) {
+  if (const Ddl* const ddl = change.place.ddl) {
+    return fmt::format("DDL of {} ({} {}), CSN {}", ToString(ddl->table.name), ddl->operation,
+                       ddl->object_type, change.place.transaction.csn);
+  }
   const RowRecord& row = change.row;
   const std::span<const Value> image = row.before.empty() ? row.after : row.before;
   std::vector<std::string> key;
@@ -82,14 +90,19 @@ std::string NameChange(const SourceChange& change) {
 std::string DescribeChange(std::string_view heading, const SourceChange& change) {
   const RowRecord& row = change.row;
   const ChangeContext& place = change.place;
+  const std::string_view user = place.ddl != nullptr ? std::string_view(place.ddl->user) : row.user;
+  // The statement is in the source's words and has its names, so it too is only a comment.
+  const std::string content = place.ddl != nullptr
+                                  ? CommentLine(place.ddl->statement)
+                                  : ImageLines("Before", *row.schema, row.before) +
+                                        ImageLines("After", *row.schema, row.after);
   return CommentLine(fmt::format("{}  {}: {}", UtcText(Now()), heading, NameChange(change))) +
          CommentLine(
              fmt::format("Change {} of the transaction at trail file {}, RBA {}, committed {}{}",
                          place.ordinal, place.trail_position.sequence, place.trail_position.offset,
                          UtcText(place.transaction.commit_time),
-                         row.user.empty() ? "" : fmt::format(" by {}", row.user))) +
-         ImageLines("Before", *row.schema, row.before) +
-         ImageLines("After", *row.schema, row.after);
+                         user.empty() ? "" : fmt::format(" by {}", user))) +
+         content;
 }
 
 std::string DiscardEntry(std::string_view heading, const SourceChange& change,

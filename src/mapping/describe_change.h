@@ -8,9 +8,9 @@
 
 namespace trailgate {
 
-// A row, or a truncated table, at its place in the stream.
+// A row, a truncated table or a schema change, at its place in the stream.
 struct SourceChange {
-  // For a truncate it has only its schema, tokens and user.
+  // For a truncate it has only its schema, tokens and user. A schema change is `place.ddl`.
   RowRecord row;
   bool is_truncate = false;
   ChangeContext place;
@@ -18,7 +18,7 @@ struct SourceChange {
 
 [[nodiscard]] SourceChange TruncateOf(const TruncatedTable& table, const ChangeContext& place);
 
-// INSERT, UPDATE, DELETE or TRUNCATE.
+// INSERT, UPDATE, DELETE, TRUNCATE or DDL.
 [[nodiscard]] std::string_view OperationWord(const SourceChange& change);
 
 // One line: "DELETE of shop.orders (id = 7), CSN 120".

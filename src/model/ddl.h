@@ -78,6 +78,14 @@ struct Ddl {
     kAlways = 2,
   };
 
+  // How a statement marks its comments and quoted text. Trails store these numbers.
+  enum class Quoting : std::uint8_t {
+    // Comments nest, "x" is a name, and $$x$$ and E'\'' are texts.
+    kStandard = 0,
+    // # starts a comment, `x` is a name, and "x" and '\'' are texts.
+    kBackticks = 1,
+  };
+
   // For filters and reports, in upper case: CREATE, ALTER, DROP or RENAME, and what the statement
   // names: TABLE, INDEX, TYPE...
   std::string operation;
@@ -86,16 +94,19 @@ struct Ddl {
   TableName object;
   // This statement alone, for filters and reports. It is never run.
   std::string statement;
+  Quoting quoting = Quoting::kStandard;
   // Empty if the source does not record it.
   std::string user;
 
   // A partition's changes come under the name that its rows have.
   ListedTable table;
   std::optional<ListedTable> new_name;
-  // Of a rename: the trail has no rows under the old name, or will have none under the new.
+  // The trail has no rows under the name in `table`, or will have none under `new_name`.
   bool from_uncaptured = false;
   bool to_uncaptured = false;
-  // The tables that it points at or is made like.
+  // The trail has rows for it that the source's table lacks, so no copy may lose any by it.
+  bool has_other_rows = false;
+  // The tables that it points at or is made like. One that the trail lacks has an empty name.
   std::vector<ListedTable> others;
   std::vector<SchemaChange> changes;
   Rewrite rewrite = Rewrite::kNone;

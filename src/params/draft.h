@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "params/ddl_settings.h"
 #include "params/login.h"
 #include "params/manager_settings.h"
 #include "params/parameter.h"
@@ -50,6 +51,8 @@ struct Draft {
   // The REPERROR rules that are in force, the latest first.
   std::vector<ErrorRule> error_rules;
   std::vector<ExceptionStatement> exception_statements;
+  // Becomes the group's at the end of the file.
+  DdlSettings ddl;
   // The trail that the next TABLE belongs to.
   std::size_t trail = 0;
   // By remote home, which is empty for this one, and path.

@@ -27,29 +27,6 @@ bool IsSqlState(std::string_view text) {
          std::ranges::any_of(text, absl::ascii_isdigit);
 }
 
-std::string TakeErrorCode(Cursor& statement, Draft& draft) {
-  const Token word = statement.TakeJoined("an error");
-  std::string code = UpperCase(word.text);
-  // These two are Oracle's numbers as its messages spell them, and no SQLSTATEs.
-  const bool is_padded = code == "00001" || code == "01403";
-  if (code == "DEFAULT" || code == "DEFAULT2" || (IsSqlState(code) && !is_padded)) {
-    return code;
-  }
-  const bool is_oracles = code.starts_with("ORA-");
-  if (is_oracles || code.starts_with('-') || code.starts_with('+')) {
-    code.erase(0, is_oracles ? 4 : 1);
-  }
-  if (!IsDigits(code)) {
-    throw Error(ErrorCode::kInvalidInput, fmt::format("{} does not name an error", Describe(word)),
-                "write DEFAULT, DEFAULT2, a SQLSTATE such as 23505, or a number", word.where);
-  }
-  code.erase(0, std::min(code.find_first_not_of('0'), code.size() - 1));
-  if (is_oracles && !SqlStateOfNumber(code)) {
-    draft.Note("this error of Oracle's does not occur here; name its like by SQLSTATE", word.where);
-  }
-  return code;
-}
-
 Response TakeResponse(Cursor& statement) {
   return TakeChoice<Response>(statement, {{"ABEND", Response::kAbend},
                                           {"DISCARD", Response::kDiscard},
@@ -79,6 +56,26 @@ void ParseRetries(Cursor& statement, ErrorRule& rule) {
 
 }  // namespace
 
+ErrorName TakeErrorName(Cursor& statement) {
+  const Token word = statement.TakeJoined("an error");
+  std::string code = UpperCase(word.text);
+  // These two are Oracle's numbers as its messages spell them, and no SQLSTATEs.
+  const bool is_padded = code == "00001" || code == "01403";
+  if (code == "DEFAULT" || code == "DEFAULT2" || (IsSqlState(code) && !is_padded)) {
+    return {code, false, word.where};
+  }
+  const bool is_oracles = code.starts_with("ORA-");
+  if (is_oracles || code.starts_with('-') || code.starts_with('+')) {
+    code.erase(0, is_oracles ? 4 : 1);
+  }
+  if (!IsDigits(code)) {
+    throw Error(ErrorCode::kInvalidInput, fmt::format("{} does not name an error", Describe(word)),
+                "write DEFAULT, DEFAULT2, a SQLSTATE such as 23505, or a number", word.where);
+  }
+  code.erase(0, std::min(code.find_first_not_of('0'), code.size() - 1));
+  return {code, is_oracles, word.where};
+}
+
 void ParseErrorRule(Cursor& statement, std::vector<ErrorRule>& rules, Draft& draft) {
   statement.SkipCommas();
   ErrorRule rule{.where = statement.Peek().where};
@@ -86,7 +83,12 @@ void ParseErrorRule(Cursor& statement, std::vector<ErrorRule>& rules, Draft& dra
   if (statement.Accept("RESET")) {
     rules.clear();
   } else {
-    rule.error = TakeErrorCode(statement, draft);
+    const ErrorName name = TakeErrorName(statement);
+    if (name.is_oracles && !SqlStateOfNumber(name.code)) {
+      draft.Note("this error of Oracle's does not occur here; name its like by SQLSTATE",
+                 name.where);
+    }
+    rule.error = name.code;
     rule.response = TakeResponse(statement);
     if (rule.response == Response::kRetryOperation ||
         rule.response == Response::kTransactionAbort) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "params/draft.h"
@@ -11,6 +12,16 @@ namespace trailgate {
 void ReadRepError(Cursor& statement, Draft& draft);
 void ReadRetryDelay(Cursor& statement, Draft& draft);
 void ReadDiscardFile(Cursor& statement, Draft& draft);
+
+struct ErrorName {
+  // As in ErrorRule.
+  std::string code;
+  // It was written as ORA-n.
+  bool is_oracles = false;
+  Location where;
+};
+
+[[nodiscard]] ErrorName TakeErrorName(Cursor& statement);
 
 // One REPERROR, after its keyword. Its rule goes to the front of `rules`, in place of any for the
 // same error; RESET empties them.

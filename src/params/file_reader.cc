@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/spelling.h"
+#include "params/ddl_lines.h"
 #include "params/mapping_statements.h"
 #include "params/statements.h"
 #include "params/table_rule.h"
@@ -19,11 +20,6 @@ constexpr std::size_t kMostErrors = 1000;
 constexpr std::size_t kMostOpenFiles = 32;
 // Opening a file takes time even if it is empty, so it counts as some characters.
 constexpr std::size_t kCostOfFile = 1000;
-
-constexpr std::string_view kDdlOptions =
-    "MAPPED UNMAPPED OTHER ALL OPTYPE OBJTYPE OBJNAME INSTR INSTRWORDS INSTRCOMMENTS "
-    "INSTRCOMMENTSWORDS ALLCATALOGS ALLOWEMPTYOBJECT ALLOWEMPTYOWNER STAYMETADATA EVENTACTIONS "
-    "EXCLUDE RETRYOP RETRYDELAY MAXRETRIES WITH";
 
 Error UnknownParameter(const Token& keyword) {
   // GoldenGate's undocumented parameters begin like this, and any of them may change the data.
@@ -94,6 +90,7 @@ class FileReader {
   void ReadAll() {
     while (draft_.errors.size() < kMostErrors && ReadNext()) {
     }
+    ReadDdlLines();
   }
 
  private:
@@ -107,9 +104,10 @@ class FileReader {
       more = statement.has_value();
       ListWhatWasRead();
       if (statement) {
-        Read(*statement);
+        Take(*statement);
       }
     } catch (const Error& error) {
+      ReadDdlLines();
       // What stands in for a variable need not fit where the real value would.
       const auto is_cause = [&](const Error& variable) {
         return ToString(variable.Where()) == ToString(error.Where());
@@ -135,14 +133,30 @@ class FileReader {
     }
   }
 
-  // DDL clauses, and options after a comma, are often put on lines of their own with no &.
-  [[nodiscard]] bool ContinuesPrevious(const Cursor& statement) const {
-    const Token& first = statement.Peek();
-    if (previous_->name.starts_with("DDL")) {
-      return IsOneOf(first, kDdlOptions) ||
-             (IsKeyword(first, "INCLUDE") && IsOneOf(statement.Peek(1), kDdlOptions));
+  // A DDL statement is read once a line has come that does not continue it.
+  void Take(Cursor& statement) {
+    if (ddl_lines_.Continue(statement)) {
+      return;
     }
-    return previous_ends_with_comma_ && FindParameter(first) == nullptr;
+    ReadDdlLines();
+    if (!ddl_lines_.Start(statement)) {
+      Read(statement);
+    }
+  }
+
+  void ReadDdlLines() {
+    try {
+      if (std::optional<Cursor> statement = ddl_lines_.Finish()) {
+        Read(*statement);
+      }
+    } catch (const Error& error) {
+      draft_.Report(error);
+    }
+  }
+
+  // Options after a comma are often put on lines of their own with no &.
+  [[nodiscard]] bool ContinuesPrevious(const Cursor& statement) const {
+    return previous_ends_with_comma_ && FindParameter(statement.Peek()) == nullptr;
   }
 
   void Read(Cursor& statement) {
@@ -177,6 +191,7 @@ class FileReader {
 
   Draft& draft_;
   Lexer lexer_;
+  DdlLines ddl_lines_;
   const Parameter* previous_ = nullptr;
   bool previous_ends_with_comma_ = false;
 };

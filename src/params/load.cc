@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "params/ddl_statements.h"
 #include "params/draft.h"
 #include "params/exception_maps.h"
 #include "params/file_reader.h"
@@ -149,6 +150,7 @@ void Complete(const std::filesystem::path& file, const GlobalSettings& globals, 
     }
     RequireParts(where, draft);
     AttachExceptionMaps(draft);
+    CompleteDdl(draft);
   }
   try {
     ChooseDatabase(globals, where, draft);

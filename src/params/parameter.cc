@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "params/ddl_statements.h"
 #include "params/error_statements.h"
 #include "params/file_reader.h"
 #include "params/load_statements.h"
@@ -70,6 +71,10 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     Built("SETENV", kProcesses, "Set an environment variable", ReadSetEnv),
     Built("GETENV", kProcesses, "Show an environment variable in the report", ReadGetEnv),
     Built("EXTTRAIL", kGroups, "Name a trail to write", ReadTrail),
+    Built("DDL", kGroups, "Choose the schema changes to replicate", ReadDdl),
+    Built("DDLERROR", kGroups, "Choose the response to a schema change that fails", ReadDdlError),
+    Built("DDLOPTIONS", kGroups, "Report each schema change", ReadDdlOptions),
+    Built("DDLSUBST", kGroups, "Replace text in the DDL that Replicat runs", ReadDdlSubstitution),
     Built("RMTHOST", kExtract, "Name another home's Manager", ReadRemoteHost),
     Built("RMTHOSTOPTIONS", kExtract, "Add options to the RMTHOST above", ReadRemoteHostOptions),
     Built("RMTTRAIL", kExtract, "Name a trail to write in that home", ReadTrail),
@@ -296,7 +301,6 @@ constexpr auto kFamilies = std::to_array<Parameter>({
             kGroups, "Choose hidden columns"),
     Unbuilt("CUSEREXIT VAM DSOPTIONS PROCEDURE PROCEDURE_REPLICATION", kGroups,
             "Run a user's library"),
-    Unbuilt("DDL DDLERROR DDLOPTIONS DDLSUBST", kGroups, "Replicate DDL"),
     Unbuilt("ENCRYPTIONPROFILE", kGroups, "Take keys from a key server"),
     Unbuilt("ROLLOVER FORMATASCII FORMATSQL FORMATXML OUTPUTFORMAT NOHEADERS", kGroups,
             "Shape the trail's files"),

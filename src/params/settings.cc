@@ -1,9 +1,13 @@
 #include "params/settings.h"
 
+#include "params/ddl_settings.h"
+
 namespace trailgate {
 
 TableSelection SelectionOf(const GroupSettings& settings) {
   TableSelection selection{.exclusions = settings.exclusions};
+  selection.ddl = settings.kind == GroupKind::kExtract && !settings.load.task &&
+                  settings.ddl != nullptr && !settings.ddl->filter.empty();
   for (const TableRule& rule : settings.rules) {
     const Toggles& toggles = rule.toggles;
     selection.entries.push_back({

@@ -37,7 +37,8 @@ CaptureLoop::CaptureLoop(Group& group, CaptureInput& input, const CaptureRouter:
       monitor_(parts.monitor),
       log_(log),
       discards_(OpenDiscardFile(parts.settings, {FurthestCsn(outlets_)})),
-      router_(parts, outlets_, discards_, [this] { MakeAllDurable(); }),
+      router_(
+          parts, order_.IsPump(), outlets_, discards_, [this] { MakeAllDurable(); }, log),
       reached_(Durable()) {
   InheritKey();
   ReportProgress();
@@ -109,11 +110,7 @@ void CaptureLoop::Take(const TruncateRecord& truncate) {
 }
 
 void CaptureLoop::Take(const DdlRecord& change) {
-  for (TrailOutlet& outlet : outlets_) {
-    if (outlet.Wants()) {
-      outlet.Append(change);
-    }
-  }
+  router_.Route(change);
 }
 
 void CaptureLoop::Take(const CommitRecord& commit) {

@@ -12,12 +12,14 @@ constexpr std::size_t kMostScratchBytes = std::size_t{256} << 10U;
 
 }  // namespace
 
-CaptureRouter::CaptureRouter(const Parts& parts, std::span<TrailOutlet> outlets,
-                             DiscardFile& discards, std::function<void()> make_durable)
+CaptureRouter::CaptureRouter(const Parts& parts, bool is_pump, std::span<TrailOutlet> outlets,
+                             DiscardFile& discards, std::function<void()> make_durable, Log& log)
     : parts_(parts),
+      is_pump_(is_pump),
       outlets_(outlets),
       discards_(discards),
       make_durable_(std::move(make_durable)),
+      log_(log),
       open_counts_(outlets.size()) {}
 
 void CaptureRouter::Route(const RowRecord& row) {
@@ -152,6 +154,21 @@ void CaptureRouter::Write(const Branch& branch, const RowRecord& row) {
 
 void CaptureRouter::Act(const Branch& branch, const Event& event, const SourceChange& change) {
   const EventActions& actions = *event.actions;
+  Perform(event, change);
+  ActOnTrail(branch.trail, actions);
+  if (actions.skip != EventActions::Skip::kRecord) {
+    return;
+  }
+  if (branch.output->map.OnlyFiresEvents()) {
+    closed_now_.push_back(branch.trail);
+  } else {
+    FlowCounts& counts = open_counts_[branch.trail].Of(branch.flow);
+    ++(actions.discard ? counts.discards : counts.ignores);
+  }
+}
+
+void CaptureRouter::Perform(const Event& event, const SourceChange& change) {
+  const EventActions& actions = *event.actions;
   if (NeedsEarlierCommits(actions)) {
     make_durable_();
   }
@@ -160,36 +177,24 @@ void CaptureRouter::Act(const Branch& branch, const Event& event, const SourceCh
     discards_.AddAtOnce(DiscardEntry("Aborted by an event", change, nullptr, ""));
     throw Error(*error);
   }
-  if (actions.rollover) {
-    outlets_[branch.trail].RollOver();
-  }
-  Skip(branch, actions, change);
-}
-
-void CaptureRouter::Skip(const Branch& branch, const EventActions& actions,
-                         const SourceChange& change) {
-  using enum EventActions::Skip;
-  const EventActions::Skip skip = actions.skip;
-  if (skip == kTransaction || skip == kRestOfTransaction) {
-    outlets_[branch.trail].TakeBack();
-    open_counts_[branch.trail].Clear();
-  }
-  if (skip == kTransaction) {
-    outlets_[branch.trail].TakeNoMore();
-  } else if (skip == kRestOfTransaction) {
-    closed_after_.push_back(branch.trail);
-  }
   if (actions.discard) {
     discards_.Add(DiscardEntry("Discarded by an event", change, nullptr, ""));
   }
-  if (skip != kRecord) {
-    return;
+}
+
+void CaptureRouter::ActOnTrail(std::size_t trail, const EventActions& actions) {
+  using enum EventActions::Skip;
+  if (actions.rollover) {
+    outlets_[trail].RollOver();
   }
-  if (branch.output->map.OnlyFiresEvents()) {
-    closed_now_.push_back(branch.trail);
-  } else {
-    FlowCounts& counts = open_counts_[branch.trail].Of(branch.flow);
-    ++(actions.discard ? counts.discards : counts.ignores);
+  if (actions.skip == kTransaction || actions.skip == kRestOfTransaction) {
+    outlets_[trail].TakeBack();
+    open_counts_[trail].Clear();
+  }
+  if (actions.skip == kTransaction) {
+    outlets_[trail].TakeNoMore();
+  } else if (actions.skip == kRestOfTransaction) {
+    closed_after_.push_back(trail);
   }
 }
 

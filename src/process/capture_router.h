@@ -8,6 +8,7 @@
 #include "copy/capture_mapping.h"
 #include "home/discard_file.h"
 #include "home/flow_sheet.h"
+#include "mapping/ddl_capture.h"
 #include "mapping/event_effects.h"
 #include "process/trail_outlet.h"
 
@@ -25,11 +26,12 @@ class CaptureRouter {
 
   // There is an outlet for each of the settings' trails. `make_durable` is called inside a
   // transaction, for those before it. All must outlive it.
-  CaptureRouter(const Parts& parts, std::span<TrailOutlet> outlets, DiscardFile& discards,
-                std::function<void()> make_durable);
+  CaptureRouter(const Parts& parts, bool is_pump, std::span<TrailOutlet> outlets,
+                DiscardFile& discards, std::function<void()> make_durable, Log& log);
 
   void Route(const RowRecord& row);
   void Route(const TruncateRecord& truncate);
+  void Route(const DdlRecord& record);
   void Commit();
 
   // Call it when all that was committed is durable.
@@ -52,13 +54,23 @@ class CaptureRouter {
   void MapRow(const Branch& branch, const RowRecord& row);
   void Write(const Branch& branch, const RowRecord& row);
   void Act(const Branch& branch, const Event& event, const SourceChange& change);
-  void Skip(const Branch& branch, const EventActions& actions, const SourceChange& change);
+  // The actions that concern no trail, and those that concern a whole one.
+  void Perform(const Event& event, const SourceChange& change);
+  void ActOnTrail(std::size_t trail, const EventActions& actions);
   void FinishChange(const SourceChange& change);
 
+  // In capture_router_ddl.cc. Returns whether the change goes on.
+  [[nodiscard]] bool ActOnDdl(std::span<const EventActions* const> fired,
+                              std::span<const DdlCapture::Output> outputs,
+                              const SourceChange& change);
+  [[nodiscard]] FlowCounts& CountsOf(const DdlCapture::Output& output, const Ddl& source);
+
   Parts parts_;
+  bool is_pump_;
   std::span<TrailOutlet> outlets_;
   DiscardFile& discards_;
   std::function<void()> make_durable_;
+  Log& log_;
   // The rules keep these schemas alive.
   std::unordered_map<const TableSchema*, std::vector<Branch>> branches_;
   // For each trail, the open transaction's counts; then those of committed ones.

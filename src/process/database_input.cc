@@ -27,6 +27,7 @@ class DatabaseInput final : public CaptureInput {
                            log)) {}
 
   void Start(const SourcePosition& position) override {
+    RequireDdlIfWanted();
     source_->Start(position);
     start_ = position;
   }
@@ -51,6 +52,16 @@ class DatabaseInput final : public CaptureInput {
   }
 
  private:
+  void RequireDdlIfWanted() const {
+    if (!selection_.ddl) {
+      return;
+    }
+    SilentLog silent;
+    if (const auto error = OpenCaptureSetup(settings_.database, silent)->WhyNoDdl()) {
+      throw Error(*error);
+    }
+  }
+
   // Tries each statement on today's tables.
   [[nodiscard]] DatabaseFacts CheckRules() const {
     if (std::ranges::all_of(settings_.rules, IsPlain) && settings_.excluded_users.empty()) {

@@ -90,6 +90,11 @@ void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
   const std::unique_ptr<CaptureSetup> source =
       is_pump ? nullptr : OpenCaptureSetup(RequireDatabase(settings), log);
   CaptureMapping mapping(settings, source ? source->Facts() : DatabaseFacts(), log);
+  if (source && !is_load && SelectionOf(settings).ddl) {
+    if (const std::optional<Error> error = source->WhyNoDdl()) {
+      result.errors.push_back(*error);
+    }
+  }
   const Definitions tables =
       source ? source->DescribeTables(SelectionOf(settings)) : SourceTablesOf(settings);
   for (const auto& table : tables) {

@@ -37,7 +37,7 @@ class TrailOutlet {
   [[nodiscard]] bool Wants() const { return wants_; }
   [[nodiscard]] const TrailPosition& TransactionStart() const { return start_; }
 
-  // A row or a truncate.
+  // A row, a truncate or a schema change.
   void Append(const Record& change);
   void Commit(const CommitRecord& commit);
 

@@ -90,6 +90,7 @@ class Collector {
   void Add(Token token) {
     depth_ += IsSymbol(token, '(') ? 1 : 0;
     depth_ -= IsSymbol(token, ')') ? 1 : 0;
+    has_actions_ = has_actions_ || IsKeyword(token, "EVENTACTIONS");
     tokens_.push_back(std::move(token));
     if (tokens_.size() > kMaxTokens) {
       lexer_.Abandon();
@@ -112,8 +113,9 @@ class Collector {
     if (!token.starts_line || starts_statement_ == nullptr || !starts_statement_(token)) {
       return false;
     }
+    // Some of a DDL clause's actions are named like parameters.
     if (!needs_semicolon_) {
-      return true;
+      return depth_ <= 0 || !has_actions_;
     }
     // Tables and columns may be named like parameters. An unclosed quote hides brackets, though.
     const bool name_is_due =
@@ -127,6 +129,7 @@ class Collector {
   std::vector<Token> tokens_;
   std::vector<Error> errors_;
   int depth_ = 0;
+  bool has_actions_ = false;
 };
 
 }  // namespace

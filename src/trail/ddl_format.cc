@@ -99,14 +99,16 @@ std::string EncodeDdl(const Ddl& ddl) {
     PutString(out, ddl.object.schema);
     PutString(out, ddl.object.name);
     PutString(out, ddl.statement);
+    out.Varint(static_cast<std::uint8_t>(ddl.quoting));
     PutString(out, ddl.user);
     PutTable(out, ddl.table);
     out.Varint(ddl.new_name ? 1 : 0);
     if (ddl.new_name) {
       PutTable(out, *ddl.new_name);
-      out.Varint(ddl.from_uncaptured ? 1 : 0);
-      out.Varint(ddl.to_uncaptured ? 1 : 0);
     }
+    out.Varint(ddl.from_uncaptured ? 1 : 0);
+    out.Varint(ddl.to_uncaptured ? 1 : 0);
+    out.Varint(ddl.has_other_rows ? 1 : 0);
     out.Varint(ddl.others.size());
     for (const ListedTable& other : ddl.others) {
       PutTable(out, other);
@@ -130,13 +132,16 @@ Ddl DecodeDdl(std::string_view encoded) {
   ddl.object.schema = in.String();
   ddl.object.name = in.String();
   ddl.statement = in.String();
+  ddl.quoting =
+      ReadChoice(in, "kind of quoting", Ddl::Quoting::kStandard, Ddl::Quoting::kBackticks);
   ddl.user = in.String();
   ddl.table = ReadTable(in);
   if (ReadBoolean(in)) {
     ddl.new_name = ReadTable(in);
-    ddl.from_uncaptured = ReadBoolean(in);
-    ddl.to_uncaptured = ReadBoolean(in);
   }
+  ddl.from_uncaptured = ReadBoolean(in);
+  ddl.to_uncaptured = ReadBoolean(in);
+  ddl.has_other_rows = ReadBoolean(in);
   for (std::size_t left = in.Count(); left > 0; --left) {
     ddl.others.push_back(ReadTable(in));
   }

@@ -53,8 +53,8 @@ class KeyCollector {
         has_ended = begin->csn > end;
       } else if (const auto* const commit = std::get_if<CommitRecord>(&record)) {
         has_ended = commit->csn >= end;
-      } else {
-        has_ended = std::get<HeartbeatRecord>(record).csn >= end;
+      } else if (const auto* const heartbeat = std::get_if<HeartbeatRecord>(&record)) {
+        has_ended = heartbeat->csn >= end;
       }
     }
     for (Outlet* const outlet : std::exchange(filled_, {})) {

@@ -108,7 +108,7 @@ TEST_F(CompilerTest, PlacesMistakesAndGivesARemedy) {
 
 TEST_F(CompilerTest, RefusesAtTheStartWhatItCannotSupply) {
   for (const char* const text :
-       {"@GETENV('TRANSACTION', 'USERID')", "@GETENV('DBENVIRONMENT', 'DBNAME')", "@DDL(TEXT)",
+       {"@GETENV('TRANSACTION', 'USERID')", "@GETENV('DBENVIRONMENT', 'DBNAME')",
         "@DATE('YYYY', 'TTS', id)"}) {
     EXPECT_THAT([&] { Build(text); }, FailsWith(ErrorCode::kNotSupported)) << text;
   }

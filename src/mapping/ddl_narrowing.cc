@@ -1,0 +1,97 @@
+#include "mapping/ddl_narrowing.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "mapping/describe_ddl.h"
+#include "mapping/rule_queries.h"
+
+namespace trailgate {
+namespace {
+
+bool GivesColumnValues(const SchemaChange& change) {
+  return change.kind == SchemaChange::Kind::kAddColumn ||
+         change.kind == SchemaChange::Kind::kRetypeColumn;
+}
+
+}  // namespace
+
+DdlNarrowing::DdlNarrowing(const GroupSettings& settings, const TableRule& rule)
+    : rule_(rule),
+      is_fixed_((rule.target && !settings.target_definitions.empty()) ||
+                (rule.column_map && !rule.column_map->use_defaults)) {}
+
+bool DdlNarrowing::KeepsAll() const {
+  return !AddsColumns() && rule_.only_columns.empty() && rule_.except_columns.empty();
+}
+
+bool DdlNarrowing::Keeps(const std::string& column) const {
+  const std::string_view stored = column;
+  const auto names_it = [&](const Name& name) { return FindName(name, {&stored, 1}).has_value(); };
+  const bool is_assigned = rule_.column_map && std::ranges::any_of(rule_.column_map->assignments,
+                                                                   names_it, &Assignment::name);
+  return !is_fixed_ && !is_assigned && std::ranges::none_of(rule_.except_columns, names_it) &&
+         (rule_.only_columns.empty() || std::ranges::any_of(rule_.only_columns, names_it));
+}
+
+bool DdlNarrowing::AddsColumns() const {
+  return is_fixed_ || (rule_.column_map && !rule_.column_map->assignments.empty());
+}
+
+bool DdlNarrowing::Narrow(Ddl& ddl) const {
+  if (KeepsAll()) {
+    return true;
+  }
+  if (!ddl.why_refused.empty()) {
+    ddl.why_refused = "the source could not tell what the statement did";
+  }
+  const bool gives_values = std::ranges::any_of(ddl.changes, GivesColumnValues);
+  const bool had_changes = !ddl.changes.empty();
+  for (SchemaChange& change : std::exchange(ddl.changes, {})) {
+    if (Narrow(change, ddl)) {
+      ddl.changes.push_back(std::move(change));
+    }
+  }
+  // Only columns that are left out have new values, and nothing here reads those.
+  if (gives_values && ddl.changes.empty() && ExpressionsOf(rule_).empty()) {
+    ddl.rewrite = Ddl::Rewrite::kNone;
+  }
+  // A type's labels belong to no one table.
+  if (ddl.object_type != "TYPE" || (had_changes && ddl.changes.empty())) {
+    ddl.native.clear();
+  }
+  ddl.statement = RestateDdl(ddl);
+  ddl.quoting = Ddl::Quoting::kStandard;
+  return !ddl.changes.empty() || !ddl.native.empty() || !ddl.why_refused.empty() ||
+         ddl.rewrite != Ddl::Rewrite::kNone;
+}
+
+bool DdlNarrowing::Narrow(SchemaChange& change, Ddl& ddl) const {
+  using enum SchemaChange::Kind;
+  switch (change.kind) {
+    case kAddColumn:
+    case kRetypeColumn:
+    case kSetDefault:
+    case kSetNullable:
+      return Keeps(change.column.name);
+    case kDropColumn:
+      return Keeps(change.name);
+    case kRenameColumn:
+      if (!Keeps(change.name) && Keeps(change.new_name)) {
+        ddl.why_refused = "a column that the Extract leaves out now has a name that it takes";
+      } else if (!Keeps(change.new_name)) {
+        change = {.kind = kDropColumn, .name = change.name};
+      }
+      return Keeps(change.name);
+    // The words of these two may be about any column.
+    case kUnportable:
+      return false;
+    case kUntranslatable:
+      change.name = "a change that only a copy of all columns can follow";
+      return true;
+    default:
+      return std::ranges::all_of(change.columns, [&](const auto& name) { return Keeps(name); });
+  }
+}
+
+}  // namespace trailgate
