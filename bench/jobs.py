@@ -78,6 +78,8 @@ MAPPED_ORDERS = mapped(
     ),
 )
 
+WITH_DDL = Job(extract_rules=f"DDL\n{CAPTURE_ALL}")
+
 NO_COLLISIONS = Job(f"HANDLECOLLISIONS\n{MAP_ALL}")
 
 

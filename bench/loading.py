@@ -102,6 +102,8 @@ def measure_shape(tables: int, rows_each: int, count: int) -> str:
     with Server(SETTINGS) as source_server, Server(SETTINGS) as target_server:
         with source_server.create_database("original") as original:
             prepare_tables(original, tables, rows_each)
+        # Whoever went first would pay for the servers' first use of their memory and log files.
+        copy_once(with_pg_dump, (source_server, target_server), original.name)
         for number in range(count):
             first = number % len(COPIERS)
             runs.append({})

@@ -13,6 +13,7 @@ from bench.jobs import (
     MIRROR,
     NO_COLLISIONS,
     PGBENCH_HISTORY,
+    WITH_DDL,
     Job,
 )
 from harness.database import Database, run_client
@@ -205,6 +206,22 @@ WORKLOADS = [
         prepare_pgbench,
         run_pgbench,
         PGBENCH_HISTORY,
+    ),
+    Workload(
+        "ddl",
+        "pgbench with DDL captured",
+        prepare_pgbench,
+        run_pgbench,
+        WITH_DDL,
+        rival=PLAIN_MIRROR,
+    ),
+    Workload(
+        "ddl-bulk",
+        "bulk-insert with DDL captured",
+        create_orders,
+        insert_in_bulk,
+        WITH_DDL,
+        rival=PLAIN_MIRROR,
     ),
     Workload(
         "collisions",
