@@ -37,7 +37,7 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
   std::vector<TablePair> pairs;
   std::vector<TablePair> copies;
   std::vector<TableName> sources;
-  std::vector<TableLoad> waiting;
+  std::vector<TablePair> waiting;
   bool some_are_held = false;
   for (const TableFlow& flow :
        ListFlows(feed, *OpenCaptureSetup(feed.source, log), handover.Connection())) {
@@ -49,8 +49,7 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
     copies.push_back({flow.source->table.name, flow.target});
     if (load != loads.end() && WaitsForKeys(*load)) {
       sources.push_back(flow.source->table.name);
-      waiting.push_back(load->second);
-      waiting.back().lacks_foreign_keys = false;
+      waiting.push_back(flow.Pair());
     }
     some_are_held =
         some_are_held || (load != loads.end() && load->second.state != TableLoad::State::kJoined);
@@ -59,24 +58,26 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
   std::vector<TableMaker::NewTable> tables;
   for (std::size_t index = 0; index < waiting.size(); ++index) {
     if (definitions[index]->HasLinks()) {
-      tables.push_back({definitions[index], waiting[index].pair.target});
+      tables.push_back({definitions[index], waiting[index].target});
     }
   }
-  if (!tables.empty()) {
-    const std::string& replicat = feed.replicat.group.name;
-    Pause pause(replicat, Pause::Then::kReload, log);
-    const std::set<Csn> moments = MomentsOf(pairs, loads, handover.ReplicatCheckpoint().csn);
-    if (some_are_held || (moments.size() > 1 && !pause.RunTo(*moments.rbegin()))) {
-      log.Info(fmt::format("The new tables get their foreign keys once {} has caught up: {}.",
-                           replicat,
-                           feed.replicat.settings.loads_new_tables
-                               ? "it will add them itself"
-                               : "give the ADD TABLE command again while it is running"));
-      return;
-    }
-    OpenTableMaker(feed.Target(), log)->AddForeignKeys(tables, copies);
+  const std::string& replicat = feed.replicat.group.name;
+  std::optional<Pause> pause(std::in_place, replicat, Pause::Then::kReload, log);
+  const std::set<Csn> moments = MomentsOf(pairs, loads, handover.ReplicatCheckpoint().csn);
+  if (!tables.empty() &&
+      (some_are_held || (moments.size() > 1 && !pause->RunTo(*moments.rbegin())))) {
+    log.Info(fmt::format("The new tables get their foreign keys once {} has caught up: {}.",
+                         replicat,
+                         feed.replicat.settings.loads_new_tables
+                             ? "it will add them itself"
+                             : "give the ADD TABLE command again while it is running"));
+    return;
   }
-  handover.Save(waiting, handover.Connection());
+  const std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), log);
+  maker->AddForeignKeys(tables, copies);
+  handover.NoteForeignKeys(waiting);
+  pause.reset();
+  maker->ValidateForeignKeys();
 }
 
 }  // namespace trailgate

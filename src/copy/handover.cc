@@ -166,6 +166,18 @@ void Handover::Join(CaptureSetup& source) {
   SaveAndShow(loads);
 }
 
+void Handover::NoteForeignKeys(std::span<const TablePair> pairs) {
+  const TableLoads stored = ReadLoads(feed_.replicat.group, *target_);
+  std::vector<TableLoad> loads;
+  for (const TablePair& pair : pairs) {
+    if (std::optional<TableLoad> load = RecordOf(pair, stored)) {
+      load->lacks_foreign_keys = false;
+      loads.push_back(*load);
+    }
+  }
+  SaveAndShow(loads);
+}
+
 void Handover::GiveUpVanished() {
   if (std::ranges::none_of(std::views::values(loads_), &TableLoad::IsAwaited)) {
     return;

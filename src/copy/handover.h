@@ -46,6 +46,9 @@ class Handover {
   // indexes.
   void Join(CaptureSetup& source);
 
+  // Under a pause: these have got their foreign keys.
+  void NoteForeignKeys(std::span<const TablePair> pairs);
+
   // Stops waiting, and keeping the trail, for VanishedLoads().
   void GiveUpVanished();
 

@@ -46,6 +46,9 @@ class TableMaker {
   virtual void AddForeignKeys(std::span<const NewTable> tables,
                               std::span<const TablePair> copies) = 0;
 
+  // Checks the rows against the keys that it has just added, while others may write to the tables.
+  virtual void ValidateForeignKeys() {}
+
   [[nodiscard]] virtual bool HasRows(const TableName& table) = 0;
 
   // Empties these and no others, firing no trigger or cascade, even if others point at them.

@@ -84,6 +84,18 @@ def test_survives_a_restart_of_the_source_during_the_load(home, target):
         assert differing_tables(source, target) == []
 
 
+@pytest.mark.all_versions
+def test_a_read_gives_way_to_a_statement_that_waits_for_its_table(home, source, target):
+    slow_ledger(source)
+    # With more than the sockets can hold, the server is still reading.
+    write_ledger(source, 1, rows_each=30_000, memo_bytes=500)
+    process = start_sync(home, source, target, "--max-rate", "4MB", "--until-caught-up")
+    wait_for_copying(home, target)
+    source.execute("TRUNCATE ledger; INSERT INTO ledger VALUES (1, 'after')")
+    assert "the read gave way" in process.expect_exit(0).output()
+    assert differing_tables(source, target) == []
+
+
 def test_survives_a_truncate_during_the_load(home, source, target):
     slow_ledger(source)
     source.execute("CREATE TABLE small AS SELECT * FROM ledger LIMIT 100")

@@ -14,7 +14,7 @@
 namespace trailgate::sqlite {
 namespace {
 
-constexpr std::size_t kPlansPerCommit = 8;
+constexpr std::size_t kPlansPerCommit = 16;
 
 class SqliteTarget final : public Target {
  public:

@@ -38,6 +38,8 @@ class Linker {
     }
   }
 
+  [[nodiscard]] std::vector<std::string> TakeValidations() { return std::move(validations_); }
+
  private:
   [[nodiscard]] std::optional<TableName> ParentOf(const StoredTable::ForeignKey& key,
                                                   const TableMaker::NewTable& table) const {
@@ -47,20 +49,7 @@ class Linker {
     return copies_.Of(key.parent, table);
   }
 
-  // The rows are right without a link, so one that the target refuses does not fail the load.
-  // Returns whether the link is there.
-  bool Attempt(const std::string& sql) {
-    const Result result = connection_.Try(sql);
-    if (!result.Failed() || result.SqlState() == kDuplicateObject) {
-      return true;
-    }
-    if (result.IsTransient()) {
-      throw result.ToError();
-    }
-    log_.Warning(fmt::format("The target refused this, so run it once that is mended: {}; {}", sql,
-                             result.Message()));
-    return false;
-  }
+  bool Attempt(const std::string& sql) { return AttemptLink(connection_, sql, log_); }
 
   void Inherit(const TableName& table, const TableName& parent,
                const std::optional<TableName>& copy) {
@@ -85,8 +74,8 @@ class Linker {
                             Identifier(table), Identifier(key.name), key.head, Identifier(parent),
                             key.tail, validates_later ? " NOT VALID" : ""));
     if (added && validates_later) {
-      Attempt(fmt::format("ALTER TABLE {} VALIDATE CONSTRAINT {}", Identifier(table),
-                          Identifier(key.name)));
+      validations_.push_back(fmt::format("ALTER TABLE {} VALIDATE CONSTRAINT {}", Identifier(table),
+                                         Identifier(key.name)));
     }
   }
 
@@ -94,16 +83,32 @@ class Linker {
   TargetObjects objects_;
   sql::Copies copies_;
   Log& log_;
+  std::vector<std::string> validations_;
 };
 
 }  // namespace
 
-void AddLinks(Connection& connection, std::span<const TableMaker::NewTable> tables,
-              std::span<const TablePair> copies, Log& log) {
+bool AttemptLink(Connection& connection, const std::string& sql, Log& log) {
+  const Result result = connection.Try(sql);
+  if (!result.Failed() || result.SqlState() == kDuplicateObject) {
+    return true;
+  }
+  if (result.IsTransient()) {
+    throw result.ToError();
+  }
+  log.Warning(fmt::format("The target refused this, so run it once that is mended: {}; {}", sql,
+                          result.Message()));
+  return false;
+}
+
+std::vector<std::string> AddLinks(Connection& connection,
+                                  std::span<const TableMaker::NewTable> tables,
+                                  std::span<const TablePair> copies, Log& log) {
   Linker linker(connection, copies, log);
   for (const TableMaker::NewTable& table : tables) {
     linker.Link(table);
   }
+  return linker.TakeValidations();
 }
 
 }  // namespace trailgate::postgres

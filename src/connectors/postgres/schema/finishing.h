@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/log.h"
 #include "connectors/postgres/schema/blueprint.h"
@@ -13,9 +14,15 @@ namespace trailgate::postgres {
 // Keys, indexes and NOT VALID checks.
 void AddIndexesTo(Connection& connection, const Blueprint& table, Log& log);
 
-// Foreign keys, inheritance, and the NOT VALID checks of domains.
-void AddLinks(Connection& connection, std::span<const TableMaker::NewTable> tables,
-              std::span<const TablePair> copies, Log& log);
+// Foreign keys, inheritance, and the NOT VALID checks of domains. Returns the statements that
+// check the rows against those keys.
+[[nodiscard]] std::vector<std::string> AddLinks(Connection& connection,
+                                                std::span<const TableMaker::NewTable> tables,
+                                                std::span<const TablePair> copies, Log& log);
+
+// The rows are right without a link, so one that the target refuses does not fail the load.
+// Returns whether the link is there.
+bool AttemptLink(Connection& connection, const std::string& sql, Log& log);
 
 [[nodiscard]] std::string IndexSql(const StoredTable::Index& index, const TableName& table,
                                    const std::string& name);

@@ -55,8 +55,8 @@ class PostgresTableMaker final : public TableMaker {
   }
 
   void AllowSpreading(bool is_allowed) override {
-    connection_.Execute(fmt::format("SET max_parallel_maintenance_workers TO {}",
-                                    is_allowed ? "DEFAULT" : "0"));
+    connection_.Execute(
+        fmt::format("SET max_parallel_maintenance_workers TO {}", is_allowed ? "DEFAULT" : "0"));
   }
 
   void AddIndexes(const NewTable& table) override {
@@ -65,7 +65,13 @@ class PostgresTableMaker final : public TableMaker {
 
   void AddForeignKeys(std::span<const NewTable> tables,
                       std::span<const TablePair> copies) override {
-    AddLinks(connection_, tables, copies, log_);
+    validations_ = AddLinks(connection_, tables, copies, log_);
+  }
+
+  void ValidateForeignKeys() override {
+    for (const std::string& sql : validations_) {
+      AttemptLink(connection_, sql, log_);
+    }
   }
 
   bool HasRows(const TableName& table) override {
@@ -149,6 +155,7 @@ class PostgresTableMaker final : public TableMaker {
   Connection connection_;
   bool replica_role_;
   Log& log_;
+  std::vector<std::string> validations_;
 };
 
 }  // namespace

@@ -27,7 +27,7 @@ std::string AwaitedTransaction(Connection& connection, int process) {
   return result.Empty() ? "" : result.First().Text("who");
 }
 
-// One session does nothing but keep the snapshot exported, so that readers can come and go.
+// One session keeps the snapshot exported, so that readers can come and go.
 class PostgresSnapshot : public Snapshot {
  public:
   PostgresSnapshot(const DatabaseAddress& address, const SnapshotOptions& options, Log& log)
@@ -41,7 +41,7 @@ class PostgresSnapshot : public Snapshot {
         "SELECT pg_export_snapshot() AS name, (date_part('epoch', now()) * 1e6)::int8 AS time");
     name_ = exported.First().Text("name");
     time_ = Timestamp(std::chrono::microseconds(exported.First().Integer("time")));
-    OpenReaders(address, options.readers);
+    OpenReaders(address, options.readers, way_.emplace(holder_));
   }
 
   [[nodiscard]] Csn At() const override { return csn_; }
@@ -100,10 +100,10 @@ class PostgresSnapshot : public Snapshot {
     }
   }
 
-  void OpenReaders(const DatabaseAddress& address, std::size_t wanted) {
+  void OpenReaders(const DatabaseAddress& address, std::size_t wanted, RightOfWay& way) {
     do {
       try {
-        readers_.push_back(std::make_unique<PostgresSnapshotReader>(address, name_));
+        readers_.push_back(std::make_unique<PostgresSnapshotReader>(address, name_, way));
       } catch (const Error& error) {
         // The role or the server may allow no more connections.
         if (readers_.empty() || error.Code() != ErrorCode::kLoginRefused) {
@@ -118,6 +118,7 @@ class PostgresSnapshot : public Snapshot {
   Csn csn_ = 0;
   Timestamp time_;
   std::string name_;
+  std::optional<RightOfWay> way_;
   std::vector<std::unique_ptr<PostgresSnapshotReader>> readers_;
 };
 

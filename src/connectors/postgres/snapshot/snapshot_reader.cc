@@ -29,8 +29,9 @@ bool NamesObjects(const Column& column) {
 
 }  // namespace
 
-PostgresSnapshotReader::PostgresSnapshotReader(DatabaseAddress address, std::string snapshot_name)
-    : address_(std::move(address)), snapshot_name_(std::move(snapshot_name)) {
+PostgresSnapshotReader::PostgresSnapshotReader(DatabaseAddress address, std::string snapshot_name,
+                                               RightOfWay& way)
+    : address_(std::move(address)), snapshot_name_(std::move(snapshot_name)), way_(way) {
   Import();
 }
 
@@ -115,7 +116,7 @@ std::string PostgresSnapshotReader::ChecksumMethod() {
 }
 
 std::vector<BucketSum> PostgresSnapshotReader::Checksums(const TableSchema& table,
-                                                         const Buckets& buckets) {
+                                                         const Buckets& buckets) try {
   const TableStorage stored = LockTableStorage(Idle(), table.table.name);
   const std::string rows = SelectSql(stored, {}, ColumnListSql(LoggedColumnNames(table)));
   const Result result = connection_->Try(ChecksumsSql(table, buckets, rows));
@@ -124,10 +125,16 @@ std::vector<BucketSum> PostgresSnapshotReader::Checksums(const TableSchema& tabl
   }
   Release();
   return ReadChecksums(result, buckets);
+} catch (const Error&) {
+  way_.ExplainEnd(session_);
+  throw;
 }
 
 void PostgresSnapshotReader::Import() {
+  way_.Forget(session_);
   connection_ = std::make_unique<Connection>(address_, Connection::Purpose::kReading);
+  session_ = PQbackendPID(connection_->Raw());
+  way_.Watch(session_);
   const Result result = connection_->Try(ImportSnapshotSql(snapshot_name_) + "; SAVEPOINT idle");
   if (result.Failed()) {
     throw Error(ErrorCode::kUnavailable, "the snapshot has been lost: " + result.Message(),
@@ -177,7 +184,7 @@ void PostgresSnapshotReader::StartCopy(const TableRead& read, bool binary) {
                 fmt::format("COPY {} TO STDOUT (FORMAT {})", rows, binary ? "binary" : "text"));
 }
 
-CopyOut::Row PostgresSnapshotReader::NextRow() {
+CopyOut::Row PostgresSnapshotReader::NextRow() try {
   if (!copy_) {
     return {};
   }
@@ -198,6 +205,9 @@ CopyOut::Row PostgresSnapshotReader::NextRow() {
   copy_.reset();
   Release();
   return {};
+} catch (const Error&) {
+  way_.ExplainEnd(session_);
+  throw;
 }
 
 std::string ImportSnapshotSql(std::string_view name) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "connectors/postgres/snapshot/copy_out.h"
+#include "connectors/postgres/snapshot/right_of_way.h"
 #include "connectors/postgres/snapshot/table_storage.h"
 #include "db/snapshot.h"
 
@@ -13,7 +14,8 @@ namespace trailgate::postgres {
 // which releases its locks and settings.
 class PostgresSnapshotReader : public SnapshotReader {
  public:
-  PostgresSnapshotReader(DatabaseAddress address, std::string snapshot_name);
+  // `way` must outlive it.
+  PostgresSnapshotReader(DatabaseAddress address, std::string snapshot_name, RightOfWay& way);
 
   Size Estimate(const TableName& table) override;
   std::vector<std::string> Split(const TableName& table, std::size_t count) override;
@@ -36,7 +38,10 @@ class PostgresSnapshotReader : public SnapshotReader {
 
   DatabaseAddress address_;
   std::string snapshot_name_;
+  RightOfWay& way_;
   std::unique_ptr<Connection> connection_;
+  // The process id of that.
+  int session_ = 0;
   TableRead read_;
   std::optional<CopyOut> copy_;
 };
