@@ -106,12 +106,12 @@ std::optional<Refusal> DdlRouter::Try(const DdlStep& step, const DdlSubject& sub
   }
   std::optional<Refusal> refusal;
   if (step.clearing) {
-    refusal = Apply(*step.clearing, false, subject, first);
+    refusal = Apply(*step.clearing, step, subject, first);
   }
   if (refusal || !step.change) {
     return refusal;
   }
-  refusal = Apply(*step.change, step.empties, subject, {first.csn, first.ordinal, first.step + 1});
+  refusal = Apply(*step.change, step, subject, {first.csn, first.ordinal, first.step + 1});
   if (refusal && step.may_be_there) {
     parts_.log.Info(fmt::format("{} was made during the schema change at CSN {}: {}.",
                                 ToString(step.pair.target), first.csn, refusal->message));
@@ -120,7 +120,8 @@ std::optional<Refusal> DdlRouter::Try(const DdlStep& step, const DdlSubject& sub
   return refusal;
 }
 
-std::optional<Refusal> DdlRouter::Apply(const Ddl& change, bool empties, const DdlSubject& subject,
+std::optional<Refusal> DdlRouter::Apply(const Ddl& change, const DdlStep& step,
+                                        const DdlSubject& subject,
                                         const SchemaWriter::Place& place) {
   const auto edit = [&](std::string& sql) {
     SubstituteDdl(parts_.settings, subject, sql);
@@ -128,8 +129,9 @@ std::optional<Refusal> DdlRouter::Apply(const Ddl& change, bool empties, const D
       parts_.log.Info(fmt::format("DDL at CSN {} is run as: {}", place.csn, sql));
     }
   };
+  const bool empties = step.empties && step.change && &change == &*step.change;
   return parts_.batch.Writer().Connection().Schemas().Apply(
-      {change, parts_.key, place, empties, edit, parts_.log});
+      {change, parts_.key, place, empties, edit, parts_.log, step.pair.source});
 }
 
 }  // namespace trailgate

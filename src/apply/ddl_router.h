@@ -35,7 +35,7 @@ class DdlRouter {
                std::uint32_t number);
   [[nodiscard]] std::optional<Refusal> Try(const DdlStep& step, const DdlSubject& subject,
                                            const SchemaWriter::Place& first);
-  [[nodiscard]] std::optional<Refusal> Apply(const Ddl& change, bool empties,
+  [[nodiscard]] std::optional<Refusal> Apply(const Ddl& change, const DdlStep& step,
                                              const DdlSubject& subject,
                                              const SchemaWriter::Place& place);
 
