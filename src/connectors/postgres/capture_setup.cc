@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "connectors/postgres/ddl/set_up.h"
 #include "connectors/postgres/event_trigger.h"
 #include "connectors/postgres/old_rows.h"
 #include "connectors/postgres/postgres.h"
@@ -40,8 +41,13 @@ class PostgresCaptureSetup : public CaptureSetup {
   std::vector<Error> Problems(const TableSelection& tables) override {
     std::vector<Error> problems = FindServerProblems(connection_, address_);
     std::ranges::copy(FindTableProblems(connection_, tables), std::back_inserter(problems));
+    if (const std::optional<Error> problem = tables.ddl ? WhyNoDdl() : std::nullopt) {
+      problems.push_back(*problem);
+    }
     return problems;
   }
+
+  std::optional<Error> WhyNoDdl() override { return FindDdlProblem(connection_); }
 
   std::vector<TableLogging> EnableLogging(const TableSelection& tables) override {
     CheckSourceServer(connection_);
@@ -49,6 +55,9 @@ class PostgresCaptureSetup : public CaptureSetup {
     // First, so that a table created meanwhile is met by the trigger or by the directory.
     if (connection_.IsSuperuser()) {
       CaptureFutureTables(connection_, tables);
+    }
+    if (tables.ddl) {
+      SetUpDdl(connection_);
     }
     const TableDirectory directory(connection_);
     std::vector<Error> failures;

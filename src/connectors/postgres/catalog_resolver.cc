@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/stop.h"
 #include "connectors/postgres/column_numbers.h"
+#include "connectors/postgres/ddl/change_reader.h"
 #include "connectors/postgres/names.h"
 #include "connectors/postgres/table_sql.h"
 #include "connectors/postgres/types.h"
@@ -23,8 +23,8 @@ bool IsNamedAsUserLog(const Relation& relation) {
 
 }  // namespace
 
-CatalogResolver::CatalogResolver(Connection& connection, TableWatch& watch)
-    : connection_(connection), watch_(watch) {}
+CatalogResolver::CatalogResolver(Connection& connection, TableWatch& watch, ChangeReader* changes)
+    : connection_(connection), watch_(watch), changes_(changes) {}
 
 // pgoutput repeats a description on each connection and after each vacuum, mostly unchanged.
 std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& relation,
@@ -34,10 +34,7 @@ std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& rela
   }
   const bool is_unknown =
       !known_.contains(relation.id) && watch_.Directory().Find(relation.id) == nullptr;
-  if (is_unknown || transaction.csn >= watch_.Directory().TakenAt()) {
-    WaitUntilVisible(transaction.transaction_id);
-    watch_.Reload();
-  }
+  watch_.CatchUpWith(transaction, is_unknown);
   Known& known = known_[relation.id];
   const std::optional<Carrier> table = SelectedAs(relation, transaction);
   if (!table) {
@@ -83,20 +80,13 @@ bool CatalogResolver::LogsUser(Oid table) const {
              : std::ranges::any_of(watch_.Directory().Lineage(*found), &SourceTable::logs_user);
 }
 
-// A commit can be decoded a moment before other sessions see the tables that it created.
-void CatalogResolver::WaitUntilVisible(std::uint64_t transaction_id) {
-  const Deadline deadline(std::chrono::seconds(10));
-  const std::string still_open =
-      fmt::format("SELECT FROM pg_locks WHERE locktype = 'transactionid' AND transactionid = '{}'",
-                  transaction_id);
-  while (!connection_.Execute(still_open).Empty() && !deadline.Passed()) {
-    Sleep(Milliseconds(1));
-  }
+const TableDirectory& CatalogResolver::DirectoryAt(const BeginRecord& transaction) const {
+  return changes_ == nullptr ? watch_.Directory() : changes_->DirectoryAt(transaction);
 }
 
 std::optional<CatalogResolver::Carrier> CatalogResolver::SelectedAs(
     const Relation& relation, const BeginRecord& transaction) {
-  const TableDirectory& directory = watch_.Directory();
+  const TableDirectory& directory = DirectoryAt(transaction);
   const TableSelection& selection = watch_.Selection();
   const SourceTable* const table = directory.Find(relation.id);
   const SourceTable* const former = table == nullptr ? nullptr : FormerRoot(*table, transaction);
@@ -134,12 +124,13 @@ std::optional<CatalogResolver::Carrier> CatalogResolver::SelectedAs(
   return selection.Find(own) != nullptr ? std::optional(Carrier{own, relation.id}) : std::nullopt;
 }
 
-// The log does not show a detach, but the catalog names the transaction that last altered the
-// table.
+// Without DDL the log does not show a detach, but the catalog names the transaction that last
+// altered the table.
 const SourceTable* CatalogResolver::FormerRoot(const SourceTable& table,
                                                const BeginRecord& transaction) const {
   const auto distance = static_cast<std::int32_t>(table.altered_by - transaction.transaction_id);
-  return table.parent == 0 && distance >= 0 ? watch_.RecordedRoot(table.id) : nullptr;
+  return changes_ == nullptr && table.parent == 0 && distance >= 0 ? watch_.RecordedRoot(table.id)
+                                                                   : nullptr;
 }
 
 std::vector<Column> CatalogResolver::DescribeColumns(Connection& connection,
@@ -239,7 +230,7 @@ std::vector<TruncatedTable> CatalogResolver::ResolveTruncate(
 bool CatalogResolver::EmptiesWholeTable(const TableName& root,
                                         std::span<const std::uint32_t> relation_ids,
                                         const BeginRecord& transaction) const {
-  const TableDirectory& directory = watch_.Directory();
+  const TableDirectory& directory = DirectoryAt(transaction);
   const std::set<Oid> emptied(relation_ids.begin(), relation_ids.end());
   return std::ranges::all_of(directory.Tables(), [&](const auto& entry) {
     const SourceTable& table = entry.second;

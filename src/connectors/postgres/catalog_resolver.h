@@ -9,11 +9,14 @@
 
 namespace trailgate::postgres {
 
+class ChangeReader;
+
 // Completes pgoutput's descriptions from the catalog: type names, keys, generated columns, and the
 // table that a partition belongs to. Columns and their types are always the log's own.
 class CatalogResolver : public RelationResolver {
  public:
-  CatalogResolver(Connection& connection, TableWatch& watch);
+  // `changes` is null unless schema changes are captured.
+  CatalogResolver(Connection& connection, TableWatch& watch, ChangeReader* changes);
 
   std::shared_ptr<const TableSchema> Resolve(const Relation& relation,
                                              const BeginRecord& transaction) override;
@@ -40,7 +43,7 @@ class CatalogResolver : public RelationResolver {
   };
 
   [[nodiscard]] bool LogsUser(Oid table) const;
-  void WaitUntilVisible(std::uint64_t transaction_id);
+  [[nodiscard]] const TableDirectory& DirectoryAt(const BeginRecord& transaction) const;
   [[nodiscard]] std::optional<Carrier> SelectedAs(const Relation& relation,
                                                   const BeginRecord& transaction);
   // The table that this one was still a partition of in that transaction, if it is none now.
@@ -54,6 +57,7 @@ class CatalogResolver : public RelationResolver {
 
   Connection& connection_;
   TableWatch& watch_;
+  ChangeReader* changes_;
   std::map<Oid, Known> known_;
   bool has_seen_users_ = false;
 };

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "connectors/postgres/connect.h"
 #include "connectors/postgres/link_check.h"
+#include "connectors/postgres/value_settings.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -19,22 +20,7 @@ constexpr Milliseconds kLongWait{15'000};
 constexpr Milliseconds kLastChance{2000};
 constexpr std::size_t kLargeMessageBytes = std::size_t{64} << 10;
 
-// A role or a database may set any of these, and so change how values read.
-using Setting = std::pair<std::string_view, std::string_view>;
-constexpr auto kValueSettings = std::to_array<Setting>({
-    {"standard_conforming_strings", "on"},
-    {"DateStyle", "ISO, YMD"},
-    {"IntervalStyle", "postgres"},
-    {"TimeZone", "UTC"},
-    {"extra_float_digits", "3"},
-    {"bytea_output", "hex"},
-    {"lc_monetary", "C"},
-    {"xmloption", "content"},
-    {"array_nulls", "on"},
-    {"quote_all_identifiers", "off"},
-});
-
-// Or these, and so hide rows or end our work early.
+// A role or a database may also set these, and so hide rows or end our work early.
 constexpr auto kSessionSettings = std::to_array<Setting>({
     {"row_security", "off"},
     {"client_min_messages", "warning"},

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace trailgate::postgres {
 namespace {
@@ -53,8 +55,8 @@ void FillUnchanged(std::span<Value> after, std::span<const Value> before) {
 
 }  // namespace
 
-Decoder::Decoder(RelationResolver& resolver, const LogPosition& position)
-    : resolver_(resolver), position_(position), reported_(position.lsn) {}
+Decoder::Decoder(RelationResolver& resolver, const LogPosition& position, DdlResolver* ddl)
+    : resolver_(resolver), ddl_(ddl), position_(position), reported_(position.lsn) {}
 
 void Decoder::Decode(std::string_view message, RecordBatch& batch) {
   MessageReader reader(message);
@@ -142,6 +144,20 @@ void Decoder::DecodeRelation(MessageReader& reader, RecordBatch& batch) {
     attribute.type_id = reader.Integer<std::uint32_t>();
     attribute.type_modifier = static_cast<std::int32_t>(reader.Integer<std::uint32_t>());
   }
+  Resolve(relation, batch);
+  if (ddl_ == nullptr) {
+    return;
+  }
+  event_logs_.erase(relation.id);
+  if (ddl_->CarriesEvents(relation)) {
+    event_logs_.insert(relation.id);
+  } else if (!Open().repeated && schemas_.at(relation.id) != nullptr) {
+    AddDdls(ddl_->ReadCreation(relation, Open().begin), batch);
+  }
+  relations_[relation.id] = relation;
+}
+
+void Decoder::Resolve(const Relation& relation, RecordBatch& batch) {
   std::shared_ptr<const TableSchema>& schema = schemas_[relation.id];
   // Earlier rows of this batch may still point at the version that is being replaced.
   batch.storage.Keep(schema, 0);
@@ -154,9 +170,9 @@ void Decoder::DecodeRelation(MessageReader& reader, RecordBatch& batch) {
 
 void Decoder::DecodeRow(Operation operation, MessageReader& reader, RecordBatch& batch) {
   const auto relation_id = reader.Integer<std::uint32_t>();
-  const TableSchema* const schema = SchemaOf(relation_id);
-  if (schema == nullptr && operation == Operation::kInsert && user_logs_.contains(relation_id)) {
-    DecodeUser(reader);
+  const TableSchema* const schema = SchemaOf(relation_id, batch);
+  if (schema == nullptr && operation == Operation::kInsert) {
+    DecodeOwnRow(relation_id, reader, batch);
   }
   if (Open().repeated || schema == nullptr) {
     return;
@@ -184,15 +200,38 @@ void Decoder::DecodeRow(Operation operation, MessageReader& reader, RecordBatch&
   AddChange(row, batch);
 }
 
-// The row's second column is the login, and neither can be NULL.
-void Decoder::DecodeUser(MessageReader& reader) {
+// Neither of the first two columns can be NULL. A user's second is the login.
+void Decoder::DecodeOwnRow(std::uint32_t relation_id, MessageReader& reader, RecordBatch& batch) {
+  const bool is_event = event_logs_.contains(relation_id) && !Open().repeated;
+  if (!is_event && !user_logs_.contains(relation_id)) {
+    return;
+  }
   reader.Bytes(1 + sizeof(std::uint16_t));  // the image's kind and width
-  std::string_view text;
-  for (int column = 0; column < 2; ++column) {
+  std::array<std::string_view, 2> texts;
+  for (std::string_view& text : texts) {
     reader.Tag();
     text = reader.Bytes(reader.Integer<std::uint32_t>());
   }
-  Open().user = *users_.emplace(text).first;
+  if (!is_event) {
+    Open().user = *users_.emplace(texts[1]).first;
+    return;
+  }
+  DdlResolver::Outcome outcome =
+      ddl_->Read(texts[0], ParseLsn(std::string(texts[1])), Open().begin);
+  AddDdls(std::move(outcome.changes), batch);
+  if (outcome.moves_tables) {
+    for (const auto& [id, schema] : std::exchange(schemas_, {})) {
+      batch.storage.Keep(schema, 0);
+    }
+  }
+}
+
+void Decoder::AddDdls(std::vector<Ddl> changes, RecordBatch& batch) {
+  for (Ddl& change : changes) {
+    const auto kept = std::make_shared<const Ddl>(std::move(change));
+    batch.storage.Keep(kept, sizeof(Ddl) + kept->native.size() + kept->statement.size());
+    AddChange(DdlRecord{kept.get()}, batch);
+  }
 }
 
 void Decoder::DecodeTruncate(MessageReader& reader, RecordBatch& batch) {
@@ -201,7 +240,7 @@ void Decoder::DecodeTruncate(MessageReader& reader, RecordBatch& batch) {
   std::vector<std::uint32_t> selected;
   for (; count > 0; --count) {
     const auto relation_id = reader.Integer<std::uint32_t>();
-    if (SchemaOf(relation_id) != nullptr) {
+    if (SchemaOf(relation_id, batch) != nullptr) {
       selected.push_back(relation_id);
     }
   }
@@ -226,12 +265,16 @@ Decoder::Transaction& Decoder::Open() {
   return *transaction_;
 }
 
-const TableSchema* Decoder::SchemaOf(std::uint32_t relation_id) const {
-  const auto found = schemas_.find(relation_id);
-  if (found == schemas_.end()) {
+const TableSchema* Decoder::SchemaOf(std::uint32_t relation_id, RecordBatch& batch) {
+  if (const auto found = schemas_.find(relation_id); found != schemas_.end()) {
+    return found->second.get();
+  }
+  const auto relation = relations_.find(relation_id);
+  if (relation == relations_.end()) {
     throw Unexpected(fmt::format("a change to table {}, which it had not described", relation_id));
   }
-  return found->second.get();
+  Resolve(relation->second, batch);
+  return schemas_.at(relation_id).get();
 }
 
 void Decoder::AddChange(const Record& change, RecordBatch& batch) {

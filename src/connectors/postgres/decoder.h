@@ -12,6 +12,7 @@
 
 #include "connectors/postgres/log_position.h"
 #include "connectors/postgres/wire.h"
+#include "model/ddl.h"
 #include "model/record.h"
 
 namespace trailgate::postgres {
@@ -53,11 +54,34 @@ class RelationResolver {
       Storage& storage) = 0;
 };
 
+// What it needs in order to give schema changes.
+class DdlResolver {
+ public:
+  struct Outcome {
+    std::vector<Ddl> changes;
+    // Rows may now travel under another name, though pgoutput does not describe their table again.
+    bool moves_tables = false;
+  };
+
+  virtual ~DdlResolver() = default;
+
+  // Whether inserts into this relation, which is not selected, are events. Their first columns are
+  // a body and an LSN.
+  [[nodiscard]] virtual bool CarriesEvents(const Relation& relation) = 0;
+
+  [[nodiscard]] virtual Outcome Read(std::string_view body, Lsn lsn,
+                                     const BeginRecord& transaction) = 0;
+
+  // The relation's creation, if the rows that it was made with are about to come before its event.
+  [[nodiscard]] virtual std::vector<Ddl> ReadCreation(const Relation& relation,
+                                                      const BeginRecord& transaction) = 0;
+};
+
 // Turns pgoutput messages, protocol 1, into records. Transactions before its position are dropped,
 // so the server may repeat them.
 class Decoder {
  public:
-  Decoder(RelationResolver& resolver, const LogPosition& position);
+  Decoder(RelationResolver& resolver, const LogPosition& position, DdlResolver* ddl = nullptr);
 
   // The records view `message`, which must lie in the batch's storage.
   void Decode(std::string_view message, RecordBatch& batch);
@@ -86,19 +110,25 @@ class Decoder {
   void DecodeCommit(MessageReader& reader, RecordBatch& batch);
   void DecodeRelation(MessageReader& reader, RecordBatch& batch);
   void DecodeRow(Operation operation, MessageReader& reader, RecordBatch& batch);
-  void DecodeUser(MessageReader& reader);
+  void Resolve(const Relation& relation, RecordBatch& batch);
+  void DecodeOwnRow(std::uint32_t relation_id, MessageReader& reader, RecordBatch& batch);
+  void AddDdls(std::vector<Ddl> changes, RecordBatch& batch);
   void DecodeTruncate(MessageReader& reader, RecordBatch& batch);
   [[nodiscard]] Transaction& Open();
-  [[nodiscard]] const TableSchema* SchemaOf(std::uint32_t relation_id) const;
+  [[nodiscard]] const TableSchema* SchemaOf(std::uint32_t relation_id, RecordBatch& batch);
   void AddChange(const Record& change, RecordBatch& batch);
   [[nodiscard]] std::string_view ReportPosition(RecordBatch& batch);
 
   RelationResolver& resolver_;
+  DdlResolver* ddl_;
   LogPosition position_;
   Lsn reported_;
   std::optional<Transaction> transaction_;
   std::unordered_map<std::uint32_t, std::shared_ptr<const TableSchema>> schemas_;
   std::unordered_set<std::uint32_t> user_logs_;
+  std::unordered_set<std::uint32_t> event_logs_;
+  // With schema changes, to resolve them again.
+  std::unordered_map<std::uint32_t, Relation> relations_;
   // Every login so far, for records to view.
   std::unordered_set<std::string> users_;
   std::string token_;

@@ -75,12 +75,16 @@ std::string AboutOurObjects(std::string_view query) {
   const std::string functions = fmt::format(
       R"(SELECT oid FROM pg_proc WHERE pronamespace IN ({}) AND proname IN (
            'capture_table', 'on_ddl', 'note_user', 'forget_user', 'add_user_triggers',
-           'refuse_write')
+           'refuse_write', 'on_change', 'log_event', 'surround_parts', 'compare_parts',
+           'touched_owners', 'remember_parts', 'recall_parts', 'filling_event', 'refuse_others',
+           'calls_in', 'describe_objects', 'describe_columns', 'describe_tables', 'describe_parts',
+           'describe_needs')
          AND oid NOT IN (SELECT tgfoid FROM pg_trigger WHERE tgname = '{}' AND tgenabled <> 'D'))",
       schemas, kBlockTrigger);
   const std::string tables = fmt::format(
       R"(SELECT oid FROM pg_class WHERE relnamespace IN ({}) AND relkind = 'r' AND relname IN (
-           'capture_start', 'capture_rule', 'raised_identity', 'user_rule', 'transaction_user'))",
+           'capture_start', 'capture_rule', 'raised_identity', 'user_rule', 'transaction_user',
+           'part', 'remembered_part', 'schema_event', 'former_table'))",
       schemas);
   return fmt::format(fmt::runtime(query), schemas, functions,
                      fmt::format("'{}', '{}'", kPublication, kInsertPublication), tables);

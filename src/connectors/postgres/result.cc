@@ -25,6 +25,10 @@ constexpr std::array<std::string_view, 8> kTransientStates = {
 }  // namespace
 
 std::string ResultRow::Text(const char* column) const {
+  if (fields_ != nullptr) {
+    const auto found = fields_->find(column);
+    return found == fields_->end() ? "" : found->second;
+  }
   const char* const value = PQgetvalue(result_, row_, PQfnumber(result_, column));
   if (value == nullptr) {
     throw Error(ErrorCode::kDatabase, fmt::format("PostgreSQL's answer lacks \"{}\"", column),

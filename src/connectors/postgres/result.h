@@ -3,6 +3,8 @@
 #include <libpq-fe.h>
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -13,10 +15,15 @@
 
 namespace trailgate::postgres {
 
-// One row of a Result, which must outlive it. Columns go by name; NULL reads as "", 0 or false.
+// A row that came by another way than as an answer. It lacks the columns that are NULL.
+using Fields = std::map<std::string, std::string, std::less<>>;
+
+// One row of a Result, or some Fields, which must outlive it. Columns go by name; NULL reads as "",
+// 0 or false.
 class ResultRow {
  public:
   ResultRow(const PGresult* result, int row) : result_(result), row_(row) {}
+  explicit ResultRow(const Fields& fields) : fields_(&fields) {}
 
   [[nodiscard]] std::string Text(const char* column) const;
   [[nodiscard]] std::int64_t Integer(const char* column) const;
@@ -26,8 +33,9 @@ class ResultRow {
   [[nodiscard]] Value At(int column) const;
 
  private:
-  const PGresult* result_;
-  int row_;
+  const PGresult* result_ = nullptr;
+  int row_ = 0;
+  const Fields* fields_ = nullptr;
 };
 
 // The server's answer to one statement.

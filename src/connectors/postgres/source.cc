@@ -5,6 +5,7 @@
 
 #include "base/stop.h"
 #include "connectors/postgres/catalog_resolver.h"
+#include "connectors/postgres/ddl/change_reader.h"
 #include "connectors/postgres/log_clock.h"
 #include "connectors/postgres/peek_feed.h"
 #include "connectors/postgres/postgres.h"
@@ -31,7 +32,9 @@ class PostgresSource : public Source {
         connection_(address_, Connection::Purpose::kReading),
         slot_(connection_, options_.registration),
         watch_(connection_, options_, log),
-        resolver_(connection_, watch_) {}
+        changes_(options_.tables.ddl ? std::make_unique<ChangeReader>(connection_, watch_)
+                                     : nullptr),
+        resolver_(connection_, watch_, changes_.get()) {}
 
   void Start(const SourcePosition& position) override {
     CheckSourceServer(connection_);
@@ -44,7 +47,7 @@ class PostgresSource : public Source {
 
     current.lsn = resume.lsn;
     confirmed_ = resume.lsn;
-    decoder_ = std::make_unique<Decoder>(resolver_, current);
+    decoder_ = std::make_unique<Decoder>(resolver_, current, changes_.get());
   }
 
   ReadState Read(RecordBatch& batch, Milliseconds patience) override {
@@ -182,6 +185,7 @@ class PostgresSource : public Source {
   Connection connection_;
   Slot slot_;
   TableWatch watch_;
+  std::unique_ptr<ChangeReader> changes_;
   CatalogResolver resolver_;
   LogClock clock_{connection_};
   Deadline next_clock_reading_;

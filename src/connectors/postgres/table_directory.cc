@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/spelling.h"
 #include "base/text.h"
@@ -32,10 +31,9 @@ TableDirectory::TableDirectory(Connection& connection) {
       ForbidsWholeRowsSql(connection.Version()), kUserTrigger, IsUserTriggerSql(),
       IsUserTableSql()));
 
-  std::set<TableName> names;
   for (const ResultRow& row : result.Rows()) {
     const TableName name{row.Text("nspname"), row.Text("relname")};
-    names.insert(name);
+    names_.insert(name);
     tables_[row.Id("id")] = {.id = row.Id("id"),
                              .listed = ListedAs(name),
                              .parent = row.Id("inhparent"),
@@ -50,10 +48,20 @@ TableDirectory::TableDirectory(Connection& connection) {
                              .altered_by = row.Id("altered_by")};
   }
   for (auto& [id, table] : tables_) {
-    const TableName& name = table.listed.name;
-    const TableName lower_case{LowerCase(name.schema), LowerCase(name.name)};
-    table.listed.shadowed = lower_case != name && names.contains(lower_case);
+    table.listed.shadowed = IsShadowed(table.listed.name);
   }
+}
+
+bool TableDirectory::IsShadowed(const TableName& name) const {
+  const TableName lower_case{LowerCase(name.schema), LowerCase(name.name)};
+  return lower_case != name && names_.contains(lower_case);
+}
+
+void TableDirectory::PutBack(const SourceTable& former) {
+  SourceTable& table = tables_.try_emplace(former.id, former).first->second;
+  table.listed = former.listed;
+  table.listed.shadowed = IsShadowed(table.listed.name);
+  table.parent = former.parent;
 }
 
 std::vector<ListedTable> TableDirectory::Listed() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -66,6 +67,12 @@ class TableDirectory {
   // The tables that `selection` takes, partitions included.
   [[nodiscard]] std::vector<Oid> Selected(const TableSelection& selection) const;
 
+  // Whether the same name in lower case is another table's.
+  [[nodiscard]] bool IsShadowed(const TableName& name) const;
+
+  // Gives a table the name and parent that it once had, even if it has been dropped since.
+  void PutBack(const SourceTable& former);
+
   // Whether `pattern` names a table that exists.
   [[nodiscard]] bool Has(const TablePattern& pattern) const;
 
@@ -75,6 +82,7 @@ class TableDirectory {
  private:
   Lsn taken_at_ = 0;
   std::map<Oid, SourceTable> tables_;
+  std::set<TableName> names_;
 };
 
 // How users may write `name` when no other table's name differs from it only in case.

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/stop.h"
+#include "connectors/postgres/ddl/set_up.h"
 #include "connectors/postgres/event_trigger.h"
 #include "connectors/postgres/user_triggers.h"
 
@@ -23,6 +25,9 @@ TableWatch::TableWatch(Connection& connection, const SourceOptions& options, Log
 
 void TableWatch::Start(Lsn position) {
   started_at_ = position;
+  if (Selection().ddl && SetUpDdl(connection_)) {
+    log_.Warning("Schema changes are captured from now on. Make any earlier one on the targets.");
+  }
   Reload();
   CheckNamedTablesExist();
   if (connection_.IsSuperuser()) {
@@ -45,10 +50,30 @@ void TableWatch::ReviewIfDue(Lsn log_end) {
   }
 }
 
+// A commit can be decoded a moment before other sessions see the tables that it created.
+void TableWatch::CatchUpWith(const BeginRecord& transaction, bool is_in_doubt) {
+  if (!is_in_doubt && transaction.csn < directory_.TakenAt()) {
+    return;
+  }
+  const Deadline deadline(std::chrono::seconds(10));
+  const std::string still_open =
+      fmt::format("SELECT FROM pg_locks WHERE locktype = 'transactionid' AND transactionid = '{}'",
+                  transaction.transaction_id);
+  while (!connection_.Execute(still_open).Empty() && !deadline.Passed()) {
+    Sleep(Milliseconds(1));
+  }
+  Reload();
+}
+
 void TableWatch::Reload() {
   const TableDirectory earlier = std::exchange(directory_, TableDirectory(connection_));
   starts_ = LoadCaptureStarts(connection_);
-  ReportMovedPartitions(earlier);
+  ++loadings_;
+  if (Selection().ddl) {
+    CheckDdlSeal(connection_);
+  } else {
+    ReportMovedPartitions(earlier);
+  }
 }
 
 const SourceTable* TableWatch::RecordedRoot(Oid table) const {

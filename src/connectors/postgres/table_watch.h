@@ -10,6 +10,7 @@
 #include "connectors/postgres/capture_starts.h"
 #include "connectors/postgres/publisher.h"
 #include "connectors/postgres/table_directory.h"
+#include "model/record.h"
 
 namespace trailgate::postgres {
 
@@ -25,7 +26,11 @@ class TableWatch {
   void Review() { Review(false); }
   // Nothing is due while the end of the source's log stays where it is.
   void ReviewIfDue(Lsn log_end);
-  void Reload();
+  // Reloads the directory unless it is known to show the transaction's work.
+  void CatchUpWith(const BeginRecord& transaction, bool is_in_doubt = false);
+  [[nodiscard]] Lsn StartedAt() const { return started_at_; }
+  // How often the directory has been loaded.
+  [[nodiscard]] std::uint64_t Loadings() const { return loadings_; }
 
   [[nodiscard]] const TableDirectory& Directory() const { return directory_; }
   [[nodiscard]] const TableSelection& Selection() const { return options_.tables; }
@@ -40,6 +45,7 @@ class TableWatch {
   void Warn(const std::string& message);
 
  private:
+  void Reload();
   void CheckNamedTablesExist() const;
   void Review(bool starting);
   bool CompleteUserTriggers(std::chrono::seconds patience);
@@ -52,6 +58,7 @@ class TableWatch {
   Log& log_;
   Lsn started_at_ = 0;
   TableDirectory directory_;
+  std::uint64_t loadings_ = 0;
   std::map<Oid, CaptureStart> starts_;
   std::set<std::string> warnings_;
   Deadline next_review_;

@@ -74,13 +74,13 @@ void AddLateChecks(Connection& connection, const StoredTable& stored, const Tabl
 }  // namespace
 
 std::string IndexSql(const StoredTable::Index& index, const TableName& table,
-                     const std::string& name) {
-  std::string sql =
-      index.is_constraint
-          ? fmt::format("ALTER TABLE ONLY {} ADD CONSTRAINT {} {};", Identifier(table),
-                        Identifier(name), index.clause.sql)
-          : fmt::format("CREATE {}INDEX {} ON ONLY {} {};", index.unique ? "UNIQUE " : "",
-                        Identifier(name), Identifier(table), index.clause.sql);
+                     const std::string& name, bool with_partitions) {
+  const std::string reach = (with_partitions ? "" : "ONLY ") + Identifier(table);
+  std::string sql = index.is_constraint
+                        ? fmt::format("ALTER TABLE {} ADD CONSTRAINT {} {};", reach,
+                                      Identifier(name), index.clause.sql)
+                        : fmt::format("CREATE {}INDEX {} ON {} {};", index.unique ? "UNIQUE " : "",
+                                      Identifier(name), reach, index.clause.sql);
   if (index.clustered) {
     sql += fmt::format("ALTER TABLE {} CLUSTER ON {};", Identifier(table), Identifier(name));
   }

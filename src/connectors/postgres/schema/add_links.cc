@@ -55,11 +55,7 @@ class Linker {
                const std::optional<TableName>& copy) {
     if (!copy) {
       sql::WarnOfUncopiedParent(log_, table, parent);
-    } else if (connection_
-                   .Execute("SELECT FROM pg_inherits WHERE inhrelid = to_regclass($1) "
-                            "AND inhparent = to_regclass($2)",
-                            {Identifier(table), Identifier(*copy)})
-                   .Empty()) {
+    } else if (!Inherits(connection_, table, *copy)) {
       Attempt(fmt::format("ALTER TABLE {} INHERIT {}", Identifier(table), Identifier(*copy)));
     }
   }
@@ -70,9 +66,7 @@ class Linker {
               bool partitioned) {
     const bool validates_later = key.validated && !partitioned;
     const bool added =
-        Attempt(fmt::format("ALTER TABLE {} ADD CONSTRAINT {} {} REFERENCES {}{}{}",
-                            Identifier(table), Identifier(key.name), key.head, Identifier(parent),
-                            key.tail, validates_later ? " NOT VALID" : ""));
+        Attempt(AddForeignKeySql(table, key, parent) + (validates_later ? " NOT VALID" : ""));
     if (added && validates_later) {
       validations_.push_back(fmt::format("ALTER TABLE {} VALIDATE CONSTRAINT {}", Identifier(table),
                                          Identifier(key.name)));
@@ -87,6 +81,21 @@ class Linker {
 };
 
 }  // namespace
+
+std::string AddForeignKeySql(const TableName& table, const StoredTable::ForeignKey& key,
+                             const TableName& parent) {
+  return fmt::format("ALTER TABLE {} ADD CONSTRAINT {} {} REFERENCES {}{}", Identifier(table),
+                     Identifier(key.name), key.head, Identifier(parent), key.tail);
+}
+
+bool Inherits(Connection& connection, const TableName& table, const TableName& parent) {
+  return !connection
+              .Execute(
+                  "SELECT FROM pg_inherits WHERE inhrelid = to_regclass($1) "
+                  "AND inhparent = to_regclass($2)",
+                  {Identifier(table), Identifier(parent)})
+              .Empty();
+}
 
 bool AttemptLink(Connection& connection, const std::string& sql, Log& log) {
   const Result result = connection.Try(sql);

@@ -19,16 +19,20 @@ std::string StorageOptionsSql(std::string_view array, std::string_view prefix = 
                      prefix, array);
 }
 
-// An SQL expression that gives the columns' names in hexadecimal, with blanks between them.
 std::string ColumnNamesSql(std::string_view table, std::string_view numbers) {
   return fmt::format(R"(
-    (SELECT string_agg(encode(textsend(a.attname), 'hex'), ' ' ORDER BY u.place)
+    (SELECT {}
      FROM unnest({}) WITH ORDINALITY u(number, place)
      JOIN pg_attribute a ON a.attrelid = {} AND a.attnum = u.number))",
-                     numbers, table);
+                     NameListSql("a.attname", "u.place"), numbers, table);
 }
 
 }  // namespace
+
+// In hexadecimal, with blanks between them.
+std::string NameListSql(std::string_view name, std::string_view order) {
+  return fmt::format("string_agg(encode(textsend({}), 'hex'), ' ' ORDER BY {})", name, order);
+}
 
 std::vector<std::string> ReadColumnNames(const ResultRow& row, const char* column) {
   std::vector<std::string> names = absl::StrSplit(row.Text(column), ' ', absl::SkipEmpty());
@@ -60,22 +64,26 @@ Result QueryTrees(Connection& connection, std::span<const TableName> tables) {
       UNION ALL
       SELECT rank, c.oid, tree.id, depth + 1 FROM tree JOIN pg_inherits h ON h.inhparent = tree.id
       JOIN pg_class c ON c.oid = h.inhrelid AND c.relispartition AND c.relkind IN ('r', 'p'))
-    SELECT rank, id AS table_id, parent_id, n.nspname, c.relname, c.relkind = 'p' AS partitioned,
-      c.relpersistence = 'u' AS unlogged, pg_get_expr(c.relpartbound, c.oid) AS bounds,
-      concat(CASE c.relkind WHEN 'p' THEN ' PARTITION BY ' || pg_get_partkeydef(c.oid) END,
-             (SELECT format(' USING %I', amname) FROM pg_am
-              WHERE oid = c.relam AND amname <> 'heap'),
-             ' WITH (' || nullif(concat_ws(', ', {}, {}), '') || ')') AS options
+    SELECT rank, id AS table_id, parent_id, {}
     FROM tree JOIN pg_class c ON c.oid = tree.id JOIN pg_namespace n ON n.oid = c.relnamespace
-    LEFT JOIN pg_class toast ON toast.oid = c.reltoastrelid
     ORDER BY rank, depth, id)",
-                                        WantedTablesSql(tables), StorageOptionsSql("c.reloptions"),
-                                        StorageOptionsSql("toast.reloptions", "toast.")));
+                                        WantedTablesSql(tables), TableFactsSql()));
 }
 
-Result QueryColumns(Connection& connection, const std::string& ids) {
-  const int version = connection.Version();
-  return connection.Execute(fmt::format(R"(
+std::string TableFactsSql() {
+  return fmt::format(
+      R"(
+    n.nspname, c.relname, c.relkind = 'p' AS partitioned,
+    c.relpersistence = 'u' AS unlogged, pg_get_expr(c.relpartbound, c.oid) AS bounds,
+    concat(CASE c.relkind WHEN 'p' THEN ' PARTITION BY ' || pg_get_partkeydef(c.oid) END,
+           (SELECT format(' USING %I', amname) FROM pg_am WHERE oid = c.relam AND amname <> 'heap'),
+           ' WITH (' || nullif(concat_ws(', ', {}, {}), '') || ')') AS options)",
+      StorageOptionsSql("c.reloptions"),
+      StorageOptionsSql("(SELECT reloptions FROM pg_class WHERE oid = c.reltoastrelid)", "toast."));
+}
+
+std::string ColumnsQuery(int version) {
+  return fmt::format(R"(
     SELECT a.attrelid AS table_id, a.attname, base_id, base_modifier, native_type AS declared_type,
       format_type(base_id, base_modifier) AS native_type, {} AS collation,
       a.attnotnull AND k.convalidated IS NOT false AS not_null,
@@ -97,27 +105,24 @@ Result QueryColumns(Connection& connection, const std::string& ids) {
       ON k.conrelid = a.attrelid AND k.contype = 'n' AND k.conkey[1] = a.attnum
     WHERE a.attrelid = ANY ($1::oid[]) AND a.attnum > 0 AND NOT a.attisdropped
     ORDER BY a.attrelid, a.attnum)",
-                                        CollateSql("a.attcollation", "a.atttypid"),
-                                        version >= 120000 ? "a.attgenerated" : "''",
-                                        version >= 140000 ? "a.attcompression" : "''",
-                                        StorageOptionsSql("a.attoptions"), kJoinBaseType),
-                            {ids});
+                     CollateSql("a.attcollation", "a.atttypid"),
+                     version >= 120000 ? "a.attgenerated" : "''",
+                     version >= 140000 ? "a.attcompression" : "''",
+                     StorageOptionsSql("a.attoptions"), kJoinBaseType);
 }
 
-Result QueryChecks(Connection& connection, const std::string& ids) {
-  return connection.Execute(R"(
+std::string ChecksQuery() {
+  return R"(
     SELECT conrelid AS table_id, oid AS id, conname, NOT convalidated AS late,
       pg_get_constraintdef(oid) AS sql
     FROM pg_constraint
     WHERE conrelid = ANY ($1::oid[]) AND (contype = 'c' OR contype = 'n' AND NOT convalidated)
-    ORDER BY conrelid, conname)",
-                            {ids});
+    ORDER BY conrelid, conname)";
 }
 
 // The definition of a key lacks its index's options, which go before any DEFERRABLE.
-Result QueryIndexes(Connection& connection, const std::string& ids) {
-  return connection.Execute(
-      fmt::format(R"sql(
+std::string IndexesQuery() {
+  return fmt::format(R"sql(
     SELECT i.indrelid AS table_id, i.indexrelid AS id, x.relname, k.oid AS constraint_id,
       i.indisunique, i.indisprimary, i.indimmediate, i.indisclustered,
       CASE
@@ -140,15 +145,14 @@ Result QueryIndexes(Connection& connection, const std::string& ids) {
       ON k.conrelid = i.indrelid AND k.conindid = x.oid AND k.contype IN ('p', 'u', 'x')
     WHERE i.indrelid = ANY ($1::oid[]) AND (i.indisvalid OR x.relkind = 'I')
     ORDER BY i.indrelid, i.indisprimary DESC, x.oid)sql",
-                  StorageOptionsSql("x.reloptions"),
-                  ColumnNamesSql("i.indrelid", "i.indkey[0:i.indnkeyatts - 1]")),
-      {ids});
+                     StorageOptionsSql("x.reloptions"),
+                     ColumnNamesSql("i.indrelid", "i.indkey[0:i.indnkeyatts - 1]"));
 }
 
 // A key of a partitioned table, or to one, has further rows that PostgreSQL makes by itself.
-Result QueryForeignKeys(Connection& connection, const std::string& ids) {
-  return connection.Execute(fmt::format(R"(
-    SELECT k.conrelid AS table_id, k.conname, k.convalidated, k.confdeltype, k.confupdtype,
+std::string ForeignKeysQuery() {
+  return fmt::format(R"(
+    SELECT k.conrelid AS table_id, k.oid AS id, k.conname, k.convalidated, k.confdeltype, k.confupdtype,
       left(sql, strpos(sql, mark)) AS head,
       substr(sql, strpos(sql, mark) + length(mark) - 1) AS tail,
       n.nspname, c.relname, root.*, {} AS columns, {} AS parent_columns
@@ -168,18 +172,16 @@ Result QueryForeignKeys(Connection& connection, const std::string& ids) {
     WHERE k.conrelid = ANY ($1::oid[]) AND k.contype = 'f' AND NOT EXISTS (
       SELECT FROM pg_constraint p WHERE p.oid = k.conparentid AND p.conrelid = ANY ($1::oid[]))
     ORDER BY k.conrelid, k.conname)",
-                                        ColumnNamesSql("k.conrelid", "k.conkey"),
-                                        ColumnNamesSql("k.confrelid", "k.confkey")),
-                            {ids});
+                     ColumnNamesSql("k.conrelid", "k.conkey"),
+                     ColumnNamesSql("k.confrelid", "k.confkey"));
 }
 
-Result QueryInheritance(Connection& connection, const std::string& ids) {
-  return connection.Execute(R"(
-    SELECT h.inhrelid AS table_id, n.nspname, c.relname
+std::string InheritanceQuery() {
+  return R"(
+    SELECT h.inhrelid AS table_id, c.oid AS id, n.nspname, c.relname
     FROM pg_inherits h JOIN pg_class c ON c.oid = h.inhparent AND c.relkind = 'r'
     JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE h.inhrelid = ANY ($1::oid[]) ORDER BY h.inhrelid, h.inhseqno)",
-                            {ids});
+    WHERE h.inhrelid = ANY ($1::oid[]) ORDER BY h.inhrelid, h.inhseqno)";
 }
 
 }  // namespace trailgate::postgres

@@ -6,18 +6,24 @@
 
 #include "connectors/postgres/connection.h"
 
-// The queries that read how tables are made. Each asks about all the tables at once. `ids` is an
-// SQL array of tables' OIDs, and each row has one of them as `table_id`.
+// The queries that read how tables are made. Each asks about all the tables at once. Their one
+// parameter is an SQL array of tables' OIDs, and each row has one of them as `table_id`.
 namespace trailgate::postgres {
 
 // The tables and their partitions, parents first. `rank` counts `tables` from 1.
 [[nodiscard]] Result QueryTrees(Connection& connection, std::span<const TableName> tables);
 
-[[nodiscard]] Result QueryColumns(Connection& connection, const std::string& ids);
-[[nodiscard]] Result QueryChecks(Connection& connection, const std::string& ids);
-[[nodiscard]] Result QueryIndexes(Connection& connection, const std::string& ids);
-[[nodiscard]] Result QueryForeignKeys(Connection& connection, const std::string& ids);
-[[nodiscard]] Result QueryInheritance(Connection& connection, const std::string& ids);
+// What that gives of pg_class `c`, in the namespace `n`, as a list of columns.
+[[nodiscard]] std::string TableFactsSql();
+
+[[nodiscard]] std::string ColumnsQuery(int version);
+[[nodiscard]] std::string ChecksQuery();
+[[nodiscard]] std::string IndexesQuery();
+[[nodiscard]] std::string ForeignKeysQuery();
+[[nodiscard]] std::string InheritanceQuery();
+
+// An SQL aggregate that lists names as ReadColumnNames() reads them.
+[[nodiscard]] std::string NameListSql(std::string_view name, std::string_view order);
 
 // The `columns` of an index or a key, or a key's `parent_columns`.
 [[nodiscard]] std::vector<std::string> ReadColumnNames(const ResultRow& row, const char* column);

@@ -94,10 +94,12 @@ std::string Creation::ColumnSql(const StoredTable::Column& column) {
   if (column.default_value && objects_.Lacking(*column.default_value) == nullptr) {
     sql += ' ' + DefaultSql(*column.default_value);
   }
-  if (!column.identity.empty()) {
-    sql += fmt::format(" GENERATED {} AS IDENTITY", column.identity);
-  }
-  if (!column.identity.empty() && column.sequence != nullptr) {
+  return column.identity.empty() ? sql : sql + IdentitySql(column);
+}
+
+std::string Creation::IdentitySql(const StoredTable::Column& column) const {
+  std::string sql = fmt::format(" GENERATED {} AS IDENTITY", column.identity);
+  if (column.sequence != nullptr) {
     const TableName name = SequenceName(*column.sequence);
     sql += fmt::format(" ({} {})", IsTaken(name) ? "" : "SEQUENCE NAME " + Identifier(name),
                        column.sequence->sql);
@@ -131,6 +133,11 @@ std::string Creation::TableSql(const StoredTable& table, const TableName& name) 
 }
 
 std::string Creation::TrialSql(const Blueprint& table) {
+  const std::string needs = NeedsSql(table);
+  return needs + TableSql(table.definition->stored.front(), table.name);
+}
+
+std::string Creation::NeedsSql(const Blueprint& table) {
   std::string sql;
   for (const std::string& schema : SchemasOf(table)) {
     sql += HasSchema(schema) ? "" : fmt::format("CREATE SCHEMA {};", Identifier(schema));
@@ -142,7 +149,7 @@ std::string Creation::TrialSql(const Blueprint& table) {
       sql += objects_.CreateSql(*object);
     }
   }
-  return sql + TableSql(table.definition->stored.front(), table.name);
+  return sql;
 }
 
 void Creation::MakeNeeds(const Blueprint& table, Log& log) {

@@ -33,16 +33,20 @@ class Creation {
 
   void Make(const Blueprint& table, Log& log);
 
+  // The pieces of that. NeedsSql() makes the schemas, types and sequences that are missing.
+  [[nodiscard]] std::string NeedsSql(const Blueprint& table);
+  [[nodiscard]] std::string TableSql(const StoredTable& table, const TableName& name);
+  [[nodiscard]] std::string ColumnSql(const StoredTable::Column& column);
+  [[nodiscard]] std::string DefaultSql(const Clause& clause) const;
+  [[nodiscard]] std::string IdentitySql(const StoredTable::Column& column) const;
+  [[nodiscard]] TableName SequenceName(const Prerequisite& sequence) const;
+  void WarnOfOmissions(const StoredTable& table, const TableName& name, Log& log);
+
  private:
   // Also notes the tables and schemas.
   std::set<TableName> ReadTaken();
-  [[nodiscard]] TableName SequenceName(const Prerequisite& sequence) const;
   [[nodiscard]] std::string SequenceSql(const Prerequisite& sequence) const;
-  [[nodiscard]] std::string DefaultSql(const Clause& clause) const;
-  [[nodiscard]] std::string ColumnSql(const StoredTable::Column& column);
-  [[nodiscard]] std::string TableSql(const StoredTable& table, const TableName& name);
   void MakeNeeds(const Blueprint& table, Log& log);
-  void WarnOfOmissions(const StoredTable& table, const TableName& name, Log& log);
 
   Connection& connection_;
   TargetObjects objects_;

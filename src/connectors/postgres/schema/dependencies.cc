@@ -18,14 +18,7 @@ constexpr std::string_view kEdgesSql = R"(
     CASE WHEN c.oid IS NULL THEN d.classid::regclass ELSE 'pg_type' END AS catalog
   FROM pg_depend d
   LEFT JOIN pg_class c ON d.classid = 'pg_class'::regclass AND c.oid = d.objid AND c.relkind = 'c'
-  WHERE d.deptype = 'e'
-     OR d.deptype = 'i' AND d.classid = 'pg_type'::regclass AND d.refclassid = d.classid
-     OR d.deptype = 'n'
-        AND d.classid IN ('pg_class'::regclass, 'pg_type'::regclass, 'pg_attrdef'::regclass,
-                          'pg_constraint'::regclass, 'pg_extension'::regclass)
-        AND d.refclassid NOT IN ('pg_namespace'::regclass, 'pg_constraint'::regclass)
-        AND (d.refclassid <> 'pg_class'::regclass
-             OR d.refobjid IN (SELECT seqrelid FROM pg_sequence))
+  WHERE {}
   UNION
   SELECT true, d.refclassid::regclass, d.refobjid, c.reltype, 'pg_type'::regclass
   FROM pg_depend d JOIN pg_class c ON d.classid = 'pg_class'::regclass AND c.oid = d.objid
@@ -34,9 +27,24 @@ constexpr std::string_view kEdgesSql = R"(
 
 }  // namespace
 
-Dependencies::Dependencies(Connection& connection) : connection_(connection) {
-  const Result result = connection.Execute(std::string(kEdgesSql));
-  for (const ResultRow& row : result.Rows()) {
+Dependencies::Dependencies(Connection& connection) {
+  const Result result = connection.Execute(fmt::format(kEdgesSql, kIsNeedSql));
+  AddEdges(result.Rows());
+}
+
+Dependencies::Dependencies(std::span<const ResultRow> edges, std::span<const ResultRow> objects) {
+  AddEdges(edges);
+  for (const ResultRow& row : objects) {
+    const ObjectId id{row.Text("catalog"), row.Id("id")};
+    if (!IsPartOfAnother(id)) {
+      objects_.try_emplace(id, std::make_shared<Prerequisite>());
+      Fill(row, id);
+    }
+  }
+}
+
+void Dependencies::AddEdges(std::span<const ResultRow> rows) {
+  for (const ResultRow& row : rows) {
     ObjectId object{row.Text("catalog"), row.Id("id")};
     ObjectId needed{row.Text("needed_catalog"), row.Id("needed_id")};
     if (row.Flag("is_part")) {
@@ -68,23 +76,23 @@ Needs Dependencies::Of(const ObjectId& object) {
   return needs;
 }
 
-void Dependencies::Describe() {
+void Dependencies::Describe(Connection& connection) {
   while (!blank_.empty()) {
-    DescribeRound(std::exchange(blank_, {}));
+    const std::vector<ObjectId> objects = std::exchange(blank_, {});
+    const Result result = QueryObjects(connection, objects);
+    for (const ResultRow& row : result.Rows()) {
+      Fill(row, objects.at(row.Integer("rank") - 1));
+    }
   }
 }
 
-void Dependencies::DescribeRound(const std::vector<ObjectId>& objects) {
-  const Result result = QueryObjects(connection_, objects);
-  for (const ResultRow& row : result.Rows()) {
-    const ObjectId& id = objects.at(row.Integer("rank") - 1);
-    Prerequisite& object = *objects_.at(id);
-    if (object.kind.empty()) {
-      object = ReadPrerequisite(row);
-      object.needs = object.CanBeMade() ? Of(id) : Needs();
-    }
-    AddDomainClauses(row, id, object);
+void Dependencies::Fill(const ResultRow& row, const ObjectId& id) {
+  Prerequisite& object = *objects_.at(id);
+  if (object.kind.empty()) {
+    object = ReadPrerequisite(row);
+    object.needs = object.CanBeMade() ? Of(id) : Needs();
   }
+  AddDomainClauses(row, id, object);
 }
 
 void Dependencies::AddDomainClauses(const ResultRow& row, const ObjectId& object,

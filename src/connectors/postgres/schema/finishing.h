@@ -25,6 +25,11 @@ void AddIndexesTo(Connection& connection, const Blueprint& table, Log& log);
 bool AttemptLink(Connection& connection, const std::string& sql, Log& log);
 
 [[nodiscard]] std::string IndexSql(const StoredTable::Index& index, const TableName& table,
-                                   const std::string& name);
+                                   const std::string& name, bool with_partitions = false);
+[[nodiscard]] std::string AddForeignKeySql(const TableName& table,
+                                           const StoredTable::ForeignKey& key,
+                                           const TableName& parent);
+[[nodiscard]] bool Inherits(Connection& connection, const TableName& table,
+                            const TableName& parent);
 
 }  // namespace trailgate::postgres

@@ -56,10 +56,7 @@ constexpr std::string_view kObjectsSql = R"(
       WHEN l.oid IS NOT NULL THEN {collation}
       WHEN e.oid IS NOT NULL THEN
         format('CREATE EXTENSION %I SCHEMA %I', e.extname, n.nspname)
-      WHEN q.seqrelid IS NOT NULL THEN
-        format('START %s INCREMENT %s MINVALUE %s MAXVALUE %s CACHE %s%s', q.seqstart,
-               q.seqincrement, q.seqmin, q.seqmax, q.seqcache,
-               CASE WHEN q.seqcycle THEN ' CYCLE' END)
+      WHEN q.seqrelid IS NOT NULL THEN {sequence}
     END AS sql, clause.*
   FROM unnest($1::regclass[], $2::oid[]) WITH ORDINALITY o(catalog, id, rank)
   CROSS JOIN pg_identify_object(o.catalog, o.id, 0) i
@@ -83,6 +80,13 @@ constexpr std::string_view kObjectsSql = R"(
 
 }  // namespace
 
+std::string ObjectsQuery() {
+  return fmt::format(kObjectsSql, fmt::arg("sequence", kSequenceOptionsSql),
+                     fmt::arg("range", kRangeSql), fmt::arg("collation", kCollationSql),
+                     fmt::arg("domain_collation", CollateSql("t.typcollation", "t.typbasetype")),
+                     fmt::arg("field_collation", CollateSql("a.attcollation", "a.atttypid")));
+}
+
 Result QueryObjects(Connection& connection, std::span<const ObjectId> objects) {
   std::vector<std::string_view> catalogs;
   std::vector<Oid> ids;
@@ -90,12 +94,8 @@ Result QueryObjects(Connection& connection, std::span<const ObjectId> objects) {
     catalogs.push_back(object.catalog);
     ids.push_back(object.id);
   }
-  return connection.Execute(
-      fmt::format(kObjectsSql, fmt::arg("range", kRangeSql), fmt::arg("collation", kCollationSql),
-                  fmt::arg("domain_collation", CollateSql("t.typcollation", "t.typbasetype")),
-                  fmt::arg("field_collation", CollateSql("a.attcollation", "a.atttypid"))),
-      {fmt::format("{{{}}}", fmt::join(catalogs, ",")),
-       fmt::format("{{{}}}", fmt::join(ids, ","))});
+  return connection.Execute(ObjectsQuery(), {fmt::format("{{{}}}", fmt::join(catalogs, ",")),
+                                             fmt::format("{{{}}}", fmt::join(ids, ","))});
 }
 
 Prerequisite ReadPrerequisite(const ResultRow& row) {

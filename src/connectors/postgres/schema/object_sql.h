@@ -13,6 +13,14 @@ namespace trailgate::postgres {
 // A row for each object, or for each clause of a domain. `rank` counts `objects` from 1.
 [[nodiscard]] Result QueryObjects(Connection& connection, std::span<const ObjectId> objects);
 
+// The same, with an array of catalogs and one of OIDs as its parameters.
+[[nodiscard]] std::string ObjectsQuery();
+
+// An SQL expression: the options of pg_sequence `q`.
+inline constexpr std::string_view kSequenceOptionsSql = R"(
+  format('START %s INCREMENT %s MINVALUE %s MAXVALUE %s CACHE %s%s', q.seqstart, q.seqincrement,
+         q.seqmin, q.seqmax, q.seqcache, CASE WHEN q.seqcycle THEN ' CYCLE' END))";
+
 // These leave out the needs.
 [[nodiscard]] Prerequisite ReadPrerequisite(const ResultRow& row);
 [[nodiscard]] std::optional<Clause> ReadDomainClause(const ResultRow& row);

@@ -8,6 +8,7 @@
 #include "connectors/postgres/schema/catalog_queries.h"
 #include "connectors/postgres/schema/dependencies.h"
 #include "connectors/postgres/schema/portable.h"
+#include "connectors/postgres/schema/stored_parts.h"
 #include "connectors/sql/dialect.h"
 
 namespace trailgate::postgres {
@@ -15,32 +16,18 @@ namespace {
 
 constexpr Oid kFirstUsersId = 16384;
 
-std::string DeclaredColumnSql(const ResultRow& row) {
-  std::string sql = row.Text("declared_type") + row.Text("collation");
-  if (row.Flag("not_null")) {
-    const std::string name = row.Text("not_null_name");
-    sql += name.empty() ? " NOT NULL" : fmt::format(" CONSTRAINT {} NOT NULL", Identifier(name));
-    sql += row.Flag("not_null_alone") ? " NO INHERIT" : "";
-  }
-  if (!row.Text("generation").empty()) {
-    sql += fmt::format(" GENERATED ALWAYS AS ({}) {}", row.Text("expression"),
-                       row.Text("generation") == "s" ? "STORED" : "VIRTUAL");
-  }
-  return sql;
-}
-
 class Reading {
  public:
   Reading(Connection& connection, std::span<const TableName> tables)
       : connection_(connection), dependencies_(connection) {
     ReadTrees(tables);
     const std::string ids = fmt::format("{{{}}}", fmt::join(std::views::keys(places_), ","));
-    Spread(QueryColumns(connection, ids), &Reading::AddColumn);
-    Spread(QueryChecks(connection, ids), &Reading::AddCheck);
-    Spread(QueryIndexes(connection, ids), &Reading::AddIndex);
-    Spread(QueryForeignKeys(connection, ids), &Reading::AddForeignKey);
-    Spread(QueryInheritance(connection, ids), &Reading::AddParent);
-    dependencies_.Describe();
+    Spread(connection.Execute(ColumnsQuery(connection.Version()), {ids}), &Reading::AddColumn);
+    Spread(connection.Execute(ChecksQuery(), {ids}), &Reading::AddCheck);
+    Spread(connection.Execute(IndexesQuery(), {ids}), &Reading::AddIndex);
+    Spread(connection.Execute(ForeignKeysQuery(), {ids}), &Reading::AddForeignKey);
+    Spread(connection.Execute(InheritanceQuery(), {ids}), &Reading::AddParent);
+    dependencies_.Describe(connection);
   }
 
   [[nodiscard]] std::vector<std::shared_ptr<const PostgresDefinition>> Definitions() const {
@@ -78,22 +65,14 @@ class Reading {
   }
 
   void AddTable(const ResultRow& row, PostgresDefinition& definition) {
-    const ObjectId id{"pg_class", row.Id("table_id")};
-    StoredTable table{.name = {row.Text("nspname"), row.Text("relname")},
-                      .partitioned = row.Flag("partitioned"),
-                      .unlogged = row.Flag("unlogged"),
-                      .options = row.Text("options"),
-                      .needs = dependencies_.Of(id)};
-    if (dependencies_.IsPartOfAnother(id)) {
-      table.needs.push_back(dependencies_.Object(id));
-    }
+    StoredTable table = ReadStoredTable(row, dependencies_);
     if (!definition.stored.empty()) {
       table.parent = places_.at(row.Id("parent_id")).back().index;
       table.bounds = row.Text("bounds");
     } else if (table.partitioned) {
       definition.unportable.emplace_back("its partitioning");
     }
-    places_[id.id].push_back({&definition, definition.stored.size()});
+    places_[row.Id("table_id")].push_back({&definition, definition.stored.size()});
     definition.stored.push_back(std::move(table));
   }
 
@@ -107,24 +86,7 @@ class Reading {
 
   void AddColumn(const ResultRow& row, const Place& place) {
     StoredTable& table = place.Table();
-    StoredTable::Column column{.name = row.Text("attname"), .sql = DeclaredColumnSql(row)};
-    Needs needs = dependencies_.Of({"pg_attrdef", row.Id("default_id")});
-    if (!row.Text("generation").empty()) {
-      table.needs.insert(table.needs.end(), needs.begin(), needs.end());
-    } else if (row.Id("default_id") != 0) {
-      column.default_value = Clause{.sql = row.Text("expression"), .needs = std::move(needs)};
-    }
-    // A partition's identity has no sequence: it is its parent's.
-    if (row.Id("sequence_id") != 0) {
-      column.sequence = dependencies_.Object({"pg_class", row.Id("sequence_id")});
-      column.identity = row.Text("identity");
-    }
-    for (const char* const setting : {"storage", "compression", "statistics", "options"}) {
-      if (!row.Text(setting).empty()) {
-        column.settings.push_back(row.Text(setting));
-      }
-    }
-    table.columns.push_back(std::move(column));
+    table.columns.push_back(ReadStoredColumn(row, dependencies_, table.needs));
     if (!place.IsRoot()) {
       return;
     }
@@ -136,40 +98,23 @@ class Reading {
   }
 
   void AddCheck(const ResultRow& row, const Place& place) {
-    place.Table().checks.push_back({.name = row.Text("conname"),
-                                    .sql = row.Text("sql"),
-                                    .needs = dependencies_.Of({"pg_constraint", row.Id("id")}),
-                                    .late = row.Flag("late")});
+    place.Table().checks.push_back(ReadStoredCheck(row, dependencies_));
     if (place.IsRoot()) {
       place.definition->unportable.push_back("check " + row.Text("conname"));
     }
   }
 
   void AddIndex(const ResultRow& row, const Place& place) {
-    place.Table().indexes.push_back(
-        {.clause = {.name = row.Text("relname"),
-                    .sql = row.Text("sql"),
-                    .needs = dependencies_.Of({"pg_class", row.Id("id")})},
-         .is_constraint = row.Id("constraint_id") != 0,
-         .unique = row.Flag("indisunique"),
-         .clustered = row.Flag("indisclustered"),
-         .parent = place.IsRoot() ? "" : row.Text("parent")});
+    place.Table().indexes.push_back(ReadStoredIndex(row, dependencies_));
     if (place.IsRoot()) {
+      place.Table().indexes.back().parent.clear();
       AddPortableIndex(row, *place.definition);
     }
   }
 
   // NOLINTBEGIN(readability-convert-member-functions-to-static): Spread() takes members.
   void AddForeignKey(const ResultRow& row, const Place& place) {
-    const std::string actions = row.Text("confdeltype") + row.Text("confupdtype");
-    place.Table().foreign_keys.push_back(
-        {.name = row.Text("conname"),
-         .head = row.Text("head"),
-         .tail = row.Text("tail"),
-         .parent = {row.Text("nspname"), row.Text("relname")},
-         .parent_root = {row.Text("root_schema"), row.Text("root_name")},
-         .validated = row.Flag("convalidated"),
-         .cascades = actions.find_first_of("cnd") != std::string::npos});
+    place.Table().foreign_keys.push_back(ReadStoredForeignKey(row));
     if (place.IsRoot()) {
       AddPortableForeignKey(row, *place.definition);
     }

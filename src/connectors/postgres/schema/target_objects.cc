@@ -10,11 +10,18 @@ Oid TargetObjects::IdOf(const Prerequisite& object) {
   if (const auto known = ids_.find(object.address); known != ids_.end()) {
     return known->second;
   }
+  const bool in_transaction = connection_.InTransaction();
+  if (in_transaction) {
+    connection_.Execute("SAVEPOINT trailgate_lookup");
+  }
   // A built-in collation is found by name only if it suits the database's encoding, as it must.
   const Result result =
       connection_.Try("SELECT objid FROM pg_get_object_address($1, $2, $3)", object.address);
   if (result.Failed() && result.IsTransient()) {
     throw result.ToError();
+  }
+  if (in_transaction) {
+    connection_.Execute("ROLLBACK TO trailgate_lookup; RELEASE trailgate_lookup");
   }
   return ids_[object.address] = result.Failed() ? 0 : result.First().Id("objid");
 }

@@ -9,13 +9,15 @@
 
 namespace trailgate::postgres {
 
-// What a target has of that which new tables need. It asks once about each, and never inside a
-// transaction.
+// What a target has of that which new tables need. It asks once about each.
 class TargetObjects {
  public:
   explicit TargetObjects(Connection& connection) : connection_(connection) {}
 
   [[nodiscard]] bool Has(const Prerequisite& object) { return IdOf(object) != 0; }
+
+  // 0 if it is missing.
+  [[nodiscard]] Oid IdOf(const Prerequisite& object);
 
   // What it calls that the target neither has nor will be given; null if nothing.
   [[nodiscard]] const Prerequisite* Lacking(const Clause& clause);
@@ -30,8 +32,6 @@ class TargetObjects {
   void Make(const Prerequisite& object);
 
  private:
-  Oid IdOf(const Prerequisite& object);
-
   Connection& connection_;
   // By address; 0 for one that is missing.
   std::map<std::vector<std::string>, Oid> ids_;
