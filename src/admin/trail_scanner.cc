@@ -20,7 +20,7 @@ ChangeKind KindOfChange(Operation operation) {
 
 std::string_view ToString(ChangeKind kind) {
   constexpr auto kNames =
-      std::to_array<std::string_view>({"Insert", "Update", "Delete", "Truncate"});
+      std::to_array<std::string_view>({"Insert", "Update", "Delete", "Truncate", "DDL"});
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
@@ -88,6 +88,14 @@ void TrailScanner::Take(const Record& record) {
            .user = table.user,
            .partition = table.partition});
     }
+  } else if (const auto* const change = std::get_if<DdlRecord>(&record)) {
+    const auto named = std::make_shared<TableSchema>();
+    named->table = change->ddl->table;
+    ahead_->batch.storage.Keep(named, sizeof(TableSchema));
+    Add({.kind = ChangeKind::kDdl,
+         .schema = named.get(),
+         .user = change->ddl->user,
+         .ddl = change->ddl});
   } else if (const auto* const begin = std::get_if<BeginRecord>(&record)) {
     transaction_ = *begin;
     changes_in_transaction_ = 0;

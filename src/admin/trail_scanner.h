@@ -9,17 +9,18 @@
 #include <vector>
 
 #include "base/error.h"
+#include "model/ddl.h"
 #include "model/record.h"
 #include "trail/trail_files.h"
 
 namespace trailgate {
 
-enum class ChangeKind : std::uint8_t { kInsert, kUpdate, kDelete, kTruncate };
+enum class ChangeKind : std::uint8_t { kInsert, kUpdate, kDelete, kTruncate, kDdl };
 
 // Such as "Insert".
 [[nodiscard]] std::string_view ToString(ChangeKind kind);
 
-// One changed row or emptied table, with all that is known of its transaction.
+// One changed row, emptied table or schema change, with all that is known of its transaction.
 struct TrailChange {
   // Where its transaction starts.
   TrailPosition position;
@@ -36,6 +37,8 @@ struct TrailChange {
   std::string_view user;
   // Of a truncate that emptied only that.
   std::string_view partition;
+  // Of a schema change, whose `schema` has only the table's name.
+  const Ddl* ddl = nullptr;
 };
 
 // Steps through the changes in one file of a trail, opening an encrypted one with the home's keys.

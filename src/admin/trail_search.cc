@@ -9,6 +9,7 @@
 
 #include "base/stop.h"
 #include "base/text.h"
+#include "mapping/describe_ddl.h"
 
 namespace trailgate {
 namespace {
@@ -94,7 +95,11 @@ ChangeTest TestForTable(TablePattern pattern) {
   if (pattern.schema.text.empty()) {
     pattern.schema = {"*"};
   }
-  return [pattern](const TrailChange& change) { return Matches(pattern, change.schema->table); };
+  return [pattern](const TrailChange& change) {
+    const bool is_new_name =
+        change.ddl != nullptr && change.ddl->new_name && Matches(pattern, *change.ddl->new_name);
+    return is_new_name || Matches(pattern, change.schema->table);
+  };
 }
 
 ChangeTest TestForKey(const std::string& key) {
@@ -109,19 +114,22 @@ ChangeTest TestForText(std::string text) {
     const auto holds = [&](const Value& value) {
       return value.Text().find(wanted) != std::string_view::npos;
     };
+    if (change.ddl != nullptr) {
+      return holds(Value(change.ddl->statement));
+    }
     return std::ranges::any_of(change.before, holds) || std::ranges::any_of(change.after, holds);
   };
 }
 
 ChangeTest TestForKind(std::string_view name, const Location& where) {
-  for (const ChangeKind kind :
-       {ChangeKind::kInsert, ChangeKind::kUpdate, ChangeKind::kDelete, ChangeKind::kTruncate}) {
+  for (const ChangeKind kind : {ChangeKind::kInsert, ChangeKind::kUpdate, ChangeKind::kDelete,
+                                ChangeKind::kTruncate, ChangeKind::kDdl}) {
     if (EqualsIgnoreCase(name, ToString(kind))) {
       return [kind](const TrailChange& change) { return change.kind == kind; };
     }
   }
   throw Error(ErrorCode::kInvalidInput, fmt::format("there is no kind of change \"{}\"", name),
-              "write insert, update, delete or truncate", where);
+              "write insert, update, delete, truncate or ddl", where);
 }
 
 void SearchTrail(const TrailSearch& search, const std::function<bool(const TrailChange&)>& visit) {
@@ -174,6 +182,10 @@ nlohmann::json ToJson(const TrailChange& change) {
   }
   if (!change.partition.empty()) {
     json["partition"] = change.partition;
+  }
+  if (change.ddl != nullptr) {
+    json["statement"] = change.ddl->statement;
+    json["changes"] = DescribeSchemaChanges(*change.ddl);
   }
   return json;
 }

@@ -179,8 +179,8 @@ class Applier {
   ChangeRouter router_;
   Cascades cascades_{mapper_, batch_};
   LoadBook book_{setup_.key, setup_.loads, setup_.cut_offs, setup_.settings->loads_new_tables};
-  DdlRouter ddl_router_{
-      {*setup_.settings, setup_.key, mapper_, batch_, book_, *setup_.monitor, log_}};
+  DdlRouter ddl_router_{{*setup_.settings, setup_.key, mapper_, batch_, book_, *setup_.monitor,
+                         log_, router_, tracker_.Process()}};
   RecordBatch input_;
   std::optional<BeginRecord> open_;
   bool open_is_skipped_ = false;

@@ -10,12 +10,9 @@ void Applier::Take(const DdlRecord& change) {
   if (!StartChange() || setup_.ledger) {
     return;
   }
-  ChangeContext& place = tracker_.Place();
-  if (router_.LeavesOut(place)) {
-    ddl_router_.Discard(*change.ddl, place, "its transaction is passed over");
-    return;
+  if (ddl_router_.Act(*change.ddl, tracker_.Place(), transactions_ == 1)) {
+    Alter(*change.ddl);
   }
-  Alter(*change.ddl);
 }
 
 void Applier::Alter(const Ddl& ddl) {

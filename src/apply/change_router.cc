@@ -102,6 +102,23 @@ std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeCont
   return rows_;
 }
 
+bool ChangeRouter::ActOnDdl(std::span<const Event> events, const SourceChange& change,
+                            bool starts_batch) {
+  events_ = 0;
+  rows_ = 0;
+  bool goes_on = true;
+  for (const Event& event : events) {
+    if (!Perform(event, change, starts_batch)) {
+      throw Verdict({Verdict::Kind::kCommitEarlier, change.place.transaction.csn});
+    }
+    goes_on = goes_on && !StopsChange(*event.actions);
+  }
+  if (effects_.IsTracing()) {
+    effects_.Trace(change);
+  }
+  return goes_on;
+}
+
 bool ChangeRouter::Obeys(const Verdict& verdict) const {
   return verdict_ && verdict_->What().csn == verdict.What().csn &&
          verdict_->What().kind == verdict.What().kind;
@@ -179,24 +196,40 @@ ChangeRouter::Next ChangeRouter::Act(BoundMap& bound, const SourceChange& change
   if (event == nullptr) {
     return Next::kGoOn;
   }
+  if (!Perform(*event, change, starts_batch)) {
+    return Next::kCommitEarlier;
+  }
   const EventActions& actions = *event->actions;
+  if (!StopsChange(actions)) {
+    return Next::kGoOn;
+  }
+  if (bound.map.OnlyFiresEvents() || actions.skip == EventActions::Skip::kTransaction) {
+    return Next::kEndChange;
+  }
+  FlowCounts& counts = batch_.Counts().Of(bound);
+  ++(actions.discard ? counts.discards : counts.ignores);
+  return Next::kGoOn;
+}
+
+bool ChangeRouter::Perform(const Event& event, const SourceChange& change, bool starts_batch) {
+  const EventActions& actions = *event.actions;
   if (NeedsEarlierCommits(actions)) {
     if (!starts_batch) {
-      return Next::kCommitEarlier;
+      return false;
     }
     batch_.Writer().Wait();
   }
   has_acted_ = true;
-  effects_.Perform(*event, ++events_, change);
+  effects_.Perform(event, ++events_, change);
   if (const std::optional<Error> error = AbortOf(actions, change)) {
     batch_.Discards().AddAtOnce(DiscardEntry("Aborted by an event", change, nullptr, ""));
     throw Verdict(ChangeFailure(*error), {Verdict::Kind::kAbort});
   }
-  return Skip(bound, actions, change);
+  Skip(actions, change);
+  return true;
 }
 
-ChangeRouter::Next ChangeRouter::Skip(BoundMap& bound, const EventActions& actions,
-                                      const SourceChange& change) {
+void ChangeRouter::Skip(const EventActions& actions, const SourceChange& change) {
   using enum EventActions::Skip;
   if (actions.skip == kTransaction || actions.skip == kRestOfTransaction) {
     const Verdict verdict({.kind = Verdict::Kind::kIgnore,
@@ -209,18 +242,9 @@ ChangeRouter::Next ChangeRouter::Skip(BoundMap& bound, const EventActions& actio
     }
     verdict_ = verdict;
   }
-  if (actions.skip == kNone || actions.skip == kRestOfTransaction) {
-    return Next::kGoOn;
-  }
   if (actions.discard) {
     batch_.Discards().Add(DiscardEntry("Discarded by an event", change, nullptr, ""));
   }
-  if (bound.map.OnlyFiresEvents() || actions.skip == kTransaction) {
-    return Next::kEndChange;
-  }
-  FlowCounts& counts = batch_.Counts().Of(bound);
-  ++(actions.discard ? counts.discards : counts.ignores);
-  return Next::kGoOn;
 }
 
 void ChangeRouter::AddTruncate(BoundMap& bound, const TruncatedTable& table,

@@ -23,6 +23,10 @@ class ChangeRouter {
   [[nodiscard]] std::size_t Route(const TruncateRecord& truncate, const ChangeContext& place,
                                   bool starts_batch);
 
+  // Returns whether the schema change that has fired them goes on.
+  [[nodiscard]] bool ActOnDdl(std::span<const Event> events, const SourceChange& change,
+                              bool starts_batch);
+
   // Call at the start of each transaction. It is discarded, excepted or ignored if `verdict` says
   // so.
   void Begin(std::optional<Verdict> verdict);
@@ -31,6 +35,12 @@ class ChangeRouter {
   // Whether a verdict on the transaction keeps this change from being applied.
   [[nodiscard]] bool LeavesOut(const ChangeContext& place) const {
     return verdict_ && (IsPassedOver(place) || !verdict_->What().keeps_event);
+  }
+
+  // The same, but never for the change whose event gave the verdict.
+  [[nodiscard]] bool IsPassedOver(const ChangeContext& place) const;
+  [[nodiscard]] bool IgnoresTransaction() const {
+    return verdict_ && verdict_->What().kind == Verdict::Kind::kIgnore;
   }
 
   // Whether this transaction has made a call or fired an event, so that routing it again is not
@@ -48,12 +58,13 @@ class ChangeRouter {
     MappedRow row;
   };
 
-  [[nodiscard]] bool IsPassedOver(const ChangeContext& place) const;
   [[nodiscard]] Next MapRow(BoundMap& bound, const SourceChange& change, bool starts_batch);
   void ShowPendingToCalls(const TableMap& map, const SourceChange& change);
   void PlanPending(const SourceChange& change);
   [[nodiscard]] Next Act(BoundMap& bound, const SourceChange& change, bool starts_batch);
-  [[nodiscard]] Next Skip(BoundMap& bound, const EventActions& actions, const SourceChange& change);
+  // Returns false, having done nothing, if earlier transactions must be committed first.
+  [[nodiscard]] bool Perform(const Event& event, const SourceChange& change, bool starts_batch);
+  void Skip(const EventActions& actions, const SourceChange& change);
   void AddTruncate(BoundMap& bound, const TruncatedTable& table, const SourceChange& change,
                    TruncateStep& step);
   void PassOver(const SourceChange& change, const Verdict& verdict);

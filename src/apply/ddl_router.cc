@@ -1,12 +1,12 @@
 #include "apply/ddl_router.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "apply/verdict.h"
 #include "base/stop.h"
+#include "mapping/ddl_events.h"
 
 namespace trailgate {
 namespace {
@@ -43,7 +43,8 @@ void DdlRouter::Route(const Ddl& ddl, const ChangeContext& place) {
       planner.IsMapped() ? planner.Plan() : std::vector{planner.PlanUnmapped()};
   for (std::uint32_t number = 0; number < steps.size(); ++number) {
     const DdlStep& step = steps[number];
-    const DdlSubject subject{ddl, planner.IsMapped(), parts_.mapper.Listed(step.pair.target)};
+    const DdlSubject subject{ddl, planner.IsMapped(), parts_.mapper.Listed(step.pair.target),
+                             step.change ? step.change->new_name : std::nullopt};
     if (TakesDdl(parts_.settings, subject)) {
       Perform(step, subject, place, number);
     } else if (ReportsDdl(parts_.settings)) {
@@ -55,12 +56,8 @@ void DdlRouter::Route(const Ddl& ddl, const ChangeContext& place) {
 }
 
 void DdlRouter::Discard(const Ddl& ddl, const ChangeContext& place, std::string_view why) {
-  const std::string text =
-      fmt::format("Schema change of {}, CSN {}: {}\n{}", ToString(ddl.table.name),
-                  place.transaction.csn, why, ddl.statement);
-  // As a comment, since the statement is in the source's words and has its names.
-  parts_.batch.Discards().Add(
-      fmt::format("-- {}\n", absl::StrReplaceAll(text, {{"\n", "\n-- "}, {"\r", "\n-- "}})));
+  parts_.batch.Discards().Add(DiscardEntry(fmt::format("Discarded ({})", why),
+                                           {.place = ContextOfDdl(ddl, place)}, nullptr, ""));
 }
 
 void DdlRouter::Perform(const DdlStep& step, const DdlSubject& subject, const ChangeContext& place,
@@ -87,6 +84,10 @@ void DdlRouter::Perform(const DdlStep& step, const DdlSubject& subject, const Ch
       Discard(subject.ddl, place, refusal->message);
     }
     parts_.log.Warning("Passed over under DDLERROR: " + failure.Cause());
+    FlowCounts& counts = parts_.batch.Counts().Of(step.pair);
+    ++(response.action == DdlResponse::Action::kDiscard ? counts.discards : counts.ignores);
+  } else if (step.change || step.clearing) {
+    ++parts_.batch.Counts().Of(step.pair).schema_changes;
   }
   // The user who passes over a change makes it by hand, so the loads follow it all the same.
   parts_.book.Write(parts_.batch.Writer().Connection(), step.ended, step.saved);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+
+#include "apply/change_router.h"
 #include "apply/ddl_planner.h"
 #include "apply/open_batch.h"
 #include "mapping/ddl_rules.h"
@@ -17,6 +20,8 @@ class DdlRouter {
     LoadBook& book;
     Monitor& monitor;
     Log& log;
+    ChangeRouter& changes;
+    const ProcessFacts& process;
   };
 
   // All must outlive it.
@@ -27,10 +32,15 @@ class DdlRouter {
   // change fails, or must wait for a load.
   void Route(const Ddl& ddl, const ChangeContext& place);
 
-  // Puts it in the discard file.
-  void Discard(const Ddl& ddl, const ChangeContext& place, std::string_view why);
+  // Call it first: fires the change's events, and obeys any verdict on its transaction. Returns
+  // whether the change goes on. `starts_batch` is as for ChangeRouter.
+  [[nodiscard]] bool Act(const Ddl& ddl, const ChangeContext& place, bool starts_batch);
 
  private:
+  // In file order, each with a flow that it has matched.
+  [[nodiscard]] std::map<const EventActions*, TablePair> Fired(const Ddl& ddl) const;
+  // Puts it in the discard file.
+  void Discard(const Ddl& ddl, const ChangeContext& place, std::string_view why);
   void Perform(const DdlStep& step, const DdlSubject& subject, const ChangeContext& place,
                std::uint32_t number);
   [[nodiscard]] std::optional<Refusal> Try(const DdlStep& step, const DdlSubject& subject,

@@ -18,6 +18,10 @@ class Tally {
     return sheet_.Of(FlowOf(bound), operation);
   }
 
+  [[nodiscard]] FlowCounts& Of(const TablePair& pair) {
+    return sheet_.Of(monitor_.Register({pair.source, pair.target}));
+  }
+
   // Starts again from nothing.
   [[nodiscard]] std::vector<CountedFlow> Take() {
     std::vector<CountedFlow> lines = sheet_.Lines();

@@ -23,8 +23,6 @@ std::string ShownOther(const Ddl& ddl, const SchemaChange& change) {
   return other.name.empty() ? "an uncaptured table" : ToString(other);
 }
 
-}  // namespace
-
 std::string DescribeSchemaChange(const Ddl& ddl, const SchemaChange& change) {
   using enum SchemaChange::Kind;
   const std::string name = ShownName(change.name);
@@ -72,15 +70,21 @@ std::string DescribeSchemaChange(const Ddl& ddl, const SchemaChange& change) {
   }
 }
 
-std::string RestateDdl(const Ddl& ddl) {
+}  // namespace
+
+std::vector<std::string> DescribeSchemaChanges(const Ddl& ddl) {
   std::vector<std::string> changes;
   changes.reserve(ddl.changes.size());
   for (const SchemaChange& change : ddl.changes) {
     changes.push_back(DescribeSchemaChange(ddl, change));
   }
+  return changes;
+}
+
+std::string RestateDdl(const Ddl& ddl) {
   return fmt::format("{} {} {}: {}", ddl.operation, ddl.object_type,
                      ToString(ddl.object.name.empty() ? ddl.table.name : ddl.object),
-                     fmt::join(changes, ", "));
+                     fmt::join(DescribeSchemaChanges(ddl), ", "));
 }
 
 }  // namespace trailgate

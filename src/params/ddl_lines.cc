@@ -42,7 +42,8 @@ bool DdlLines::IsContinuedBy(const Cursor& line) const {
     return may_be_option && IsDdlOption(first);
   }
   if (IsKeyword(first, "INCLUDE")) {
-    return line.Peek(1).kind == TokenKind::kEndOfText || IsOneOf(line.Peek(1), kDdlConditions);
+    const Token& next = line.Peek(IsSymbol(line.Peek(1), ',') ? 2 : 1);
+    return next.kind == TokenKind::kEndOfText || IsOneOf(next, kDdlConditions);
   }
   return may_be_option && (IsOneOf(first, kDdlConditions) || IsOneOf(first, kDdlErrorOptions) ||
                            IsOneOf(first, "EXCLUDE WITH"));

@@ -4,7 +4,12 @@
 
 #include <cstdio>
 
+#include "apply/refused_write.h"
+#include "base/text.h"
+#include "db/schema_writer.h"
+#include "mapping/describe_ddl.h"
 #include "mapping/mapped_row.h"
+#include "process/imagined_tables.h"
 
 namespace trailgate {
 namespace {
@@ -68,15 +73,52 @@ class DryRunSession : public SqlSession {
   SqlSession& real_;
 };
 
+// The real writer knows only the real tables, so it may have no SQL for a later change.
+class DryRunSchemas : public SchemaWriter {
+ public:
+  DryRunSchemas(Target& real, ImaginedTables& tables, std::function<void(std::string)> print)
+      : real_(real), tables_(tables), print_(std::move(print)) {}
+
+  [[nodiscard]] bool Commits() const override { return false; }
+  [[nodiscard]] bool Speaks(const Ddl& ddl) const override { return real_.Schemas().Speaks(ddl); }
+
+  std::optional<Refusal> Apply(const Job& job) override {
+    for (const std::string& statement : Render(job)) {
+      print_(OnOneLine(statement));
+    }
+    tables_.Imagine(job.ddl);
+    return std::nullopt;
+  }
+
+  std::vector<std::string> Render(const Job& job) override {
+    try {
+      return real_.Schemas().Render(job);
+    } catch (const Error& error) {
+      if (EndsConnection(error.Code())) {
+        throw;
+      }
+      const bool follows_another = tables_.IsImagined(job.ddl.table.name);
+      return {RestateDdl(job.ddl) +
+              (follows_another ? "" : fmt::format(" (would fail: {})", error.Cause()))};
+    }
+  }
+
+ private:
+  Target& real_;
+  ImaginedTables& tables_;
+  std::function<void(std::string)> print_;
+};
+
 class DryRunTarget : public Target {
  public:
   DryRunTarget(std::unique_ptr<Target> real, bool has_checkpoint)
       : real_(std::move(real)), has_checkpoint_(has_checkpoint) {}
 
-  std::vector<ListedTable> ListTables() override { return real_->ListTables(); }
+  std::vector<ListedTable> ListTables() override { return tables_.ListTables(); }
+  TableName NameToMake(const TablePattern& name) override { return tables_.NameToMake(name); }
 
   std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override {
-    return real_->DescribeTable(name);
+    return tables_.DescribeTable(name);
   }
 
   DatabaseFacts Facts() override { return real_->Facts(); }
@@ -112,14 +154,16 @@ class DryRunTarget : public Target {
 
   [[nodiscard]] std::string Render(const WriteShape& shape,
                                    std::span<const Value> row) const override {
-    return real_->Render(shape, row);
+    return tables_.IsImagined(shape.table->name) ? "" : real_->Render(shape, row);
   }
 
+  SchemaWriter& Schemas() override { return schemas_; }
   SqlSession& Session() override { return session_; }
 
   void Commit(const CheckpointKey& /*key*/, const Checkpoint& /*expected*/,
               const Checkpoint& /*next*/) override {
     real_->Rollback();
+    tables_.Commit();
     lines_met_ = 0;
     lines_printed_ = 0;
   }
@@ -137,6 +181,7 @@ class DryRunTarget : public Target {
 
   void Rollback() override {
     real_->Rollback();
+    tables_.Rollback();
     lines_met_ = 0;
   }
 
@@ -150,6 +195,8 @@ class DryRunTarget : public Target {
 
   std::unique_ptr<Target> real_;
   DryRunSession session_{real_->Session()};
+  ImaginedTables tables_{*real_};
+  DryRunSchemas schemas_{*real_, tables_, [this](const std::string& line) { PrintOnce(line); }};
   bool has_checkpoint_;
   // A transaction that failed is read again, and what was printed of it should not be.
   std::size_t lines_met_ = 0;

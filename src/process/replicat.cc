@@ -58,11 +58,17 @@ void MakeHarmless(GroupSettings& settings) {
   settings.apply_delay = {};
   settings.discards.enabled = false;
   std::erase_if(settings.statements, [](const StandaloneSql& sql) { return sql.on_exit; });
-  for (TableRule& rule : settings.rules) {
-    if (rule.events) {
-      rule.events->shells.clear();
-      rule.events->trace.reset();
+  const auto disarm = [](auto& statement) {
+    if (statement.events) {
+      statement.events->shells.clear();
+      statement.events->trace.reset();
     }
+  };
+  std::ranges::for_each(settings.rules, disarm);
+  if (settings.ddl != nullptr) {
+    DdlSettings ddl = *settings.ddl;
+    std::ranges::for_each(ddl.filter, disarm);
+    settings.ddl = std::make_shared<const DdlSettings>(std::move(ddl));
   }
 }
 

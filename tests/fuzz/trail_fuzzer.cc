@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "model/ddl.h"
 #include "support/scratch_folder.h"
 #include "trail/block.h"
 #include "trail/file_cipher.h"
@@ -81,6 +82,15 @@ void CheckImage(std::span<const Value> image, std::size_t columns) {
   }
 }
 
+void CheckDdl(const Ddl& ddl) {
+  using enum SchemaChange::Kind;
+  Promise(!ddl.Has(kRenameTable) || ddl.new_name.has_value());
+  for (const SchemaChange& change : ddl.changes) {
+    const bool has_other = change.kind == kCreateLike || change.kind == kAddForeignKey;
+    Promise(!has_other || change.other < ddl.others.size());
+  }
+}
+
 // Adds the end of each transaction to `ends`.
 void CheckRecords(auto& reader, std::vector<TrailPosition>& ends) {
   for (RecordBatch batch; reader.Read(batch);) {
@@ -93,6 +103,8 @@ void CheckRecords(auto& reader, std::vector<TrailPosition>& ends) {
         for (const TruncatedTable& table : truncate->tables) {
           CheckImage(table.tokens, table.schema->token_names.size());
         }
+      } else if (const auto* const change = std::get_if<DdlRecord>(&record)) {
+        CheckDdl(*change->ddl);
       } else if (const auto* const commit = std::get_if<CommitRecord>(&record)) {
         Promise(ends.empty() || ends.back() < commit->trail_end);
         ends.push_back(commit->trail_end);

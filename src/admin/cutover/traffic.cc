@@ -9,6 +9,7 @@
 #include "home/launch.h"
 #include "home/layout.h"
 #include "home/status_file.h"
+#include "model/ddl.h"
 #include "trail/file_trail.h"
 
 namespace trailgate {
@@ -26,14 +27,16 @@ std::vector<const Group*> GroupsOfFeed(const Feed& feed) {
   return groups;
 }
 
-std::vector<const TableSchema*> TablesChangedBy(const Record& record) {
-  std::vector<const TableSchema*> tables;
+std::vector<const TableName*> TablesChangedBy(const Record& record) {
+  std::vector<const TableName*> tables;
   if (const auto* const row = std::get_if<RowRecord>(&record)) {
-    tables.push_back(row->schema);
+    tables.push_back(&row->schema->table.name);
   } else if (const auto* const truncate = std::get_if<TruncateRecord>(&record)) {
     for (const TruncatedTable& table : truncate->tables) {
-      tables.push_back(table.schema);
+      tables.push_back(&table.schema->table.name);
     }
+  } else if (const auto* const change = std::get_if<DdlRecord>(&record)) {
+    tables.push_back(&change->ddl->table.name);
   }
   return tables;
 }
@@ -106,9 +109,9 @@ std::optional<TableName> ChangeWatch::FindChange() {
   RecordBatch batch;
   while (trail_->Position() < end && trail_->Read(batch)) {
     for (const Record& record : batch.records) {
-      for (const TableSchema* const table : TablesChangedBy(record)) {
-        if (tables_.contains(table->table.name)) {
-          return table->table.name;
+      for (const TableName* const table : TablesChangedBy(record)) {
+        if (tables_.contains(*table)) {
+          return *table;
         }
       }
     }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/printable.h"
 #include "home/time_text.h"
+#include "mapping/describe_ddl.h"
 
 namespace trailgate {
 namespace {
@@ -39,7 +40,7 @@ std::string ImageOnOneLine(const TableSchema& schema, std::span<const Value> ima
 }
 
 std::size_t BytesOfValues(const TrailChange& change) {
-  std::size_t bytes = 0;
+  std::size_t bytes = change.ddl == nullptr ? 0 : change.ddl->statement.size();
   for (const std::span<const Value> image : {change.before, change.after}) {
     for (const Value& value : image) {
       bytes += value.Text().size();
@@ -49,7 +50,7 @@ std::size_t BytesOfValues(const TrailChange& change) {
 }
 
 void ShowRecordHeader(const TrailChange& change, std::ostream& out) {
-  constexpr auto kIoTypes = std::to_array<int>({5, 134, 3, 100});
+  constexpr auto kIoTypes = std::to_array<int>({5, 134, 3, 100, 160});
   constexpr auto kPlaces = std::to_array<std::string_view>({"first", "middle", "last", "only"});
   const bool is_first = change.number == 1;
   std::size_t place = is_first ? 0 : 1;
@@ -103,6 +104,15 @@ void ShowImage(std::string_view title, const TableSchema& schema, std::span<cons
   }
 }
 
+void ShowDdl(const Ddl& ddl, const RecordDisplay& display, std::ostream& out) {
+  out << "Statement:\n " << ShownValue(Value(ddl.statement), display.value_bytes) << '\n';
+  if (display.detail != Detail::kOff) {
+    for (const std::string& change : DescribeSchemaChanges(ddl)) {
+      out << "Change: " << Printable(change) << '\n';
+    }
+  }
+}
+
 std::string ChangedTable(const TrailChange& change) {
   return Printable(ToString(change.schema->table.name)) +
          (change.partition.empty() ? "" : " partition " + Printable(change.partition));
@@ -121,6 +131,9 @@ void ShowRecord(const TrailChange& change, const RecordDisplay& display, std::os
                      ChangedTable(change));
   ShowImage("Before", schema, change.before, display, out);
   ShowImage("After ", schema, change.after, display, out);
+  if (change.ddl != nullptr) {
+    ShowDdl(*change.ddl, display, out);
+  }
   if (display.own_tokens) {
     out << fmt::format("GGS tokens:\n LOGCSN : {}\n TRANID : {}\n", change.transaction.csn,
                        change.transaction.transaction_id);
@@ -145,6 +158,9 @@ void ShowRecordLine(const TrailChange& change, std::ostream& out) {
                      LocalTimeText(change.transaction.commit_time, kPreciseTime),
                      change.transaction.csn, change.position.sequence, change.position.offset,
                      ToString(change.kind), ChangedTable(change));
+  if (change.ddl != nullptr) {
+    out << "  " << Printable(OnOneLine(change.ddl->statement));
+  }
   if (!change.before.empty()) {
     out << "  before (" << whole(change.before) << ')';
   }

@@ -15,6 +15,8 @@ ChangeTest ParseRecordType(const Token& type) {
       {"5", "insert"},
       {"3", "delete"},
       {"100", "truncate"},
+      {"160", "ddl"},
+      {"DDLOP", "ddl"},
       {"10", "update"},
       {"15", "update"},
       {"134", "update"},

@@ -53,6 +53,19 @@ TEST_F(LogdumpTest, CountsWhatTheFiltersLetThrough) {
   EXPECT_THAT(Run("filter exclude rectype 5; count"), HasSubstr("has 0 records"));
 }
 
+TEST_F(LogdumpTest, ShowsFiltersAndCountsSchemaChanges) {
+  SampleTrail().Alter(4, {.statement = "alter table items drop note -- \x1b[2J",
+                          .table = {{"shop", "items"}},
+                          .changes = {{.kind = SchemaChange::Kind::kDropColumn, .name = "note"}}});
+
+  EXPECT_THAT(Run("filter rectype ddl; detail on; ghdr on; n"),
+              AllOf(HasSubstr("Name: shop.items"), HasSubstr(R"(drop note -- \x1b[2J')"),
+                    HasSubstr("Change: DROP COLUMN note"), HasSubstr("160")));
+  EXPECT_THAT(Run("count"), ContainsRegex("has 7 records.*DDL +1"));
+  EXPECT_THAT(Run("filter string 'drop note'; count"), HasSubstr("has 1 records"));
+  EXPECT_THAT(Run("filter filename items; count"), HasSubstr("has 2 records"));
+}
+
 TEST_F(LogdumpTest, NeverPrintsAControlCharacter) {
   EXPECT_THAT(Run("detail data; n 9"),
               AllOf(HasSubstr(R"(note = '\x1b[2J\xff')"), Not(HasSubstr("\x1b"))));

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "model/ddl.h"
 #include "trail/file_trail.h"
 
 namespace trailgate {
@@ -35,6 +36,13 @@ class SampleTrail {
     writer_->Append(CommitRecord{.csn = csn});
     writer_->Sync();
     return start;
+  }
+
+  void Alter(Csn csn, const Ddl& ddl) {
+    writer_->Append(BeginRecord{csn, kStart + std::chrono::minutes(csn), csn + 100});
+    writer_->Append(DdlRecord{&ddl});
+    writer_->Append(CommitRecord{.csn = csn});
+    writer_->Sync();
   }
 
  private:
