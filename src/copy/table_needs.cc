@@ -44,7 +44,7 @@ void RequireNoUnloadedRows(const Feed& feed, Target& target) {
   const std::string checkpoints = replicat.checkpoint_table.value_or(TableName()).name;
   const auto is_known = [&](const ListedTable& table) {
     const std::string& name = table.name.name;
-    return recorded.contains(table.name) || name == checkpoints || name == checkpoints + "_loads";
+    return recorded.contains(table.name) || name == checkpoints;
   };
   if (std::ranges::all_of(target.ListTables(), is_known)) {
     return;

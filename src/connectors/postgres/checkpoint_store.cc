@@ -110,15 +110,7 @@ std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) {
   if (result.Empty()) {
     return std::nullopt;
   }
-  const ResultRow row = result.First();
-  sql::CheckCheckpointVersion(key, row.Integer("version"));
-  return Checkpoint{
-      .trail_id = row.Text("trail_id"),
-      .position = {static_cast<std::uint32_t>(row.Integer("seqno")),
-                   static_cast<std::uint64_t>(row.Integer("rba"))},
-      .csn = std::stoull(row.Text("log_csn")),
-      .commit_time = Timestamp(std::chrono::microseconds(row.Integer("microseconds"))),
-      .changes_applied = static_cast<std::uint64_t>(row.Integer("changes_applied"))};
+  return sql::ReadCheckpoint(key, result.First());
 }
 
 void CheckpointStore::Move(const CheckpointKey& key, const Checkpoint& expected,

@@ -1,6 +1,7 @@
 #include "db/target.h"
 
 #include "connectors/postgres/checkpoint_store.h"
+#include "connectors/postgres/ddl/schema_writer.h"
 #include "connectors/postgres/load_store.h"
 #include "connectors/postgres/plan_writer.h"
 #include "connectors/postgres/postgres.h"
@@ -22,12 +23,14 @@ class PostgresTarget : public Target {
         transaction_(connection_),
         writer_(connection_, transaction_.Queue(), replica_role_),
         session_(connection_, &transaction_),
+        schemas_(address_, transaction_, writer_, replica_role_),
         durable_level_(MakeCommitsDurable(connection_)) {}
 
   TableName NameToMake(const TablePattern& name) override {
     TableName stored = Catalog::NameToMake(name);
     if (stored.schema.empty()) {
-      stored.schema = connection_.Execute("SELECT coalesce(current_schema, 'public') AS usual")
+      stored.schema = transaction_.Settled()
+                          .Execute("SELECT coalesce(current_schema, 'public') AS usual")
                           .First()
                           .Text("usual");
     }
@@ -94,6 +97,8 @@ class PostgresTarget : public Target {
                   dynamic_cast<const PostgresTable&>(table).column_sql[column.index], values,
                   storage);
   }
+
+  SchemaWriter& Schemas() override { return schemas_; }
 
   SqlSession& Session() override { return session_; }
 
@@ -182,6 +187,7 @@ class PostgresTarget : public Target {
   Transaction transaction_;
   PlanWriter writer_;
   PostgresSession session_;
+  PostgresSchemaWriter schemas_;
   std::string durable_level_;
 };
 

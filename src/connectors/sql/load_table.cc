@@ -11,10 +11,6 @@
 namespace trailgate::sql {
 namespace {
 
-constexpr std::string_view kLoadTableSuffix = "_loads";
-// The shortest limit of any engine.
-constexpr std::size_t kLongestTableNameBytes = 63;
-
 std::string LoadColumnNames(bool key_only) {
   std::string names;
   for (const LoadColumn& column : kLoadColumns) {
@@ -63,12 +59,7 @@ TableLoad FromLoadRow(const CheckpointKey& key, const LoadRow& row) {
 }  // namespace
 
 TableName LoadTableOf(const TableName& checkpoint_table) {
-  const std::string& name = checkpoint_table.name;
-  std::size_t kept = std::min(name.size(), kLongestTableNameBytes - kLoadTableSuffix.size());
-  while (kept > 0 && IsContinuationByte(name[kept])) {
-    --kept;
-  }
-  return {checkpoint_table.schema, name.substr(0, kept).append(kLoadTableSuffix)};
+  return TableBeside(checkpoint_table, "_loads");
 }
 
 std::string LoadColumnsSql() {

@@ -38,4 +38,20 @@ std::string SpareName(std::string_view name, std::string_view table) {
   return std::string(name.substr(0, kept)) + suffix;
 }
 
+std::string_view WithoutSpareSuffix(std::string_view name) {
+  constexpr std::size_t kSuffixBytes = 9;
+  const std::size_t start = name.find_last_not_of("0123456789abcdef");
+  const bool is_spare =
+      start != std::string_view::npos && start + kSuffixBytes == name.size() && name[start] == '_';
+  return is_spare ? name.substr(0, start) : name;
+}
+
+std::string FreeName(std::string name, std::string_view table,
+                     const std::function<bool(const std::string&)>& is_taken) {
+  while (is_taken(name)) {
+    name = SpareName(name, table);
+  }
+  return name;
+}
+
 }  // namespace trailgate::sql

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -20,5 +21,12 @@ inline constexpr std::size_t kLongestName = 63;
 
 // For when something else has `name`.
 [[nodiscard]] std::string SpareName(std::string_view name, std::string_view table);
+
+// The name that SpareName() was given, or its start. Any other name stays as it is.
+[[nodiscard]] std::string_view WithoutSpareSuffix(std::string_view name);
+
+// `name`, or else its first spare that is not taken.
+[[nodiscard]] std::string FreeName(std::string name, std::string_view table,
+                                   const std::function<bool(const std::string&)>& is_taken);
 
 }  // namespace trailgate::sql

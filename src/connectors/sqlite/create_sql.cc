@@ -9,12 +9,12 @@
 
 #include "base/text.h"
 #include "connectors/sql/links.h"
+#include "connectors/sql/object_names.h"
 #include "connectors/sql/type_table.h"
 #include "connectors/sqlite/database.h"
 #include "connectors/sqlite/own_sql.h"
 
 namespace trailgate::sqlite {
-namespace {
 
 std::string DefaultClause(const TableDefinition::Column& column) {
   const auto& [kind, text] = column.default_value;
@@ -50,7 +50,24 @@ std::string DeclaredTypeSql(const std::string& type) {
   return ' ' + (is_plain ? type : QuotedName(type));
 }
 
-}  // namespace
+std::string ColumnSql(const TableDefinition::Column& column, const std::string& type) {
+  return QuotedName(column.name) + DeclaredTypeSql(type) + (column.nullable ? "" : " NOT NULL") +
+         DefaultClause(column);
+}
+
+// With a name, a schema change can find it again.
+std::string ForeignKeySql(const TableDefinition& like, const TableDefinition::ForeignKey& key,
+                          const std::string& table, const std::string& parent) {
+  const std::string name =
+      key.name.empty() ? ""
+                       : fmt::format("CONSTRAINT {} ",
+                                     QuotedName(sql::PartName(key.name, like.name.name, table)));
+  const std::string parent_columns =
+      key.parent_columns.empty() ? "" : " (" + sql::QuotedColumns(key.parent_columns) + ")";
+  return fmt::format("{}FOREIGN KEY ({}) REFERENCES {}{}{}", name,
+                     sql::QuotedColumns(like, key.columns), QuotedName(parent), parent_columns,
+                     sql::ActionsSql(key));
+}
 
 std::string CreateTableSql(const TableMaker::NewTable& table, const ParentFinder& parent_of) {
   const TableDefinition& like = *table.like;
@@ -62,9 +79,7 @@ std::string CreateTableSql(const TableMaker::NewTable& table, const ParentFinder
   std::vector<std::string> parts;
   parts.reserve(types.size());
   for (std::size_t index = 0; index < types.size(); ++index) {
-    const TableDefinition::Column& column = like.columns[index];
-    parts.push_back(QuotedName(column.name) + DeclaredTypeSql(types[index]) +
-                    (column.nullable ? "" : " NOT NULL") + DefaultClause(column));
+    parts.push_back(ColumnSql(like.columns[index], types[index]));
   }
   // A key of one INTEGER is the rowid, which numbers new rows by itself.
   if (!like.primary_key.empty()) {
@@ -72,9 +87,7 @@ std::string CreateTableSql(const TableMaker::NewTable& table, const ParentFinder
   }
   for (const TableDefinition::ForeignKey& key : like.foreign_keys) {
     if (const std::optional<std::string> parent = parent_of(key)) {
-      parts.push_back(fmt::format("FOREIGN KEY ({}) REFERENCES {} ({}){}",
-                                  sql::QuotedColumns(like, key.columns), QuotedName(*parent),
-                                  sql::QuotedColumns(key.parent_columns), sql::ActionsSql(key)));
+      parts.push_back(ForeignKeySql(like, key, table.name.name, *parent));
     }
   }
   return fmt::format("CREATE TABLE {} ({})", QuotedName(table.name.name), fmt::join(parts, ", "));

@@ -9,6 +9,7 @@
 #include "connectors/sqlite/result_value.h"
 #include "connectors/sqlite/row_sql.h"
 #include "connectors/sqlite/row_statement.h"
+#include "connectors/sqlite/schema_writer.h"
 #include "connectors/sqlite/session.h"
 
 namespace trailgate::sqlite {
@@ -20,7 +21,12 @@ class SqliteTarget final : public Target {
  public:
   explicit SqliteTarget(const DatabaseAddress& address) : database_(OpenDatabase(address)) {}
 
-  std::vector<ListedTable> ListTables() override { return ListOrdinaryTables(database_); }
+  std::vector<ListedTable> ListTables() override {
+    std::vector<ListedTable> tables = ListOrdinaryTables(database_);
+    std::erase_if(
+        tables, [&](const ListedTable& table) { return IsLoadTable(database_, table.name.name); });
+    return tables;
+  }
 
   TableName NameToMake(const TablePattern& name) override { return {"", name.table.text}; }
 
@@ -96,6 +102,8 @@ class SqliteTarget final : public Target {
                                    std::span<const Value> row) const override {
     return RenderRow(shape, row);
   }
+
+  SchemaWriter& Schemas() override { return schemas_; }
 
   SqlSession& Session() override { return session_; }
 
@@ -185,6 +193,7 @@ class SqliteTarget final : public Target {
   CheckpointStore checkpoints_{database_};
   SqliteSession session_{database_, SqliteSession::Commits::kWithTarget};
   std::unordered_map<const WriteShape*, RowStatement> statements_;
+  SqliteSchemaWriter schemas_{database_, [this] { statements_.clear(); }};
 };
 
 }  // namespace

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "connectors/mysql/target/literals.h"
 #include "connectors/mysql/types.h"
+#include "connectors/sql/links.h"
 #include "connectors/sql/object_names.h"
 #include "connectors/sql/type_table.h"
 
@@ -14,6 +16,35 @@ namespace {
 
 // In an index, of four bytes each.
 constexpr std::int32_t kMostKeyCharacters = 760;
+
+constexpr std::ptrdiff_t kMostNameCharacters = 64;
+
+// Empty if the name is free. It is unique within a database.
+std::string OwnerOfKey(Connection& connection, const std::string& schema, const std::string& name) {
+  const Result result = connection.Execute(fmt::format(
+      "SELECT TABLE_NAME FROM information_schema.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = {} AND "
+      "CONSTRAINT_NAME = {} AND CONSTRAINT_TYPE = 'FOREIGN KEY'",
+      Literal(schema), Literal(name)));
+  return result.Empty() ? "" : result.First().Text("TABLE_NAME");
+}
+
+std::string NameListSql(const std::vector<std::string>& names) {
+  std::string list;
+  for (const std::string& name : names) {
+    list += (list.empty() ? "" : ", ") + Identifier(name);
+  }
+  return list;
+}
+
+}  // namespace
+
+bool IsStorableName(const std::string& name) {
+  const auto is_beyond_first_plane = [](unsigned char byte) { return byte >= 0xF0; };
+  return !name.empty() && !name.ends_with(' ') &&
+         std::ssize(name) - std::ranges::count_if(name, IsContinuationByte) <=
+             kMostNameCharacters &&
+         std::ranges::none_of(name, is_beyond_first_plane);
+}
 
 std::vector<std::string> TypesSql(const TableDefinition& table, bool for_mariadb) {
   TableDefinition known = table;
@@ -52,12 +83,19 @@ std::string DefaultSql(const TableDefinition::Column& column, const std::string&
   return IsLongType(type) ? fmt::format(" DEFAULT ({})", value) : " DEFAULT " + value;
 }
 
-// MySQL's counter must be the start of a key.
 bool CountsByPrimaryKey(const TableDefinition& table, std::size_t column) {
   return !table.primary_key.empty() && table.primary_key[0] == column;
 }
 
-}  // namespace
+std::string PortableColumnSql(const TableDefinition& table, std::size_t place,
+                              const std::string& type) {
+  const TableDefinition::Column& column = table.columns[place];
+  const bool counts = column.auto_increment && CountsByPrimaryKey(table, place) &&
+                      BaseTypeName(type).ends_with("int");
+  const bool nullable = column.nullable && std::ranges::count(table.primary_key, place) == 0;
+  return fmt::format("{} {} {}{}", Identifier(column.name), type, nullable ? "NULL" : "NOT NULL",
+                     counts ? " AUTO_INCREMENT" : DefaultSql(column, type));
+}
 
 std::string NativeCreateSql(const MySqlDefinition& like, const TableName& name, bool complete) {
   // InnoDB would store the rows by a unique key, and rebuild the table to add it.
@@ -82,22 +120,20 @@ std::string NativeCreateSql(const MySqlDefinition& like, const TableName& name, 
                      fmt::join(parts, ",\n"), like.text.options);
 }
 
-std::string PortableCreateSql(const TableMaker::NewTable& table, bool for_mariadb) {
+std::string PortableCreateSql(const TableMaker::NewTable& table, bool for_mariadb, bool complete) {
   const TableDefinition& like = *table.like;
   const std::vector<std::string> types = TypesSql(like, for_mariadb);
   std::vector<std::string> parts;
   parts.reserve(types.size() + 1);
   for (std::size_t index = 0; index < types.size(); ++index) {
-    const TableDefinition::Column& column = like.columns[index];
-    const bool counts = column.auto_increment && CountsByPrimaryKey(like, index) &&
-                        BaseTypeName(types[index]).ends_with("int");
-    const bool nullable = column.nullable && std::ranges::count(like.primary_key, index) == 0;
-    parts.push_back(fmt::format("{} {} {}{}", Identifier(column.name), types[index],
-                                nullable ? "NULL" : "NOT NULL",
-                                counts ? " AUTO_INCREMENT" : DefaultSql(column, types[index])));
+    parts.push_back(PortableColumnSql(like, index, types[index]));
   }
   if (!like.primary_key.empty()) {
     parts.push_back(fmt::format("PRIMARY KEY ({})", ColumnListSql(like, like.primary_key)));
+  }
+  if (complete) {
+    std::ranges::transform(PortableIndexes(table, for_mariadb), std::back_inserter(parts),
+                           &CreateTableText::Part::sql);
   }
   // Under any other collation, 'a', 'A' and 'a ' could be one key.
   return fmt::format(
@@ -139,6 +175,43 @@ std::string ColumnListSql(const TableDefinition& table, const std::vector<std::s
     list += (list.empty() ? "" : ", ") + Identifier(table.columns[column].name);
   }
   return list;
+}
+
+sql::PresentTable::Link LinkFor(const TableMaker::NewTable& table,
+                                const TableDefinition::ForeignKey& key, const TableName& parent) {
+  sql::PresentTable::Link link{.table = table.name,
+                               .name = key.name,
+                               .parent = parent,
+                               .parent_columns = key.parent_columns,
+                               .rules = sql::ActionsSql(key)};
+  link.columns.reserve(key.columns.size());
+  for (const std::size_t column : key.columns) {
+    link.columns.push_back(table.like->columns[column].name);
+  }
+  return link;
+}
+
+std::string SpareLinkName(const sql::PresentTable::Link& link, const std::string& wanted) {
+  return sql::SpareName(fmt::format("{}_fkey", link.table.name),
+                        NameListSql(link.columns) + Identifier(link.parent) + wanted);
+}
+
+bool ChooseLinkName(Connection& connection, sql::PresentTable::Link& link) {
+  const std::string spare = SpareLinkName(link, link.name);
+  if (!IsStorableName(link.name)) {
+    link.name = spare;
+  }
+  if (const std::string owner = OwnerOfKey(connection, link.table.schema, link.name);
+      !owner.empty() && owner != link.table.name) {
+    link.name = spare;
+  }
+  return OwnerOfKey(connection, link.table.schema, link.name).empty();
+}
+
+std::string AddLinkSql(const sql::PresentTable::Link& link) {
+  return fmt::format("ALTER TABLE {} ADD CONSTRAINT {} FOREIGN KEY ({}) REFERENCES {} ({}){}",
+                     Identifier(link.table), Identifier(link.name), NameListSql(link.columns),
+                     Identifier(link.parent), NameListSql(link.parent_columns), link.rules);
 }
 
 }  // namespace trailgate::mysql

@@ -12,20 +12,9 @@
 #include "connectors/mysql/schema/create_sql.h"
 #include "connectors/mysql/target/table.h"
 #include "connectors/sql/links.h"
-#include "connectors/sql/object_names.h"
 
 namespace trailgate::mysql {
 namespace {
-
-constexpr std::ptrdiff_t kMostNameCharacters = 64;
-
-bool IsStorableName(const std::string& name) {
-  const auto is_beyond_first_plane = [](unsigned char byte) { return byte >= 0xF0; };
-  return !name.empty() && !name.ends_with(' ') &&
-         std::ssize(name) - std::ranges::count_if(name, IsContinuationByte) <=
-             kMostNameCharacters &&
-         std::ranges::none_of(name, is_beyond_first_plane);
-}
 
 void AddNameProblems(const TableMaker::NewTable& table, std::vector<Error>& problems) {
   std::set<std::string> columns;
@@ -82,7 +71,7 @@ class MySqlTableMaker final : public TableMaker {
         connection_.Execute("CREATE DATABASE IF NOT EXISTS " + Identifier(table.name.schema));
       }
       if (!TryNative(table)) {
-        Make(table.name, PortableCreateSql(table, connection_.IsMariaDb()));
+        Make(table.name, PortableCreateSql(table, connection_.IsMariaDb(), false));
       }
     }
   }
@@ -200,35 +189,13 @@ class MySqlTableMaker final : public TableMaker {
     }
   }
 
-  // Empty if the name is free. It is unique within a database.
-  std::string OwnerOfKey(const std::string& schema, const std::string& name) {
-    const Result result = connection_.Execute(fmt::format(
-        "SELECT TABLE_NAME FROM information_schema.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = {} AND "
-        "CONSTRAINT_NAME = {} AND CONSTRAINT_TYPE = 'FOREIGN KEY'",
-        Literal(schema), Literal(name)));
-    return result.Empty() ? "" : result.First().Text("TABLE_NAME");
-  }
-
   void AddForeignKey(const NewTable& table, const TableDefinition::ForeignKey& key,
                      const TableName& parent) {
-    const std::string columns = ColumnListSql(*table.like, key.columns);
-    const std::string spare = sql::SpareName(fmt::format("{}_fkey", table.name.name),
-                                             columns + Identifier(parent) + key.name);
-    std::string name = key.name.empty() || !IsStorableName(key.name) ? spare : key.name;
-    if (const std::string owner = OwnerOfKey(table.name.schema, name);
-        !owner.empty() && owner != table.name.name) {
-      name = spare;
-    }
-    if (!OwnerOfKey(table.name.schema, name).empty()) {
+    sql::PresentTable::Link link = LinkFor(table, key, parent);
+    if (!ChooseLinkName(connection_, link)) {
       return;
     }
-    std::vector<std::string> parent_columns(key.parent_columns.size());
-    std::ranges::transform(key.parent_columns, parent_columns.begin(),
-                           [](const std::string& column) { return Identifier(column); });
-    const Result result = connection_.Try(
-        fmt::format("ALTER TABLE {} ADD CONSTRAINT {} FOREIGN KEY ({}) REFERENCES {} ({}){}",
-                    Identifier(table.name), Identifier(name), columns, Identifier(parent),
-                    fmt::join(parent_columns, ", "), sql::ActionsSql(key)));
+    const Result result = connection_.Try(AddLinkSql(link));
     // MySQL wants the same type on both sides, and no partitions.
     if (IsRejected(result)) {
       log_.Warning(fmt::format("{} is made without its link to {}: {}.", ToString(table.name),

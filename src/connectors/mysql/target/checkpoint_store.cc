@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "connectors/mysql/catalog.h"
+#include "connectors/mysql/ddl/journal.h"
 #include "connectors/mysql/target/load_store.h"
 #include "connectors/sql/checkpoint_table.h"
 
@@ -64,6 +65,7 @@ void CheckpointStore::DropTable(const TablePattern& name) const {
     throw sql::CheckpointTableInUse(table.Name());
   }
   LoadStore(connection_, table.Name()).DropIfEmpty();
+  DdlJournal(connection_, table.Name()).DropIfEmpty();
   table.Drop();
 }
 
@@ -80,6 +82,7 @@ void CheckpointStore::Delete(const CheckpointKey& key) const {
     table.DeleteRows(key);
   }
   LoadStore(connection_, key.table).Delete(key);
+  DdlJournal(connection_, key.table).Forget(key, DdlJournal::kAll);
 }
 
 std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) const {
@@ -94,15 +97,7 @@ std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) const 
   if (result.Empty()) {
     return std::nullopt;
   }
-  const ResultRow row = result.First();
-  sql::CheckCheckpointVersion(key, row.Integer("version"));
-  return Checkpoint{
-      .trail_id = row.Text("trail_id"),
-      .position = {static_cast<std::uint32_t>(row.Integer("seqno")),
-                   static_cast<std::uint64_t>(row.Integer("rba"))},
-      .csn = std::stoull(row.Text("log_csn")),
-      .commit_time = Timestamp(std::chrono::microseconds(row.Integer("microseconds"))),
-      .changes_applied = static_cast<std::uint64_t>(row.Integer("changes_applied"))};
+  return sql::ReadCheckpoint(key, result.First());
 }
 
 void CheckpointStore::Move(const CheckpointKey& key, const Checkpoint& expected,
@@ -118,6 +113,12 @@ void CheckpointStore::Move(const CheckpointKey& key, const Checkpoint& expected,
       expected.position.sequence, expected.position.offset, expected.changes_applied));
   if (result.RowsAffected() != 1) {
     throw sql::CheckpointMoved(key);
+  }
+  // Earlier places are about to come again. What the checkpoint has not passed must still be known.
+  if (!expected.trail_id.empty() && next.trail_id != expected.trail_id) {
+    DdlJournal(connection_, key.table).Forget(key, DdlJournal::kAll);
+  } else if (next.position < expected.position || next.csn < expected.csn) {
+    DdlJournal(connection_, key.table).Forget(key, expected.csn);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "connectors/mysql/catalog.h"
+#include "connectors/mysql/ddl/schema_writer.h"
 #include "connectors/mysql/doors.h"
 #include "connectors/mysql/session/prepared.h"
 #include "connectors/mysql/session/session.h"
@@ -94,6 +95,8 @@ class MySqlTarget final : public Target {
     return sql;
   }
 
+  SchemaWriter& Schemas() override { return schemas_; }
+
   SqlSession& Session() override { return session_; }
 
   void Commit(const CheckpointKey& key, const Checkpoint& expected,
@@ -140,6 +143,7 @@ class MySqlTarget final : public Target {
   bool can_have_peer_;
   Transaction transaction_{connection_};
   CheckpointStore checkpoints_{connection_};
+  MySqlSchemaWriter schemas_{connection_, transaction_};
   MySqlSession session_{connection_, &transaction_};
 };
 

@@ -3,6 +3,7 @@
 #include "connectors/postgres/schema/finishing.h"
 #include "connectors/postgres/schema/target_objects.h"
 #include "connectors/sql/links.h"
+#include "connectors/sql/refusals.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -105,8 +106,7 @@ bool AttemptLink(Connection& connection, const std::string& sql, Log& log) {
   if (result.IsTransient()) {
     throw result.ToError();
   }
-  log.Warning(fmt::format("The target refused this, so run it once that is mended: {}; {}", sql,
-                          result.Message()));
+  sql::WarnOfRefusedPart(log, sql, result.Message());
   return false;
 }
 

@@ -10,19 +10,6 @@
 namespace trailgate::postgres {
 namespace {
 
-std::optional<Clause> DefaultFor(const TableDefinition::Column& column) {
-  const TableDefinition::Default& given = column.default_value;
-  if (given.kind == TableDefinition::Default::Kind::kCurrentTime) {
-    return Clause{.sql = "CURRENT_TIMESTAMP"};
-  }
-  const bool cannot_hold = given.text.find('\0') != std::string::npos ||
-                           (HasDate(column.type.logical) && IsBadDate(given.text));
-  if (given.kind == TableDefinition::Default::Kind::kNone || cannot_hold) {
-    return std::nullopt;
-  }
-  return Clause{.sql = Literal(given.text)};
-}
-
 StoredTable::Column ColumnFor(const TableDefinition::Column& column, const std::string& type,
                               const TableName& table) {
   StoredTable::Column stored{.name = column.name,
@@ -74,6 +61,19 @@ void AddKeysFor(const TableDefinition& like, StoredTable& table) {
 }
 
 }  // namespace
+
+std::optional<Clause> DefaultFor(const TableDefinition::Column& column) {
+  const TableDefinition::Default& given = column.default_value;
+  if (given.kind == TableDefinition::Default::Kind::kCurrentTime) {
+    return Clause{.sql = "CURRENT_TIMESTAMP"};
+  }
+  const bool cannot_hold = given.text.find('\0') != std::string::npos ||
+                           (HasDate(column.type.logical) && IsBadDate(given.text));
+  if (given.kind == TableDefinition::Default::Kind::kNone || cannot_hold) {
+    return std::nullopt;
+  }
+  return Clause{.sql = Literal(given.text)};
+}
 
 Blueprint::Blueprint(const TableMaker::NewTable& table)
     : definition(std::dynamic_pointer_cast<const PostgresDefinition>(table.like)),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "connectors/postgres/schema/definition.h"
@@ -28,5 +29,8 @@ struct Blueprint {
   std::shared_ptr<const PostgresDefinition> definition;
   TableName name;
 };
+
+// Empty if it has none, or one that PostgreSQL cannot hold.
+[[nodiscard]] std::optional<Clause> DefaultFor(const TableDefinition::Column& column);
 
 }  // namespace trailgate::postgres

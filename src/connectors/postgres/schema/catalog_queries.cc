@@ -19,19 +19,19 @@ std::string StorageOptionsSql(std::string_view array, std::string_view prefix = 
                      prefix, array);
 }
 
+}  // namespace
+
+// In hexadecimal, with blanks between them.
+std::string NameListSql(std::string_view name, std::string_view order) {
+  return fmt::format("string_agg(encode(textsend({}), 'hex'), ' ' ORDER BY {})", name, order);
+}
+
 std::string ColumnNamesSql(std::string_view table, std::string_view numbers) {
   return fmt::format(R"(
     (SELECT {}
      FROM unnest({}) WITH ORDINALITY u(number, place)
      JOIN pg_attribute a ON a.attrelid = {} AND a.attnum = u.number))",
                      NameListSql("a.attname", "u.place"), numbers, table);
-}
-
-}  // namespace
-
-// In hexadecimal, with blanks between them.
-std::string NameListSql(std::string_view name, std::string_view order) {
-  return fmt::format("string_agg(encode(textsend({}), 'hex'), ' ' ORDER BY {})", name, order);
 }
 
 std::vector<std::string> ReadColumnNames(const ResultRow& row, const char* column) {

@@ -25,6 +25,9 @@ namespace trailgate::postgres {
 // An SQL aggregate that lists names as ReadColumnNames() reads them.
 [[nodiscard]] std::string NameListSql(std::string_view name, std::string_view order);
 
+// An SQL expression for such a list: the columns with these numbers, of the table with this OID.
+[[nodiscard]] std::string ColumnNamesSql(std::string_view table, std::string_view numbers);
+
 // The `columns` of an index or a key, or a key's `parent_columns`.
 [[nodiscard]] std::vector<std::string> ReadColumnNames(const ResultRow& row, const char* column);
 

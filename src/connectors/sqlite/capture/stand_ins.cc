@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <optional>
 #include <vector>
 
 #include "connectors/sqlite/capture/change_log.h"
@@ -9,7 +10,10 @@
 namespace trailgate::sqlite {
 
 std::int64_t MakeStandInTriggers(const Database& database) {
-  Transaction looking(database, Transaction::Mode::kRead);
+  std::optional<Transaction> looking;
+  if (!database.InTransaction()) {
+    looking.emplace(database, Transaction::Mode::kRead);
+  }
   const std::int64_t version = database.SchemaVersion();
   // The copy for a table that has gone cannot be dropped, so no name is used twice.
   const std::string prefix = fmt::format("trailgate_at_{}_", version);
@@ -32,7 +36,9 @@ std::int64_t MakeStandInTriggers(const Database& database) {
   for (const std::string& statement : statements) {
     database.Execute(statement);
   }
-  looking.Commit();
+  if (looking) {
+    looking->Commit();
+  }
   return version;
 }
 
