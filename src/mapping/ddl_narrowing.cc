@@ -39,14 +39,14 @@ bool DdlNarrowing::AddsColumns() const {
 }
 
 bool DdlNarrowing::Narrow(Ddl& ddl) const {
-  if (KeepsAll()) {
+  // A type belongs to no one column, and the rows that follow may need its new labels.
+  if (KeepsAll() || ddl.object_type == "TYPE") {
     return true;
   }
   if (!ddl.why_refused.empty()) {
     ddl.why_refused = "the source could not tell what the statement did";
   }
   const bool gives_values = std::ranges::any_of(ddl.changes, GivesColumnValues);
-  const bool had_changes = !ddl.changes.empty();
   for (SchemaChange& change : std::exchange(ddl.changes, {})) {
     if (Narrow(change, ddl)) {
       ddl.changes.push_back(std::move(change));
@@ -56,14 +56,10 @@ bool DdlNarrowing::Narrow(Ddl& ddl) const {
   if (gives_values && ddl.changes.empty() && ExpressionsOf(rule_).empty()) {
     ddl.rewrite = Ddl::Rewrite::kNone;
   }
-  // A type's labels belong to no one table.
-  if (ddl.object_type != "TYPE" || (had_changes && ddl.changes.empty())) {
-    ddl.native.clear();
-  }
+  ddl.native.clear();
   ddl.statement = RestateDdl(ddl);
   ddl.quoting = Ddl::Quoting::kStandard;
-  return !ddl.changes.empty() || !ddl.native.empty() || !ddl.why_refused.empty() ||
-         ddl.rewrite != Ddl::Rewrite::kNone;
+  return !ddl.changes.empty() || !ddl.why_refused.empty() || ddl.rewrite != Ddl::Rewrite::kNone;
 }
 
 bool DdlNarrowing::Narrow(SchemaChange& change, Ddl& ddl) const {

@@ -17,8 +17,7 @@ namespace {
 
 constexpr std::size_t kMostDdlClauses = 10'000;
 constexpr std::string_view kCarriedOperations = "CREATE ALTER DROP RENAME";
-// A statement on one of the last four counts where it changes a table.
-constexpr std::string_view kCarriedObjects = "TABLE INDEX TYPE DOMAIN SEQUENCE SCHEMA DATABASE";
+constexpr std::string_view kCarriedObjects = "TABLE INDEX TYPE";
 constexpr std::string_view kBlanksInList = " \t\r\n,";
 
 bool IsListed(std::string_view word, std::string_view keywords) {

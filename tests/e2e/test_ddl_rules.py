@@ -47,7 +47,7 @@ def check_filter(pipeline, schema, comment):
     statements = {
         "alter table people\n\tadd age int": True,
         "ALTER TABLE people ADD CONSTRAINT adult CHECK (age > 17)": False,
-        "ALTER TABLE people ADD constraint_kind varchar(30) DEFAULT '-- local only constraint'": True,
+        "ALTER TABLE people ADD constraint_id varchar(30) DEFAULT '-- local only constraint'": True,
         f"ALTER TABLE people {comment} it's no constraint\nADD town varchar(9)": True,
         "ALTER TABLE people /* add */ ALTER age SET DEFAULT 20": False,
         "CREATE INDEX by_age ON people (age)": True,

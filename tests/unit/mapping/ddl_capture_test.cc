@@ -102,6 +102,12 @@ TEST_F(DdlCaptureTest, LeavesNoTraceOfAColumnThatIsLeftOut) {
   }
 }
 
+TEST_F(DdlCaptureTest, KeepsNewLabelsOfATypeThatTheOtherColumnsMayHave) {
+  Ddl ddl = Altering({{.kind = kUnportable, .name = "type mood"}});
+  ddl.object_type = "TYPE";
+  EXPECT_EQ(Outputs("TABLE s.t, COLSEXCEPT (c);", ddl).at(0).ddl.native, ddl.native);
+}
+
 TEST_F(DdlCaptureTest, PassesOnARewriteOfALeftOutColumnOnlyIfSomethingReadsIt) {
   Ddl ddl = Altering({{.kind = kRetypeColumn, .column = {"secret"}}});
   ddl.rewrite = Ddl::Rewrite::kAlways;
