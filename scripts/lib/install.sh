@@ -2,6 +2,10 @@
 # Usage, as root: install.sh PACKAGE...
 set -euo pipefail
 
+# Two scripts may be installing at once.
+exec 9<"$0"
+flock 9
+
 # Debian would otherwise create and start a system-wide PostgreSQL, which nothing here uses.
 no_cluster=/etc/postgresql-common/createcluster.d/trailgate.conf
 if [[ " $* " == *" postgresql "* ]]; then
