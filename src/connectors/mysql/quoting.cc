@@ -61,7 +61,8 @@ std::string FromLiteral(std::string_view literal) {
   constexpr std::string_view kMeanings("\0\n\r\t\b\x1a", kLetters.size());
   std::string text;
   for (std::size_t at = 1; at + 1 < literal.size(); ++at) {
-    const bool is_escape = literal[at] == '\\';
+    // These two keep their backslash, for LIKE.
+    const bool is_escape = literal[at] == '\\' && literal[at + 1] != '%' && literal[at + 1] != '_';
     at += is_escape || literal[at] == literal.front() ? 1 : 0;
     const std::size_t letter = is_escape ? kLetters.find(literal[at]) : std::string_view::npos;
     text += letter == std::string_view::npos ? literal[at] : kMeanings[letter];

@@ -19,4 +19,12 @@ std::vector<std::string> LabelsOf(std::string_view native) {
   return labels;
 }
 
+std::string_view WithoutIdleZeros(std::string_view time) {
+  if (time.find('.') != std::string_view::npos) {
+    time = time.substr(0, time.find_last_not_of('0') + 1);
+    time.remove_suffix(time.ends_with('.') ? 1 : 0);
+  }
+  return time;
+}
+
 }  // namespace trailgate::mysql

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-// Each takes a type as information_schema's COLUMN_TYPE spells it, such as "int(10) unsigned".
+// A type is given as information_schema's COLUMN_TYPE spells it, such as "int(10) unsigned".
 namespace trailgate::mysql {
 
 // Its first word, in lower case.
@@ -12,5 +12,8 @@ namespace trailgate::mysql {
 
 // Those of an ENUM or a SET.
 [[nodiscard]] std::vector<std::string> LabelsOf(std::string_view native);
+
+// Takes a time, which a server writes with all the digits of its type.
+[[nodiscard]] std::string_view WithoutIdleZeros(std::string_view time);
 
 }  // namespace trailgate::mysql

@@ -69,6 +69,14 @@ Role RoleOf(EventType type, std::uint16_t flags) {
   }
 }
 
+void SkipDatabaseNames(Bytes& in) {
+  constexpr std::size_t kTooManyToList = 254;
+  const std::size_t count = in.Byte();
+  for (std::size_t left = count == kTooManyToList ? 0 : count; left > 0;) {
+    left -= in.Byte() == 0 ? 1 : 0;
+  }
+}
+
 // The variables have no lengths, so reading ends at the first that is not known. Servers write the
 // ones that matter here before any such.
 void ReadSessionVariables(Bytes in, Query& query) {
@@ -77,27 +85,69 @@ void ReadSessionVariables(Bytes in, Query& query) {
     kSqlMode = 1,
     kIncrement = 3,
     kCharset = 4,
-    kCatalog = 6
+    kTimeZone = 5,
+    kCatalog = 6,
+    kLocale = 7,
+    kDatabaseCharset = 8,
+    kUpdatedTables = 9,
+    kInvoker = 11,
+    kDatabases = 12,
+    kMicroseconds = 13,
+    kExplicitTimestamps = 16,
+    kMariaMicroseconds = 128,
+    kMariaXid = 129,
+    kMariaPhase = 130,
   };
   constexpr std::uint64_t kAnsiQuotes = 1U << 2U;
   constexpr std::uint64_t kNoBackslashEscapes = 1U << 20U;
+  constexpr unsigned kStartsOrRollsBack = 2U | 8U;
   while (!in.AtEnd()) {
     switch (in.Byte()) {
       case kFlags:
+        query.options = in.Little32();
+        break;
+      case kSqlMode:
+        query.sql_mode = in.Little(8);
+        query.ansi_quotes = (query.sql_mode & kAnsiQuotes) != 0;
+        query.backslash_escapes = (query.sql_mode & kNoBackslashEscapes) == 0;
+        break;
       case kIncrement:
         in.Take(4);
         break;
-      case kSqlMode: {
-        const std::uint64_t mode = in.Little(8);
-        query.ansi_quotes = (mode & kAnsiQuotes) != 0;
-        query.backslash_escapes = (mode & kNoBackslashEscapes) == 0;
+      case kCharset:
+        query.collation = static_cast<std::uint32_t>(in.Little(2));
+        in.Take(2);  // that of the connection
+        query.server_collation = static_cast<std::uint32_t>(in.Little(2));
         break;
-      }
+      case kTimeZone:
+        query.time_zone = in.Take(in.Byte());
+        break;
+      case kInvoker:
+        in.Take(in.Byte());
+        [[fallthrough]];
       case kCatalog:
         in.Take(in.Byte());
         break;
-      case kCharset:
-        query.collation = static_cast<std::uint32_t>(in.Little(2));
+      case kLocale:
+      case kDatabaseCharset:
+        in.Take(2);
+        break;
+      case kUpdatedTables:
+      case kMariaXid:
+        in.Take(8);
+        break;
+      case kDatabases:
+        SkipDatabaseNames(in);
+        break;
+      case kMicroseconds:
+      case kMariaMicroseconds:
+        query.microseconds = static_cast<std::uint32_t>(in.Little(3));
+        break;
+      case kExplicitTimestamps:
+        query.explicit_timestamps = in.Byte() != 0;
+        break;
+      case kMariaPhase:
+        query.has_taken_effect = (in.Byte() & kStartsOrRollsBack) == 0;
         return;
       default:
         return;
@@ -123,14 +173,17 @@ Event ParseEvent(std::string_view bytes) {
 Query ParseQuery(const Event& event, std::string& buffer) {
   constexpr std::size_t kLoadFieldBytes = 13;
   Bytes in(event.Body());
-  in.Take(8);  // the thread, and how long it took
+  const std::uint32_t thread = in.Little32();
+  in.Take(4);  // how long it took
   const std::size_t database_bytes = in.Byte();
   in.Take(2);  // the error that it met
   const std::uint64_t variable_bytes = in.Little(2);
   if (event.type == EventType::kExecuteLoad) {
     in.Take(kLoadFieldBytes);
   }
-  Query query{.is_session_bound = (event.flags & kThreadSpecificFlag) != 0};
+  Query query{.is_session_bound = (event.flags & kThreadSpecificFlag) != 0,
+              .thread = thread,
+              .seconds = event.time};
   ReadSessionVariables(Bytes(in.Take(variable_bytes)), query);
   query.database = in.Take(database_bytes);
   in.Take(1);

@@ -101,6 +101,22 @@ struct Query {
   bool ansi_quotes = false;
   // It used something of its session's own, such as a temporary table.
   bool is_session_bound = false;
+  // To MySQL, /*M! ... */ is only a comment.
+  bool runs_mariadb_comments = true;
+  // MariaDB may log an ALTER when it starts, and again when it commits or fails.
+  bool has_taken_effect = true;
+
+  // The rest is of its session.
+  std::uint32_t thread = 0;
+  std::uint32_t seconds = 0;
+  std::uint32_t microseconds = 0;
+  std::uint32_t options = 0;
+  std::uint64_t sql_mode = 0;
+  std::uint32_t server_collation = 0;
+  // Empty unless the statement used it.
+  std::string_view time_zone;
+  // MySQL's explicit_defaults_for_timestamp. MariaDB's is among the options.
+  bool explicit_timestamps = true;
 };
 
 // A compressed text is unpacked into `buffer`.

@@ -8,11 +8,6 @@
 namespace trailgate::mysql::binlog {
 namespace {
 
-bool IsInWord(char c) {
-  const auto byte = static_cast<unsigned char>(c);
-  return byte >= 0x80 || std::isalnum(byte) != 0 || c == '_' || c == '$';
-}
-
 bool IsQuote(char c) {
   return c == '`' || c == '"' || c == '\'';
 }
@@ -21,6 +16,11 @@ bool IsBlank(char c) {
 }
 
 }  // namespace
+
+bool IsInWord(char c) {
+  const auto byte = static_cast<unsigned char>(c);
+  return byte >= 0x80 || std::isalnum(byte) != 0 || c == '_' || c == '$';
+}
 
 Words::Words(const Query& query) : query_(query), rest_(query.text) {
   Skip();
@@ -78,7 +78,8 @@ void Words::SkipGap() {
   while (!rest_.empty()) {
     if (IsBlank(rest_.front())) {
       rest_.remove_prefix(1);
-    } else if (rest_.starts_with("/*!") || rest_.starts_with("/*M!")) {
+    } else if (rest_.starts_with("/*!") ||
+               (query_.runs_mariadb_comments && rest_.starts_with("/*M!"))) {
       skip_through("!", 0);
       rest_.remove_prefix(std::min(rest_.find_first_not_of("0123456789"), rest_.size()));
     } else if (rest_.starts_with("/*")) {

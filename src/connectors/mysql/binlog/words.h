@@ -8,6 +8,8 @@
 
 namespace trailgate::mysql::binlog {
 
+[[nodiscard]] bool IsInWord(char c);
+
 // Reads a logged statement one word at a time, as its session did. The text may be a gigabyte long,
 // and is never refused. What stands in /*! ... */ counts, as the server ran it.
 class Words {
@@ -22,6 +24,9 @@ class Words {
 
   // Goes past the next such word, or to the end and returns false.
   bool SkipPast(std::initializer_list<std::string_view> wanted);
+
+  // The next word, as it stands in the text.
+  [[nodiscard]] std::string_view Raw() const { return word_; }
 
   // The next word, without its quotes.
   std::string Take();

@@ -13,14 +13,6 @@ namespace {
 
 constexpr std::string_view kUtcSuffix = "+00";
 
-std::string_view WithoutIdleZeros(std::string_view time) {
-  if (time.find('.') != std::string_view::npos) {
-    time = time.substr(0, time.find_last_not_of('0') + 1);
-    time.remove_suffix(time.ends_with('.') ? 1 : 0);
-  }
-  return time;
-}
-
 Value CanonicalReal(std::string_view text, bool is_single, binlog::TextArena& arena) {
   double number = 0;
   std::from_chars(text.begin(), text.end(), number);
