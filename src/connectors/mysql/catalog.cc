@@ -18,6 +18,19 @@ std::string IsTableSql(const TableName& table) {
       Literal(table.schema), Literal(table.name));
 }
 
+bool IsServersOwn(const std::string& schema) {
+  return schema == "mysql" || schema == "sys" || schema == "information_schema" ||
+         schema == "performance_schema";
+}
+
+std::string OwnerOfForeignKey(Connection& connection, const std::string& schema, const std::string& name) {
+    const Result result = connection.Execute(fmt::format(
+        "SELECT TABLE_NAME FROM information_schema.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = {} AND "
+        "CONSTRAINT_NAME = {} AND CONSTRAINT_TYPE = 'FOREIGN KEY'",
+        Literal(schema), Literal(name)));
+    return result.Empty() ? "" : result.First().Text("TABLE_NAME");
+  }
+
 bool HasDatabase(Connection& connection, const std::string& name) {
   const std::string sql =
       "SELECT 1 FROM information_schema.SCHEMATA WHERE CAST(SCHEMA_NAME AS BINARY) = ";

@@ -43,6 +43,12 @@ struct CatalogIndex {
 // A condition on TABLE_SCHEMA and TABLE_NAME.
 [[nodiscard]] std::string IsTableSql(const TableName& table);
 
+[[nodiscard]] bool IsServersOwn(const std::string& schema);
+
+// The table whose foreign key has that name, which is unique within a database. Empty if it is free.
+[[nodiscard]] std::string OwnerOfForeignKey(Connection& connection, const std::string& schema,
+                                            const std::string& name);
+
 [[nodiscard]] bool HasDatabase(Connection& connection, const std::string& name);
 
 // Without the server's and Trailgate's own.

@@ -10,15 +10,6 @@
 #include "connectors/sql/type_table.h"
 
 namespace trailgate::mysql {
-namespace {
-
-bool IsServersOwn(const std::string& schema) {
-  return schema == "mysql" || schema == "sys" || schema == "information_schema" ||
-         schema == "performance_schema";
-}
-
-}  // namespace
-
 const CatalogTable* SourceCatalog::Find(const TableName& table) {
   const std::map<std::string, CatalogTable>& tables = TablesIn(table.schema);
   const auto found = tables.find(table.name);

@@ -25,6 +25,10 @@ class ColumnReader {
         (inherits ? holds_bytes : collating_.IsBinary()) ? AsBytes(type.stored) : type.stored);
     column_.type_sql = type.sql + storage_ + CollatingSql() + generation_;
     column_.attributes_sql += checks_;
+    column_.collating = collating_;
+    if (compares_bytes_ && collating_.collation.empty()) {
+      column_.collating.collation = "bin";
+    }
     return std::move(column_);
   }
 

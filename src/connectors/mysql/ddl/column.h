@@ -10,10 +10,25 @@
 
 namespace trailgate::mysql::ddl {
 
+// A character set, a collation, both or neither.
+struct Collating {
+  std::string charset;
+  std::string collation;
+
+  // Takes one of them, if it is there.
+  bool Read(Cursor& in);
+  [[nodiscard]] bool IsBinary() const { return charset == "binary" || collation == "binary"; }
+  // Servers differ in a character set's default collation, so the source's is named.
+  [[nodiscard]] std::string Collation(Server& server) const;
+  [[nodiscard]] std::string Sql(Server& server) const;
+};
+
 // A column's definition, as CREATE TABLE and ALTER TABLE give it.
 struct ColumnSpec {
   // As the catalog would describe it, but for its default.
   CatalogColumn facts;
+  // BINARY stands here as the collation "bin".
+  Collating collating;
   bool says_null = false;
   std::optional<Expression> default_value;
   bool is_primary = false;
@@ -29,18 +44,5 @@ struct ColumnSpec {
 
 // `holds_bytes` is whether its table's character set is binary.
 [[nodiscard]] ColumnSpec ReadColumn(Cursor& in, const Session& session, bool holds_bytes);
-
-// A character set, a collation, both or neither.
-struct Collating {
-  std::string charset;
-  std::string collation;
-
-  // Takes one of them, if it is there.
-  bool Read(Cursor& in);
-  [[nodiscard]] bool IsBinary() const { return charset == "binary" || collation == "binary"; }
-  // Servers differ in a character set's default collation, so the source's is named.
-  [[nodiscard]] std::string Collation(Server& server) const;
-  [[nodiscard]] std::string Sql(Server& server) const;
-};
 
 }  // namespace trailgate::mysql::ddl

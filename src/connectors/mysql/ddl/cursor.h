@@ -51,6 +51,7 @@ class Cursor {
   std::string AcceptOneOf(std::string_view list);
   // Goes past the next such word, or to the end and returns false.
   bool SkipPast(std::string_view word);
+  void SkipToEnd() { at_ = tokens_.size(); }
 
   // All these throw Unparsed if something else is there.
   void Expect(std::string_view phrase);

@@ -21,6 +21,10 @@ struct NativeChange {
   std::string after;
 };
 
+// Whether it has a native form that would leave the target's rows as the source's are. The two
+// products round and convert differently.
+[[nodiscard]] bool SuitsNative(const Ddl& ddl, const Connection& target);
+
 // `ddl` has the target's names. Changes nothing. `log` hears of what is left out.
 [[nodiscard]] NativeChange RenderNative(const Ddl& ddl, Connection& target, Log& log);
 
