@@ -32,9 +32,14 @@ std::string OwnerOfForeignKey(Connection& connection, const std::string& schema,
   }
 
 bool HasDatabase(Connection& connection, const std::string& name) {
-  const std::string sql =
-      "SELECT 1 FROM information_schema.SCHEMATA WHERE CAST(SCHEMA_NAME AS BINARY) = ";
-  return !connection.Execute(sql + Literal(name)).Empty();
+  return !CollationOfDatabase(connection, name).empty();
+}
+
+std::string CollationOfDatabase(Connection& connection, const std::string& name) {
+  const Result result = connection.Execute(
+      "SELECT DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA "
+      "WHERE CAST(SCHEMA_NAME AS BINARY) = " + Literal(name));
+  return result.Empty() ? "" : result.First().Text("DEFAULT_COLLATION_NAME");
 }
 
 std::vector<ListedTable> ListUserTables(Connection& connection) {
@@ -84,6 +89,12 @@ std::vector<CatalogColumn> ReadColumns(Connection& connection, const TableName& 
   return columns;
 }
 
+bool IsWholeColumn(const ResultRow& part) {
+  const std::string method = part.Text("INDEX_TYPE");
+  return !part.Get("COLUMN_NAME").IsNull() && part.Get("SUB_PART").IsNull() &&
+         (method == "BTREE" || method == "HASH");
+}
+
 std::vector<CatalogIndex> ReadIndexes(Connection& connection, const TableName& table,
                                       std::span<const CatalogColumn> columns) {
   const Result result =
@@ -100,9 +111,7 @@ std::vector<CatalogIndex> ReadIndexes(Connection& connection, const TableName& t
     if (column != columns.end()) {
       index.columns.push_back(column - columns.begin());
     }
-    const std::string method = row.Text("INDEX_TYPE");
-    index.is_on_whole_columns &= column != columns.end() && row.Get("SUB_PART").IsNull() &&
-                                 (method == "BTREE" || method == "HASH");
+    index.is_on_whole_columns &= column != columns.end() && IsWholeColumn(row);
   }
   return indexes;
 }

@@ -51,12 +51,18 @@ struct CatalogIndex {
 
 [[nodiscard]] bool HasDatabase(Connection& connection, const std::string& name);
 
+// Empty if there is no such database.
+[[nodiscard]] std::string CollationOfDatabase(Connection& connection, const std::string& name);
+
 // Without the server's and Trailgate's own.
 [[nodiscard]] std::vector<ListedTable> ListUserTables(Connection& connection);
 
 // Invisible ones too. Empty if there is no such table.
 [[nodiscard]] std::vector<CatalogColumn> ReadColumns(Connection& connection,
                                                      const TableName& table);
+
+// Takes a row of STATISTICS.
+[[nodiscard]] bool IsWholeColumn(const ResultRow& part);
 
 // The primary key, which is named PRIMARY, comes first.
 [[nodiscard]] std::vector<CatalogIndex> ReadIndexes(Connection& connection, const TableName& table,

@@ -6,13 +6,16 @@
 
 #include "connectors/mysql/binlog/change_decoder.h"
 #include "connectors/mysql/binlog/statement.h"
+#include "connectors/mysql/ddl/parser.h"
+#include "support/offline_server.h"
 
 namespace trailgate::mysql::binlog {
 
 // Decodes a log with no server behind it. Every table is captured.
 class OfflineDecoder final : public TableResolver {
  public:
-  explicit OfflineDecoder(bool is_mariadb) : is_mariadb_(is_mariadb) {
+  explicit OfflineDecoder(bool is_mariadb) : is_mariadb_(is_mariadb), server_(is_mariadb) {
+    outline_.PutDatabase("", {"utf8mb4_bin"});
     latin1_.Define("\xe9", "é");
   }
 
@@ -38,8 +41,9 @@ class OfflineDecoder final : public TableResolver {
         table, {.listed = {table.name}, .is_mariadb = is_mariadb_, .charset_of = charset_of}));
   }
 
-  std::vector<TruncatedTable> Interpret(const Query& query, Storage& /*storage*/) override {
+  std::vector<Record> Interpret(const Query& query, Storage& /*storage*/) override {
     statements.push_back(Classify(query));
+    std::ignore = ddl::Parse(query, server_, outline_);
     return {};
   }
 
@@ -63,6 +67,8 @@ class OfflineDecoder final : public TableResolver {
   }
 
   bool is_mariadb_;
+  ddl::OfflineServer server_;
+  ddl::Outline outline_;
   Charset latin1_{"latin1", 1};
   Charset binary_{"binary", 1};
   Charset utf8_{"utf8mb4", 4};

@@ -80,13 +80,9 @@ void ChangeDecoder::DecodeQuery(const Event& event, RecordBatch& batch) {
     return;
   }
   tables_.clear();
-  const std::vector<TruncatedTable> emptied = resolver_.Interpret(query, batch.storage);
-  if (!emptied.empty()) {
-    const std::span<TruncatedTable> stored =
-        batch.storage.AllocateArray<TruncatedTable>(emptied.size());
-    std::ranges::copy(emptied, stored.begin());
+  for (const Record& record : resolver_.Interpret(query, batch.storage)) {
     Announce(batch);
-    batch.records.emplace_back(TruncateRecord{stored});
+    batch.records.push_back(record);
   }
 }
 

@@ -24,13 +24,12 @@ class TableResolver {
   // Null if it is not captured. Valid until the next call of Interpret(); its schema, for good.
   [[nodiscard]] virtual const TableCodec* Resolve(const TableMapHead& table) = 0;
 
-  // Returns what the statement emptied, with its texts in `storage`. Throws if it changed captured
-  // rows in a way that the log does not tell.
-  [[nodiscard]] virtual std::vector<TruncatedTable> Interpret(const Query& query,
-                                                              Storage& storage) = 0;
+  // Returns the statement's truncation or schema changes, which `storage` keeps. Throws if it
+  // changed captured rows in a way that the log does not tell.
+  [[nodiscard]] virtual std::vector<Record> Interpret(const Query& query, Storage& storage) = 0;
 };
 
-// Turns the events of complete groups into rows and truncations.
+// Turns the events of complete groups into rows, truncations and schema changes.
 class ChangeDecoder {
  public:
   explicit ChangeDecoder(TableResolver& resolver) : resolver_(resolver) {}

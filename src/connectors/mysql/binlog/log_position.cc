@@ -87,9 +87,9 @@ std::string_view LogPosition::NotesIn(const SourcePosition& position) {
   return TakeNotes(in);
 }
 
-SourcePosition LogPosition::ToSourcePosition() const {
+SourcePosition LogPosition::ToSourcePosition(std::string_view notes) const {
   SourcePosition position{.csn = ToCsn()};
-  AppendToken(position.token);
+  AppendToken(position.token, notes);
   return position;
 }
 

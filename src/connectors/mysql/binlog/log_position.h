@@ -49,7 +49,7 @@ struct LogPosition {
   // `notes` are whatever else a reader must know when it resumes here.
   void AppendToken(std::string& token, std::string_view notes = {}) const;
   [[nodiscard]] static std::string_view NotesIn(const SourcePosition& position);
-  [[nodiscard]] SourcePosition ToSourcePosition() const;
+  [[nodiscard]] SourcePosition ToSourcePosition(std::string_view notes = {}) const;
 
   // Throws kGap for the position of another engine.
   [[nodiscard]] static LogPosition From(const SourcePosition& position);

@@ -71,15 +71,12 @@ class Classifier {
 
   void ReadAlteration() {
     if (words_.Accept({"TRUNCATE", "DROP"})) {
-      statement_.may_drop_foreign_key |= words_.IsAt({"FOREIGN", "CONSTRAINT"});
       ReadEmptiedPartitions();
     } else if (words_.Accept({"EXCHANGE", "CONVERT", "IMPORT", "DISCARD"})) {
       statement_.converts_values |= words_.IsAt({"TO"});
       ReadSwap();
     } else if (words_.Accept({"MODIFY", "CHANGE"})) {
       statement_.converts_values = true;
-    } else if (words_.Accept({"DELETE", "UPDATE"})) {
-      statement_.adds_cascade |= words_.IsAt({"CASCADE", "SET"});
     } else if (!words_.Accept({"RENAME"})) {
       words_.Skip();
     } else if (!words_.IsAt({"COLUMN", "INDEX", "KEY"})) {

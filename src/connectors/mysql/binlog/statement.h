@@ -30,8 +30,6 @@ struct LoggedStatement {
   std::vector<std::string> partitions;
   // What ALTER TABLE does to the first of `tables`.
   bool converts_values = false;
-  bool adds_cascade = false;
-  bool may_drop_foreign_key = false;
   // Of a write: each name that stands before a bracket, in lower case.
   std::set<std::string> calls;
 };

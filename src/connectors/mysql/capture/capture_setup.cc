@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "connectors/mysql/capture/group_reader.h"
 #include "connectors/mysql/capture/requirements.h"
+#include "connectors/mysql/capture/schema_tracker.h"
 #include "connectors/mysql/capture/server_log.h"
 #include "connectors/mysql/doors.h"
 
@@ -59,6 +59,8 @@ class MysqlCaptureSetup : public CaptureSetup {
     return schemas;
   }
 
+  std::optional<Error> WhyNoDdl() override { return std::nullopt; }
+
   DatabaseFacts Facts() override { return connection_.Facts(); }
 
   std::vector<TableLogging> ListLogging(const TablePattern& tables) override {
@@ -79,7 +81,7 @@ class MysqlCaptureSetup : public CaptureSetup {
     for (const Error& risk : FindSettingRisks(connection_)) {
       log_.Warning(fmt::format("{}. Remedy: {}", risk.Cause(), risk.Remedy()));
     }
-    return FindLogEnd(connection_, ReadNaming(connection_)).ToSourcePosition();
+    return FirstPosition(connection_);
   }
 
   Csn CurrentCsn(const std::optional<SourcePosition>& reference) override {

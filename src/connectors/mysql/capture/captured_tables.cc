@@ -5,8 +5,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "connectors/mysql/capture/server_log.h"
+#include "connectors/mysql/capture/unlogged_cascades.h"
 #include "connectors/mysql/catalog.h"
+#include "connectors/sql/type_table.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -29,15 +30,58 @@ Error TruncateMayBeTemporary(const TableName& table) {
                       ToString(table))};
 }
 
+Error KeyIsLost(const LostKey& key, Csn csn) {
+  return {ErrorCode::kGap,
+          fmt::format("the change at CSN {} may have cascaded to {}, by a foreign key that was "
+                      "dropped at CSN {}, before this Extract had seen it",
+                      csn, ToString(key.child), key.until),
+          fmt::format("START EXTRACT with AFTERCSN {} passes over all up to there; then run RELOAD "
+                      "TABLE *.*",
+                      key.until)};
+}
+
 }  // namespace
 
-CapturedTables::CapturedTables(Connection& connection, TableSelection selection, Log& log)
+CapturedTables::CapturedTables(Connection& connection, TableSelection selection,
+                               const std::string& notes_file, Log& log)
     : connection_(connection),
       selection_(std::move(selection)),
-      folds_names_(ReadGlobal(connection, "lower_case_table_names") == "1"),
+      logs_cascades_(LogsCascades(connection)),
       catalog_(connection),
       guard_(catalog_, selection_, log),
-      charsets_(connection) {}
+      charsets_(connection),
+      server_(connection, catalog_, charsets_, selection_),
+      tracker_(connection, server_, guard_.Memory(), notes_file) {}
+
+void CapturedTables::Start(const binlog::LogPosition& position, std::string_view notes) {
+  guard_.Memory().Restore(notes);
+  tracker_.Start(position, catalog_.SchemasFor(selection_));
+}
+
+void CapturedTables::Enter(Csn csn, const binlog::EventGroup& group) {
+  csn_ = csn;
+  is_in_transaction_ = group.count > 1;
+}
+
+void CapturedTables::Refresh(const binlog::LogPosition& position, bool is_drained) {
+  if (tracker_.Refresh(position, is_drained)) {
+    ForgetDefinitions();
+  }
+}
+
+std::string CapturedTables::Notes() {
+  tracker_.Save();
+  return guard_.Memory().Save();
+}
+
+// The latest comes first.
+void CapturedTables::RequireKnownKeys() {
+  for (const LostKey& key : tracker_.LostKeys()) {
+    if (csn_ < key.until && !logs_cascades_ && catalog_.Selects(selection_, key.child)) {
+      throw KeyIsLost(key, csn_);
+    }
+  }
+}
 
 bool CapturedTables::MayCapture(std::string_view schema, std::string_view table) {
   name_.assign(schema).append(1, '\0').append(table);
@@ -57,33 +101,68 @@ const binlog::TableCodec* CapturedTables::Resolve(const binlog::TableMapHead& ta
   return codec ? &*codec : nullptr;
 }
 
-std::vector<TruncatedTable> CapturedTables::Interpret(const binlog::Query& query,
-                                                      Storage& storage) {
-  const binlog::LoggedStatement statement = Classify(query);
-  if (statement.kind == StatementKind::kTruncate) {
-    const TableName& table = statement.tables.front();
-    if (query.is_session_bound && catalog_.Selects(selection_, table)) {
-      throw TruncateMayBeTemporary(table);
-    }
-    return Truncate(statement, storage);
+std::vector<Record> CapturedTables::Interpret(const binlog::Query& query, Storage& storage) {
+  Storage text;
+  const binlog::Query readable = server_.Readable(query, is_in_transaction_, text);
+  const binlog::LoggedStatement statement = Classify(readable);
+  if (statement.kind == StatementKind::kControl) {
+    return {};
   }
   if (statement.kind == StatementKind::kWrite) {
     RequireHarmless(statement);
-  } else if (statement.kind != StatementKind::kControl) {
-    guard_.Check(statement, csn_);
-    ForgetDefinitions();
+    return {};
   }
-  return {};
+  std::vector<Record> changes = Redefine(readable, statement, storage);
+  if (statement.kind != StatementKind::kTruncate || !changes.empty()) {
+    ForgetDefinitions();
+    return changes;
+  }
+  const TableName& table = statement.tables.front();
+  if (query.is_session_bound && catalog_.Selects(selection_, table)) {
+    throw TruncateMayBeTemporary(table);
+  }
+  return Truncate(statement, storage);
+}
+
+std::vector<Record> CapturedTables::Redefine(const binlog::Query& query,
+                                             const binlog::LoggedStatement& statement,
+                                             Storage& storage) {
+  const bool drops_unknown_tables = statement.kind == StatementKind::kWipe &&
+                                    !tracker_.KnowsTablesOf(statement.tables.front().schema, csn_);
+  if (statement.kind != StatementKind::kTruncate && (!selection_.ddl || drops_unknown_tables)) {
+    guard_.Check(statement);
+  }
+  std::vector<Ddl> changes = tracker_.Follow(query);
+  std::vector<Record> records;
+  if (!selection_.ddl) {
+    return records;
+  }
+  records.reserve(changes.size());
+  for (Ddl& change : changes) {
+    if (const auto history = histories_.find(change.table.name); history != histories_.end()) {
+      history->second.latest.reset();
+    }
+    const std::size_t bytes =
+        change.statement.size() + change.native.size() + (change.changes.size() * sizeof(SchemaChange));
+    const auto kept = std::make_shared<const Ddl>(std::move(change));
+    storage.Keep(kept, sizeof(Ddl) + bytes);
+    records.emplace_back(DdlRecord{kept.get()});
+  }
+  return records;
 }
 
 void CapturedTables::PassOver(const binlog::Query& query) {
-  const StatementKind kind = binlog::Classify(query).kind;
-  if (kind == StatementKind::kDefinition || kind == StatementKind::kRemoval) {
-    guard_.Track(Classify(query));
+  Storage text;
+  const binlog::Query readable = server_.Readable(query, is_in_transaction_, text);
+  const binlog::LoggedStatement statement = Classify(readable);
+  if (statement.kind == StatementKind::kControl || statement.kind == StatementKind::kWrite) {
+    return;
   }
-  if (kind != StatementKind::kControl) {
-    ForgetDefinitions();
+  if (statement.kind == StatementKind::kDefinition || statement.kind == StatementKind::kRemoval) {
+    guard_.Track(statement);
   }
+  std::ignore = tracker_.Follow(readable);
+  ForgetDefinitions();
 }
 
 std::optional<binlog::TableCodec> CapturedTables::Describe(const binlog::TableMapHead& head) {
@@ -99,15 +178,22 @@ std::optional<binlog::TableCodec> CapturedTables::Describe(const binlog::TableMa
   for (const SourceColumn& column : catalog_.Columns(table.name)) {
     declared[column.name] = column.type;
   }
+  if (const ddl::OutlineTable* const then = tracker_.Outline().Find(table.name);
+      then != nullptr && then->is_detailed) {
+    for (const ddl::OutlineColumn& column : then->columns) {
+      declared[column.name] = column.type;
+    }
+  }
   binlog::TableCodec codec = binlog::MakeCodec(
       table, {.listed = catalog_.Listed(table.name),
               .is_mariadb = connection_.IsMariaDb(),
               .declared_types = declared,
-              .cascades = catalog_.Cascades(selection_, table.name),
+              .cascades = Cascades(table.name),
               .charset_of = [this](std::uint32_t collation) -> const binlog::Charset& {
                 return charsets_.OfCollation(collation);
               }});
   codec.schema = Adopt(codec.schema);
+  tracker_.Learn(*codec.schema);
   return codec;
 }
 
@@ -117,59 +203,75 @@ const std::shared_ptr<const TableSchema>& CapturedTables::Adopt(
   History& history = histories_[schema->table.name];
   const auto same = std::ranges::find_if(history.versions, [&](const auto& version) {
     return version->table == schema->table && version->columns == schema->columns &&
-           version->cascades == schema->cascades;
+           version->cascades == schema->cascades && version->is_ordered == schema->is_ordered;
   });
   history.latest =
       same != history.versions.end() ? *same : history.versions.emplace_back(std::move(schema));
   return history.latest;
 }
 
-binlog::LoggedStatement CapturedTables::Classify(binlog::Query query) {
-  Storage storage;
-  binlog::TextArena arena(storage);
-  // It is in its client's character set. Binary strings in it may keep it from being converted.
-  if (query.collation != 0 && query.text != "COMMIT") {
-    query.text = charsets_.OfCollation(query.collation)
-                     .Convert(query.text, arena)
-                     .value_or(Value(query.text))
-                     .Text();
+std::vector<UnloggedCascade> CapturedTables::Cascades(const TableName& table) {
+  if (cascades_ || logs_cascades_) {
+    return cascades_ ? CascadesAround(table, *cascades_) : std::vector<UnloggedCascade>();
   }
+  std::vector<UnloggedCascade> all;
+  for (const auto& [schema, database] : tracker_.Outline().Databases()) {
+    for (const auto& [name, child] : database.tables) {
+      if (!child.keys.empty() && catalog_.Selects(selection_, {schema, name})) {
+        AddCascadesOf(connection_, {schema, name}, child, all);
+      }
+    }
+  }
+  return CascadesAround(table, cascades_.emplace(std::move(all)));
+}
+
+binlog::LoggedStatement CapturedTables::Classify(const binlog::Query& query) {
   binlog::LoggedStatement statement = binlog::Classify(query);
-  if (folds_names_) {
-    const auto fold = [&](TableName& table) {
-      const Result folded = connection_.Execute(fmt::format(
-          "SELECT LOWER({}) AS s, LOWER({}) AS t", Literal(table.schema), Literal(table.name)));
-      table = {folded.First().Text("s"), folded.First().Text("t")};
-    };
-    std::ranges::for_each(statement.tables, fold);
-    std::ranges::for_each(statement.arrivals, fold);
-  }
+  const auto fold = [&](TableName& table) {
+    table = {server_.Stored(table.schema), server_.Stored(table.name)};
+  };
+  std::ranges::for_each(statement.tables, fold);
+  std::ranges::for_each(statement.arrivals, fold);
   return statement;
 }
 
-std::vector<TruncatedTable> CapturedTables::Truncate(const binlog::LoggedStatement& statement,
-                                                     Storage& storage) {
+std::vector<Record> CapturedTables::Truncate(const binlog::LoggedStatement& statement,
+                                             Storage& storage) {
   const TableName& table = statement.tables.front();
   if (!catalog_.Selects(selection_, table)) {
     return {};
   }
-  const std::shared_ptr<const TableSchema>& latest = histories_[table].latest;
-  const TableSchema* const schema =
-      (latest != nullptr ? latest : Adopt(catalog_.Describe(selection_, table))).get();
-  if (statement.partitions.empty()) {
-    return {{.schema = schema}};
-  }
-  std::vector<TruncatedTable> parts;
-  parts.reserve(statement.partitions.size());
-  for (const std::string& partition : statement.partitions) {
-    const std::string_view name = storage.Copy(partition);
+  const std::span<TruncatedTable> parts =
+      storage.AllocateArray<TruncatedTable>(std::max<std::size_t>(statement.partitions.size(), 1));
+  std::ranges::fill(parts, TruncatedTable{.schema = PresentSchema(table)});
+  for (std::size_t index = 0; index < statement.partitions.size(); ++index) {
+    const std::string_view name = storage.Copy(statement.partitions[index]);
     // Those of one that has been dropped are gone, and its name matches no target's bounds.
-    const std::string bounds = ReadPartitionBounds(connection_, table, partition);
-    parts.push_back({.schema = schema,
-                     .partition = name,
-                     .partition_bounds = bounds.empty() ? name : storage.Copy(bounds)});
+    const std::string bounds = ReadPartitionBounds(connection_, table, name);
+    parts[index].partition = name;
+    parts[index].partition_bounds = bounds.empty() ? name : storage.Copy(bounds);
   }
-  return parts;
+  return {TruncateRecord{parts}};
+}
+
+// For a table that may have had no rows in the log. A copy that follows DDL is as the outline is.
+const TableSchema* CapturedTables::PresentSchema(const TableName& table) {
+  if (const std::shared_ptr<const TableSchema>& latest = histories_[table].latest) {
+    return latest.get();
+  }
+  auto schema = std::make_shared<TableSchema>(*catalog_.Describe(selection_, table));
+  schema->cascades = Cascades(table);
+  const ddl::OutlineTable* const then = tracker_.Outline().Find(table);
+  if (selection_.ddl && then != nullptr && then->is_detailed) {
+    const ddl::OutlineIndex* const primary = ddl::FindPart(then->indexes, "PRIMARY");
+    schema->is_ordered = false;
+    schema->columns.clear();
+    for (const ddl::OutlineColumn& column : then->columns) {
+      const bool in_key = primary != nullptr && std::ranges::count(primary->columns, column.name) != 0;
+      schema->columns.push_back({column.name, sql::ReadMysqlType(column.type), in_key, true});
+    }
+  }
+  return Adopt(std::move(schema)).get();
 }
 
 // Tools write their own tables this way. Views, triggers and functions could lead anywhere.
@@ -201,6 +303,8 @@ void CapturedTables::ForgetDefinitions() {
   catalog_.Forget();
   may_capture_.clear();
   codecs_.clear();
+  cascades_.reset();
+  ++generation_;
 }
 
 }  // namespace trailgate::mysql

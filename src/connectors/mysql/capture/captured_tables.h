@@ -13,6 +13,7 @@
 #include "connectors/mysql/binlog/statement.h"
 #include "connectors/mysql/capture/charsets.h"
 #include "connectors/mysql/capture/definition_guard.h"
+#include "connectors/mysql/capture/schema_tracker.h"
 #include "connectors/mysql/capture/source_catalog.h"
 
 namespace trailgate::mysql {
@@ -20,22 +21,38 @@ namespace trailgate::mysql {
 // The selected tables, as the log describes them at the point that is being read.
 class CapturedTables final : public binlog::TableResolver {
  public:
-  CapturedTables(Connection& connection, TableSelection selection, Log& log);
+  CapturedTables(Connection& connection, TableSelection selection, const std::string& notes_file,
+                 Log& log);
+
+  // `notes` came with the position.
+  void Start(const binlog::LogPosition& position, std::string_view notes);
 
   // Quickly, and by its name alone.
   [[nodiscard]] bool MayCapture(std::string_view schema, std::string_view table);
 
   const binlog::TableCodec* Resolve(const binlog::TableMapHead& table) override;
-  std::vector<TruncatedTable> Interpret(const binlog::Query& query, Storage& storage) override;
+  std::vector<Record> Interpret(const binlog::Query& query, Storage& storage) override;
 
   // Of the transaction whose statements come next.
-  void SetCsn(Csn csn) { csn_ = csn; }
+  void Enter(Csn csn, const binlog::EventGroup& group);
 
   // For a statement of a transaction that the user has had skipped.
   void PassOver(const binlog::Query& query);
 
   [[nodiscard]] SourceCatalog& Catalog() { return catalog_; }
-  [[nodiscard]] ReaderMemory& Memory() { return guard_.Memory(); }
+  [[nodiscard]] SchemaTracker& Tracker() { return tracker_; }
+
+  // Between transactions.
+  void Refresh(const binlog::LogPosition& position, bool is_drained);
+
+  // For the present position. What they name is durable.
+  [[nodiscard]] std::string Notes();
+
+  // Throws if an update or delete now may set off a foreign key that can no longer be known.
+  void RequireKnownKeys();
+
+  // Rises whenever a definition may have changed.
+  [[nodiscard]] std::size_t Generation() const { return generation_; }
 
  private:
   struct History {
@@ -48,19 +65,29 @@ class CapturedTables final : public binlog::TableResolver {
 
   [[nodiscard]] std::optional<binlog::TableCodec> Describe(const binlog::TableMapHead& head);
   const std::shared_ptr<const TableSchema>& Adopt(std::shared_ptr<const TableSchema> schema);
-  [[nodiscard]] binlog::LoggedStatement Classify(binlog::Query query);
-  [[nodiscard]] std::vector<TruncatedTable> Truncate(const binlog::LoggedStatement& statement,
-                                                     Storage& storage);
+  [[nodiscard]] std::vector<UnloggedCascade> Cascades(const TableName& table);
+  [[nodiscard]] binlog::LoggedStatement Classify(const binlog::Query& query);
+  [[nodiscard]] std::vector<Record> Redefine(const binlog::Query& query,
+                                             const binlog::LoggedStatement& statement,
+                                             Storage& storage);
+  [[nodiscard]] std::vector<Record> Truncate(const binlog::LoggedStatement& statement,
+                                             Storage& storage);
+  [[nodiscard]] const TableSchema* PresentSchema(const TableName& table);
   void RequireHarmless(const binlog::LoggedStatement& write);
   void ForgetDefinitions();
 
   Connection& connection_;
   TableSelection selection_;
-  bool folds_names_;
+  bool logs_cascades_;
   SourceCatalog catalog_;
   DefinitionGuard guard_;
   Charsets charsets_;
+  LiveServer server_;
+  SchemaTracker tracker_;
   Csn csn_ = 0;
+  bool is_in_transaction_ = false;
+  std::size_t generation_ = 0;
+  std::optional<std::vector<UnloggedCascade>> cascades_;
   std::string name_;
   absl::node_hash_map<std::string, bool> may_capture_;
   // By TableMapHead::description. Empty for a table that is not captured.

@@ -12,14 +12,6 @@ Error NeedsReload(std::string cause, const TableName& table) {
           fmt::format("pass over it, and then run RELOAD TABLE {}", ToString(table))};
 }
 
-Error KeysWereAhead(const TableName& child) {
-  return NeedsReload(
-      fmt::format("a foreign key of {} was changed while Extract was behind, so earlier updates "
-                  "and deletes may have been given the wrong cascades",
-                  ToString(child)),
-      child);
-}
-
 Error NameWasReused(const std::vector<TableName>& tables) {
   std::vector<std::string> names;
   names.reserve(tables.size());
@@ -36,7 +28,7 @@ Error NameWasReused(const std::vector<TableName>& tables) {
 
 }  // namespace
 
-void DefinitionGuard::Check(const binlog::LoggedStatement& statement, Csn csn) {
+void DefinitionGuard::Check(const binlog::LoggedStatement& statement) {
   if (statement.kind == DefinitionKind::kWipe) {
     const std::string& database = statement.tables.front().schema;
     if (catalog_.MayMatch(selection_, database)) {
@@ -53,12 +45,7 @@ void DefinitionGuard::Check(const binlog::LoggedStatement& statement, Csn csn) {
   }
   for (const TableName& table : statement.tables) {
     if (catalog_.Selects(selection_, table)) {
-      CheckTable(statement, table, csn);
-    }
-  }
-  if (statement.kind == DefinitionKind::kRemoval) {
-    for (const TableName& table : statement.arrivals) {
-      CheckRenamedParent(table, csn);
+      CheckTable(statement, table);
     }
   }
 }
@@ -78,8 +65,7 @@ std::vector<TableName> DefinitionGuard::Track(const binlog::LoggedStatement& sta
   return reused;
 }
 
-void DefinitionGuard::CheckTable(const binlog::LoggedStatement& statement, const TableName& table,
-                                 Csn csn) {
+void DefinitionGuard::CheckTable(const binlog::LoggedStatement& statement, const TableName& table) {
   const std::string name = ToString(table);
   if (statement.kind == DefinitionKind::kSwap) {
     throw NeedsReload(
@@ -90,10 +76,6 @@ void DefinitionGuard::CheckTable(const binlog::LoggedStatement& statement, const
         fmt::format("ALTER IGNORE TABLE may have removed rows of {} without logging them", name),
         table);
   }
-  if ((statement.adds_cascade && memory_.SentCascadesAheadOf(csn)) ||
-      (statement.may_drop_foreign_key && memory_.SentChangesAheadOf(csn))) {
-    throw KeysWereAhead(table);
-  }
   if (statement.kind == DefinitionKind::kRemoval) {
     log_.Warning(fmt::format(
         "Table {} was dropped or renamed on the source. Its copies are left as they are.", name));
@@ -103,18 +85,6 @@ void DefinitionGuard::CheckTable(const binlog::LoggedStatement& statement, const
         fmt::format("Columns of {0} were redefined on the source. Values that this changed are not "
                     "in the log: alter its copies alike, or run RELOAD TABLE {0}.",
                     name));
-  }
-}
-
-// Keys that were read after the rename know the parent only by its new name.
-void DefinitionGuard::CheckRenamedParent(const TableName& table, Csn csn) {
-  if (!memory_.SentChangesAheadOf(csn)) {
-    return;
-  }
-  for (const UnloggedCascade& cascade : catalog_.Cascades(selection_, table)) {
-    if (cascade.parent == table) {
-      throw KeysWereAhead(cascade.child);
-    }
   }
 }
 

@@ -14,8 +14,8 @@ class DefinitionGuard {
   DefinitionGuard(SourceCatalog& catalog, const TableSelection& selection, Log& log)
       : catalog_(catalog), selection_(selection), log_(log) {}
 
-  // Throws if capture cannot go on past the statement at `csn`.
-  void Check(const binlog::LoggedStatement& statement, Csn csn);
+  // Throws if capture cannot go on past the statement.
+  void Check(const binlog::LoggedStatement& statement);
 
   // Follows the names that it vacates and fills. Returns the captured ones that it fills again.
   std::vector<TableName> Track(const binlog::LoggedStatement& statement);
@@ -23,8 +23,7 @@ class DefinitionGuard {
   [[nodiscard]] ReaderMemory& Memory() { return memory_; }
 
  private:
-  void CheckTable(const binlog::LoggedStatement& statement, const TableName& table, Csn csn);
-  void CheckRenamedParent(const TableName& table, Csn csn);
+  void CheckTable(const binlog::LoggedStatement& statement, const TableName& table);
 
   SourceCatalog& catalog_;
   const TableSelection& selection_;

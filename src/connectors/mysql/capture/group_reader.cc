@@ -132,4 +132,12 @@ binlog::LogPosition FindLogEnd(Connection& control, binlog::Naming naming) {
   return reader.Position();
 }
 
+Csn FindCommittedEnd(Connection& control, binlog::LogPosition position) {
+  if (position.naming == binlog::Naming::kByPlace) {
+    position.place = ReadLogEnd(control);
+  }
+  position.gtids.Add(ReadCommitted(control, position.naming));
+  return position.ToCsn();
+}
+
 }  // namespace trailgate::mysql

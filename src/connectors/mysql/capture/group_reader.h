@@ -67,4 +67,7 @@ class GroupEvents {
 // that agree.
 [[nodiscard]] binlog::LogPosition FindLogEnd(Connection& control, binlog::Naming naming);
 
+// A CSN at or past every transaction that has been committed, as a reader at `position` counts.
+[[nodiscard]] Csn FindCommittedEnd(Connection& control, binlog::LogPosition position);
+
 }  // namespace trailgate::mysql

@@ -174,17 +174,20 @@ Collation KnownCollation(Connection& connection, const std::string& name) {
 
 }  // namespace
 
+Collation KeyCollation(Connection& connection, const std::string& type, const std::string& collation) {
+  const bool is_free_text = !collation.empty() && !type.starts_with("enum") && !type.starts_with("set");
+  return is_free_text ? KnownCollation(connection, collation)
+                      : Collation{.certainty = Collation::Certainty::kAllText};
+}
+
 std::vector<Collation> ReadKeyCollations(Connection& connection, const TableName& table,
                                          const std::vector<std::string>& columns) {
   std::vector<Collation> collations(columns.size(),
                                     Collation{.certainty = Collation::Certainty::kAllText});
   for (const CatalogColumn& column : ReadColumns(connection, table)) {
-    const bool is_free_text = !column.collation.empty() &&
-                              !column.type.native.starts_with("enum") &&
-                              !column.type.native.starts_with("set");
-    for (std::size_t part = 0; is_free_text && part < columns.size(); ++part) {
+    for (std::size_t part = 0; part < columns.size(); ++part) {
       if (EqualsIgnoreCase(columns[part], column.name)) {
-        collations[part] = KnownCollation(connection, column.collation);
+        collations[part] = KeyCollation(connection, column.type.native, column.collation);
       }
     }
   }

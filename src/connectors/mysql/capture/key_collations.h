@@ -9,6 +9,10 @@
 
 namespace trailgate::mysql {
 
+// How the server compares a column of this type and collation.
+[[nodiscard]] Collation KeyCollation(Connection& connection, const std::string& type,
+                                     const std::string& collation);
+
 // How the server compares each of these columns, by its own tables. One that holds no free text
 // compares exactly.
 [[nodiscard]] std::vector<Collation> ReadKeyCollations(Connection& connection,

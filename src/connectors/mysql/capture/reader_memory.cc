@@ -12,6 +12,8 @@ namespace {
 
 // Every commit in the trail carries them.
 constexpr std::size_t kMostSavedNames = 16;
+// In place of a version.
+constexpr std::uint64_t kOutlineFollows = 1;
 
 std::uint32_t HashOfName(const TableName& name) {
   const std::string text = name.schema + '\0' + name.name;
@@ -29,20 +31,16 @@ bool ReaderMemory::Occupy(const TableName& name) {
   return std::erase(vacated_, HashOfName(name)) != 0;
 }
 
-void ReaderMemory::NoteChange(Csn keys_as_of, bool sets_off_cascades) {
-  changes_as_of_ = std::max(changes_as_of_, keys_as_of);
-  if (sets_off_cascades) {
-    cascades_as_of_ = std::max(cascades_as_of_, keys_as_of);
-  }
-}
-
-std::string ReaderMemory::Save(Csn csn) const {
+std::string ReaderMemory::Save() const {
   std::string saved;
-  if (vacated_.empty() && changes_as_of_ <= csn) {
+  if (vacated_.empty() && outline_version == 0 && first_outline.empty()) {
     return saved;
   }
-  binlog::AppendPacked(saved, changes_as_of_);
-  binlog::AppendPacked(saved, cascades_as_of_);
+  binlog::AppendPacked(saved, 0);
+  binlog::AppendPacked(saved, first_outline.empty() ? outline_version : kOutlineFollows);
+  if (!first_outline.empty()) {
+    return saved + first_outline;
+  }
   for (const std::uint32_t hash :
        std::span(vacated_).last(std::min(vacated_.size(), kMostSavedNames))) {
     binlog::AppendLittle(saved, hash, 4);
@@ -56,8 +54,14 @@ void ReaderMemory::Restore(std::string_view saved) {
   if (in.AtEnd()) {
     return;
   }
-  changes_as_of_ = in.Packed();
-  cascades_as_of_ = in.Packed();
+  // Earlier releases have two CSNs here.
+  const bool has_version = in.Packed() == 0;
+  const std::uint64_t version = in.Packed();
+  if (has_version && version == kOutlineFollows) {
+    first_outline = in.Rest();
+    return;
+  }
+  outline_version = has_version ? version : 0;
   while (!in.AtEnd()) {
     vacated_.push_back(in.Little32());
   }

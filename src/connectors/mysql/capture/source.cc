@@ -11,7 +11,6 @@
 #include "connectors/mysql/capture/requirements.h"
 #include "connectors/mysql/capture/resumption.h"
 #include "connectors/mysql/capture/server_log.h"
-#include "connectors/mysql/capture/unlogged_cascades.h"
 #include "connectors/mysql/doors.h"
 
 namespace trailgate::mysql {
@@ -30,20 +29,20 @@ class MysqlSource : public Source {
   MysqlSource(const DatabaseAddress& address, SourceOptions options, Log& log)
       : connection_(address),
         options_(std::move(options)),
-        tables_(connection_, options_.tables, log),
+        tables_(connection_, options_.tables, options_.notes_file, log),
         decoder_(tables_),
         prepared_(connection_, ReaderOptions(false)) {}
 
   void Start(const SourcePosition& position) override {
     RequireSettings(connection_, tables_.Catalog().Selected(options_.tables));
     binlog::LogPosition start = ResumeHere(connection_, binlog::LogPosition::From(position));
+    tables_.Start(start, binlog::LogPosition::NotesIn(position));
     const bool by_gtid = start.naming != binlog::Naming::kByPlace;
     reader_ = std::make_unique<GroupReader>(connection_, std::move(start), ReaderOptions(by_gtid));
     // A refusal comes in place of the first events.
     while (reader_->Advance(kClockInterval) == GroupReader::Step::kNothingYet) {
     }
     reported_ = position.csn;
-    tables_.Memory().Restore(binlog::LogPosition::NotesIn(position));
   }
 
   ReadState Read(RecordBatch& batch, Milliseconds patience) override {
@@ -60,21 +59,17 @@ class MysqlSource : public Source {
       return ReadState::kDrained;
     }
     if (!events_) {
+      tables_.Refresh(reader_->Position(), state == ReadState::kDrained);
       AddHeartbeat(batch);
     }
     return state;
   }
 
   // The server keeps its log by age, whoever has read it.
-  void Acknowledge(const SourcePosition& /*position*/) override {}
+  void Acknowledge(const SourcePosition& position) override { tables_.Tracker().Acknowledge(position); }
 
   Csn CurrentEnd() override {
-    binlog::LogPosition end = reader_->Position();
-    if (end.naming == binlog::Naming::kByPlace) {
-      end.place = ReadLogEnd(connection_);
-    }
-    end.gtids.Add(ReadCommitted(connection_, end.naming));
-    return end.ToCsn();
+    return FindCommittedEnd(connection_, reader_->Position());
   }
 
   std::vector<ListedTable> ListTables() override {
@@ -109,7 +104,9 @@ class MysqlSource : public Source {
     for (std::size_t count = 0;
          count < kEventsPerBatch && batch.storage.Bytes() < kSourceBatchBytes; ++count) {
       if (events_) {
+        const std::size_t earlier = batch.records.size();
         PlacingErrors([&] { DecodeNext(*events_, batch, arena); });
+        RequireKnownKeys(std::span(batch.records).subspan(earlier));
         continue;
       }
       const GroupReader::Step step = reader_->Advance(count == 0 ? patience : Milliseconds(0));
@@ -143,6 +140,7 @@ class MysqlSource : public Source {
     }
     const Csn csn = reader_->Position().ToCsn();
     if (csn <= options_.skip_through) {
+      tables_.Enter(csn, group);
       PassOver(group);
       prepared_.Note(group);
       return;
@@ -163,7 +161,7 @@ class MysqlSource : public Source {
                   "tables that it changed");
     }
     if (changes.is_wanted) {
-      tables_.SetCsn(csn);
+      tables_.Enter(csn, changes);
       decoder_.Begin(changes,
                      {.csn = csn,
                       .commit_time = group.start.commit_time,
@@ -185,26 +183,17 @@ class MysqlSource : public Source {
     }
   }
 
-  // Foreign keys come from the catalog, which may be ahead of the log that is being read.
-  void NoteKeysUsed(std::span<const Record> decoded) {
-    if (const std::size_t count = tables_.Catalog().KeyReadings();
-        std::exchange(key_readings_, count) != count) {
-      keys_as_of_ = LogsCascades(connection_) ? 0 : CurrentEnd();
-    }
-    // The rows of one event have one table and one operation.
+  // The rows of one event have one table and one operation.
+  void RequireKnownKeys(std::span<const Record> decoded) {
     const auto* const row = decoded.empty() ? nullptr : std::get_if<RowRecord>(&decoded.back());
     if (row != nullptr && row->operation != Operation::kInsert && !row->schema->skips_cascades) {
-      const TableSchema& table = *row->schema;
-      tables_.Memory().NoteChange(keys_as_of_, std::ranges::count(table.cascades, table.table.name,
-                                                                  &UnloggedCascade::parent) != 0);
+      tables_.RequireKnownKeys();
     }
   }
 
   void DecodeNext(GroupEvents& events, RecordBatch& batch, binlog::TextArena& arena) {
     if (const binlog::Event* const event = events.Next()) {
-      const std::size_t before = batch.records.size();
       decoder_.Decode(*event, batch, arena);
-      NoteKeysUsed(std::span(batch.records).subspan(before));
       return;
     }
     events_.reset();
@@ -255,7 +244,7 @@ class MysqlSource : public Source {
   std::string_view Report(RecordBatch& batch) {
     reported_ = reader_->Position().ToCsn();
     token_.clear();
-    reader_->Position().AppendToken(token_, tables_.Memory().Save(reported_));
+    reader_->Position().AppendToken(token_, tables_.Notes());
     return batch.storage.Copy(token_);
   }
 
@@ -269,8 +258,6 @@ class MysqlSource : public Source {
   // While a transaction is being decoded.
   std::optional<GroupEvents> events_;
   std::exception_ptr failure_;
-  std::size_t key_readings_ = 0;
-  Csn keys_as_of_ = 0;
   Csn reported_ = 0;
   std::string token_;
   Deadline next_reading_;

@@ -87,7 +87,6 @@ std::vector<UnloggedCascade> SourceCatalog::Cascades(const TableSelection& selec
     cascades_ =
         ReadUnloggedCascades(connection_, SchemasFor(selection),
                              [&](const TableName& child) { return Selects(selection, child); });
-    ++key_readings_;
   }
   return CascadesAround(table, *cascades_);
 }
@@ -130,8 +129,8 @@ const std::map<std::string, CatalogTable>& SourceCatalog::TablesIn(const std::st
     return found->second;
   }
   const Result result = connection_.Execute(
-      "SELECT TABLE_NAME, TABLE_TYPE, ENGINE, TABLE_COMMENT FROM information_schema.TABLES "
-      "WHERE TABLE_SCHEMA = " +
+      "SELECT TABLE_NAME, TABLE_TYPE, ENGINE, TABLE_COMMENT, TABLE_COLLATION "
+      "FROM information_schema.TABLES WHERE TABLE_SCHEMA = " +
       Literal(schema));
   std::map<std::string, CatalogTable>& tables = tables_[schema];
   for (const ResultRow& row : result.Rows()) {
@@ -143,7 +142,9 @@ const std::map<std::string, CatalogTable>& SourceCatalog::TablesIn(const std::st
             (type == "BASE TABLE" || is_versioned) && row.Text("TABLE_COMMENT") != kOwnTableComment,
         .is_view = type == "VIEW",
         .is_versioned = is_versioned,
-        .is_transactional = row.Text("ENGINE") == "InnoDB" || row.Text("ENGINE") == "ROCKSDB"};
+        .is_transactional = row.Text("ENGINE") == "InnoDB" || row.Text("ENGINE") == "ROCKSDB",
+ .is_innodb = row.Text("ENGINE") == "InnoDB",
+ .collation = row.Text("TABLE_COLLATION")};
   }
   for (auto& [name, table] : tables) {
     table.listed.shadowed = name != LowerCase(name) && tables.contains(LowerCase(name));

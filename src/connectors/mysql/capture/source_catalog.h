@@ -21,6 +21,8 @@ struct CatalogTable {
   bool is_versioned = false;
   // A snapshot shows it as it was.
   bool is_transactional = true;
+  bool is_innodb = true;
+  std::string collation;
 };
 
 struct SourceColumn {
@@ -66,21 +68,18 @@ class SourceCatalog {
   [[nodiscard]] std::shared_ptr<const TableSchema> Describe(const TableSelection& selection,
                                                             const TableName& table);
 
-  // How often the foreign keys have been read.
-  [[nodiscard]] std::size_t KeyReadings() const { return key_readings_; }
+  // The databases of which it could take a table, in order.
+  [[nodiscard]] std::vector<std::string> SchemasFor(const TableSelection& selection);
+  [[nodiscard]] const std::map<std::string, CatalogTable>& TablesIn(const std::string& schema);
 
   // Has everything read again.
   void Forget();
 
  private:
-  [[nodiscard]] std::vector<std::string> SchemasFor(const TableSelection& selection);
-  [[nodiscard]] const std::map<std::string, CatalogTable>& TablesIn(const std::string& schema);
-
   Connection& connection_;
   std::map<std::string, std::map<std::string, CatalogTable>> tables_;
   std::map<TableName, std::vector<SourceColumn>> columns_;
   std::optional<std::vector<UnloggedCascade>> cascades_;
-  std::size_t key_readings_ = 0;
 };
 
 [[nodiscard]] TableSelection EveryTable();

@@ -1,11 +1,8 @@
 #include "connectors/mysql/capture/unlogged_cascades.h"
 
-#include <mysqld_error.h>
-
-#include <set>
-
+#include "connectors/mysql/capture/catalog_outline.h"
 #include "connectors/mysql/capture/key_collations.h"
-#include "connectors/mysql/schema/create_table_text.h"
+#include "connectors/mysql/types.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -22,30 +19,20 @@ UnloggedCascade::Action UnloggedAction(TableDefinition::ForeignKey::Action actio
   }
 }
 
-// REFERENTIAL_CONSTRAINTS shows nothing to a login that may only SELECT.
-void AddCascadesOf(Connection& connection, const TableName& child,
-                   std::vector<UnloggedCascade>& cascades) {
-  const Result result = connection.Try("SHOW CREATE TABLE " + Identifier(child));
-  if (result.Why().number == ER_NO_SUCH_TABLE) {
-    return;
-  }
-  if (result.Failed()) {
-    throw result.Why().ToError();
-  }
-  const CreateTableText text = ParseCreateTable(result.First().At(1).Text(), child);
-  for (const auto& [link, columns] : text.foreign_keys) {
-    UnloggedCascade key{.child = child,
-                        .columns = columns,
-                        .parent = link.parent,
-                        .parent_columns = link.parent_columns,
-                        .on_delete = UnloggedAction(link.on_delete),
-                        .on_update = UnloggedAction(link.on_update)};
-    if (key.on_delete != UnloggedCascade::Action::kNone ||
-        key.on_update != UnloggedCascade::Action::kNone) {
-      key.collations = ReadKeyCollations(connection, child, columns);
-      cascades.push_back(std::move(key));
+// The catalog stands in where the outline lacks a column's collation.
+std::vector<Collation> CollationsOf(Connection& connection, const TableName& child,
+                                    const ddl::OutlineTable& table, const ddl::OutlineKey& key) {
+  std::vector<Collation> collations;
+  collations.reserve(key.columns.size());
+  for (const std::string& name : key.columns) {
+    const ddl::OutlineColumn* const column = ddl::FindPart(table.columns, name);
+    if (column == nullptr ||
+        (column->collation.empty() && BaseTypeName(column->type).ends_with("char"))) {
+      return ReadKeyCollations(connection, child, key.columns);
     }
+    collations.push_back(KeyCollation(connection, column->type, column->collation));
   }
+  return collations;
 }
 
 }  // namespace
@@ -56,6 +43,35 @@ bool LogsCascades(Connection& connection) {
   return !result.Empty() && result.First().Text("Value") == "OFF";
 }
 
+std::set<TableName> ListChildren(Connection& connection, const std::string& schema) {
+  const Result result = connection.Execute(
+      "SELECT TABLE_NAME FROM information_schema.KEY_COLUMN_USAGE "
+      "WHERE REFERENCED_TABLE_NAME IS NOT NULL AND TABLE_SCHEMA = " +
+      Literal(schema));
+  std::set<TableName> children;
+  for (const ResultRow& row : result.Rows()) {
+    children.insert({schema, row.Text("TABLE_NAME")});
+  }
+  return children;
+}
+
+void AddCascadesOf(Connection& connection, const TableName& child, const ddl::OutlineTable& table,
+                   std::vector<UnloggedCascade>& cascades) {
+  for (const ddl::OutlineKey& key : table.keys) {
+    UnloggedCascade cascade{.child = child,
+                            .columns = key.columns,
+                            .parent = key.parent,
+                            .parent_columns = key.parent_columns,
+                            .on_delete = UnloggedAction(key.on_delete),
+                            .on_update = UnloggedAction(key.on_update)};
+    if (cascade.on_delete != UnloggedCascade::Action::kNone ||
+        cascade.on_update != UnloggedCascade::Action::kNone) {
+      cascade.collations = CollationsOf(connection, child, table, key);
+      cascades.push_back(std::move(cascade));
+    }
+  }
+}
+
 std::vector<UnloggedCascade> ReadUnloggedCascades(
     Connection& connection, const std::vector<std::string>& schemas,
     const std::function<bool(const TableName& child)>& wants) {
@@ -63,19 +79,11 @@ std::vector<UnloggedCascade> ReadUnloggedCascades(
   if (LogsCascades(connection)) {
     return cascades;
   }
-  std::set<TableName> children;
   for (const std::string& schema : schemas) {
-    const Result result = connection.Execute(
-        "SELECT TABLE_NAME FROM information_schema.KEY_COLUMN_USAGE "
-        "WHERE REFERENCED_TABLE_NAME IS NOT NULL AND TABLE_SCHEMA = " +
-        Literal(schema));
-    for (const ResultRow& row : result.Rows()) {
-      children.insert({schema, row.Text("TABLE_NAME")});
-    }
-  }
-  for (const TableName& child : children) {
-    if (wants(child)) {
-      AddCascadesOf(connection, child, cascades);
+    for (const TableName& child : ListChildren(connection, schema)) {
+      if (wants(child)) {
+        AddCascadesOf(connection, child, {.keys = ReadForeignKeys(connection, child)}, cascades);
+      }
     }
   }
   return cascades;

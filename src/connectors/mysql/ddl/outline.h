@@ -48,7 +48,7 @@ struct OutlineTable {
   bool holds_data = true;
   // Other engines read foreign keys, and forget them.
   bool is_innodb = true;
-  // If not, `columns` and `indexes` are empty, and `keys` are all that is known.
+  // If not, `columns` and `indexes` have at most what the log last said of its rows.
   bool is_detailed = false;
   std::string collation;
   // In no order.
