@@ -21,6 +21,13 @@ def capture(home, mysql_source):
     return Capture(home, mysql_source)
 
 
+def turn_ddl_off(home):
+    parameters = home.path / "dirprm/ext1.prm"
+    text, count = re.subn(r"(?m)^DDL .*$", "", parameters.read_text())
+    assert count == 1
+    parameters.write_text(text)
+
+
 def pass_over(home, stop):
     csn = re.findall(r"AFTERCSN (\d+)", stop)[0]
     home.run("run", "ext1", "--until-caught-up", "--aftercsn", csn)
@@ -107,17 +114,17 @@ def test_modify_warns_and_alter_ignore_stops(capture, home):
         (f", {KEY}", "DELETE FROM p WHERE id = 1; ALTER TABLE c DROP FOREIGN KEY fk"),
     ],
 )
-def test_a_key_changed_ahead_of_extract_stops_it(home, mysql_source, mysql_target, key, change):
+@pytest.mark.parametrize("has_ddl", [True, False])
+def test_rows_get_the_keys_of_their_own_time(home, mysql_source, mysql_target, key, change, has_ddl):
     mysql_source.execute(FAMILY.format(key))
     sync(home, mysql_source, mysql_target)
+    if not has_ddl:
+        turn_ddl_off(home)
+    # With nothing remembered, an added key is still undone by looking ahead.
+    if not key and not has_ddl:
+        (home.path / "dirchk/EXT1.notes").unlink()
     mysql_source.execute(change)
 
-    # MySQL 9.6 logs its cascades, and needs no keys.
-    if not mysql_source.query("SHOW VARIABLES LIKE 'innodb_native_foreign_keys'"):
-        assert "wrong cascades" in refusal(home, mysql_source, mysql_target)
-        stop = home.refusal("ext1")
-        pass_over(home, stop)
-        home.commands(re.findall(r"RELOAD TABLE \w+\.c", stop)[0] + ", REPLICAT rep1")
     sync(home, mysql_source, mysql_target)
     assert mysql_target.rows("c") == mysql_source.rows("c")
 
@@ -164,6 +171,7 @@ def test_a_partition_is_emptied_if_its_bounds_are_known(home, mysql_source, mysq
     sync(home, source, target)
     assert target.rows("k") == source.rows("k")
 
+    turn_ddl_off(home)
     source.execute("ALTER TABLE k DROP PARTITION p0")
     assert "RELOAD TABLE" in refusal(home, source, target)
     home.commands(f"RELOAD TABLE {source.name}.k, REPLICAT rep1")

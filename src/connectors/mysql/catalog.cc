@@ -23,13 +23,14 @@ bool IsServersOwn(const std::string& schema) {
          schema == "performance_schema";
 }
 
-std::string OwnerOfForeignKey(Connection& connection, const std::string& schema, const std::string& name) {
-    const Result result = connection.Execute(fmt::format(
-        "SELECT TABLE_NAME FROM information_schema.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = {} AND "
-        "CONSTRAINT_NAME = {} AND CONSTRAINT_TYPE = 'FOREIGN KEY'",
-        Literal(schema), Literal(name)));
-    return result.Empty() ? "" : result.First().Text("TABLE_NAME");
-  }
+std::string OwnerOfForeignKey(Connection& connection, const std::string& schema,
+                              const std::string& name) {
+  const Result result = connection.Execute(fmt::format(
+      "SELECT TABLE_NAME FROM information_schema.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = {} AND "
+      "CONSTRAINT_NAME = {} AND CONSTRAINT_TYPE = 'FOREIGN KEY'",
+      Literal(schema), Literal(name)));
+  return result.Empty() ? "" : result.First().Text("TABLE_NAME");
+}
 
 bool HasDatabase(Connection& connection, const std::string& name) {
   return !CollationOfDatabase(connection, name).empty();
@@ -38,7 +39,8 @@ bool HasDatabase(Connection& connection, const std::string& name) {
 std::string CollationOfDatabase(Connection& connection, const std::string& name) {
   const Result result = connection.Execute(
       "SELECT DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA "
-      "WHERE CAST(SCHEMA_NAME AS BINARY) = " + Literal(name));
+      "WHERE CAST(SCHEMA_NAME AS BINARY) = " +
+      Literal(name));
   return result.Empty() ? "" : result.First().Text("DEFAULT_COLLATION_NAME");
 }
 

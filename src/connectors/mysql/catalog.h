@@ -45,7 +45,8 @@ struct CatalogIndex {
 
 [[nodiscard]] bool IsServersOwn(const std::string& schema);
 
-// The table whose foreign key has that name, which is unique within a database. Empty if it is free.
+// The table whose foreign key has that name, which is unique within a database. Empty if it is
+// free.
 [[nodiscard]] std::string OwnerOfForeignKey(Connection& connection, const std::string& schema,
                                             const std::string& name);
 

@@ -142,8 +142,8 @@ std::vector<Record> CapturedTables::Redefine(const binlog::Query& query,
     if (const auto history = histories_.find(change.table.name); history != histories_.end()) {
       history->second.latest.reset();
     }
-    const std::size_t bytes =
-        change.statement.size() + change.native.size() + (change.changes.size() * sizeof(SchemaChange));
+    const std::size_t bytes = change.statement.size() + change.native.size() +
+                              (change.changes.size() * sizeof(SchemaChange));
     const auto kept = std::make_shared<const Ddl>(std::move(change));
     storage.Keep(kept, sizeof(Ddl) + bytes);
     records.emplace_back(DdlRecord{kept.get()});
@@ -267,7 +267,8 @@ const TableSchema* CapturedTables::PresentSchema(const TableName& table) {
     schema->is_ordered = false;
     schema->columns.clear();
     for (const ddl::OutlineColumn& column : then->columns) {
-      const bool in_key = primary != nullptr && std::ranges::count(primary->columns, column.name) != 0;
+      const bool in_key =
+          primary != nullptr && std::ranges::count(primary->columns, column.name) != 0;
       schema->columns.push_back({column.name, sql::ReadMysqlType(column.type), in_key, true});
     }
   }

@@ -14,8 +14,8 @@ namespace {
 // Gives `take` each row of the view that is about one of the database's tables.
 void ForEachPart(Connection& connection, const std::string& name, ddl::OutlineDatabase& database,
                  std::string_view select, std::string_view order, const auto& take) {
-  const Result result = connection.Execute(
-      fmt::format("SELECT TABLE_NAME, {} WHERE TABLE_SCHEMA = {} {}", select, Literal(name), order));
+  const Result result = connection.Execute(fmt::format(
+      "SELECT TABLE_NAME, {} WHERE TABLE_SCHEMA = {} {}", select, Literal(name), order));
   for (const ResultRow& row : result.Rows()) {
     const auto table = database.tables.find(row.Text("TABLE_NAME"));
     if (table != database.tables.end() && table->second.holds_data) {
@@ -77,7 +77,8 @@ std::vector<ddl::OutlineKey> ReadForeignKeys(Connection& connection, const Table
   std::vector<ddl::OutlineKey> keys;
   keys.reserve(text.foreign_keys.size());
   for (const auto& [link, columns] : text.foreign_keys) {
-    keys.push_back({link.name, columns, link.parent, link.parent_columns, link.on_delete, link.on_update});
+    keys.push_back(
+        {link.name, columns, link.parent, link.parent_columns, link.on_delete, link.on_update});
   }
   return keys;
 }

@@ -174,8 +174,10 @@ Collation KnownCollation(Connection& connection, const std::string& name) {
 
 }  // namespace
 
-Collation KeyCollation(Connection& connection, const std::string& type, const std::string& collation) {
-  const bool is_free_text = !collation.empty() && !type.starts_with("enum") && !type.starts_with("set");
+Collation KeyCollation(Connection& connection, const std::string& type,
+                       const std::string& collation) {
+  const bool is_free_text =
+      !collation.empty() && !type.starts_with("enum") && !type.starts_with("set");
   return is_free_text ? KnownCollation(connection, collation)
                       : Collation{.certainty = Collation::Certainty::kAllText};
 }

@@ -16,7 +16,8 @@ class LiveServer final : public ddl::Server {
              const TableSelection& selection);
 
   // With its text in UTF-8, in `storage`. `is_in_transaction` is whether other events come with it.
-  [[nodiscard]] binlog::Query Readable(binlog::Query query, bool is_in_transaction, Storage& storage);
+  [[nodiscard]] binlog::Query Readable(binlog::Query query, bool is_in_transaction,
+                                       Storage& storage);
 
   [[nodiscard]] bool IsMariaDb() const override { return connection_.IsMariaDb(); }
   [[nodiscard]] int Version() const override { return connection_.Version(); }

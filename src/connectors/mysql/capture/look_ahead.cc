@@ -51,8 +51,9 @@ LaterChanges ReadLater(const binlog::LogPosition& position, Connection& connecti
     while (const binlog::Event* const event = events.Next()) {
       if (event->role == binlog::Role::kQuery) {
         Storage storage;
-        NoteChanges(server.Readable(binlog::ParseQuery(*event, buffer), reader.Group().count > 1, storage),
-                    reader.Position().ToCsn(), server, seen, later);
+        NoteChanges(
+            server.Readable(binlog::ParseQuery(*event, buffer), reader.Group().count > 1, storage),
+            reader.Position().ToCsn(), server, seen, later);
       }
     }
   }
@@ -113,7 +114,8 @@ class KeyUndoer {
     if (key != table.keys.end()) {
       table.keys.erase(key);
       outline_.Put(child, std::move(table));
-    } else if (const auto lost = std::ranges::find(lost_, child, &LostKey::child); lost != lost_.end()) {
+    } else if (const auto lost = std::ranges::find(lost_, child, &LostKey::child);
+               lost != lost_.end()) {
       // It has come and gone.
       lost_.erase(lost);
     }

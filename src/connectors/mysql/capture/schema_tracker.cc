@@ -192,9 +192,9 @@ void SchemaTracker::Acknowledge(const SourcePosition& position) {
 
 SourcePosition FirstPosition(Connection& connection) {
   const binlog::LogPosition end = FindLogEnd(connection, ReadNaming(connection));
-  const TableSelection selection =
-      connection.Database().empty() ? EveryTable()
-                                    : TableSelection{.entries = {{.pattern = {{}, {"*"}}}}};
+  const TableSelection selection = connection.Database().empty()
+                                       ? EveryTable()
+                                       : TableSelection{.entries = {{.pattern = {{}, {"*"}}}}};
   SourceCatalog catalog(connection);
   ddl::Outline outline;
   for (const std::string& name : catalog.SchemasFor(selection)) {

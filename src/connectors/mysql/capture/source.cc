@@ -66,11 +66,11 @@ class MysqlSource : public Source {
   }
 
   // The server keeps its log by age, whoever has read it.
-  void Acknowledge(const SourcePosition& position) override { tables_.Tracker().Acknowledge(position); }
-
-  Csn CurrentEnd() override {
-    return FindCommittedEnd(connection_, reader_->Position());
+  void Acknowledge(const SourcePosition& position) override {
+    tables_.Tracker().Acknowledge(position);
   }
+
+  Csn CurrentEnd() override { return FindCommittedEnd(connection_, reader_->Position()); }
 
   std::vector<ListedTable> ListTables() override {
     std::vector<ListedTable> listed;

@@ -143,8 +143,8 @@ const std::map<std::string, CatalogTable>& SourceCatalog::TablesIn(const std::st
         .is_view = type == "VIEW",
         .is_versioned = is_versioned,
         .is_transactional = row.Text("ENGINE") == "InnoDB" || row.Text("ENGINE") == "ROCKSDB",
- .is_innodb = row.Text("ENGINE") == "InnoDB",
- .collation = row.Text("TABLE_COLLATION")};
+        .is_innodb = row.Text("ENGINE") == "InnoDB",
+        .collation = row.Text("TABLE_COLLATION")};
   }
   for (auto& [name, table] : tables) {
     table.listed.shadowed = name != LowerCase(name) && tables.contains(LowerCase(name));

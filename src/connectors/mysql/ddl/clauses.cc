@@ -155,7 +155,8 @@ class ClauseReader {
     const bool if_needed = in_.Accept("if exists");
     const std::string name = in_.TakeName();
     if (kind == "check") {
-      edit_.AddUnportable("check " + name, {NativeForm::Clause::Kind::kOnCheck, "DROP CONSTRAINT ", name});
+      edit_.AddUnportable("check " + name,
+                          {NativeForm::Clause::Kind::kOnCheck, "DROP CONSTRAINT ", name});
     } else if (is_key || kind == "constraint") {
       edit_.DropConstraint(name, is_key);
     } else if (IsAmong(kind, "index key")) {
@@ -233,8 +234,8 @@ class ClauseReader {
     const std::size_t start = in_.Mark();
     edit_.Partition(verb + " " + ReadPartitioning(in_, scene_.session));
     // Rows that no new list takes are deleted.
-    const bool has_lists =
-        std::ranges::any_of(in_.Since(start), [](const Token& token) { return token.IsOneOf("in"); });
+    const bool has_lists = std::ranges::any_of(
+        in_.Since(start), [](const Token& token) { return token.IsOneOf("in"); });
     if (verb == "drop" || (verb == "reorganize" && has_lists)) {
       edit_.Rewrites(Ddl::Rewrite::kUnlessNative);
     }

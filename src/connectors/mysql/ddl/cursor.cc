@@ -148,9 +148,10 @@ void Cursor::Fail() const {
   if (AtEnd()) {
     throw Unparsed("it ends where Trailgate expects more");
   }
-  throw Unparsed(Peek().kind == Token::Kind::kString
-                     ? "it has a string where Trailgate expects none"
-                     : fmt::format("Trailgate does not know its syntax at \"{:.64}\"", Peek().text));
+  throw Unparsed(
+      Peek().kind == Token::Kind::kString
+          ? "it has a string where Trailgate expects none"
+          : fmt::format("Trailgate does not know its syntax at \"{:.64}\"", Peek().text));
 }
 
 Tokens Cursor::Since(std::size_t mark) const {

@@ -43,7 +43,8 @@ bool ReadIndexOption(Cursor& in, IndexSpec& index) {
   } else if (in.Peek().IsName() && IsAmong(in.Peek().text, "m distance")) {
     sql += " " + in.TakeName();
     sql += " = " + Literal(in.TakeSetting());
-  } else if (!in.AcceptOneOf("key_block_size engine_attribute secondary_engine_attribute").empty()) {
+  } else if (!in.AcceptOneOf("key_block_size engine_attribute secondary_engine_attribute")
+                  .empty()) {
     in.TakeSetting();
   } else {
     return in.Accept("not ignored") || ReadIndexMethod(in, index);

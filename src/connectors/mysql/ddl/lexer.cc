@@ -35,7 +35,8 @@ std::size_t NumberLength(std::string_view text) {
   if (end == (has_point ? 1 : 0)) {
     return 0;
   }
-  if (const std::string_view rest = text.substr(end); rest.size() > 1 && IsAmong(rest.substr(0, 1), "e")) {
+  if (const std::string_view rest = text.substr(end);
+      rest.size() > 1 && IsAmong(rest.substr(0, 1), "e")) {
     const std::size_t digits = rest[1] == '-' || rest[1] == '+' ? 2 : 1;
     end += EndOfDigits(rest, digits) > digits ? EndOfDigits(rest, digits) : 0;
   }
@@ -96,9 +97,9 @@ class Lexer {
       return {kBits, LowerCase(Pass(length))};
     }
     // As in shop.2024_orders.
-    const bool is_dot = rest.front() == '.' && Offset() > 0 &&
-                        (StartsWord(query_.text.substr(Offset() - 1)) ||
-                         query_.text[Offset() - 1] == '`');
+    const bool is_dot =
+        rest.front() == '.' && Offset() > 0 &&
+        (StartsWord(query_.text.substr(Offset() - 1)) || query_.text[Offset() - 1] == '`');
     if (const std::size_t length = is_dot ? 0 : NumberLength(rest); length > 0) {
       return {kNumber, std::string(Pass(length))};
     }
@@ -144,7 +145,8 @@ class Lexer {
   void Add(Token token) {
     depth_ += static_cast<int>(token.IsOneOf("(")) - static_cast<int>(token.IsOneOf(")"));
     if (depth_ > kDeepestNesting) {
-      lexed_.why_refused = fmt::format("it has more than {} levels of parentheses", kDeepestNesting);
+      lexed_.why_refused =
+          fmt::format("it has more than {} levels of parentheses", kDeepestNesting);
     }
     if (token.kind == kString && !lexed_.tokens.empty() && lexed_.tokens.back().kind == kString) {
       lexed_.tokens.back().text += token.text;

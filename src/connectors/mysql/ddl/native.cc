@@ -64,7 +64,8 @@ class NativeRenderer {
       enter += ", timestamp = " + form_.timestamp;
       native.after += ", timestamp = DEFAULT";
     }
-    if (!form_.explicit_timestamps.empty() && form_.explicit_timestamps != own.Text("is_explicit")) {
+    if (!form_.explicit_timestamps.empty() &&
+        form_.explicit_timestamps != own.Text("is_explicit")) {
       enter += ", explicit_defaults_for_timestamp = " + form_.explicit_timestamps;
       native.after += ", explicit_defaults_for_timestamp = " + own.Text("is_explicit");
     }
@@ -191,8 +192,9 @@ class NativeRenderer {
 }  // namespace
 
 bool SuitsNative(const Ddl& ddl, const Connection& target) {
-  return !ddl.native.empty() && (ddl.rewrite != Ddl::Rewrite::kUnlessNative ||
-                                 ddl::DecodeNative(ddl.native).is_from_mariadb == target.IsMariaDb());
+  return !ddl.native.empty() &&
+         (ddl.rewrite != Ddl::Rewrite::kUnlessNative ||
+          ddl::DecodeNative(ddl.native).is_from_mariadb == target.IsMariaDb());
 }
 
 NativeChange RenderNative(const Ddl& ddl, Connection& target, Log& log) {

@@ -30,8 +30,8 @@ NativeForm DecodeNative(std::string_view encoded) {
   std::uint8_t version = 0;
   in(version);
   if (version != kFormVersion) {
-    throw Error(ErrorCode::kNotSupported, "a later release of Trailgate captured this schema change",
-                "upgrade this one");
+    throw Error(ErrorCode::kNotSupported,
+                "a later release of Trailgate captured this schema change", "upgrade this one");
   }
   NativeForm form;
   PackForm(in, form);

@@ -78,7 +78,8 @@ void Outline::PutDatabase(const std::string& name, OutlineDatabase database) {
     }
   }
   for (const auto& [table, outline] : database.tables) {
-    if (const auto had = old.tables.find(table); had == old.tables.end() || had->second != outline) {
+    if (const auto had = old.tables.find(table);
+        had == old.tables.end() || had->second != outline) {
       changed_.insert({name, table});
     }
   }

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <map>
-#include <utility>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/text.h"
@@ -77,7 +77,9 @@ using Renames = std::vector<std::pair<std::string, std::string>>;
 // and today's catalog may no longer show. Changes to other databases are not kept.
 class Outline {
  public:
-  [[nodiscard]] const std::map<std::string, OutlineDatabase>& Databases() const { return databases_; }
+  [[nodiscard]] const std::map<std::string, OutlineDatabase>& Databases() const {
+    return databases_;
+  }
   // Both give null if there is none.
   [[nodiscard]] const OutlineDatabase* FindDatabase(const std::string& name) const;
   [[nodiscard]] const OutlineTable* Find(const TableName& name) const;

@@ -141,7 +141,8 @@ class StatementReader {
       return;
     }
     const OutlineTable* const found = may_be_there ? outline_.Find(name) : nullptr;
-    const std::optional<OutlineTable> earlier = found != nullptr ? std::optional(*found) : std::nullopt;
+    const std::optional<OutlineTable> earlier =
+        found != nullptr ? std::optional(*found) : std::nullopt;
     TableEdit edit(scene_, name, true);
     if (may_be_there) {
       edit.SetIfAbsent();
@@ -289,7 +290,8 @@ class StatementReader {
     if (scene_.server.MayCapture(name) && !(if_needed && may_be_there)) {
       const std::string named = ReadDatabaseCollation();
       outline_.PutDatabase(
-          name, {named.empty() ? scene_.server.CollationNumbered(scene_.query.server_collation) : named});
+          name,
+          {named.empty() ? scene_.server.CollationNumbered(scene_.query.server_collation) : named});
     }
   }
 
@@ -323,7 +325,8 @@ class StatementReader {
 }  // namespace
 
 std::vector<Ddl> Parse(const binlog::Query& query, Server& server, Outline& outline) {
-  return query.has_taken_effect ? StatementReader(query, server, outline).Run() : std::vector<Ddl>();
+  return query.has_taken_effect ? StatementReader(query, server, outline).Run()
+                                : std::vector<Ddl>();
 }
 
 }  // namespace trailgate::mysql::ddl

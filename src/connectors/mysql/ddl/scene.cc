@@ -34,13 +34,14 @@ bool Scene::SeemsOwn(const TableName& table) const {
 // Only a session that does not log rows logs what it does to these.
 bool Scene::IsTemporary(const TableName& table) const {
   const OutlineTable* const known = outline.Find(table);
-  return query.is_session_bound &&
-         (known != nullptr ? known->hidden_from.contains(query.thread) : outline.SurelyLacks(table));
+  return query.is_session_bound && (known != nullptr ? known->hidden_from.contains(query.thread)
+                                                     : outline.SurelyLacks(table));
 }
 
 std::string Scene::DefaultCollation(const std::string& database) {
   const OutlineDatabase* const known = outline.FindDatabase(database);
-  std::string collation = known != nullptr ? known->collation : server.CollationOfDatabase(database);
+  std::string collation =
+      known != nullptr ? known->collation : server.CollationOfDatabase(database);
   if (collation.empty()) {
     in.Refuse("the default collation that its database had then is not known");
   }

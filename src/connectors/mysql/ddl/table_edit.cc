@@ -9,9 +9,9 @@ namespace {
 // The order in which another engine can make the changes one by one.
 std::ptrdiff_t RankOf(const SchemaChange& change) {
   using enum SchemaChange::Kind;
-  constexpr std::array kOrder = {kCreateTable, kDropConstraint, kDropIndex,    kDropPrimaryKey,
-                                 kDropColumn,  kRenameColumn,   kRenameIndex,  kRetypeColumn,
-                                 kSetDefault,  kSetNullable,    kAddColumn,    kAddPrimaryKey,
+  constexpr std::array kOrder = {kCreateTable, kDropConstraint, kDropIndex,   kDropPrimaryKey,
+                                 kDropColumn,  kRenameColumn,   kRenameIndex, kRetypeColumn,
+                                 kSetDefault,  kSetNullable,    kAddColumn,   kAddPrimaryKey,
                                  kAddIndex,    kAddForeignKey};
   return std::ranges::find(kOrder, change.kind) - kOrder.begin();
 }

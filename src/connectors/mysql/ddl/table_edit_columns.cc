@@ -13,7 +13,8 @@ namespace trailgate::mysql::ddl {
 
 void TableEdit::AddColumn(const ColumnSpec& spec, const std::string& place, bool if_needed) {
   const std::string& name = spec.facts.name;
-  if (if_needed && (FindPart(table_.columns, name) != nullptr || FindPart(defined_, name) != nullptr)) {
+  if (if_needed &&
+      (FindPart(table_.columns, name) != nullptr || FindPart(defined_, name) != nullptr)) {
     return;
   }
   const bool may_be_there = if_needed && !table_.is_detailed;
@@ -36,7 +37,8 @@ void TableEdit::RedefineColumn(const std::string& name, const ColumnSpec& spec,
   const OutlineColumn* const old = FindPart(table_.columns, name);
   SchemaChange change{.kind = Change::kRetypeColumn};
   const std::string sql = Define(spec, change);
-  AddClause(fmt::format("CHANGE COLUMN {}{} {}{}", IfExists(if_needed), Identifier(name), sql, place));
+  AddClause(
+      fmt::format("CHANGE COLUMN {}{} {}{}", IfExists(if_needed), Identifier(name), sql, place));
   change.old_rows.reset();
   if (const std::string old_name = OldSpelling(name); old_name != spec.facts.name) {
     renames_.emplace_back(old_name, spec.facts.name);
@@ -150,9 +152,10 @@ std::string TableEdit::Define(const ColumnSpec& spec, SchemaChange& change) {
   for (std::string& what : portable.unportable) {
     NoteUnportable(std::move(what));
   }
-  defined_.push_back({column.name, column.type.native,
-                      column.type.logical == LogicalType::kText ? FullCollation(spec.collating) : "",
-                      column.nullable, column.auto_increment});
+  defined_.push_back(
+      {column.name, column.type.native,
+       column.type.logical == LogicalType::kText ? FullCollation(spec.collating) : "",
+       column.nullable, column.auto_increment});
   return fmt::format("{} {}{}{}{}", Identifier(column.name), spec.type_sql,
                      spec.default_value ? " DEFAULT " : "", value.sql, spec.attributes_sql);
 }

@@ -79,9 +79,9 @@ void TableEdit::DropIndex(const std::string& name, bool if_needed) {
 void TableEdit::RenameIndex(const std::string& name, const std::string& new_name) {
   const OutlineIndex* const index = FindPart(table_.indexes, name);
   const std::string stored = index != nullptr ? index->name : name;
-  form_.clauses.push_back({ClauseKind::kOnIndex,
-                           fmt::format("RENAME KEY {} TO {}", Identifier(name), Identifier(new_name)),
-                           name});
+  form_.clauses.push_back(
+      {ClauseKind::kOnIndex,
+       fmt::format("RENAME KEY {} TO {}", Identifier(name), Identifier(new_name)), name});
   index_renames_.emplace_back(stored, new_name);
   if (index == nullptr || index->is_on_whole_columns) {
     change_.changes.push_back({.kind = Change::kRenameIndex, .name = stored, .new_name = new_name});
@@ -116,7 +116,8 @@ void TableEdit::AddForeignKey(ForeignKeySpec spec) {
        .name = spec.name,
        .rest = " " + NamesSql(keys_.back().parent_columns) + spec.actions_sql,
        .other = other});
-  form_.clauses.push_back({.kind = ClauseKind::kIndexOfKey, .sql = "KEY " + index_sql, .other = other});
+  form_.clauses.push_back(
+      {.kind = ClauseKind::kIndexOfKey, .sql = "KEY " + index_sql, .other = other});
   indexes_.push_back({.index = {index_name, spec.columns}, .of_key = form_.clauses.size() - 1});
 }
 
@@ -188,12 +189,11 @@ void TableEdit::DropConstraint(const std::string& name, bool is_foreign_key) {
 // Where the table's other indexes are not known, none is added on a guess.
 bool TableEdit::IsNeedless(const NewIndex& implied, const OutlineTable& table) const {
   const std::vector<std::string>& columns = implied.index.columns;
-  return !table.is_detailed ||
-         std::ranges::any_of(table.indexes,
-                             [&](const OutlineIndex& index) { return LeadsWith(index, columns); }) ||
-         std::ranges::any_of(indexes_, [&](const NewIndex& other) {
-           return !other.of_key && LeadsWith(other.index, columns);
-         });
+  return !table.is_detailed || std::ranges::any_of(table.indexes, [&](const OutlineIndex& index) {
+    return LeadsWith(index, columns);
+  }) || std::ranges::any_of(indexes_, [&](const NewIndex& other) {
+    return !other.of_key && LeadsWith(other.index, columns);
+  });
 }
 
 void TableEdit::FinishIndexes(OutlineTable& table) {

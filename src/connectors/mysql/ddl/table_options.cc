@@ -68,7 +68,8 @@ bool TableOptions::ReadPlain() {
   if (name.IsOneOf(kNumberOptions)) {
     in_.Take();
     in_.Accept("=");
-    edit_.SetOption(fmt::format(" {} = {}", option, in_.Accept("default") ? "DEFAULT" : in_.TakeNumber()));
+    edit_.SetOption(
+        fmt::format(" {} = {}", option, in_.Accept("default") ? "DEFAULT" : in_.TakeNumber()));
     return true;
   }
   // MariaDB quotes those that belong to an engine.

@@ -59,8 +59,11 @@ struct IntegerWidth {
   std::uint64_t without_sign;
 };
 
-constexpr auto kIntegerWidths = std::to_array<IntegerWidth>(
-    {{"tinyint", 4, 3}, {"smallint", 6, 5}, {"mediumint", 9, 8}, {"int", 11, 10}, {"bigint", 20, 20}});
+constexpr auto kIntegerWidths = std::to_array<IntegerWidth>({{"tinyint", 4, 3},
+                                                             {"smallint", 6, 5},
+                                                             {"mediumint", 9, 8},
+                                                             {"int", 11, 10},
+                                                             {"bigint", 20, 20}});
 
 struct WrittenType {
   std::string name;
@@ -198,7 +201,8 @@ std::string AsBytes(const std::string& stored) {
   if (!base.ends_with("char") && !base.ends_with("text")) {
     return stored;
   }
-  return std::string(stored).replace(base.size() - 4, 4, base.ends_with("char") ? "binary" : "blob");
+  return std::string(stored).replace(base.size() - 4, 4,
+                                     base.ends_with("char") ? "binary" : "blob");
 }
 
 }  // namespace trailgate::mysql::ddl

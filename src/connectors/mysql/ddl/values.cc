@@ -52,7 +52,8 @@ bool Resembles(std::string_view text, std::string_view pattern) {
 Text FixedPoint(const std::string& text, std::int64_t scale) {
   constexpr std::int64_t kMostDigits = 65;
   const std::optional<NumberText> number = ParseNumber(text);
-  if (!number || scale > kMostDigits || number->exponent < -scale || number->exponent > kMostDigits) {
+  if (!number || scale > kMostDigits || number->exponent < -scale ||
+      number->exponent > kMostDigits) {
     return std::nullopt;
   }
   std::string digits = number->digits;
@@ -103,7 +104,8 @@ Text TextValue(const Token& literal, const ColumnType& type) {
     text.erase(text.find_last_not_of(' ') + 1);
   }
   const bool is_plain = literal.kind == Token::Kind::kString || FixedPoint(text, 0) == text;
-  const bool fits = std::ssize(text) - std::ranges::count_if(text, IsContinuationByte) <= type.length;
+  const bool fits =
+      std::ssize(text) - std::ranges::count_if(text, IsContinuationByte) <= type.length;
   return is_plain && fits ? Text(text) : std::nullopt;
 }
 
@@ -134,9 +136,9 @@ Text TimeValue(std::string text, const ColumnType& type) {
   if (Resembles(text, "9999-99-99")) {
     text += " 00:00:00";
   }
-  const std::string pattern = fmt::format(
-      "{}99:99:99{}{}", type.logical == LogicalType::kTime ? "" : "9999-99-99 ",
-      type.scale > 0 ? "." : "", std::string(std::clamp(type.scale, 0, 6), '9'));
+  const std::string pattern =
+      fmt::format("{}99:99:99{}{}", type.logical == LogicalType::kTime ? "" : "9999-99-99 ",
+                  type.scale > 0 ? "." : "", std::string(std::clamp(type.scale, 0, 6), '9'));
   if (type.scale > 0 && text.find('.') == std::string::npos) {
     text += '.';
   }
@@ -215,7 +217,8 @@ bool KeepsText(const ColumnType& from, const ColumnType& to) {
   if (IsAmong(base, "enum set")) {
     const std::vector<std::string> had = LabelsOf(from.native);
     std::vector<std::string> kept = LabelsOf(to.native);
-    std::erase_if(kept, [&](const std::string& label) { return std::ranges::count(had, label) == 0; });
+    std::erase_if(kept,
+                  [&](const std::string& label) { return std::ranges::count(had, label) == 0; });
     return old_base == base && (base == "set" ? kept == had : kept.size() == had.size());
   }
   if (IsAmong(old_base, "char enum set")) {

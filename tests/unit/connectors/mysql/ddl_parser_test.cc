@@ -9,7 +9,7 @@
 #include "connectors/mysql/ddl/outline_format.h"
 #include "connectors/mysql/ddl/parser.h"
 #include "support/offline_server.h"
-#include "support/temporary_folder.h"
+#include "support/scratch_folder.h"
 
 namespace trailgate::mysql::ddl {
 namespace {
@@ -142,8 +142,9 @@ TEST_F(DdlParserTest, KnowsWhatOldRowsGet) {
 
 TEST_F(DdlParserTest, SaysWhichChangesRewriteRows) {
   for (const char* const clauses :
-       {"MODIFY id bigint", "MODIFY name text", "MODIFY price decimal(9,3)", "MODIFY at datetime(6)",
-        "MODIFY state enum('b','c','a')", "CONVERT TO CHARACTER SET utf8mb4"}) {
+       {"MODIFY id bigint", "MODIFY name text", "MODIFY price decimal(9,3)",
+        "MODIFY at datetime(6)", "MODIFY state enum('b','c','a')",
+        "CONVERT TO CHARACTER SET utf8mb4"}) {
     EXPECT_EQ(Alter(clauses).rewrite, kNone) << clauses;
   }
   for (const char* const clauses :
@@ -164,8 +165,9 @@ TEST_F(DdlParserTest, SaysWhichChangesRewriteRows) {
 }
 
 TEST_F(DdlParserTest, OrdersClausesAndRespellsTheirColumns) {
-  const Ddl change = One("alter table `shop`.t add index (LABEL, c), add c int first,"
-                         " change NAME label varchar(10), drop key NAME, drop PRICE, modify id int");
+  const Ddl change =
+      One("alter table `shop`.t add index (LABEL, c), add c int first,"
+          " change NAME label varchar(10), drop key NAME, drop PRICE, modify id int");
   std::vector<Step> kinds;
   std::ranges::transform(change.changes, std::back_inserter(kinds), &SchemaChange::kind);
 
@@ -179,8 +181,9 @@ TEST_F(DdlParserTest, OrdersClausesAndRespellsTheirColumns) {
 }
 
 TEST_F(DdlParserTest, NamesIndexesAndKeysAsTheServerDoes) {
-  const Ddl made = One("CREATE TABLE c (a int UNIQUE, b int REFERENCES t (id), d int, KEY (a, d),"
-                       " CONSTRAINT own FOREIGN KEY (d) REFERENCES t (id) ON DELETE SET NULL)");
+  const Ddl made =
+      One("CREATE TABLE c (a int UNIQUE, b int REFERENCES t (id), d int, KEY (a, d),"
+          " CONSTRAINT own FOREIGN KEY (d) REFERENCES t (id) ON DELETE SET NULL)");
   EXPECT_THAT(NamesIn(made, Step::kAddIndex), ElementsAre("a", "b", "a_2", "own"));
   EXPECT_THAT(NamesIn(made, Step::kAddForeignKey), ElementsAre("c_ibfk_1", "own"));
 
@@ -210,8 +213,9 @@ TEST_F(DdlParserTest, GivesEachTableOfAStatementItsOwnChange) {
 TEST_F(DdlParserTest, GivesNothingForWhatIsNoOrdinaryTable) {
   query.is_session_bound = true;
   for (const char* const sql :
-       {"CREATE TEMPORARY TABLE t (a int)", "ALTER TABLE t DROP name", "ALTER TABLE scratch ADD a int",
-        "DROP /*!40005 TEMPORARY */ TABLE IF EXISTS t", "/*!40000 ALTER TABLE t DISABLE KEYS */",
+       {"CREATE TEMPORARY TABLE t (a int)", "ALTER TABLE t DROP name",
+        "ALTER TABLE scratch ADD a int", "DROP /*!40005 TEMPORARY */ TABLE IF EXISTS t",
+        "/*!40000 ALTER TABLE t DISABLE KEYS */",
         "CREATE ALGORITHM=UNDEFINED DEFINER=`a`@`b` VIEW v AS SELECT 1", "RENAME TABLE v TO w",
         "CREATE TABLE own (a int) COMMENT 'Kept by Trailgate'", "DROP TABLE own",
         "ALTER TABLE mysql.user ADD a int", "GRANT ALL ON t TO a",
@@ -270,14 +274,15 @@ TEST_F(DdlParserTest, SurvivesEveryStatementThatIsCutShort) {
       "ALTER TABLE t ADD (c enum('a') DEFAULT 'a' CHECK (c <> x'00'), KEY k (c(1) DESC)), ADD "
       "FOREIGN KEY (id) REFERENCES u (id) ON DELETE SET NULL, ALTER id SET DEFAULT -1.5e3 "
       "PARTITION BY HASH (id) PARTITIONS 2";
-  for (std::size_t length = std::string_view("ALTER TABLE t A").size(); length < sql.size(); ++length) {
+  for (std::size_t length = std::string_view("ALTER TABLE t A").size(); length < sql.size();
+       ++length) {
     EXPECT_NO_THROW(Run(sql.substr(0, length))) << length;
   }
 }
 
 TEST_F(DdlParserTest, StoredOutlinesOutlastATornWrite) {
-  const TemporaryFolder folder;
-  const std::filesystem::path path = folder.Path() / "notes";
+  const ScratchFolder folder;
+  const std::filesystem::path path = "notes";
   OutlineFile file(path);
   const std::string first = EncodeWhole(outline);
   const std::uint64_t early = file.Append(0, EncodeParts(outline, outline.TakeChanged()));
