@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "connectors/mysql/capture/group_reader.h"
 #include "connectors/mysql/capture/requirements.h"
 #include "connectors/mysql/capture/schema_tracker.h"
 #include "connectors/mysql/capture/server_log.h"

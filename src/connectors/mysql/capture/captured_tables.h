@@ -21,6 +21,7 @@ namespace trailgate::mysql {
 // The selected tables, as the log describes them at the point that is being read.
 class CapturedTables final : public binlog::TableResolver {
  public:
+  // Without Start(), it knows no foreign keys and needs no file.
   CapturedTables(Connection& connection, TableSelection selection, const std::string& notes_file,
                  Log& log);
 

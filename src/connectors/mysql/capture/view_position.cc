@@ -25,7 +25,7 @@ class ViewPlacer {
       : control_(control),
         readers_(readers),
         log_(log),
-        tables_(control, EveryTable(), log),
+        tables_(control, EveryTable(), {}, log),
         walker_(
             control, FindLogEnd(control, naming),
             {.wants = [this](std::string_view schema,

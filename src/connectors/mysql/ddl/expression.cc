@@ -83,7 +83,8 @@ class Copier {
       }
       return;
     }
-    copy_.is_volatile |= name.IsOneOf(kVolatileFunctions);
+    copy_.is_volatile |=
+        name.IsOneOf(kVolatileFunctions) && (in_.IsAt("(") || name.IsOneOf(kBareFunctions));
     copy_.reads_clock |= name.IsOneOf(kClockFunctions);
     if (name.IsOneOf("select") || (name.IsOneOf("next previous") && in_.IsAt("value for"))) {
       in_.Refuse("it reads another table or a sequence");
