@@ -76,7 +76,7 @@ std::string AboutOurObjects(std::string_view query) {
       R"(SELECT oid FROM pg_proc WHERE pronamespace IN ({}) AND proname IN (
            'capture_table', 'on_ddl', 'note_user', 'forget_user', 'add_user_triggers',
            'refuse_write', 'on_change', 'log_event', 'surround_parts', 'compare_parts',
-           'touched_owners', 'remember_parts', 'recall_parts', 'filling_event', 'refuse_others',
+           'touched_owners', 'remember_parts', 'recall_parts', 'refuse_others',
            'calls_in', 'describe_objects', 'describe_columns', 'describe_tables', 'describe_parts',
            'describe_needs')
          AND oid NOT IN (SELECT tgfoid FROM pg_trigger WHERE tgname = '{}' AND tgenabled <> 'D'))",

@@ -22,6 +22,12 @@ DdlResolver::Outcome ChangeReader::Read(std::string_view body, Lsn lsn,
     return {};
   }
   const SchemaEvent event = SchemaEvent::Parse(body);
+  if (event.Facts().Flag("is_start")) {
+    const std::int64_t depth = event.Facts().Integer("depth");
+    starts_.erase(starts_.upper_bound(depth), starts_.end());
+    starts_[depth] = event.facts;
+    return {};
+  }
   const bool moves_tables = std::ranges::any_of(event.All("table"), [](const CatalogPart* table) {
     return table->IsRemoved() || table->Changes("parent_id") || table->Changes("relname") ||
            table->Changes("nspname");
@@ -34,13 +40,16 @@ DdlResolver::Outcome ChangeReader::Read(std::string_view body, Lsn lsn,
 std::vector<Ddl> ChangeReader::ReadCreation(const Relation& relation,
                                             const BeginRecord& transaction) {
   const Result result = connection_.Execute(
-      fmt::format("SELECT * FROM {}.filling_event($1, $2)", kAdminSchema),
+      fmt::format("SELECT * FROM ONLY {}.{} WHERE filled_table = $1 AND xid = $2", kAdminSchema,
+                  kEventTable),
       {std::to_string(relation.id), std::to_string(transaction.transaction_id)});
   if (result.Empty() ||
       !passed_.emplace(ParseLsn(result.First().Text("lsn")), transaction.transaction_id).second) {
     return {};
   }
-  return Translate(SchemaEvent::Parse(result.First().Text("body")), true);
+  SchemaEvent event = SchemaEvent::Parse(result.First().Text("body"));
+  event.facts.merge(starts_[event.Facts().Integer("depth")]);
+  return Translate(event, true);
 }
 
 // Our own tables are marked only after they are made, but in the same transaction.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -40,6 +41,8 @@ class ChangeReader : public DdlResolver {
   Connection& connection_;
   TableWatch& watch_;
   std::set<EventKey> passed_;
+  // The facts of the last CREATE TABLE AS to start at each depth.
+  std::map<std::int64_t, Fields> starts_;
   // The latest first, as of this loading of the directory.
   std::vector<Former> formers_;
   std::uint64_t loading_ = 0;

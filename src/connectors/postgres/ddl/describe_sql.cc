@@ -162,7 +162,8 @@ constexpr std::string_view kCreateDescribeNeeds = R"sql(
         WHERE e.needed_catalog = 'pg_type'::regclass AND k.contypid = e.needed_id) next),
     real AS (SELECT catalog::regclass, id, needed_catalog::regclass, needed_id, is_part
              FROM edge WHERE id <> 0),
-    needed AS (SELECT DISTINCT needed_catalog, needed_id FROM real)
+    needed AS (SELECT needed_catalog, needed_id FROM real
+               UNION SELECT 'pg_class', seqrelid FROM pg_sequence WHERE seqrelid = ANY ($2))
     SELECT ARRAY(SELECT to_jsonb(real) FROM real), array_agg(needed_catalog), array_agg(needed_id)
     INTO edges, catalogs, ids FROM needed;
     RETURN QUERY SELECT 0::bigint, 'edge', 0::oid, e FROM unnest(edges) e;

@@ -101,7 +101,8 @@ class NeutralList {
     if (part.IsRemoved()) {
       LeaveOut({fmt::format("the removal of {} {}", what, part.Before().Text(field))});
     } else if (part.IsAdded() || is_renamed || has_moved || part.Changes("late") ||
-               part.Changes("convalidated") || part.Changes("indisvalid")) {
+               part.Changes("convalidated") || part.Changes("indisvalid") ||
+               part.Changes("indisclustered")) {
       LeaveOut({fmt::format("{} {}", what, part.After().Text(field))});
     }
   }

@@ -85,12 +85,15 @@ void Replay::AddIndex(const CatalogPart& part, const TableName& table) {
 void Replay::AlterIndex(const CatalogPart& part, const TableName& table) {
   const bool is_attached = part.owner != change_.Subject() && !part.before.contains("parent") &&
                            part.after.contains("parent");
-  if (!is_attached && !part.Changes("relname")) {
+  const bool is_clustered = part.Changes("indisclustered") && part.After().Flag("indisclustered");
+  if (!is_attached && !is_clustered && !part.Changes("relname")) {
     return;
   }
   const std::optional<TableName> index = FindIndex(table, part.before);
   if (index && is_attached) {
     AttachIndex(part, *index);
+  } else if (index && is_clustered) {
+    Alter(table, "CLUSTER ON " + Identifier(index->name));
   } else if (index && index->name != blueprint_.IndexNameOf(part.After().Text("relname"))) {
     statements_.push_back(fmt::format("ALTER INDEX {} RENAME TO {}", Identifier(*index),
                                       Identifier(FreeIndexName(table, part))));

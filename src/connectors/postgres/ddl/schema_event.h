@@ -52,7 +52,8 @@ struct SchemaEvent {
   [[nodiscard]] ResultRow Facts() const { return ResultRow(facts); }
   [[nodiscard]] std::vector<const CatalogPart*> All(std::string_view kind) const;
 
-  // The command's `tag`, `user`, `query` and `context`; the server's `version`; or a `failure`.
+  // The command's `tag`, `user`, `query` and `context`; the server's `version`; any `failure`.
+  // Its `depth` is less than that of a command inside it. One that `is_start` has no parts.
   Fields facts;
   std::vector<CatalogPart> parts;
 };

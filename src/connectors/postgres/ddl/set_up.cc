@@ -18,12 +18,13 @@ constexpr std::chrono::seconds kOpenDdlPatience{30};
 constexpr std::string_view kSealSql = R"((
   SELECT 'Trailgate logs schema changes: ' || string_agg(oid || '/' || xmin, ' ' ORDER BY oid)
   FROM pg_event_trigger WHERE evtname ~ '^trailgate_change_' AND evtenabled = 'A'
-  HAVING count(*) = 3 AND EXISTS (
+  HAVING count(*) = 4 AND EXISTS (
     SELECT FROM pg_publication p, pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE p.pubname = '{0}' AND n.nspname = '{1}' AND c.relname = '{2}' AND (p.puballtables
       OR EXISTS (SELECT FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = c.oid)))))";
 
 constexpr std::string_view kDropChangeTriggers = R"(
+  DROP EVENT TRIGGER IF EXISTS trailgate_change_ddl_command_start;
   DROP EVENT TRIGGER IF EXISTS trailgate_change_ddl_command_end;
   DROP EVENT TRIGGER IF EXISTS trailgate_change_sql_drop;
   DROP EVENT TRIGGER IF EXISTS trailgate_change_table_rewrite;)";

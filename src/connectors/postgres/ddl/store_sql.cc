@@ -44,10 +44,12 @@ constexpr std::string_view kCreateStoreTables = R"sql(
   END $body$;
 )sql";
 
+// They hold only what the catalog shows to all, and anybody's pg_dump must be able to read them.
 // The trigger stops even a role that may write to every table. The identity lets rows be deleted
 // where another publication takes all tables.
 constexpr std::string_view kGuardTable = R"sql(
   {revoke_all}
+  GRANT SELECT ON {table} TO PUBLIC;
   ALTER TABLE {table} REPLICA IDENTITY {identity};
   DROP TRIGGER IF EXISTS refuse_others ON {table};
   CREATE TRIGGER refuse_others BEFORE INSERT OR UPDATE OR DELETE ON {table}
@@ -92,8 +94,7 @@ constexpr std::string_view kCreateRemember = R"sql(
   END $body$;
 )sql";
 
-// The first gives some tables and their ancestors as they are remembered, which takes no lock.
-// The rows of CREATE TABLE AS are logged before its event, which is therefore kept for a while.
+// It gives some tables and their ancestors as they are remembered, which takes no lock.
 constexpr std::string_view kCreateReaders = R"sql(
   CREATE OR REPLACE FUNCTION {schema}.recall_parts(bigint[], whole boolean)
   RETURNS SETOF {schema}.part LANGUAGE plpgsql STABLE AS $body$
@@ -108,14 +109,6 @@ constexpr std::string_view kCreateReaders = R"sql(
     WHERE owner = ANY (ARRAY(TABLE above)) AND (kind = 'table' OR whole AND kind <> 'rewrite')
     ORDER BY 1, 2, 3, version DESC;
   END $body$;
-
-  CREATE OR REPLACE FUNCTION {schema}.filling_event(oid, bigint) RETURNS TABLE (body text, lsn pg_lsn)
-  LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $body$
-    SELECT body, lsn FROM {schema}.{events} WHERE filled_table = $1 AND xid = $2
-      AND (SELECT rolsuper OR rolreplication FROM pg_roles WHERE rolname = session_user)
-  $body$;
-  GRANT EXECUTE ON FUNCTION {schema}.filling_event TO PUBLIC;
-  GRANT SELECT ON {schema}.{former} TO PUBLIC;
 
   DO $body$
   BEGIN

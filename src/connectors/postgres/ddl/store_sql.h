@@ -8,7 +8,8 @@
 // never wait for each other here.
 namespace trailgate::postgres {
 
-// Published. A row is a SchemaEvent, and is deleted as soon as it is logged.
+// Published. A row is a SchemaEvent, and is deleted as soon as it is logged. The rows of CREATE
+// TABLE AS are logged before its event, so that one stays, without any text, until slots pass it.
 inline constexpr std::string_view kEventTable = "schema_event";
 
 // The names and parents that tables had before a change which some slot has yet to pass.

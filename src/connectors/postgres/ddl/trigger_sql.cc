@@ -181,10 +181,9 @@ constexpr std::string_view kCreateLog = R"sql(
     IF filled IS NULL THEN
       DELETE FROM {schema}.{events} WHERE ctid = place;
     ELSE
-      -- No other statement of the client's may stay behind.
-      facts := facts - ARRAY(SELECT key FROM jsonb_each_text(facts) WHERE value ~ ';\s*\S');
       UPDATE {schema}.{events} SET filled_table = filled,
-        body = jsonb_build_object('facts', facts, 'parts', parts) WHERE ctid = place;
+        body = jsonb_build_object('facts', facts - 'query' - 'context', 'parts', parts)
+      WHERE ctid = place;
     END IF;
   END $body$;
 )sql";
@@ -204,6 +203,7 @@ constexpr std::string_view kCreateChangeTriggers = R"sql(
                                       'version', current_setting('server_version_num'));
   BEGIN
     GET DIAGNOSTICS context = PG_CONTEXT;
+    facts := facts || jsonb_build_object('depth', length(context));
     IF octet_length(context) <= {longest_text} THEN
       facts := facts || jsonb_build_object('context', context);
     END IF;
@@ -211,7 +211,9 @@ constexpr std::string_view kCreateChangeTriggers = R"sql(
       facts := facts || jsonb_build_object('query', current_query());
     END IF;
     BEGIN
-      IF tg_event = 'table_rewrite' THEN
+      IF tg_event = 'ddl_command_start' THEN
+        PERFORM {schema}.log_event(facts || jsonb_build_object('is_start', true), '[]');
+      ELSIF tg_event = 'table_rewrite' THEN
         owners := ARRAY[pg_event_trigger_table_rewrite_oid()::bigint];
         INSERT INTO {schema}.remembered_part
         SELECT DISTINCT owner, 'rewrite', pg_event_trigger_table_rewrite_reason(),
@@ -231,6 +233,9 @@ constexpr std::string_view kCreateChangeTriggers = R"sql(
       END IF;
     EXCEPTION WHEN OTHERS THEN
       -- The application's statement must go on, and the copies of its tables must not.
+      IF tg_event = 'ddl_command_start' THEN
+        RETURN;
+      END IF;
       PERFORM {schema}.log_event(facts || jsonb_build_object('failure', SQLERRM), coalesce((
         SELECT jsonb_agg(jsonb_build_object('owner', owner, 'kind', 'table', 'id', 0, 'same', true,
                                             'after', fields))
@@ -251,7 +256,7 @@ constexpr std::string_view kCreateChangeTriggers = R"sql(
 )sql";
 
 constexpr std::string_view kCreateOneTrigger = R"(
-  CREATE EVENT TRIGGER trailgate_change_{0} ON {0} EXECUTE PROCEDURE {1}.on_change();
+  CREATE EVENT TRIGGER trailgate_change_{0} ON {0} {2} EXECUTE PROCEDURE {1}.on_change();
   ALTER EVENT TRIGGER trailgate_change_{0} ENABLE ALWAYS;)";
 
 // Each statement of a batch logs the whole batch.
@@ -272,9 +277,11 @@ std::string CreateChangeTriggersSql(int server_version) {
       fmt::arg("former", kFormerTable), fmt::arg("settings", settings),
       fmt::arg("longest_text", kLongestLoggedText), fmt::arg("our_comment", kCheckpointComment));
   for (const std::string_view event : {"ddl_command_end", "sql_drop", "table_rewrite"}) {
-    sql += fmt::format(kCreateOneTrigger, event, kAdminSchema);
+    sql += fmt::format(kCreateOneTrigger, event, kAdminSchema, "");
   }
-  return sql;
+  // This one only puts the statement ahead of its rows.
+  return sql + fmt::format(kCreateOneTrigger, "ddl_command_start", kAdminSchema,
+                           "WHEN TAG IN ('CREATE TABLE AS', 'SELECT INTO')");
 }
 
 }  // namespace trailgate::postgres
