@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "admin/accept_change.h"
 #include "admin/group_arguments.h"
 #include "admin/reposition.h"
 #include "home/group_lock.h"
@@ -15,6 +16,7 @@ namespace {
 struct Alteration {
   Move move;
   bool rolls_over = false;
+  void (*accept)(const Group&, Log&) = nullptr;
 };
 
 void RequireOwnTrail(Cursor& arguments, const Group& group) {
@@ -27,9 +29,9 @@ void RequireOwnTrail(Cursor& arguments, const Group& group) {
 
 // Options that only change what is stored go straight into `group`.
 Alteration ParseAlteration(Cursor& arguments, Group& group) {
-  constexpr auto kOptions =
-      std::to_array<std::string_view>({"BEGIN", "EXTSEQNO", "EXTRBA", "ETROLLOVER", "PARAMS",
-                                       "REPORT", "DESC", "NOFILTERDUPTRANSACTIONS"});
+  constexpr auto kOptions = std::to_array<std::string_view>(
+      {"BEGIN", "EXTSEQNO", "EXTRBA", "ETROLLOVER", "PARAMS", "REPORT", "DESC",
+       "NOFILTERDUPTRANSACTIONS", "ACCEPTCHANGE"});
   const bool is_extract = group.kind == GroupKind::kExtract;
   if (arguments.AtEnd()) {
     throw arguments.Unexpected("what to alter", "HELP ALTER lists the options");
@@ -38,6 +40,8 @@ Alteration ParseAlteration(Cursor& arguments, Group& group) {
   while (!arguments.AtEnd()) {
     if (is_extract && arguments.Accept("ETROLLOVER")) {
       alteration.rolls_over = true;
+    } else if (!is_extract && arguments.Accept("ACCEPTCHANGE")) {
+      alteration.accept = arguments.Accept("ALL") ? AcceptAllChanges : AcceptChange;
     } else if (arguments.Accept("NOFILTERDUPTRANSACTIONS")) {
       alteration.move.repeats = true;
     } else if (arguments.Accept("EXTTRAIL") || arguments.Accept("EXTTRAILSOURCE")) {
@@ -70,6 +74,9 @@ void AlterGroup(const Request& request, std::optional<GroupKind> kind) {
   const GroupLock lock(name);
   Group group = RequireGroupOfKind(name, kind);
   const Alteration alteration = ParseAlteration(request.arguments, group);
+  if (alteration.accept != nullptr) {
+    alteration.accept(group, request.reply);
+  }
   if (alteration.move.to.Given()) {
     Reposition(request, alteration.move, group);
   } else {
@@ -104,7 +111,7 @@ std::span<const Command> AlterCommands() {
        "Reposition or change a stopped Extract", AlterExtract},
       {"ALTER REPLICAT",
        "group [, BEGIN NOW | BEGIN time | EXTSEQNO n, EXTRBA n] [, NOFILTERDUPTRANSACTIONS] "
-       "[, PARAMS path] [, REPORT path] [, DESC 'text']",
+       "[, ACCEPTCHANGE [ALL]] [, PARAMS path] [, REPORT path] [, DESC 'text']",
        "Reposition or change a stopped Replicat", AlterReplicat},
       {"ALTER", "group, options", "Alter a group of either kind", AlterAnyGroup},
   });

@@ -78,6 +78,7 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
   if (setup.settings->ddl == nullptr && std::ranges::none_of(setup.loads, &TableLoad::IsVacated)) {
     mapper_.CheckNamedTargets();
   }
+  drift_.Rewind(read_);
   trail_.Seek(read_.position);
   trail_.Expect({read_.position, read_.csn});
   batch_.ReportIdle(read_, source_time_);
@@ -99,6 +100,7 @@ bool Applier::Advance() {
     log_.Warning("No transaction was waiting, so SKIPTRANSACTION has skipped none.");
   }
   setup_.skip->Reached(latest_csn_, read_.position);
+  drift_.Save();
   batch_.Failures().DoubtTarget();
   batch_.ReportIdle(read_, source_time_);
   if (AwaitsLoad()) {
@@ -222,9 +224,14 @@ void Applier::Take(const BeginRecord& begin) {
       batch_.Plans().Reset(true);
     }
   }
+  if (mapper_.Reach(begin.csn)) {
+    Send(false);
+    ForgetTarget();
+  }
   open_is_skipped_ = setup_.skip->Covers(begin.csn, read_.position);
   router_.Begin(VerdictOn(begin.csn));
   open_ = begin;
+  last_schema_ = nullptr;
   tracker_.Place().trail_position = read_.position;
   ++transactions_;
 }
@@ -276,15 +283,14 @@ bool Applier::StartChange() {
 }
 
 void Applier::Take(const RowRecord& row) {
-  // Values must not be converted for a column's former type.
-  if (row.schema != std::exchange(last_schema_, row.schema) && mapper_.HasChanged(*row.schema)) {
-    Send(false);
-    ForgetTarget();
-  }
   if (!StartChange()) {
     return;
   }
   const ChangeContext& place = tracker_.Place();
+  if (row.schema != std::exchange(last_schema_, row.schema) &&
+      !drift_.Knows(*row.schema, place.transaction.csn)) {
+    Meet(*row.schema, false);
+  }
   std::optional<std::size_t> rows = router_.Route(row, place, transactions_ == 1);
   if (!rows && (place.ordinal > 1 || router_.HasActed())) {
     throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
@@ -315,9 +321,16 @@ void Applier::TakeCascaded(const RowRecord& row) {
 }
 
 void Applier::Take(const TruncateRecord& truncate) {
-  if (StartChange()) {
-    tracker_.NoteOutput(router_.Route(truncate, tracker_.Place(), transactions_ == 1));
+  if (!StartChange()) {
+    return;
   }
+  const ChangeContext& place = tracker_.Place();
+  for (const TruncatedTable& table : truncate.tables) {
+    if (!drift_.Knows(*table.schema, place.transaction.csn)) {
+      Meet(*table.schema, table.partition.empty());
+    }
+  }
+  tracker_.NoteOutput(router_.Route(truncate, place, transactions_ == 1));
 }
 
 void Applier::Take(const CommitRecord& commit) {
@@ -368,6 +381,9 @@ bool Applier::IsLarge() {
 }
 
 void Applier::Send(bool commit) {
+  if (commit) {
+    drift_.Save();
+  }
   sync_due_ = batch_.Send(commit ? std::optional(read_) : std::nullopt, source_time_, IsLarge());
   // A target transaction that has been written to should not stay open longer than it must.
   commit_due_ = !commit;
@@ -405,6 +421,8 @@ void Applier::ForgetTarget() {
   batch_.Plans().Reset(IsAlone());
   mapper_.Forget();
   cascades_.Forget();
+  drift_.Forget();
+  last_schema_ = nullptr;
 }
 
 }  // namespace trailgate

@@ -9,6 +9,7 @@
 #include "apply/cascades.h"
 #include "apply/change_router.h"
 #include "apply/ddl_router.h"
+#include "apply/drift_watch.h"
 #include "home/csn_skip.h"
 #include "mapping/change_tracker.h"
 #include "trail/trail.h"
@@ -60,6 +61,7 @@ class Applier {
     // A table that is being loaded needs the trail from here.
     std::optional<TrailPosition> keep_trail_from;
     std::optional<Ledger> ledger;
+    DriftWatch::Means drift;
     // A plan is committed once it takes this much memory. One is built while up to two others are
     // written.
     std::size_t plan_bytes = std::size_t{4} << 20;
@@ -68,10 +70,13 @@ class Applier {
   // Resumes from the target's checkpoint, which must exist.
   Applier(TrailReader& trail, Target& target, const Setup& setup, Log& log);
 
-  // Throws now what a MAP would throw at this table's first update.
+  // Throws now what a MAP would throw at this table's first update, unless the table has changed:
+  // the trail may then have rows that only the target as it is can take.
   void CheckAhead(const TableSchema& source) {
-    mapper_.CheckAhead(source);
-    cascades_.CheckAhead(source);
+    if (!drift_.WillDrift(source)) {
+      mapper_.CheckAhead(source);
+      cascades_.CheckAhead(source);
+    }
   }
 
   // Does some work. Returns false when all that the trail holds has been committed.
@@ -149,8 +154,13 @@ class Applier {
   void Take(const DdlRecord& change);
   // As part of the present change.
   void Alter(const Ddl& ddl);
+  void PrepareToAlter();
   void FinishLoadRecords();
   void GoOnIfLoadHasEnded();
+
+  // In applier_drift.cc. `empties`: the present change is a TRUNCATE of the whole table.
+  void Meet(const TableSchema& source, bool empties);
+  void FollowDrift(std::span<const DriftWatch::Step> steps);
 
   // In applier_retry.cc.
   void Retry(const Error& error);
@@ -181,6 +191,12 @@ class Applier {
   LoadBook book_{setup_.key, setup_.loads, setup_.cut_offs, setup_.settings->loads_new_tables};
   DdlRouter ddl_router_{{*setup_.settings, setup_.key, mapper_, batch_, book_, *setup_.monitor,
                          log_, router_, tracker_.Process()}};
+  DriftWatch drift_{{setup_.drift,
+                     {*setup_.settings, tracker_.Process(), calls_, log_},
+                     setup_.key,
+                     mapper_,
+                     batch_,
+                     book_}};
   RecordBatch input_;
   std::optional<BeginRecord> open_;
   bool open_is_skipped_ = false;
@@ -190,6 +206,7 @@ class Applier {
   std::size_t full_plans_ = 0;
   // The last two that were sent, which may yet fail.
   std::array<SentCommit, 2> sent_;
+  // Of the last row in this transaction.
   const TableSchema* last_schema_ = nullptr;
   std::optional<Csn> stop_after_;
   // A transaction that must wait for a load.

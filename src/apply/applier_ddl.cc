@@ -7,6 +7,8 @@ namespace trailgate {
 // A load's own applier reads no further than the Replicat, which has made the change or is waiting
 // to.
 void Applier::Take(const DdlRecord& change) {
+  drift_.Announce(*change.ddl, tracker_.Place());
+  last_schema_ = nullptr;
   if (!StartChange() || setup_.ledger) {
     return;
   }
@@ -15,7 +17,7 @@ void Applier::Take(const DdlRecord& change) {
   }
 }
 
-void Applier::Alter(const Ddl& ddl) {
+void Applier::PrepareToAlter() {
   const ChangeContext& place = tracker_.Place();
   const std::uint64_t earlier = place.ordinal - 1;
   // Whatever becomes of the change, it must not take earlier transactions with it.
@@ -31,7 +33,11 @@ void Applier::Alter(const Ddl& ddl) {
     Send(false);
   }
   batch_.Writer().Wait();
-  ddl_router_.Route(ddl, place);
+}
+
+void Applier::Alter(const Ddl& ddl) {
+  PrepareToAlter();
+  ddl_router_.Route(ddl, tracker_.Place());
   ForgetTarget();
   // A new label of an enum, for one, cannot be used before it is committed.
   commit_due_ = true;

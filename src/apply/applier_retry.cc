@@ -57,6 +57,7 @@ void Applier::Retry(const Error& error) {
   latest_csn_ = read_.csn;
   source_time_ = read_.commit_time;
   read_.position = std::max(read_.position, start_);
+  drift_.Rewind(read_);
   trail_.Seek(read_.position);
 }
 
@@ -146,10 +147,11 @@ Error Applier::Final(const Error& error) const {
   const std::string skip =
       fmt::format("; or put that transaction in the discard file with START {}, SKIPTRANSACTION",
                   setup_.settings->name);
+  const bool is_about_a_row = error.Code() == ErrorCode::kRowRefused;
   return {error.Code(),
-          fmt::format("{}. All is applied up to CSN {}, and nothing after it", error.Cause(),
-                      read_.csn),
-          error.Remedy() + (error.Code() == ErrorCode::kRowRefused ? skip : ""), error.Where()};
+          fmt::format("{}{}. All is applied up to CSN {}, and nothing after it", error.Cause(),
+                      is_about_a_row ? drift_.Explain(error.Cause()) : "", read_.csn),
+          error.Remedy() + (is_about_a_row ? skip : ""), error.Where()};
 }
 
 }  // namespace trailgate

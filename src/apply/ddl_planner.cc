@@ -42,6 +42,36 @@ DdlFlow::Role RoleOf(const Mapper::Flow& flow, bool is_shared) {
 
 }  // namespace
 
+std::vector<DdlFlow> DdlFlowsOf(const ListedTable& table, Mapper& mapper, const LoadBook& book,
+                                bool has_other_rows) {
+  std::vector<DdlFlow> flows;
+  for (const Mapper::Flow& flow : mapper.FlowsOf(table)) {
+    const TablePair pair{table.name, flow.route.target};
+    if (std::ranges::find(flows, pair, &DdlFlow::pair) == flows.end()) {
+      const bool is_shared = has_other_rows || book.IsShared(pair);
+      flows.push_back({flow.route.rule, pair, RoleOf(flow, is_shared)});
+    }
+  }
+  return flows;
+}
+
+bool MayEmptyTarget(const DdlFlow& flow, const LoadBook& book) {
+  const TableLoad* const load = book.Find(flow.pair);
+  return flow.role == kMirror && (load == nullptr || load->may_empty);
+}
+
+TableLoad HeldLoad(const DdlFlow& flow, const LoadBook& book, const TrailPosition& place) {
+  TableLoad load{.pair = flow.pair,
+                 .held_at = place,
+                 .may_empty = MayEmptyTarget(flow, book),
+                 .is_for_ddl = true};
+  if (const TableLoad* const earlier = book.Find(flow.pair)) {
+    load.lacks_indexes = earlier->lacks_indexes;
+    load.lacks_foreign_keys = earlier->lacks_foreign_keys;
+  }
+  return load;
+}
+
 DdlPlanner::DdlPlanner(const Context& context, const Ddl& ddl, Csn csn, const TrailPosition& place)
     : context_(context), ddl_(ddl), csn_(csn), place_(place) {
   if (!ddl.from_uncaptured) {
@@ -95,15 +125,7 @@ DdlStep DdlPlanner::PlanUnmapped() const {
 }
 
 std::vector<DdlFlow> DdlPlanner::FlowsOf(const ListedTable& table) const {
-  std::vector<DdlFlow> flows;
-  for (const Mapper::Flow& flow : context_.mapper.FlowsOf(table)) {
-    const TablePair pair{table.name, flow.route.target};
-    if (std::ranges::find(flows, pair, &DdlFlow::pair) == flows.end()) {
-      const bool is_shared = ddl_.has_other_rows || context_.book.IsShared(pair);
-      flows.push_back({flow.route.rule, pair, RoleOf(flow, is_shared)});
-    }
-  }
-  return flows;
+  return DdlFlowsOf(table, context_.mapper, context_.book, ddl_.has_other_rows);
 }
 
 bool DdlPlanner::HasItAlready(const DdlFlow& flow) const {
@@ -121,8 +143,7 @@ bool DdlPlanner::HasNoTable(const DdlFlow& flow) const {
 }
 
 bool DdlPlanner::MayEmpty(const DdlFlow& flow) const {
-  const TableLoad* const load = context_.book.Find(flow.pair);
-  return flow.role == kMirror && (load == nullptr || load->may_empty);
+  return MayEmptyTarget(flow, context_.book);
 }
 
 // Its rows are not known to be those that the source had just before the change.
@@ -244,13 +265,7 @@ void DdlPlanner::Vacate(const DdlFlow& flow, DdlStep& step) const {
 }
 
 TableLoad DdlPlanner::Held(const DdlFlow& flow) const {
-  TableLoad load{
-      .pair = flow.pair, .held_at = place_, .may_empty = MayEmpty(flow), .is_for_ddl = true};
-  if (const TableLoad* const earlier = context_.book.Find(flow.pair)) {
-    load.lacks_indexes = earlier->lacks_indexes;
-    load.lacks_foreign_keys = earlier->lacks_foreign_keys;
-  }
-  return load;
+  return HeldLoad(flow, context_.book, place_);
 }
 
 TableLoad DdlPlanner::Unmade(const DdlFlow& flow) const {

@@ -29,6 +29,17 @@ struct DdlStep {
   std::string warning;
 };
 
+// `has_other_rows` is as in Ddl.
+[[nodiscard]] std::vector<DdlFlow> DdlFlowsOf(const ListedTable& table, Mapper& mapper,
+                                              const LoadBook& book, bool has_other_rows = false);
+
+// Whether a load would bring back all that the target holds.
+[[nodiscard]] bool MayEmptyTarget(const DdlFlow& flow, const LoadBook& book);
+
+// The record that leaves it to be loaded again, from a transaction that starts at `place`.
+[[nodiscard]] TableLoad HeldLoad(const DdlFlow& flow, const LoadBook& book,
+                                 const TrailPosition& place);
+
 // Works out one schema change's steps, from the mapping and from how far each load has come.
 // It asks the target only about tables that are no plain copies, so that a change which was
 // committed before a crash comes to the same steps.

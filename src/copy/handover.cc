@@ -9,6 +9,7 @@
 #include "base/stop.h"
 #include "connectors/open.h"
 #include "copy/checkpoint_key.h"
+#include "copy/feed_advisor.h"
 #include "copy/side_applier.h"
 #include "copy/source_reference.h"
 #include "home/cutover_record.h"
@@ -244,10 +245,35 @@ void Handover::CatchUp(const Checkpoint& replicat) {
       OpenFileTrailReader(feed_.replicat.group.trail, LoadKey);
   const TrailPosition goal = trail->DurableEnd();
   WarningLog warnings(log_);
-  SideApplier applier(feed_, *trail, *target_, std::move(task), warnings);
-  while (applier->Advance() && !applier->FinishAt(goal)) {
-    ThrowIfStopRequested();
+  KnownTables known(feed_.replicat.group, KnownTables::Use::kCatchUp);
+  const std::unique_ptr<DriftAdvisor> advisor = MakeAdvisor(feed_);
+  std::optional<TablePair> altered;
+  // It resumes past the DdlRecords that would explain a change.
+  if (!SelectionOf(feed_).ddl) {
+    task.key = key_;
+    task.loads = loads;
+    task.drift = {&known, advisor.get(), [&](const TablePair& pair) { altered = pair; }};
   }
+  try {
+    SideApplier applier(feed_, *trail, *target_, std::move(task), warnings);
+    while (applier->Advance() && !applier->FinishAt(goal)) {
+      ThrowIfStopRequested();
+    }
+  } catch (const Error&) {
+    if (altered) {
+      StartAgain(*altered);
+    }
+    throw;
+  }
+}
+
+void Handover::StartAgain(const TablePair& pair) {
+  TableLoad load = LoadOf(pair);
+  load.state = TableLoad::State::kLoading;
+  load.is_repair = false;
+  load.is_for_ddl = true;
+  Save({&load, 1}, *target_);
+  throw TableAltered(pair.source);
 }
 
 // Under a pause. The Replicat's schema changes may have altered other records.

@@ -66,6 +66,8 @@ class Handover {
  private:
   [[nodiscard]] std::vector<TableLoad> ReadyToJoin() const;
   void CatchUp(const Checkpoint& replicat);
+  // For a table that has changed since it was copied. Throws TableAltered.
+  [[noreturn]] void StartAgain(const TablePair& pair);
   void SaveAndShow(std::span<const TableLoad> loads);
 
   const Feed& feed_;

@@ -6,6 +6,7 @@
 #include <future>
 #include <utility>
 
+#include "apply/known_tables.h"
 #include "connectors/open.h"
 #include "copy/mapped_copy.h"
 #include "copy/side_applier.h"
@@ -42,6 +43,7 @@ LoadRound::LoadRound(LoadWork& work, Snapshot& snapshot, const std::vector<std::
   std::uint64_t total = 0;
   std::vector<Table*> by_size;
   by_size.reserve(tasks.size());
+  std::vector<KnownTable> described;
   for (const std::size_t task : tasks) {
     Table& table = tables_.emplace_back();
     table.task = task;
@@ -52,6 +54,7 @@ LoadRound::LoadRound(LoadWork& work, Snapshot& snapshot, const std::vector<std::
     const TableFlow& flow = *TaskOf(table).flow;
     const SnapshotReader::Size size = snapshot.Reader(0).Estimate(flow.source->table.name);
     table.target = work.handover.Connection().DescribeTable(flow.target);
+    described.push_back({flow.captured, OutlineOf(*table.target)});
     table.bytes = size.bytes;
     total += size.bytes;
     work.meter.Restart(task);
@@ -60,6 +63,7 @@ LoadRound::LoadRound(LoadWork& work, Snapshot& snapshot, const std::vector<std::
       ChooseRawFormat(table, *writer);
     }
   }
+  NoteLoadedTables(work.feed.replicat.group.name, described);
   std::ranges::sort(by_size, [](const Table* left, const Table* right) {
     return std::tie(right->bytes, left->task) < std::tie(left->bytes, right->task);
   });

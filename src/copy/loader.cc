@@ -13,6 +13,7 @@
 #include "copy/foreign_keys.h"
 #include "copy/load_checks.h"
 #include "copy/load_round.h"
+#include "copy/new_columns.h"
 #include "copy/new_partitions.h"
 #include "copy/source_reference.h"
 
@@ -240,6 +241,7 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
   const Csn defined_after = source->CurrentCsn(SourceReference(feed));
   LoadPlan plan = PlanLoads(feed, present, handover.Loads(), options, *maker);
   ThrowProblems(plan.problems, log);
+  AddColumnsToLoad(feed, plan, handover.Connection(), log);
   RequireLoadable(feed, plan, options, handover.Connection(), *maker);
   HoldAndMake(plan, defined_after, handover, *maker);
   maker.reset();

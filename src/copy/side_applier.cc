@@ -61,11 +61,14 @@ SideApplier::SideApplier(const Feed& feed, TrailReader& input, Target& target, T
       applier_(input, target,
                {.settings = &settings_,
                 .rivals = feed.rivals,
+                .key = std::move(task.key),
                 .monitor = &monitor_,
                 .memory = &memory_,
                 .skip = &skip_,
                 .cut_offs = std::move(task.cut_offs),
+                .loads = std::move(task.loads),
                 .ledger = std::move(task.ledger),
+                .drift = std::move(task.drift),
                 .plan_bytes =
                     task.input == Input::kTrail ? Applier::Setup().plan_bytes : kLoadPlanBytes},
                log) {}

@@ -20,6 +20,10 @@ class SideApplier {
     Input input = Input::kTrail;
     CutOffs cut_offs;
     Applier::Ledger ledger;
+    // These let it notice a table that has changed since its load.
+    CheckpointKey key;
+    std::vector<TableLoad> loads;
+    DriftWatch::Means drift;
   };
 
   // All but `task` must outlive it.

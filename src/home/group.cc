@@ -227,6 +227,7 @@ std::optional<Group> FindWriter(const std::filesystem::path& trail) {
 void SaveGroup(const Group& group) {
   const std::filesystem::path path = GroupFilePath(group.kind, group.name);
   if (!PathExists(path)) {
+    ForgetTableDescriptions(group);
     RemoveStatus(group.name);
     RemoveFile(TaskMarkPath(group));
     if (group.is_task) {
@@ -234,6 +235,11 @@ void SaveGroup(const Group& group) {
     }
   }
   WriteStateFile(path, ToJson(group));
+}
+
+void ForgetTableDescriptions(const Group& replicat) {
+  RemoveFile(GroupPath(kGroupFolder, replicat.name, kSeenTablesExtension));
+  RemoveFile(GroupPath(kGroupFolder, replicat.name, kLoadedTablesExtension));
 }
 
 void RemoveGroup(const Group& group) {

@@ -99,8 +99,9 @@ struct Group {
 // The Extract that writes `trail` in this home, under any spelling.
 [[nodiscard]] std::optional<Group> FindWriter(const std::filesystem::path& trail);
 
-// The caller of these two holds the group's lock.
+// The caller of these holds the group's lock.
 void SaveGroup(const Group& group);
+void ForgetTableDescriptions(const Group& replicat);
 void RemoveGroup(const Group& group);
 
 }  // namespace trailgate

@@ -19,6 +19,10 @@ inline constexpr std::string_view kTaskExtension = ".task";
 // What an Extract's source remembers between runs.
 inline constexpr std::string_view kSourceNotesExtension = ".notes";
 
+// The descriptions that a Replicat's tables were last applied with, and loaded with.
+inline constexpr std::string_view kSeenTablesExtension = ".seen";
+inline constexpr std::string_view kLoadedTablesExtension = ".loaded";
+
 // Manager has a lock, a status, a socket and a report like a group's, under this name.
 inline constexpr std::string_view kManagerName = "MGR";
 inline constexpr std::string_view kManagerParameterFile = "dirprm/mgr.prm";

@@ -93,6 +93,8 @@ std::vector<std::size_t> KeptTokens(const TableRule& rule, const TableSchema& so
   return kept;
 }
 
+constexpr char kRenamedSign = '<';
+
 // The same for as long as a statement takes the same table and chooses the same columns.
 std::string StrandOf(const TableRule& rule, const TableSchema& source, const TableName& written) {
   std::string strand = source.strand;
@@ -101,7 +103,7 @@ std::string StrandOf(const TableRule& rule, const TableSchema& source, const Tab
     strand += name;
   };
   if (written != source.table.name) {
-    append('<', ToString(source.table.name));
+    append(kRenamedSign, ToString(source.table.name));
   }
   for (const Name& name : rule.only_columns) {
     append('+', Folded(name));
@@ -156,6 +158,10 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
 }
 
 }  // namespace
+
+bool WasRenamedInCapture(const TableSchema& table) {
+  return table.strand.find(kRenamedSign) != std::string::npos;
+}
 
 std::vector<Route> CaptureRoutes(const GroupSettings& settings, const ListedTable& source,
                                  Log& log) {

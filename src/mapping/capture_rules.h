@@ -10,6 +10,9 @@
 
 namespace trailgate {
 
+// Whether an Extract or pump has given the table another name, as it may have to others too.
+[[nodiscard]] bool WasRenamedInCapture(const TableSchema& table);
+
 // RoutesFor(), with the names that the tables have in an Extract's trails.
 [[nodiscard]] std::vector<Route> CaptureRoutes(const GroupSettings& settings,
                                                const ListedTable& source, Log& log);

@@ -16,16 +16,6 @@ using ChangeKind = SchemaChange::Kind;
 // The shortest limit of any engine.
 constexpr std::size_t kLongestAsideBytes = 63;
 
-// Whether `wide` takes every value of `narrow`, as far as their limits tell.
-bool HoldsAllOf(const ColumnType& wide, const ColumnType& narrow) {
-  const auto whole_digits = [](const ColumnType& type) {
-    const bool counts = type.logical == LogicalType::kDecimal && type.length != type.kUnlimited;
-    return counts ? type.length - type.scale : ColumnType::kUnlimited;
-  };
-  return wide.length >= narrow.length && wide.scale >= narrow.scale &&
-         whole_digits(wide) >= whole_digits(narrow);
-}
-
 class ChangeFitter {
  public:
   ChangeFitter(const Ddl& ddl, const DdlFlow& flow, const TargetTable& present, Csn csn)
@@ -211,6 +201,15 @@ class ChangeFitter {
 };
 
 }  // namespace
+
+bool HoldsAllOf(const ColumnType& wide, const ColumnType& narrow) {
+  const auto whole_digits = [](const ColumnType& type) {
+    const bool counts = type.logical == LogicalType::kDecimal && type.length != type.kUnlimited;
+    return counts ? type.length - type.scale : ColumnType::kUnlimited;
+  };
+  return wide.length >= narrow.length && wide.scale >= narrow.scale &&
+         whole_digits(wide) >= whole_digits(narrow);
+}
 
 bool CanBeMade(const DdlFlow& flow) {
   const std::optional<ColumnMap>& map = flow.rule->column_map;

@@ -31,6 +31,9 @@ struct DdlFlow {
   [[nodiscard]] bool IsPlain() const { return role == Role::kMirror && !rule->column_map; }
 };
 
+// Whether `wide` takes every value of `narrow`, as far as their limits tell.
+[[nodiscard]] bool HoldsAllOf(const ColumnType& wide, const ColumnType& narrow);
+
 // Whether a table with the source's columns has all those that the statement fills.
 [[nodiscard]] bool CanBeMade(const DdlFlow& flow);
 

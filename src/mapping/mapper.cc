@@ -72,7 +72,8 @@ std::deque<BoundMap>& Mapper::MapsFor(const TableSchema& source) {
 std::vector<Mapper::Flow> Mapper::FlowsOf(const ListedTable& source) {
   const auto target_of = [&](const TableRule& rule) { return NameOfTarget(rule, source.name); };
   std::vector<Flow> flows;
-  for (const Route& route : RoutesFor(settings_, source, target_of, context_.log)) {
+  SilentLog silent;
+  for (const Route& route : RoutesFor(settings_, source, target_of, silent)) {
     if (!route.only_events) {
       flows.push_back({route, cut_offs_.Of({source.name, route.target}),
                        WhyNotAMirror(settings_, rivals_, route, source).empty()});
@@ -113,6 +114,11 @@ bool Mapper::HasChanged(const TableSchema& source) const {
   });
 }
 
+bool Mapper::Reach(Csn csn) {
+  reached_ = csn;
+  return csn > unfit_until_;
+}
+
 bool Mapper::FollowsTruncate(const TableMap& map, const ListedTable& source) const {
   return trailgate::FollowsTruncate(settings_, rivals_, {&map.Rule(), map.Layout().table->name},
                                     source);
@@ -124,6 +130,7 @@ void Mapper::OverrideCollisions(std::vector<CollisionOverride> overrides) {
 }
 
 void Mapper::Forget() {
+  unfit_until_ = CutOffs::kEverything;
   resolved_.clear();
   layouts_.clear();
   targets_.clear();
@@ -142,11 +149,10 @@ std::deque<BoundMap> Mapper::Resolve(const TableSchema& source) {
       continue;
     }
     const Csn cut_off = cut_offs_.Of({source.table.name, route.target});
-    if (cut_off == CutOffs::kEverything) {
+    if (cut_off == CutOffs::kEverything || !Bind(*route.rule, source, cut_off, maps)) {
       continue;
     }
-    BoundMap& bound =
-        maps.emplace_back(context_, *route.rule, source, TargetOf(*route.rule, source.table.name));
+    BoundMap& bound = maps.back();
     bound.cut_off = cut_off;
     const auto shares_target = [&](const Route& other) {
       return &other != &route && !other.only_events && other.target == route.target;
@@ -162,6 +168,21 @@ std::deque<BoundMap> Mapper::Resolve(const TableSchema& source) {
         fmt::format("No MAP takes {}; its changes are passed over.", ToString(source.table.name)));
   }
   return maps;
+}
+
+bool Mapper::Bind(const TableRule& rule, const TableSchema& source, Csn cut_off,
+                  std::deque<BoundMap>& maps) try {
+  maps.emplace_back(context_, rule, source, TargetOf(rule, source.table.name));
+  return true;
+} catch (const Error& error) {
+  const bool is_misfit = error.Code() == ErrorCode::kNotFound ||
+                         error.Code() == ErrorCode::kInvalidInput ||
+                         error.Code() == ErrorCode::kNotSupported;
+  if (!is_misfit || cut_off == 0 || reached_ > cut_off) {
+    throw;
+  }
+  unfit_until_ = std::min(unfit_until_, cut_off);
+  return false;
 }
 
 void Mapper::Complete(BoundMap& bound) {

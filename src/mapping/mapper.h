@@ -81,6 +81,11 @@ class Mapper {
   // altered too.
   [[nodiscard]] bool HasChanged(const TableSchema& source) const;
 
+  // Call at the start of each transaction. Up to its cut-off, a target need
+  // not fit, as it may have been loaded from a later version of the table. Returns true if one that
+  // did not is now needed, and Forget() is due.
+  [[nodiscard]] bool Reach(Csn csn);
+
   // Whether this MAP's target is emptied when its source is. Throws if that is not safe to guess.
   [[nodiscard]] bool FollowsTruncate(const TableMap& map, const ListedTable& source) const;
 
@@ -97,6 +102,9 @@ class Mapper {
   };
 
   [[nodiscard]] std::deque<BoundMap> Resolve(const TableSchema& source);
+  // Returns false if it does not fit, and need not yet.
+  [[nodiscard]] bool Bind(const TableRule& rule, const TableSchema& source, Csn cut_off,
+                          std::deque<BoundMap>& maps);
   void Complete(BoundMap& bound);
   [[nodiscard]] bool HandlesCollisions(const TableRule& rule, const TableName& target) const;
   [[nodiscard]] std::shared_ptr<const TargetTable> FindTarget(const TablePattern& name);
@@ -111,6 +119,9 @@ class Mapper {
   std::span<const GroupSettings> rivals_;
   Catalog& catalog_;
   CutOffs cut_offs_;
+  Csn reached_ = CutOffs::kEverything;
+  // The earliest cut-off of a target that was left out for not fitting.
+  Csn unfit_until_ = CutOffs::kEverything;
   std::vector<CollisionOverride> overrides_;
   std::vector<ListedTable> listed_;
   std::map<TableName, std::shared_ptr<const TargetTable>> targets_;

@@ -9,6 +9,7 @@
 #include "base/stop.h"
 #include "connectors/open.h"
 #include "copy/checkpoint_key.h"
+#include "copy/feed_advisor.h"
 #include "copy/new_table_loader.h"
 #include "home/credentials.h"
 #include "home/keys.h"
@@ -132,13 +133,17 @@ class Replicat {
       task_is_placed_ = true;
     }
     CsnSkip skip(running_.group, !running_.options.dry_run);
+    KnownTables known(
+        group, running_.options.dry_run ? KnownTables::Use::kDryRun : KnownTables::Use::kReplicat);
+    const std::unique_ptr<DriftAdvisor> advisor = MakeAdvisor(Stage{group, running_.settings});
     Applier::Setup setup{.settings = &running_.settings,
                          .rivals = rivals_,
                          .key = CheckpointKeyOf(group),
                          .monitor = &monitor_,
                          .memory = &memory_,
                          .first_read = group.first_read,
-                         .skip = &skip};
+                         .skip = &skip,
+                         .drift = {&known, advisor.get()}};
     const std::vector<TableLoad> loads = target->ReadLoads(setup.key);
     if (new_tables_) {
       new_tables_->CheckOnce(*target);

@@ -24,7 +24,7 @@ bool IsNamedAsUserLog(const Relation& relation) {
 }  // namespace
 
 CatalogResolver::CatalogResolver(Connection& connection, TableWatch& watch, ChangeReader* changes)
-    : connection_(connection), watch_(watch), changes_(changes) {}
+    : connection_(connection), watch_(watch), changes_(changes), strand_(StrandOf(connection)) {}
 
 // pgoutput repeats a description on each connection and after each vacuum, mostly unchanged.
 std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& relation,
@@ -56,6 +56,7 @@ std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& rela
   schema->identity = table->id;
   schema->logs_user = LogsUser(relation.id);
   schema->columns = DescribeColumns(connection_, relation, transaction.transaction_id);
+  schema->strand = strand_;
   schema->is_ordered = table->id == relation.id;
   if (!has_ddl) {
     NumberColumns(connection_, *schema, transaction.transaction_id);
@@ -64,6 +65,17 @@ std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& rela
     known = {relation, std::move(schema)};
   }
   return known.schema;
+}
+
+std::string CatalogResolver::StrandOf(Connection& connection) {
+  const Result cluster = connection.Try("SELECT system_identifier FROM pg_control_system()");
+  if (cluster.Failed() && cluster.IsTransient()) {
+    throw cluster.ToError();
+  }
+  const Result database =
+      connection.Execute("SELECT oid FROM pg_database WHERE datname = current_database()");
+  return fmt::format("{}/{}", cluster.Failed() ? "" : cluster.First().Text("system_identifier"),
+                     database.First().Text("oid"));
 }
 
 bool CatalogResolver::NamesUsers(const Relation& relation) {
@@ -156,6 +168,10 @@ std::vector<Column> CatalogResolver::DescribeColumns(Connection& connection,
                        .type = ReadColumnType(row),
                        .in_key = attribute.in_identity && !relation.logs_whole_rows,
                        .logs_old_value = attribute.in_identity});
+    // The server's name for a type that has been dropped since.
+    if (columns.back().type.native == "???") {
+      columns.back().type.native.clear();
+    }
   }
   AddCatalogFacts(connection, relation, transaction_id, columns);
   return columns;

@@ -30,6 +30,9 @@ class CatalogResolver : public RelationResolver {
                                                            const Relation& relation,
                                                            std::uint64_t transaction_id = 0);
 
+  // Tells the database from any other, whose tables' and columns' numbers mean something else.
+  [[nodiscard]] static std::string StrandOf(Connection& connection);
+
  private:
   struct Known {
     Relation relation;
@@ -58,6 +61,7 @@ class CatalogResolver : public RelationResolver {
   Connection& connection_;
   TableWatch& watch_;
   ChangeReader* changes_;
+  std::string strand_;
   std::map<Oid, Known> known_;
   bool has_seen_users_ = false;
 };

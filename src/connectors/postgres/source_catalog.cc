@@ -68,6 +68,7 @@ std::vector<std::shared_ptr<const TableSchema>> DescribeSourceTables(
     std::shared_ptr<TableSchema> schema;
     std::size_t partitions = 0;
   };
+  const std::string strand = CatalogResolver::StrandOf(connection);
   std::map<TableName, Root> roots;
   for (const auto& [id, table] : directory.Tables()) {
     const Placement placement = directory.Place(table, selection);
@@ -81,6 +82,7 @@ std::vector<std::shared_ptr<const TableSchema>> DescribeSourceTables(
       root.schema->identity = placement.root->id;
       root.schema->logs_user = placement.root->logs_user;
       root.schema->columns = describe(*placement.root, placement);
+      root.schema->strand = strand;
       root.schema->is_ordered = !placement.root->partitioned;
       if (!selection.ddl) {
         NumberColumns(connection, *root.schema);

@@ -8,6 +8,8 @@
 #include "base/stop.h"
 #include "connectors/postgres/ddl/set_up.h"
 #include "connectors/postgres/event_trigger.h"
+#include "connectors/postgres/moved_tables.h"
+#include "connectors/postgres/publications.h"
 #include "connectors/postgres/user_triggers.h"
 
 namespace trailgate::postgres {
@@ -71,8 +73,12 @@ void TableWatch::Reload() {
   ++loadings_;
   if (Selection().ddl) {
     CheckDdlSeal(connection_);
-  } else {
-    ReportMovedPartitions(earlier);
+    return;
+  }
+  ReportMovedPartitions(earlier);
+  // Start() first looks for named tables under the names that are on record.
+  if (!earlier.Tables().empty()) {
+    RecordMovedTables();
   }
 }
 
@@ -186,6 +192,26 @@ bool TableWatch::Capture(Publisher& publisher, const SourceTable& table, bool st
                        error.Remedy()));
     }
     return false;
+  }
+}
+
+// Before any row under a new name is captured, so that one load settles both.
+void TableWatch::RecordMovedTables() {
+  for (const auto& [id, start] :
+       StartsOfMovedTables(connection_, directory_, Selection(), starts_)) {
+    try {
+      CreateBookkeeping(connection_);
+      SaveCaptureStart(connection_, id, start);
+      starts_[id] = start;
+    } catch (const Error& error) {
+      if (error.Code() != ErrorCode::kPermissionDenied) {
+        throw;
+      }
+      Warn(
+          fmt::format("Table {0} has rows that were not captured under that name, and that cannot "
+                      "be recorded: {1}. Run RELOAD TABLE {0} for each Replicat.",
+                      ToString(start.root), error.Cause()));
+    }
   }
 }
 

@@ -50,6 +50,7 @@ class TableWatch {
   void Review(bool starting);
   bool CompleteUserTriggers(std::chrono::seconds patience);
   bool Capture(Publisher& publisher, const SourceTable& table, bool starting);
+  void RecordMovedTables();
   void ReportLateStarts();
   void ReportMovedPartitions(const TableDirectory& earlier);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "apply/known_tables.h"
 #include "connectors/open.h"
 #include "copy/handover.h"
 #include "copy/verify/mends.h"
@@ -47,6 +48,7 @@ class Repairer {
   void Hold() {
     const TableLoads known = handover_.Loads();
     std::vector<TableLoad> loads;
+    std::vector<KnownTable> described;
     for (const Subject& subject : plan_.subjects) {
       for (const TableFlow& flow : subject.flows) {
         const auto load = known.find(flow.Pair());
@@ -60,10 +62,13 @@ class Repairer {
           // A load may still owe the table its foreign keys.
           loads.push_back(load == known.end() ? TableLoad{flow.Pair()} : load->second);
           loads.back().is_repair = true;
+          described.push_back(
+              {flow.captured, OutlineOf(*handover_.Connection().DescribeTable(flow.target))});
         }
       }
     }
     handover_.Hold(std::move(loads));
+    NoteLoadedTables(plan_.feed.replicat.group.name, described);
   }
 
   void RunRound() {

@@ -16,16 +16,33 @@ bool AwaitsPartition(Connection& connection, const TableName& parent, const Stor
   return !result.Empty();
 }
 
+// A table that was attached on the source has left its own copy here, with its name.
+TableName NameForPartition(Connection& connection, const TableName& root, TableName name) {
+  const Result stranger = connection.Execute(R"(
+    WITH RECURSIVE above(id) AS (
+      SELECT to_regclass($1)::oid
+      UNION SELECT inhparent FROM pg_inherits, above WHERE inhrelid = id)
+    SELECT WHERE to_regclass($1) IS NOT NULL
+      AND NOT EXISTS (SELECT FROM above WHERE id = to_regclass($2)))",
+                                             {Identifier(name), Identifier(root)});
+  if (!stranger.Empty()) {
+    name.name.insert(0, "part_");
+  }
+  return name;
+}
+
 }  // namespace
 
 bool AddPartitionsTo(Connection& connection, const Blueprint& table, Log& log) {
   const std::vector<StoredTable>& stored = table.definition->stored;
+  std::vector<TableName> names = {table.name};
+  names.reserve(stored.size());
   bool has_added = false;
   for (std::size_t index = 1; index < stored.size(); ++index) {
     const StoredTable& partition = stored[index];
-    const TableName name = table.NameOf(partition.name);
-    const TableName parent =
-        partition.parent == 0 ? table.name : table.NameOf(stored[partition.parent].name);
+    const TableName name = NameForPartition(connection, table.name, table.NameOf(partition.name));
+    names.push_back(name);
+    const TableName parent = names.at(partition.parent);
     if (!AwaitsPartition(connection, parent, stored[partition.parent], name)) {
       continue;
     }

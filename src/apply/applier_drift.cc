@@ -1,0 +1,45 @@
+// What Applier does when the trail describes a table in a way that is new to it.
+
+#include <algorithm>
+
+#include "apply/applier.h"
+
+namespace trailgate {
+
+void Applier::Meet(const TableSchema& source, bool empties) {
+  const ChangeContext& place = tracker_.Place();
+  const Csn csn = place.transaction.csn;
+  const bool is_applied = !router_.LeavesOut(place);
+  const bool has_drifted = is_applied && drift_.HasDrifted(source, csn);
+  // All that has the old description must be in before anyone alters the target.
+  if (has_drifted && transactions_ > 1) {
+    throw Verdict({Verdict::Kind::kCommitEarlier, csn});
+  }
+  // Values must not be converted for a column's former type.
+  if (has_drifted || mapper_.HasChanged(source)) {
+    Send(false);
+    ForgetTarget();
+  }
+  if (has_drifted) {
+    FollowDrift(drift_.Judge(source, place, empties));
+  }
+  if (is_applied) {
+    drift_.Accept(source, place);
+  }
+  last_schema_ = nullptr;
+}
+
+void Applier::FollowDrift(std::span<const DriftWatch::Step> steps) {
+  if (steps.empty()) {
+    return;
+  }
+  const auto alters = [](const DriftWatch::Step& step) { return !step.ruling.additions.empty(); };
+  if (std::ranges::any_of(steps, alters)) {
+    PrepareToAlter();
+  }
+  drift_.Follow(steps, tracker_.Place());
+  ForgetTarget();
+  commit_due_ = true;
+}
+
+}  // namespace trailgate

@@ -1,0 +1,165 @@
+#include "apply/drift_judge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace trailgate {
+namespace {
+
+class DriftJudge {
+ public:
+  DriftJudge(const DriftCase& facts, DriftAdvisor& advisor)
+      : facts_(facts),
+        drift_(facts.drift),
+        advisor_(advisor),
+        findings_(ExamineDrift(facts.drift)) {}
+
+  DriftRuling Rule() {
+    std::vector<Objection>& objections = findings_.objections;
+    // An Extract that lags takes the names of some types from a later catalog, ahead of their DDL.
+    if (!objections.empty() && advisor_.CapturesDdl()) {
+      std::erase_if(objections, [](const Objection& one) { return one.is_about_type; });
+    }
+    if (facts_.is_accepted) {
+      objections.clear();
+    } else if (objections.empty()) {
+      CompareOldRows();
+    }
+    const bool gains = GainsNewColumns(facts_.settings, facts_.flow);
+    const auto unmended = std::ranges::find(objections, false, &Objection::load_mends);
+    if (unmended != objections.end()) {
+      return {.stop = *unmended, .may_be_accepted = true};
+    }
+    // Without a COLMAP, no column may be left out.
+    if (!findings_.unpaired.empty() && !gains && !facts_.flow.rule->column_map) {
+      return {.stop = LacksColumns(", or leave that out with COLMAP (USEDEFAULTS)")};
+    }
+    if (!objections.empty()) {
+      return LoadAgainFor(objections.front());
+    }
+    return gains ? AddColumns() : DriftRuling();
+  }
+
+ private:
+  [[nodiscard]] NewColumn OnSource(const std::string& name, bool is_new) const {
+    return {drift_.source.table.name, name, std::max<std::uint64_t>(facts_.transaction_id, 1),
+            is_new && facts_.has_precedent};
+  }
+
+  // Whoever has altered the target is trusted, unless both sides can show a difference.
+  void CompareOldRows() {
+    for (const Column& column : findings_.paired) {
+      const TargetColumn& partner = drift_.target.columns[drift_.use.partners.at(column.name)];
+      if (!partner.generated && OldRowsDiffer(column, partner)) {
+        findings_.objections.push_back(
+            {.why = fmt::format("has given its old rows other values of {} than the source has",
+                                partner.name),
+             .load_mends = true});
+      }
+    }
+  }
+
+  bool OldRowsDiffer(const Column& column, const TargetColumn& partner) try {
+    using enum OldRows::Kind;
+    const OldRows theirs = advisor_.AskSource(OnSource(column.name, true));
+    if (theirs.kind != kAlike && theirs.kind != kComputed) {
+      return false;
+    }
+    const OldRows ours = advisor_.AskTarget({drift_.target.name, partner.name});
+    if (theirs.kind == kComputed) {
+      return ours.kind != kNone;
+    }
+    // Another type may spell the same value in another way.
+    return ours.kind == kAlike &&
+           (partner.type == column.type ? ours.value != theirs.value
+                                        : ours.value.has_value() != theirs.value.has_value());
+  } catch (const Error& error) {
+    if (error.Code() == ErrorCode::kStopped) {
+      throw;
+    }
+    return false;
+  }
+
+  [[nodiscard]] Objection LacksColumns(std::string_view otherwise) const {
+    std::vector<std::string> names;
+    std::vector<std::string> columns;
+    names.reserve(findings_.unpaired.size());
+    columns.reserve(findings_.unpaired.size());
+    for (const TableChange& change : findings_.unpaired) {
+      names.push_back(change.after.name);
+      columns.push_back(fmt::format("{} {}", change.after.name, change.after.type.native));
+    }
+    return {fmt::format("has no partner for {}", fmt::join(names, ", ")),
+            fmt::format("add to it {}, with the default that the source gave its old rows{}",
+                        fmt::join(columns, ", "), otherwise)};
+  }
+
+  DriftRuling LoadAgainFor(Objection objection) {
+    if (facts_.settings.loads_new_tables && facts_.may_empty) {
+      return {.loads_again = true};
+    }
+    if (facts_.settings.loads_new_tables) {
+      objection.why += ", and is not emptied unasked, as it may hold others";
+    }
+    return {.stop = std::move(objection), .may_be_accepted = true};
+  }
+
+  // A load adds the columns by itself.
+  DriftRuling AddColumns() {
+    DriftRuling ruling;
+    for (const TableChange& change : findings_.unpaired) {
+      const Column& column = change.after;
+      OldRows old{OldRows::Kind::kAlike};
+      if (!drift_.keeps_history && !drift_.empties) {
+        old = advisor_.AskSource(OnSource(column.name, change.kind == TableChange::Kind::kAdded));
+      }
+      if (old.kind != OldRows::Kind::kAlike) {
+        return facts_.may_empty && advisor_.KnowsSource() ? DriftRuling{.loads_again = true}
+                                                          : CannotFill();
+      }
+      ruling.additions.push_back({.kind = SchemaChange::Kind::kAddColumn,
+                                  .column = {column.name, column.type},
+                                  .old_rows = old.value});
+    }
+    return ruling;
+  }
+
+  [[nodiscard]] DriftRuling CannotFill() const {
+    Objection objection = LacksColumns("");
+    objection.why += "; what its old rows should get is not known, and it cannot be loaded unasked";
+    return {.stop = objection};
+  }
+
+  const DriftCase& facts_;
+  const Drift& drift_;
+  DriftAdvisor& advisor_;
+  DriftFindings findings_;
+};
+
+}  // namespace
+
+bool GainsNewColumns(const GroupSettings& settings, const DdlFlow& flow) {
+  const std::optional<ColumnMap>& map = flow.rule->column_map;
+  const bool is_open_history = flow.role == DdlFlow::Role::kHistory && (!map || map->use_defaults);
+  return settings.adds_new_columns && (flow.IsPlain() || is_open_history);
+}
+
+Ddl ColumnAdditions(const TableName& target, std::vector<SchemaChange> additions, Dialect dialect) {
+  if (dialect == Dialect{}) {
+    for (SchemaChange& addition : additions) {
+      addition.column.type.native.clear();
+    }
+  }
+  return {.operation = "ALTER",
+          .object_type = "TABLE",
+          .table = {target},
+          .changes = std::move(additions),
+          .dialect = dialect};
+}
+
+DriftRuling JudgeDrift(const DriftCase& facts, DriftAdvisor& advisor) {
+  return DriftJudge(facts, advisor).Rule();
+}
+
+}  // namespace trailgate

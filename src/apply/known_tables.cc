@@ -1,0 +1,245 @@
+#include "apply/known_tables.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <ranges>
+#include <tuple>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "home/layout.h"
+#include "home/state_file.h"
+#include "trail/schema_format.h"
+
+namespace trailgate {
+namespace {
+
+using KnownBySource = std::map<TableName, std::vector<KnownTable>>;
+
+// A crash of the target may undo its last commits, and with them a change.
+constexpr int kEarlierDescriptionsKept = 2;
+// Among more tables than this, those met for the first time are saved in only a share of the time.
+constexpr std::size_t kMostTablesSavedAtOnce = 200;
+constexpr int kSaveTimeShare = 20;
+
+// Names need not be UTF-8, as JSON's texts must.
+std::string SchemaInHex(const std::shared_ptr<const TableSchema>& table) {
+  return table == nullptr ? "" : ToHex(trail::EncodeSchema(*table));
+}
+
+nlohmann::json KnownToJson(const KnownBySource& tables) {
+  nlohmann::json list = nlohmann::json::array();
+  for (const KnownTable& table : tables | std::views::values | std::views::join) {
+    list.push_back({{"source", SchemaInHex(table.source)},
+                    {"target", SchemaInHex(table.target)},
+                    {"changes", ToHex(table.changes)},
+                    {"csn", table.csn},
+                    {"sequence", table.transaction.sequence},
+                    {"offset", table.transaction.offset},
+                    {"ordinal", table.ordinal}});
+  }
+  return list;
+}
+
+KnownBySource KnownFromJson(const nlohmann::json& state) {
+  trail::SchemaPool pool;
+  const auto schema = [&](const nlohmann::json& text) {
+    const std::string encoded = FromHex(text.get<std::string>());
+    return encoded.empty() ? nullptr : pool.Intern(encoded)->shared_from_this();
+  };
+  KnownBySource tables;
+  for (const nlohmann::json& item : state.at("tables")) {
+    const KnownTable table{.source = schema(item.at("source")),
+                           .target = schema(item.at("target")),
+                           .changes = FromHex(item.at("changes").get<std::string>()),
+                           .csn = item.at("csn"),
+                           .transaction = {item.at("sequence"), item.at("offset")},
+                           .ordinal = item.at("ordinal")};
+    tables[table.source->table.name].push_back(table);
+  }
+  return tables;
+}
+
+nlohmann::json ReadKnownFile(std::string_view replicat, std::string_view extension) {
+  const std::filesystem::path path = GroupPath(kGroupFolder, replicat, extension);
+  if (!PathExists(path)) {
+    return {{"tables", nlohmann::json::array()}};
+  }
+  return ReadStateFile(
+      path,
+      fmt::format("run ALTER REPLICAT {0}, ACCEPTCHANGE ALL; then trailgate verify {0}", replicat));
+}
+
+bool IsAbout(const KnownTable& known, const TableSchema& source, const TableName& target) {
+  return known.target != nullptr && known.target->table.name == target &&
+         known.source->strand == source.strand;
+}
+
+const std::vector<KnownTable>& KnownOf(const KnownBySource& tables, const TableName& source) {
+  static const std::vector<KnownTable> none;
+  const auto found = tables.find(source);
+  return found == tables.end() ? none : found->second;
+}
+
+void DropSuperseded(std::vector<KnownTable>& tables) {
+  std::map<std::pair<TableName, std::string>, int> later;
+  std::vector<KnownTable> kept;
+  for (KnownTable& table : std::views::reverse(tables)) {
+    const TableName target = table.target == nullptr ? TableName() : table.target->table.name;
+    if (later[{target, table.source->strand}]++ <= kEarlierDescriptionsKept) {
+      kept.insert(kept.begin(), std::move(table));
+    }
+  }
+  tables = std::move(kept);
+}
+
+}  // namespace
+
+std::shared_ptr<const TableSchema> OutlineOf(const TargetTable& target) {
+  auto outline = std::make_shared<TableSchema>();
+  outline->table.name = target.name;
+  outline->columns.reserve(target.columns.size());
+  for (const TargetColumn& column : target.columns) {
+    outline->columns.push_back({column.name, column.type});
+  }
+  return outline;
+}
+
+KnownTables::KnownTables(const Group& replicat, Use use)
+    : replicat_(replicat.name),
+      saves_(use == Use::kReplicat),
+      applied_until_(replicat.applied_until),
+      loaded_(KnownFromJson(ReadKnownFile(replicat_, kLoadedTablesExtension))) {
+  if (use != Use::kCatchUp) {
+    Read();
+  }
+}
+
+const KnownTable* KnownTables::Find(const TableSchema& source, const TableName& target,
+                                    const TableLoad* load) const {
+  const KnownTable* latest = nullptr;
+  bool is_after_load = load == nullptr;
+  for (const KnownTable& known : KnownOf(seen_, source.table.name)) {
+    const bool is_announcement = known.target == nullptr;
+    if (is_announcement || IsAbout(known, source, target)) {
+      latest = &known;
+      // A schema change that makes or moves a table counts as its load.
+      is_after_load = is_after_load || known.csn > load->copied_at ||
+                      (is_announcement && known.csn == load->copied_at);
+    }
+  }
+  if (is_after_load) {
+    return latest;
+  }
+  const std::vector<KnownTable>& loaded = KnownOf(loaded_, source.table.name);
+  const auto found = std::ranges::find_if(
+      loaded, [&](const KnownTable& known) { return IsAbout(known, source, target); });
+  return found == loaded.end() ? nullptr : &*found;
+}
+
+bool KnownTables::HasAnyOf(const TableName& source) const {
+  return seen_.contains(source) || loaded_.contains(source);
+}
+
+void KnownTables::Add(KnownTable table, const ChangeContext& place) {
+  table.csn = place.transaction.csn;
+  table.transaction = place.trail_position;
+  table.ordinal = place.ordinal;
+  const TableName& source = table.source->table.name;
+  if (HasAnyOf(source)) {
+    next_save_ = {};
+  }
+  if (stopped_at_ == Change{table.csn, table.ordinal}) {
+    stopped_at_.reset();
+  }
+  seen_[source].push_back(table);
+  is_unsaved_ = true;
+}
+
+// A Replicat that was moved back passes over what it has applied, and so has those tables still.
+void KnownTables::Rewind(const Checkpoint& checkpoint) {
+  const auto is_undone = [&](const KnownTable& table) {
+    return table.transaction >= applied_until_ &&
+           std::tie(table.transaction, table.ordinal) >
+               std::tie(checkpoint.position, checkpoint.changes_applied);
+  };
+  for (auto& [source, tables] : seen_) {
+    if (std::erase_if(tables, is_undone) != 0) {
+      is_unsaved_ = true;
+      next_save_ = {};
+    }
+    DropSuperseded(tables);
+  }
+}
+
+void KnownTables::Save() {
+  if (!is_unsaved_ || !next_save_.Passed()) {
+    return;
+  }
+  const SteadyClock::time_point began = SteadyClock::now();
+  Write();
+  if (seen_.size() > kMostTablesSavedAtOnce) {
+    next_save_ = Deadline((SteadyClock::now() - began) * kSaveTimeShare);
+  }
+}
+
+void KnownTables::NoteStop(const ChangeContext& place) {
+  stopped_at_ = Change{place.transaction.csn, place.ordinal};
+  Write();
+}
+
+bool KnownTables::IsAccepted(const ChangeContext& place) const {
+  return std::ranges::count(accepted_, Change{place.transaction.csn, place.ordinal}) != 0;
+}
+
+// One transaction may have changed several tables.
+std::optional<Csn> KnownTables::AcceptStop() {
+  if (!stopped_at_) {
+    return std::nullopt;
+  }
+  const Change stop = *stopped_at_;
+  std::erase_if(accepted_, [&](const Change& earlier) { return earlier.first != stop.first; });
+  accepted_.push_back(stop);
+  Write();
+  return stop.first;
+}
+
+void KnownTables::Read() {
+  const nlohmann::json state = ReadKnownFile(replicat_, kSeenTablesExtension);
+  seen_ = KnownFromJson(state);
+  accepted_ = state.value("accepted", std::vector<Change>());
+  if (state.contains("stopped_at")) {
+    stopped_at_ = state.at("stopped_at").get<Change>();
+  }
+}
+
+void KnownTables::Write() {
+  if (saves_) {
+    nlohmann::json state = {{"tables", KnownToJson(seen_)}, {"accepted", accepted_}};
+    if (stopped_at_) {
+      state["stopped_at"] = *stopped_at_;
+    }
+    WriteStateFile(GroupPath(kGroupFolder, replicat_, kSeenTablesExtension), std::move(state));
+  }
+  is_unsaved_ = false;
+}
+
+void NoteLoadedTables(std::string_view replicat, std::span<const KnownTable> tables) {
+  if (tables.empty()) {
+    return;
+  }
+  KnownBySource loaded = KnownFromJson(ReadKnownFile(replicat, kLoadedTablesExtension));
+  for (const KnownTable& table : tables) {
+    std::vector<KnownTable>& of_source = loaded[table.source->table.name];
+    std::erase_if(of_source, [&](const KnownTable& earlier) {
+      return earlier.target->table.name == table.target->table.name;
+    });
+    of_source.push_back(table);
+  }
+  WriteStateFile(GroupPath(kGroupFolder, replicat, kLoadedTablesExtension),
+                 {{"tables", KnownToJson(loaded)}});
+}
+
+}  // namespace trailgate

@@ -1,0 +1,75 @@
+#include "copy/feed_advisor.h"
+
+#include <algorithm>
+
+#include "connectors/open.h"
+
+namespace trailgate {
+namespace {
+
+// Whether the trail's tables and columns are sure to be the source's of the same names.
+bool KeepsNames(const Feed& feed) {
+  const auto renames = [](const TableRule& rule) { return rule.target || rule.column_map; };
+  return std::ranges::none_of(feed.upstream, [&](const Stage& stage) {
+    return std::ranges::any_of(stage.settings.rules, renames);
+  });
+}
+
+class FeedAdvisor final : public DriftAdvisor {
+ public:
+  FeedAdvisor(Stage replicat, std::optional<Feed> feed)
+      : replicat_(std::move(replicat)), feed_(std::move(feed)) {}
+
+  bool KnowsSource() override { return KnownFeed() != nullptr; }
+
+  bool CapturesDdl() override {
+    const Feed* const feed = KnownFeed();
+    return feed != nullptr && SelectionOf(*feed).ddl;
+  }
+
+  OldRows AskSource(const NewColumn& column) override {
+    const Feed* const feed = KnownFeed();
+    return feed != nullptr && KeepsNames(*feed)
+               ? OpenCaptureSetup(feed->source, silent_)->OldRowsOf(column)
+               : OldRows();
+  }
+
+  Dialect DialectOf(const TableName& table) override try {
+    const Feed* const feed = KnownFeed();
+    return feed == nullptr ? Dialect{}
+                           : OpenDefinitionReader(feed->source)->Define({&table, 1}).at(0)->dialect;
+  } catch (const Error& error) {
+    if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+      throw;
+    }
+    return {};  // it has another name by now, or had one all along
+  }
+
+  OldRows AskTarget(const NewColumn& column) override {
+    return OpenCaptureSetup(replicat_.settings.database, silent_)->OldRowsOf(column);
+  }
+
+ private:
+  const Feed* KnownFeed() {
+    if (!feed_ && StartsAtDatabase(StagesWriting(replicat_.group.trail))) {
+      feed_ = FeedOf(replicat_, std::nullopt);
+    }
+    return feed_ ? &*feed_ : nullptr;
+  }
+
+  Stage replicat_;
+  std::optional<Feed> feed_;
+  SilentLog silent_;
+};
+
+}  // namespace
+
+std::unique_ptr<DriftAdvisor> MakeAdvisor(Stage replicat) {
+  return std::make_unique<FeedAdvisor>(std::move(replicat), std::nullopt);
+}
+
+std::unique_ptr<DriftAdvisor> MakeAdvisor(const Feed& feed) {
+  return std::make_unique<FeedAdvisor>(feed.replicat, feed);
+}
+
+}  // namespace trailgate

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "copy/load_plan.h"
+
+namespace trailgate {
+
+// ADDNEWCOLUMNS: gives the plain mirrors that are to be copied anew the columns that they lack,
+// since the Replicat passes over the rows that show them.
+void AddColumnsToLoad(const Feed& feed, const LoadPlan& plan, Target& target, Log& log);
+
+}  // namespace trailgate

@@ -1,0 +1,204 @@
+#include "mapping/drift_findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "mapping/table_map.h"
+
+namespace trailgate {
+namespace {
+
+template <typename Named>
+std::optional<std::size_t> PlaceAmong(const std::vector<Named>& columns, const std::string& name) {
+  return FindName({name, true}, NamesOf(columns));
+}
+
+std::string FirstWordOf(const ColumnType& type) {
+  return type.native.substr(0, type.native.find_first_of("( "));
+}
+
+class DriftExaminer {
+ public:
+  explicit DriftExaminer(const Drift& drift) : drift_(drift) {}
+
+  DriftFindings Examine() {
+    for (const TableChange& change : drift_.changes) {
+      Take(change);
+    }
+    if (!shuffled_.empty() && HasOldRows() && !IsShuffledAlike()) {
+      const bool types_fit = std::ranges::all_of(shuffled_, [&](const std::string& name) {
+        return HoldsItsKind(
+            drift_.source.columns[PlaceAmong(drift_.source.columns, name).value_or(0)]);
+      });
+      findings_.objections.push_back(
+          {"has old rows whose values may now belong under other names, or under none",
+           "make the same change to it", types_fit});
+    }
+    return std::move(findings_);
+  }
+
+ private:
+  void Take(const TableChange& change) {
+    using enum TableChange::Kind;
+    if (change.kind == kReplaced && HasOldRows()) {
+      findings_.objections.push_back({.why = "has the rows of the old table", .load_mends = true});
+    } else if (change.kind == kAdded) {
+      TakeNew(change);
+    } else if (change.kind == kRenamed || change.kind == kMayBeRenamed) {
+      TakeRenamed(change);
+    } else if ((change.kind == kRemade || change.kind == kMoved) && Partner(change.after.name)) {
+      shuffled_.push_back(change.after.name);
+    } else if (change.kind == kRetyped) {
+      TakeRetyped(change);
+    } else if (change.kind == kWidened) {
+      TakeWidened(change);
+    }
+  }
+
+  void TakeNew(const TableChange& change) {
+    const TargetColumn* const partner = Partner(change.after.name);
+    if (partner == nullptr) {
+      findings_.unpaired.push_back(change);
+    } else if (HasOldRows() && EqualsIgnoreCase(partner->name, change.after.name)) {
+      findings_.paired.push_back(change.after);
+    }
+  }
+
+  void TakeRenamed(const TableChange& change) {
+    const std::string& old_name = change.before.name;
+    const bool is_paired = Partner(change.after.name) != nullptr;
+    const std::optional<std::size_t> left = PlaceAmong(drift_.target.columns, old_name);
+    const bool is_reused = PlaceAmong(drift_.source.columns, old_name).has_value();
+    if (!is_paired) {
+      findings_.unpaired.push_back(change);
+    }
+    if (left && is_reused && is_paired) {
+      shuffled_.push_back(old_name);
+    } else if (left && (!is_paired || (HasOldRows() && !drift_.use.filled.contains(*left)))) {
+      const std::string rename =
+          fmt::format("rename its column {} to {}", old_name, change.after.name);
+      findings_.objections.push_back(
+          {fmt::format("still has column {}", old_name),
+           change.kind == TableChange::Kind::kRenamed
+               ? rename
+               : fmt::format("{}, or drop the one and add the other", rename)});
+    }
+  }
+
+  void TakeRetyped(const TableChange& change) {
+    const TargetColumn* const partner = Partner(change.after.name);
+    if (partner == nullptr || !HasOldRows() || IsRetyped(*partner) || IsAlike(*partner, change)) {
+      return;
+    }
+    DoubtValues(*partner, HoldsItsKind(change.after));
+  }
+
+  // Numbers often get a wider type together with another unit.
+  void TakeWidened(const TableChange& change) {
+    const ColumnType& before = change.before.type;
+    const ColumnType& after = change.after.type;
+    const bool is_number =
+        before.logical == LogicalType::kInteger || before.logical == LogicalType::kDecimal;
+    const bool is_stored_anew =
+        FirstWordOf(before) != FirstWordOf(after) || before.scale != after.scale;
+    const TargetColumn* const partner = Partner(change.after.name);
+    if (is_number && is_stored_anew && partner != nullptr && HasOldRows() &&
+        partner->type.native == before.native) {
+      DoubtValues(*partner, false);
+    }
+  }
+
+  void DoubtValues(const TargetColumn& column, bool load_mends) {
+    findings_.objections.push_back(
+        {.why = fmt::format("has old values of {} that the source may have rounded or converted",
+                            column.name),
+         .alteration =
+             fmt::format("retype its column {} so that its values change alike", column.name),
+         .load_mends = load_mends,
+         .is_about_type = true});
+  }
+
+  [[nodiscard]] bool HasOldRows() const { return !drift_.keeps_history && !drift_.empties; }
+
+  [[nodiscard]] const TargetColumn* Partner(const std::string& name) const {
+    const auto found = drift_.use.partners.find(name);
+    return found == drift_.use.partners.end() ? nullptr : &drift_.target.columns[found->second];
+  }
+
+  [[nodiscard]] bool HoldsItsKind(const Column& column) const {
+    const TargetColumn* const partner = Partner(column.name);
+    return partner == nullptr || partner->type.native == column.type.native ||
+           (partner->ReadAs() == column.type.logical && partner->ReadAs() != LogicalType::kOther);
+  }
+
+  [[nodiscard]] bool IsRetyped(const TargetColumn& column) const {
+    const std::optional<std::size_t> place = PlaceAmong(drift_.target_before, column.name);
+    const std::string earlier = place ? drift_.target_before[*place].type.native : "";
+    return !earlier.empty() && earlier != column.type.native;
+  }
+
+  // It holds no value that the change could have altered.
+  [[nodiscard]] static bool IsAlike(const TargetColumn& column, const TableChange& change) {
+    const ColumnType& type = change.after.type;
+    const bool is_told_by_limits =
+        type.logical != LogicalType::kOther && column.type.padded == type.padded &&
+        (type.logical != LogicalType::kJson || type.logical != change.before.type.logical);
+    return column.type.native == type.native ||
+           (is_told_by_limits && column.ReadAs() == type.logical && HoldsAllOf(type, column.type));
+  }
+
+  // The only sign of it is that those columns have moved, and into the source's order.
+  [[nodiscard]] bool IsShuffledAlike() const {
+    std::vector<std::size_t> places;
+    for (const Column& column : drift_.source.columns) {
+      if (const auto found = drift_.use.partners.find(column.name);
+          found != drift_.use.partners.end() && !column.never_logged) {
+        places.push_back(found->second);
+      }
+    }
+    const auto has_moved = [&](const std::string& name) {
+      return PlaceAmong(drift_.target.columns, name) != PlaceAmong(drift_.target_before, name);
+    };
+    return !drift_.has_earlier_rows && drift_.source.is_ordered && std::ranges::is_sorted(places) &&
+           std::ranges::all_of(shuffled_, has_moved);
+  }
+
+  const Drift& drift_;
+  // Names that may have passed to another column.
+  std::vector<std::string> shuffled_;
+  DriftFindings findings_;
+};
+
+}  // namespace
+
+ColumnUse FindColumnUse(const RuleContext& context, TableRule rule, const TableSchema& source,
+                        std::shared_ptr<const TargetTable> target) {
+  if (!rule.column_map) {
+    rule.column_map = ColumnMap{.use_defaults = true};
+  }
+  const TableMap map(context, rule, source, std::move(target));
+  const Pairing& pairing = map.Columns();
+  ColumnUse use;
+  for (std::size_t index = 0; index < pairing.sources.size(); ++index) {
+    const std::size_t to = pairing.layout.columns[index].index;
+    use.filled.insert(to);
+    for (const std::size_t from : pairing.sources[index].inputs) {
+      const auto [partner, is_first] = use.partners.try_emplace(source.columns[from].name, to);
+      if (pairing.sources[index].expression == nullptr) {
+        partner->second = to;
+      }
+    }
+  }
+  for (const ComputedColumn& computed : pairing.layout.computed) {
+    use.filled.insert(computed.index);
+  }
+  return use;
+}
+
+DriftFindings ExamineDrift(const Drift& drift) {
+  return DriftExaminer(drift).Examine();
+}
+
+}  // namespace trailgate
