@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from binlog import Capture
 from syncing import differing_tables, sync
 from verifying import differences, verify
@@ -69,10 +70,10 @@ ALTER TABLE people MODIFY title char(3) NOT NULL
 """
 
 SWAP = """
-CREATE TABLE _{0}_gho LIKE {0}; ALTER TABLE _{0}_gho ADD more int DEFAULT 4;
-INSERT INTO _{0}_gho (id, name) SELECT id, name FROM {0};
-RENAME TABLE {0} TO _{0}_del, _{0}_gho TO {0}; DROP TABLE _{0}_del;
-INSERT INTO {0} (id, name) VALUES (9, 'late')"""
+CREATE TABLE _people_new LIKE people; ALTER TABLE _people_new ADD more int DEFAULT 4;
+INSERT INTO _people_new (id, name) SELECT id, name FROM people;
+RENAME TABLE people TO _people_old, _people_new TO people;
+INSERT INTO people (id, name) VALUES (9, 'late')"""
 
 
 def definitions(database):
@@ -96,7 +97,7 @@ def test_a_copy_in_the_same_engine_ends_with_the_same_definitions(home, mysql_so
     assert not was_reloaded(home)
 
     source.execute(f"DROP DATABASE {source.name}; CREATE DATABASE {source.name}; USE {source.name}")
-    source.execute(f"{PEOPLE}; {SWAP.format('people')}")
+    source.execute(f"{PEOPLE}; {SWAP}")
     sync(home, source, target)
     assert definitions(target) == definitions(source)
     assert differing_tables(source, target) == []
@@ -118,15 +119,24 @@ def test_a_copy_in_postgres_ends_with_the_same_rows(home, mysql_source, target):
     assert was_reloaded(home)
 
 
-def test_a_swap_ends_equal_though_its_shadow_table_is_not_captured(home, mysql_source, mysql_target):
+@pytest.mark.parametrize("pattern", ["pe*", "*"])
+def test_a_swapped_parent_ends_equal(home, mysql_source, mysql_target, pattern):
     source, target = mysql_source, mysql_target
-    source.execute(PEOPLE)
-    only = ("--tables", f"{source.name}.people")
+    key = "FOREIGN KEY (owner) REFERENCES people (id) ON DELETE CASCADE"
+    source.execute(f"{PEOPLE}; CREATE TABLE pets (id int PRIMARY KEY, owner int, {key})")
+    only = ("--tables", f"{source.name}.{pattern}")
     sync(home, source, target, *only)
-    source.execute(f"{SWAP.format('people')}; CREATE TABLE odd (a int) ENGINE = MERGE UNION = ()")
+    source.execute(
+        f"""{SWAP}; INSERT INTO pets VALUES (1, 1), (2, 2);
+        ALTER TABLE pets DROP FOREIGN KEY pets_ibfk_1, ADD CONSTRAINT again {key};
+        DROP TABLE _people_old; DELETE FROM people WHERE id = 1"""
+    )
+    if pattern != "*":
+        source.execute("CREATE TABLE odd (a int) ENGINE = MERGE UNION = ()")
     sync(home, source, target, *only)
-    assert target.tables() == ["people"]
+    assert sorted(target.tables()) == ["people", "pets"]
     assert target.rows("people") == source.rows("people")
+    assert target.rows("pets") == source.rows("pets")
 
 
 def test_a_key_dropped_before_extract_has_seen_it_stops_before_any_wrong_row(home, mysql_source):

@@ -30,6 +30,12 @@ Error TruncateMayBeTemporary(const TableName& table) {
                       ToString(table))};
 }
 
+// pt-online-schema-change leaves children pointing at the old table for a moment. Nothing writes to
+// it then, so they need no parent that is captured.
+bool IsSwappedOut(const TableName& table) {
+  return table.name.starts_with('_') && table.name.ends_with("_old");
+}
+
 Error KeyIsLost(const LostKey& key, Csn csn) {
   return {ErrorCode::kGap,
           fmt::format("the change at CSN {} may have cascaded to {}, by a foreign key that was "
@@ -74,7 +80,6 @@ std::string CapturedTables::Notes() {
   return guard_.Memory().Save();
 }
 
-// The latest comes first.
 void CapturedTables::RequireKnownKeys() {
   for (const LostKey& key : tracker_.LostKeys()) {
     if (csn_ < key.until && !logs_cascades_ && catalog_.Selects(selection_, key.child)) {
@@ -222,6 +227,9 @@ std::vector<UnloggedCascade> CapturedTables::Cascades(const TableName& table) {
       }
     }
   }
+  std::erase_if(all, [&](const UnloggedCascade& cascade) {
+    return IsSwappedOut(cascade.parent) && !catalog_.Selects(selection_, cascade.parent);
+  });
   return CascadesAround(table, cascades_.emplace(std::move(all)));
 }
 

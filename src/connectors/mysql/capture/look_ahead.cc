@@ -90,7 +90,7 @@ class KeyUndoer {
     outline_.RenameColumns(table, renames);
   }
 
-  [[nodiscard]] std::vector<LostKey> Lost() const { return lost_; }
+  [[nodiscard]] const std::vector<LostKey>& Lost() const { return lost_; }
 
  private:
   // The keys of a dropped table matter if it was swapped out, as its copy may then live on.
@@ -154,6 +154,11 @@ std::vector<LostKey> TakeBack(ddl::Outline& outline, const binlog::LogPosition& 
     database.collation = name.name.empty() ? "" : database.collation;
     for (auto& [table_name, table] : database.tables) {
       table.ForgetDetails();
+    }
+    for (const LostKey& key : undoer.Lost()) {
+      if (key.child.schema == name.schema) {
+        database.lacks_keys_until = std::max(database.lacks_keys_until, key.until);
+      }
     }
     outline.PutDatabase(name.schema, std::move(database));
   }

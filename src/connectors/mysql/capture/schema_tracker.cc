@@ -50,7 +50,7 @@ bool AddIfItFits(ddl::Outline& outline, const std::string& name, ddl::OutlineDat
 
 void SchemaTracker::Start(const binlog::LogPosition& position,
                           const std::vector<std::string>& databases) {
-  Restore();
+  Restore(position.ToCsn());
   ddl::Outline present;
   bool agrees = true;
   for (const std::string& name : databases) {
@@ -74,8 +74,8 @@ void SchemaTracker::Start(const binlog::LogPosition& position,
   Refresh(position, false);
 }
 
-// What was not exact is worked out again, so that no lost key is forgotten.
-void SchemaTracker::Restore() {
+// Lost keys are not stored, but looked for again.
+void SchemaTracker::Restore(Csn csn) {
   if (file_.Load(memory_.outline_version, outline_) && memory_.outline_version != 0) {
     std::ignore = outline_.TakeChanged();
   } else {
@@ -84,7 +84,7 @@ void SchemaTracker::Restore() {
   }
   std::vector<std::string> unwanted;
   for (const auto& [name, database] : outline_.Databases()) {
-    if (!database.is_exact || !server_.MayCapture(name)) {
+    if (csn < database.lacks_keys_until || !server_.MayCapture(name)) {
       unwanted.push_back(name);
     }
   }
@@ -204,7 +204,7 @@ SourcePosition FirstPosition(Connection& connection) {
   }
   Charsets charsets(connection);
   LiveServer server(connection, catalog, charsets, selection);
-  // What is not exact is of no use to a reader, which looks for lost keys itself.
+  // A reader looks for lost keys itself.
   std::ignore = TakeBack(outline, end, connection, server);
   ReaderMemory memory;
   memory.first_outline = ddl::EncodeWhole(outline);

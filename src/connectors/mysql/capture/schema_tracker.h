@@ -46,7 +46,7 @@ class SchemaTracker {
   void Acknowledge(const SourcePosition& position);
 
  private:
-  void Restore();
+  void Restore(Csn csn);
   void Adopt(const std::string& name, ddl::OutlineDatabase database);
   // Returns the databases that have changed.
   std::set<std::string> NoteChanges();

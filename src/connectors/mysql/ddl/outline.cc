@@ -69,7 +69,8 @@ bool Outline::SurelyLacks(const TableName& name) const {
 void Outline::PutDatabase(const std::string& name, OutlineDatabase database) {
   const auto [entry, is_new] = databases_.try_emplace(name);
   OutlineDatabase& old = entry->second;
-  if (is_new || old.collation != database.collation || old.is_exact != database.is_exact) {
+  if (is_new || old.collation != database.collation || old.is_exact != database.is_exact ||
+      old.lacks_keys_until != database.lacks_keys_until) {
     changed_.insert({name, ""});
   }
   for (const auto& [table, outline] : old.tables) {

@@ -67,6 +67,8 @@ struct OutlineDatabase {
   std::string collation;
   // If not, it may lack some tables, and have some that are yet to be made.
   bool is_exact = true;
+  // Before this CSN it may have foreign keys that are not here.
+  std::uint64_t lacks_keys_until = 0;
   std::map<std::string, OutlineTable> tables;
 };
 

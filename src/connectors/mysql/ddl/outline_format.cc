@@ -26,7 +26,7 @@ void PackTable(auto& codec, auto& table) {
 void DecodeDatabase(Outline& outline, const std::string& name, Unpacking& in) {
   const OutlineDatabase* const known = outline.FindDatabase(name);
   OutlineDatabase database = known != nullptr ? *known : OutlineDatabase();
-  PackFields(in, database.collation, database.is_exact);
+  PackFields(in, database.collation, database.is_exact, database.lacks_keys_until);
   outline.PutDatabase(name, std::move(database));
 }
 
@@ -42,7 +42,7 @@ std::string EncodeParts(const Outline& outline, const std::set<TableName>& names
     const OutlineTable* const table = outline.Find(name);
     out(database != nullptr || table != nullptr);
     if (database != nullptr) {
-      PackFields(out, database->collation, database->is_exact);
+      PackFields(out, database->collation, database->is_exact, database->lacks_keys_until);
     } else if (table != nullptr) {
       PackTable(out, *table);
     }

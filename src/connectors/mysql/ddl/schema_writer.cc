@@ -9,6 +9,7 @@
 #include <map>
 #include <utility>
 
+#include "connectors/mysql/ddl/native.h"
 #include "connectors/mysql/ddl/present_reader.h"
 #include "connectors/mysql/ddl/translator.h"
 #include "connectors/mysql/grants.h"
@@ -62,7 +63,7 @@ std::string LockNameOf(const CheckpointKey& key) {
 }  // namespace
 
 bool MySqlSchemaWriter::Speaks(const Ddl& ddl) const {
-  return ddl.dialect == Dialect::kMysql && !ddl.native.empty();
+  return ddl.dialect == Dialect::kMysql && SuitsNative(ddl, connection_);
 }
 
 std::optional<Refusal> MySqlSchemaWriter::Apply(const Job& job) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "connectors/mysql/catalog.h"
 #include "connectors/mysql/target/literals.h"
 #include "connectors/mysql/types.h"
 #include "connectors/sql/links.h"
@@ -18,15 +19,6 @@ namespace {
 constexpr std::int32_t kMostKeyCharacters = 760;
 
 constexpr std::ptrdiff_t kMostNameCharacters = 64;
-
-// Empty if the name is free. It is unique within a database.
-std::string OwnerOfKey(Connection& connection, const std::string& schema, const std::string& name) {
-  const Result result = connection.Execute(fmt::format(
-      "SELECT TABLE_NAME FROM information_schema.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = {} AND "
-      "CONSTRAINT_NAME = {} AND CONSTRAINT_TYPE = 'FOREIGN KEY'",
-      Literal(schema), Literal(name)));
-  return result.Empty() ? "" : result.First().Text("TABLE_NAME");
-}
 
 std::string NameListSql(const std::vector<std::string>& names) {
   std::string list;
@@ -201,11 +193,11 @@ bool ChooseLinkName(Connection& connection, sql::PresentTable::Link& link) {
   if (!IsStorableName(link.name)) {
     link.name = spare;
   }
-  if (const std::string owner = OwnerOfKey(connection, link.table.schema, link.name);
+  if (const std::string owner = OwnerOfForeignKey(connection, link.table.schema, link.name);
       !owner.empty() && owner != link.table.name) {
     link.name = spare;
   }
-  return OwnerOfKey(connection, link.table.schema, link.name).empty();
+  return OwnerOfForeignKey(connection, link.table.schema, link.name).empty();
 }
 
 std::string AddLinkSql(const sql::PresentTable::Link& link) {
