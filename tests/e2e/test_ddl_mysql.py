@@ -49,7 +49,8 @@ CREATE VIEW seen AS SELECT 1 AS a; RENAME TABLE seen TO unseen;
 SET sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES';
 ALTER TABLE "people" /* plain */ ADD "path" varchar(9) /*!50100 NOT NULL */ DEFAULT 'c:\\';
 SET sql_mode = DEFAULT;
-SET NAMES latin1; ALTER TABLE people ADD sign varchar(9) DEFAULT 'é'; SET NAMES utf8mb4
+SET NAMES latin1; ALTER TABLE people ADD sign varchar(9) DEFAULT 'é';
+CREATE TABLE `é` (a int); DROP TABLE `é`; SET NAMES utf8mb4
 """
 
 SAME_ENGINE = """
