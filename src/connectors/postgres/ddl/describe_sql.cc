@@ -69,7 +69,8 @@ constexpr std::string_view kCreateDescribeTables = R"sql(
     RETURN QUERY
     SELECT x.table_id::bigint, 'table', 0::oid, to_jsonb(x) FROM (
       SELECT c.oid AS table_id, {table_facts},
-        (SELECT inhparent FROM pg_inherits WHERE c.relispartition AND inhrelid = c.oid) AS parent_id,
+        (SELECT inhparent FROM pg_inherits
+         WHERE c.relispartition AND inhrelid = c.oid) AS parent_id,
         {schema}.calls_in((SELECT partexprs::text FROM pg_partitioned_table
                            WHERE partrelid = c.oid)) AS calls
       FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = ANY ($1)) x;

@@ -1,0 +1,175 @@
+"""PostgreSQL's event triggers, and the exact replay of what they log."""
+
+import re
+
+import psycopg2
+import pytest
+
+from harness.database import run_client
+from harness.pipeline import MAP_ALL
+from harness.server import postgres_program
+from postgres_changes import GENERATED, IN_PLACE, REWRITING
+from schemas import dumped_schema
+
+CAPTURE = "DDL\nTABLE public.*;"
+ITEMS = "CREATE TABLE items (id int PRIMARY KEY, n int); INSERT INTO items VALUES (1, 1)"
+
+
+def run_all(database, requests):
+    for request in requests:
+        database.execute(request)
+
+
+def schema_of(database):
+    """Without the level of logging."""
+    return [each for each in dumped_schema(database) if "REPLICA IDENTITY" not in each]
+
+
+def start_capturing(pipeline, rules=MAP_ALL, capture=CAPTURE):
+    pipeline.add_groups(rules, capture)
+    pipeline.home.catch_up("ext1")
+
+
+@pytest.mark.all_versions
+def test_a_long_series_leaves_the_catalogs_and_rows_equal(pipeline):
+    source, target = pipeline.source, pipeline.target
+    start_capturing(pipeline)
+    run_all(source, IN_PLACE + (GENERATED if source.major_version() >= 12 else []))
+    pipeline.replicate()
+    assert schema_of(target) == schema_of(source)
+    assert "Loaded" not in pipeline.home.report("rep1")
+
+    run_all(source, REWRITING)
+    pipeline.replicate()
+    assert "Loaded" in pipeline.home.report("rep1")
+    assert schema_of(target) == schema_of(source)
+
+
+def test_later_changes_find_the_parts_of_a_table_under_a_mapped_name(pipeline):
+    source, target = pipeline.source, pipeline.target
+    start_capturing(pipeline, "MAP public.*, TARGET copy.old_*;")
+    source.execute(
+        """CREATE TABLE logs (id serial, kind int, n int) PARTITION BY LIST (kind);
+           CREATE TABLE logs_1 PARTITION OF logs FOR VALUES IN (1);
+           CREATE TABLE two PARTITION OF logs FOR VALUES IN (2);
+           CREATE INDEX by_n ON logs (n);
+           CREATE INDEX by_id ON logs (id);
+           INSERT INTO logs (kind) VALUES (1), (2);
+           ALTER TABLE logs RENAME TO notes;
+           DROP INDEX by_n;
+           DROP TABLE two;
+           ALTER SEQUENCE logs_id_seq INCREMENT 5"""
+    )
+    pipeline.catch_up()
+    assert target.query("SELECT id, kind FROM copy.old_notes") == [(1, 1)]
+    made = "SELECT relname FROM pg_class WHERE relnamespace = 'copy'::regnamespace ORDER BY 1"
+    assert target.column(made) == [
+        "old_logs_1", "old_logs_1_id_idx", "old_logs_by_id", "old_logs_id_seq", "old_notes",
+    ]  # fmt: skip
+    assert target.value("SELECT seqincrement FROM pg_sequence") == 5
+
+
+def test_a_partition_that_is_taken_alone_follows_the_table_above_it(pipeline):
+    source, target = pipeline.source, pipeline.target
+    source.execute(
+        """CREATE SCHEMA whole;
+           CREATE TABLE whole.logs (id int PRIMARY KEY) PARTITION BY HASH (id);
+           CREATE TABLE even PARTITION OF whole.logs FOR VALUES WITH (MODULUS 2, REMAINDER 0)"""
+    )
+    target.execute("CREATE TABLE even (id int PRIMARY KEY)")
+    start_capturing(pipeline)
+    source.execute(
+        """CREATE TABLE odd PARTITION OF whole.logs FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+           INSERT INTO whole.logs SELECT generate_series(1, 9);
+           ALTER TABLE whole.logs ADD n int DEFAULT 4;
+           UPDATE whole.logs SET n = 5 WHERE id > 6"""
+    )
+    pipeline.catch_up()
+    for table in ("even", "odd"):
+        assert target.rows(table) == source.rows(table) != {}
+
+
+def test_a_source_user_gains_no_power_and_forges_nothing(pipeline, ordinary_user):
+    source, target = pipeline.source, pipeline.target
+    start_capturing(pipeline)
+    user = ordinary_user(source)
+    if source.major_version() >= 14:
+        source.execute(f"GRANT pg_write_all_data TO {user.value('SELECT current_user')}")
+    for attempt in (
+        "INSERT INTO trailgate_admin.schema_event VALUES ('{}', '0/1')",
+        "INSERT INTO trailgate_admin.former_table VALUES ('0/1', 1, 1, '{}')",
+        "DELETE FROM trailgate_admin.remembered_part",
+        "SELECT trailgate_admin.log_event('{}', '[]')",
+    ):
+        with pytest.raises(psycopg2.errors.InsufficientPrivilege):
+            user.execute(attempt)
+
+    user.execute(f"/* ticket 7 */ {ITEMS}; SELECT 'hunter2'")
+    user.execute("SELECT 'hunter2'; CREATE TABLE kept AS /* ticket 8 */ TABLE items")
+    user.execute(
+        """CREATE FUNCTION mine(int) RETURNS bool IMMUTABLE LANGUAGE sql AS 'SELECT true';
+           ALTER TABLE items ADD CHECK (mine(n))"""
+    )
+    pipeline.replicate()
+    assert "The target lacks the function public.mine" in pipeline.home.report("rep1")
+    trail = b"".join(file.read_bytes() for file in pipeline.home.trail_files())
+    assert b"ticket 7" in trail and b"ticket 8" in trail and b"hunter2" not in trail
+    dump = run_client(postgres_program("pg_dump"), user.url)
+    assert b"kept" in dump and b"ticket 8" not in dump and b"hunter2" not in dump
+
+    target.execute("CREATE FUNCTION mine(int) RETURNS bool LANGUAGE sql AS 'SELECT true'")
+    user.execute("CREATE INDEX ON items (mine(n))")
+    assert "calls public.mine, which is not immutable" in pipeline.replicat_failure()
+    pipeline.write_replicat(f"DDL INCLUDE MAPPED EXCLUDE OBJTYPE 'INDEX'\n{MAP_ALL}")
+    user.execute("ALTER TABLE items ADD secret text DEFAULT current_setting('TimeZone')")
+    assert "calls pg_catalog.current_setting" in pipeline.replicat_failure()
+
+
+def test_the_triggers_neither_queue_nor_fail_a_statement_nor_lose_it(pipeline, cleanup):
+    source = pipeline.source
+    pipeline.create(ITEMS)
+    start_capturing(pipeline)
+    other = cleanup.enter_context(source.session())
+    with other.transaction():
+        other.execute("CREATE INDEX first ON items (n)")
+        source.execute("CREATE INDEX second ON items (n, id)")
+    pipeline.replicate()
+    assert schema_of(pipeline.target) == schema_of(source)
+
+    with other.transaction():
+        other.execute("LOCK trailgate_admin.remembered_part IN SHARE MODE")
+        source.execute("ALTER TABLE items ADD lost int")
+    failure = pipeline.replicat_failure()
+    assert "could not describe the change" in failure and "ADD lost" in failure
+
+
+def test_an_extract_stops_if_the_triggers_were_ever_off(pipeline, ordinary_user):
+    home, source = pipeline.home, pipeline.source
+    pipeline.create(ITEMS)
+    pipeline.add_groups()
+    login = ordinary_user(source, "REPLICATION")
+
+    def capture_as(database):
+        lines = f"SOURCEDB {database.url}", "EXTTRAIL ./dirdat/aa", CAPTURE
+        home.write_parameters("ext1", "EXTRACT ext1", *lines)
+
+    capture_as(login)
+    assert "once as a superuser" in home.refusal("ext1")
+    capture_as(source)
+    home.catch_up("ext1")
+    capture_as(login)
+    source.execute("CREATE TABLE copied AS TABLE items")
+    pipeline.replicate()
+
+    extract = home.start("ext1")
+    source.execute(
+        """ALTER EVENT TRIGGER trailgate_change_sql_drop DISABLE;
+           ALTER EVENT TRIGGER trailgate_change_sql_drop ENABLE ALWAYS"""
+    )
+    assert "changes may have been missed" in extract.failure()
+    capture_as(source)
+    (remedy,) = re.findall(r"run (COMMENT .* NULL)", home.refusal("ext1"))
+    source.execute(remedy)
+    home.catch_up("ext1")
+    source.execute("ALTER TABLE items ADD more int DEFAULT 2")
+    pipeline.replicate()
