@@ -76,8 +76,9 @@ constexpr std::string_view kUncarriedNamesSql = R"(
   ORDER BY 1)";
 
 constexpr std::string_view kRestoreCommand =
-    "pg_dump {0} -Fc -s -N trailgate -N trailgate_admin -f schema.dump && pg_restore -l "
-    "schema.dump | grep -E '^[0-9]+; [0-9 ]+ ({2}) ' | pg_restore {1} -O -L /dev/stdin schema.dump";
+    "pg_dump {0} -Fc -s -N trailgate -N trailgate_admin --no-publications -f schema.dump && "
+    "pg_restore -l schema.dump | grep -E '^[0-9]+; [0-9 ]+ ({2}) ' | pg_restore {1} -O -L "
+    "/dev/stdin schema.dump";
 
 std::string ShellWord(const std::string& text) {
   return '\'' + absl::StrReplaceAll(text, {{"'", R"('\'')"}}) + '\'';
