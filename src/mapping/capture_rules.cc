@@ -1,6 +1,7 @@
 #include "mapping/capture_rules.h"
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <vector>
@@ -108,8 +109,10 @@ std::string StrandOf(const TableRule& rule, const TableSchema& source, const Tab
   for (const Name& name : rule.only_columns) {
     append('+', Folded(name));
   }
+  // The trail's readers are not to see what was left out.
   for (const Name& name : rule.except_columns) {
-    append('-', Folded(name));
+    const std::string folded = Folded(name);
+    append('-', std::to_string(XXH3_64bits(folded.data(), folded.size())));
   }
   if (rule.column_map) {
     for (const Assignment& assignment : rule.column_map->assignments) {
