@@ -52,6 +52,7 @@ Ddl Scene::Describe(std::string operation, const TableName& table) const {
   return {.operation = std::move(operation),
           .object_type = "TABLE",
           .statement = in.Shown(),
+          .quoting = Ddl::Quoting::kBackticks,
           .table = server.Listed(table),
           .dialect = Dialect::kMysql};
 }
