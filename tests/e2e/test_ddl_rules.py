@@ -81,25 +81,25 @@ def test_a_filter_lets_through_just_what_it_names_from_mysql(home, mysql_source,
 def test_replicat_settles_errors_and_substitutes_text_as_told(pipeline):
     source, target = pipeline.source, pipeline.target
     pipeline.create(PEOPLE)
-    target.execute("ALTER TABLE people ADD age int")
+    target.execute("ALTER TABLE people ADD age int, ADD aged int")
     source.execute("ALTER TABLE people ADD old int")
     pipeline.add_groups(capture=WITH_DDL)
     source.execute(
-        "ALTER TABLE people ADD age int; ALTER TABLE people DROP old;"
-        "ALTER TABLE people ADD score smallint; INSERT INTO people VALUES (1, 'ada', 36, 9)"
+        "ALTER TABLE people ADD age int; ALTER TABLE people RENAME old TO aged;"
+        "ALTER TABLE people ADD score smallint; INSERT INTO people VALUES (1, 'ada', 0, 36, 9)"
     )
     assert "DDLERROR '42701' IGNORE" in pipeline.replicat_failure()
 
     pipeline.write_replicat(
         "DDLERROR 1430 IGNORE\n"
-        "DDLERROR DEFAULT DISCARD RETRYOP MAXRETRIES 1 RETRYDELAY 0\n  INCLUDE INSTRWORDS 'drop'\n"
+        "DDLERROR DEFAULT DISCARD RETRYOP MAXRETRIES 1 RETRYDELAY 0\n  INCLUDE INSTRWORDS 'old'\n"
         f"DDLSUBST 'SMALLINT' WITH 'bigint' INCLUDE OBJNAME public.people\n{MAP_ALL}"
     )
     pipeline.catch_up()
 
     assert target.query("SELECT age, pg_typeof(score)::text FROM people") == [(36, "bigint")]
     discarded = discards(pipeline.home)
-    assert "-- ALTER TABLE people DROP old" in discarded and "ADD age" not in discarded
+    assert re.findall(r"^-- ALTER TABLE .* (RENAME|ADD) ", discarded, re.MULTILINE) == ["RENAME"]
 
 
 @pytest.mark.parametrize("group", ["ext1", "rep1"])
