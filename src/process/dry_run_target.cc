@@ -91,13 +91,14 @@ class DryRunSchemas : public SchemaWriter {
   }
 
   std::vector<std::string> Render(const Job& job) override {
+    const bool follows_another = tables_.IsImagined(job.ddl.table.name);
     try {
-      return real_.Schemas().Render(job);
+      const std::vector<std::string> statements = real_.Schemas().Render(job);
+      return statements.empty() && follows_another ? std::vector{RestateDdl(job.ddl)} : statements;
     } catch (const Error& error) {
       if (EndsConnection(error.Code())) {
         throw;
       }
-      const bool follows_another = tables_.IsImagined(job.ddl.table.name);
       return {RestateDdl(job.ddl) +
               (follows_another ? "" : fmt::format(" (would fail: {})", error.Cause()))};
     }

@@ -81,12 +81,13 @@ def test_a_filter_lets_through_just_what_it_names_from_mysql(home, mysql_source,
 def test_replicat_settles_errors_and_substitutes_text_as_told(pipeline):
     source, target = pipeline.source, pipeline.target
     pipeline.create(PEOPLE)
-    target.execute("ALTER TABLE people ADD age int, ADD aged int")
+    target.execute("ALTER TABLE people ADD age int")
     source.execute("ALTER TABLE people ADD old int")
     pipeline.add_groups(capture=WITH_DDL)
     source.execute(
         "ALTER TABLE people ADD age int; ALTER TABLE people RENAME old TO aged;"
-        "ALTER TABLE people ADD score smallint; INSERT INTO people VALUES (1, 'ada', 0, 36, 9)"
+        "ALTER TABLE people DROP aged;"
+        "ALTER TABLE people ADD score smallint; INSERT INTO people VALUES (1, 'ada', 36, 9)"
     )
     assert "DDLERROR '42701' IGNORE" in pipeline.replicat_failure()
 
@@ -188,6 +189,7 @@ def test_a_dry_run_prints_changes_and_the_rows_after_them(pipeline):
         "ALTER TABLE people RENAME TO staff; UPDATE staff SET years = 37",
         "CREATE TABLE pets (id int PRIMARY KEY, kind text); INSERT INTO pets VALUES (1, 'cat')",
         "ALTER TABLE pets ADD legs int; DELETE FROM pets",
+        "DROP TABLE pets",
     ]:
         source.execute(statement)
     home.catch_up("ext1")
@@ -203,6 +205,7 @@ def test_a_dry_run_prints_changes_and_the_rows_after_them(pipeline):
         r"INSERT public.pets: id = 1, kind = 'cat'",
         r"ADD .*legs",
         r"DELETE public.pets: WHERE id = 1",
+        r"DROP TABLE \S*pets",
     ]
     assert re.search("(?:.|\n)*".join(expected), printed), printed
     assert columns(target) == ["id", "name"] and columns(target, "pets") == []
