@@ -24,7 +24,7 @@ class ChangeRefused : public Error {
   [[nodiscard]] std::string_view SqlState() const { return sql_state_; }
 
  private:
-  std::string_view sql_state_;
+  std::string sql_state_;
 };
 
 [[nodiscard]] ChangeRefused ReservedTable(const TableName& table);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "connectors/postgres/ddl/native.h"
 #include "connectors/postgres/ddl/translator.h"
 #include "connectors/sql/refusals.h"
@@ -102,15 +104,22 @@ std::optional<Refusal> PostgresSchemaWriter::Apply(const Job& job) {
 
 std::vector<std::string> PostgresSchemaWriter::Render(const Job& job) {
   Connection& connection = Enter();
-  // It takes effect with the next use of the transaction, however this one ends.
-  transaction_.Undo();
   std::vector<std::string> texts;
-  if (Speaks(job.ddl)) {
-    texts = RenderNewLabels(job.ddl, connection);
+  std::optional<Refusal> refusal;
+  try {
+    if (Speaks(job.ddl)) {
+      texts = RenderNewLabels(job.ddl, connection);
+    }
+    std::ranges::transform(Translator(connection, job, Speaks(job.ddl), replica_role_).Translate(),
+                           std::back_inserter(texts), &sql::DdlStatement::sql);
+  } catch (const Error& error) {
+    refusal = sql::RefusalOfChange(error);
   }
-  for (const sql::DdlStatement& statement :
-       Translator(connection, job, Speaks(job.ddl), replica_role_).Translate()) {
-    texts.push_back(statement.sql);
+  // This gives up the locks of what it has read.
+  transaction_.Undo();
+  std::ignore = transaction_.Settled();
+  if (refusal) {
+    throw sql::ChangeRefused(refusal->sql_state, refusal->message, refusal->remedy);
   }
   for (std::string& text : texts) {
     text = sql::Edited(job, text);
