@@ -257,3 +257,22 @@ def test_mysql_forgets_its_changes_when_replicat_is_moved_back_or_deleted(
     assert target.count("trailgate_checkpoint_ddl") == 1
     home.commands(f"DBLOGIN SOURCEDB {target.url}", "DELETE REPLICAT rep1")
     assert target.count("trailgate_checkpoint_ddl") == 0
+
+
+def test_mysql_takes_back_what_it_did_for_a_change_that_it_refuses(home, source, mysql_target):
+    source.execute(
+        """CREATE TABLE parent (id int PRIMARY KEY);
+           CREATE TABLE child (id int PRIMARY KEY, p int REFERENCES parent, n int);
+           INSERT INTO child VALUES (1, NULL, 1)"""
+    )
+    sync(home, source, mysql_target)
+    mysql_target.execute("UPDATE child SET n = NULL")
+    before = schema_of(mysql_target)
+    source.execute("ALTER TABLE child DROP p, ALTER n SET NOT NULL")
+    home.catch_up("ext1")
+    assert "cannot follow" in home.refusal("rep1")
+    assert schema_of(mysql_target) == before
+
+    mysql_target.execute("UPDATE child SET n = 1")
+    home.catch_up("rep1")
+    assert mysql_target.query("SELECT * FROM child") == [(1, 1)]
