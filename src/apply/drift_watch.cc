@@ -114,7 +114,7 @@ void DriftWatch::Accept(const TableSchema& source, const ChangeContext& place) {
   }
   for (const Comparison& one : Compare(source, csn)) {
     KnownTable table{.source = met.source, .target = OutlineOf(*TargetOf(one.flow))};
-    if (one.known != nullptr) {
+    if (one.known) {
       table.source = std::make_shared<const TableSchema>(
           WithKnownFacts(*one.known->source, source, one.changes));
       table.changes = one.changes.empty() ? one.known->changes
@@ -123,7 +123,7 @@ void DriftWatch::Accept(const TableSchema& source, const ChangeContext& place) {
     if (!table.changes.empty()) {
       last_changes_[ToString(one.flow.pair.target)] = table.changes;
     }
-    if (one.known == nullptr || !one.changes.empty()) {
+    if (!one.known || !one.changes.empty()) {
       known_->Add(table, place);
     } else if (HasLearntNumbers(*one.known->source, *table.source)) {
       table.target = one.known->target;
@@ -186,7 +186,7 @@ std::vector<DriftWatch::Comparison> DriftWatch::Compare(const TableSchema& sourc
     const KnownTable* const known =
         known_->Find(source, flow.pair.target, parts_.book.Find(flow.pair));
     if (known != nullptr && known->target != nullptr) {
-      one.known = known;
+      one.known = *known;
       one.changes = CompareTables(*known->source, source);
     } else if (known == nullptr && GainsNewColumns(parts_.context.settings, flow)) {
       one.changes = CompareWithTarget(source, flow);
@@ -228,7 +228,7 @@ DriftRuling DriftWatch::JudgeOne(const TableSchema& source, const Comparison& co
   const Csn csn = place.transaction.csn;
   const std::shared_ptr<const TargetTable> target = TargetOf(flow);
   const std::shared_ptr<const TableSchema> before =
-      comparison.known != nullptr ? comparison.known->target : OutlineOf(*target);
+      comparison.known ? comparison.known->target : OutlineOf(*target);
   Drift drift{.source = source,
               .changes = comparison.changes,
               .target = *target,
@@ -253,7 +253,7 @@ DriftRuling DriftWatch::JudgeOne(const TableSchema& source, const Comparison& co
                      .drift = drift,
                      .may_empty = is_alone && MayEmptyTarget(flow, parts_.book),
                      .is_accepted = known_->IsAccepted(place),
-                     .has_precedent = comparison.known != nullptr,
+                     .has_precedent = comparison.known.has_value(),
                      .transaction_id = place.transaction.transaction_id},
                     *parts_.means.advisor);
 }

@@ -84,8 +84,8 @@ class DriftWatch {
 
   struct Comparison {
     DdlFlow flow;
-    // Null if there is nothing to compare it with.
-    const KnownTable* known = nullptr;
+    // Empty if there is nothing to compare it with.
+    std::optional<KnownTable> known;
     std::vector<TableChange> changes;
   };
 

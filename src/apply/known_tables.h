@@ -48,7 +48,7 @@ class KnownTables {
 
   KnownTables(const Group& replicat, Use use);
 
-  // Null if nothing is known. `load` is the pair's, if it has one.
+  // Null if nothing is known; valid until the next Add(). `load` is the pair's, if it has one.
   [[nodiscard]] const KnownTable* Find(const TableSchema& source, const TableName& target,
                                        const TableLoad* load) const;
   [[nodiscard]] bool HasAnyOf(const TableName& source) const;

@@ -222,6 +222,11 @@ def test_new_columns_are_added_with_what_the_old_rows_hold(pipeline, home, sourc
     assert reloaded(home) == {"public.counted"}
     assert target.query("SELECT id, c FROM history ORDER BY id") == [(1, None), (2, None), (3, 3)]
 
+    source.execute("ALTER TABLE counted ADD d int DEFAULT 1")
+    touch(source, "counted", key=4)
+    pipeline.replicate()
+    assert target.value("SELECT d FROM history WHERE id = 4") == 1
+
     source.execute("ALTER TABLE plain RENAME a TO title")
     touch(source, "plain", key=4)
     assert "column title was renamed from a" in pipeline.replicat_failure()
