@@ -115,7 +115,7 @@ def test_modify_warns_and_alter_ignore_stops(capture, home):
     ],
 )
 @pytest.mark.parametrize("has_ddl", [True, False])
-def test_rows_get_the_keys_of_their_own_time(home, mysql_source, mysql_target, key, change, has_ddl):
+def test_rows_get_the_keys_of_their_time(home, mysql_source, mysql_target, key, change, has_ddl):
     mysql_source.execute(FAMILY.format(key))
     sync(home, mysql_source, mysql_target)
     if not has_ddl:
