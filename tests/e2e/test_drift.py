@@ -262,6 +262,7 @@ def test_sync_without_ddl_reloads_what_is_replaced(home, source, target, ordinar
     home.wait_until(is_equal, "the mirrors to be loaded again")
     for table in ("live", "grown", "parts"):
         assert target.rows(table) == owner.rows(table)
+    home.wait_until(lambda: "public.rounded" in reloaded(home), "the load's report")
     assert "public.grown" not in reloaded(home)
 
 
