@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/stop.h"
+#include "mapping/mapped_row.h"
 
 namespace trailgate {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 // InnoDB goes no deeper. Rows that REPERROR keeps in a cycle would otherwise be followed for ever.
 constexpr int kDeepestCascade = 15;
 constexpr std::size_t kCascadeInputBytes = std::size_t{256} << 10;
-constexpr std::size_t kSearchHeader = 2;
+constexpr std::size_t kSearchHeader = 3;
 
 std::size_t NumberIn(const Value& value) {
   return std::stoull(std::string(value.Text()));
@@ -45,18 +46,50 @@ Error MirrorIsElsewhere(const UnloggedCascade& cascade, const CascadeMirror& mir
       "transaction with SKIPTRANSACTION and mend the others with trailgate verify --repair"};
 }
 
-Error SpellingIsUnclear(const UnloggedCascade& cascade) {
+// By its own key, or else by the one that points at its parent.
+std::string DescribeChildRow(const WriteShape& search, std::span<const Value> row) {
+  const TargetTable& table = *search.table;
+  std::vector<WrittenColumn> columns;
+  std::vector<Value> values;
+  for (std::size_t index = 0; index < row.size(); ++index) {
+    if (std::ranges::count(search.match, index, &WrittenColumn::index) != 0 ||
+        (!table.unique_keys.empty() && std::ranges::count(table.unique_keys[0], index) != 0)) {
+      columns.push_back({index, table.columns[index].ReadAs()});
+      values.push_back(row[index]);
+    }
+  }
+  return DescribeRow(table, columns, values);
+}
+
+Error SpellingIsUnclear(const UnloggedCascade& cascade, const std::string& row) {
   return {ErrorCode::kGap,
-          fmt::format("rows of {} spell a changed key of {} in another way, and no mirror of the "
-                      "latter shows whether they have a parent of their own",
-                      ToString(cascade.child), ToString(cascade.parent)),
+          fmt::format("a key of {} was deleted or changed, and a row of {} spells it so nearly "
+                      "that only the source can tell whether the cascade reached it: {}",
+                      ToString(cascade.parent), ToString(cascade.child), row),
           fmt::format("run RELOAD TABLE {}", ToString(cascade.child))};
 }
 
-// A padded column is never exact, and yet may tell letter cases apart.
-bool MayBeStricter(const TargetColumn& column, const ColumnType& source) {
-  return source.logical == LogicalType::kText && column.ReadAs() == LogicalType::kText &&
-         (column.compares_exactly || (column.type.padded && column.type.native != source.native));
+// Empty if the column's own equality finds just the rows that the source's would.
+std::optional<KeyFolding> FoldingFor(const TargetColumn& column, const ColumnType& source,
+                                     const UnloggedCascade& cascade, std::size_t part) {
+  if (source.logical != LogicalType::kText || column.ReadAs() != LogicalType::kText) {
+    return std::nullopt;
+  }
+  const bool is_told = part < cascade.collations.size();
+  // An older trail does not say, and such a target is then taken for a copy.
+  if (!column.collation.empty() &&
+      (!is_told || cascade.collations[part].name == column.collation)) {
+    return std::nullopt;
+  }
+  return KeyFolding(is_told ? cascade.collations[part] : Collation());
+}
+
+bool FindsOneRowAtMost(const WriteShape& search) {
+  return std::ranges::any_of(search.table->unique_keys, [&](const std::vector<std::size_t>& key) {
+    return std::ranges::all_of(key, [&](std::size_t column) {
+      return std::ranges::count(search.match, column, &WrittenColumn::index) != 0;
+    });
+  });
 }
 
 std::span<const Value> WithNewKey(std::span<const Value> row, std::span<const std::size_t> columns,
@@ -122,7 +155,7 @@ const std::vector<std::size_t>& Cascades::LinksFrom(const TableSchema& parent) {
 Cascades::Link Cascades::Bind(const TableSchema& parent, const UnloggedCascade& cascade,
                               CascadeMirror mirror) {
   Link link{.cascade = &cascade, .search = {.table = mirror.table}, .parent = &parent};
-  std::vector<std::size_t> text_parts;
+  std::vector<KeySpellings::TextPart> text_parts;
   for (std::size_t part = 0; part < cascade.columns.size(); ++part) {
     const std::size_t from = RequireColumn({cascade.parent_columns.at(part)},
                                            NamesOf(parent.columns), cascade.parent, {});
@@ -134,8 +167,10 @@ Cascades::Link Cascades::Bind(const TableSchema& parent, const UnloggedCascade& 
       const Conversion& conversion = link.conversions.emplace_back(
           parent.columns[from].type, mirror.table->columns[mirror.columns[to]].type);
       link.search.match.push_back({mirror.columns[to], conversion.SuppliedAs()});
-      if (MayBeStricter(mirror.table->columns[mirror.columns[to]], parent.columns[from].type)) {
-        text_parts.push_back(part);
+      if (std::optional<KeyFolding> folding =
+              FoldingFor(mirror.table->columns[mirror.columns[to]], parent.columns[from].type,
+                         cascade, part)) {
+        text_parts.push_back({part, std::move(*folding)});
       }
     }
   }
@@ -197,7 +232,8 @@ void Cascades::Queue(std::size_t link, const RowRecord& row, int depth) {
                          UnloggedCascade::Action::kSetNull;
   Storage storage;
   std::vector<Value> search = {Value(storage.Copy(std::to_string(link))),
-                               Value(storage.Copy(std::to_string(depth)))};
+                               Value(storage.Copy(std::to_string(depth))),
+                               Value(sets_null && !is_delete ? "1" : "0")};
   std::vector<Value> assigned;
   for (std::size_t part = 0; part < bound.parent_columns.size(); ++part) {
     const std::size_t column = bound.parent_columns[part];
@@ -205,7 +241,11 @@ void Cascades::Queue(std::size_t link, const RowRecord& row, int depth) {
     if (old.IsAbsent()) {
       throw OldKeyNotLogged(*bound.cascade);
     }
-    const std::optional<std::string_view> key = bound.conversions[part].Apply(old.Text(), storage);
+    std::optional<std::string_view> key = bound.conversions[part].Apply(old.Text(), storage);
+    // Another spelling may be shorter.
+    if (!key && bound.spellings && bound.spellings->IsTextPart(part)) {
+      key = old.Text();
+    }
     // No row points at NULL, or at what its column cannot hold.
     if (old.IsNull() || !key) {
       return;
@@ -232,12 +272,13 @@ void Cascades::Run(std::span<const Value> search, Csn csn, const Router& route) 
   const std::span<const Value> assigned = search.subspan(kSearchHeader + key.size());
   Find(link, key);
   if (link.spellings) {
-    // Where the source tells two spellings apart, each has a parent of its own.
-    for (const auto& texts :
+    for (const auto& [texts, likeness] :
          link.spellings->Others(key, batch_.PrepareToRead(mirror.table->name))) {
       const std::vector<Value> other(texts.begin(), texts.end());
-      if (HasRow(link.search, other) && !HasParent(link, other, csn)) {
+      if (likeness == Likeness::kSame) {
         Find(link, other);
+      } else {
+        RequireOtherParent(link, other, csn, NumberIn(search[2]) != 0);
       }
     }
   }
@@ -262,19 +303,38 @@ void Cascades::Run(std::span<const Value> search, Csn csn, const Router& route) 
   }
 }
 
+void Cascades::ReadRows(const Link& link, std::span<const Value> key,
+                        const Target::RowTaker& take) {
+  batch_.PrepareToRead(link.mirror.table->name).ReadRows(link.search, key, [&](auto stored) {
+    // The target's own equality may be the looser.
+    if (!link.spellings || link.spellings->Spells(stored, key)) {
+      take(stored);
+    }
+  });
+}
+
 void Cascades::Find(const Link& link, std::span<const Value> key) {
   const CascadeMirror& mirror = link.mirror;
   std::vector<Value> image(mirror.columns.size());
-  batch_.PrepareToRead(mirror.table->name).ReadRows(link.search, key, [&](auto stored) {
+  ReadRows(link, key, [&](std::span<const Value> stored) {
     std::ranges::transform(mirror.columns, image.begin(), [&](std::size_t i) { return stored[i]; });
     found_.Push(image);
   });
 }
 
-bool Cascades::HasRow(const WriteShape& search, std::span<const Value> key) {
-  bool has_row = false;
-  batch_.PrepareToRead(search.table->name).ReadRows(search, key, [&](auto) { has_row = true; });
-  return has_row;
+// If the source has held both spellings in a unique key, it tells them apart. But the parent that
+// is found may be the updated row itself, which matters if that update sets its children to NULL.
+void Cascades::RequireOtherParent(const Link& link, std::span<const Value> key, Csn csn,
+                                  bool is_nulling_update) {
+  std::string child;
+  ReadRows(link, key, [&](std::span<const Value> stored) {
+    if (child.empty()) {
+      child = DescribeChildRow(link.search, stored);
+    }
+  });
+  if (!child.empty() && (is_nulling_update || !HasParent(link, key, csn))) {
+    throw SpellingIsUnclear(*link.cascade, child);
+  }
 }
 
 bool Cascades::HasParent(const Link& link, std::span<const Value> key, Csn csn) {
@@ -291,9 +351,12 @@ bool Cascades::HasParent(const Link& link, std::span<const Value> key, Csn csn) 
     }
   }
   if (!mirror || csn <= mirror->cut_off) {
-    throw SpellingIsUnclear(*link.cascade);
+    return false;
   }
-  return HasRow(Bind(*link.parent, own, std::move(*mirror)).search, key);
+  const Link to_parent = Bind(*link.parent, own, std::move(*mirror));
+  bool has_row = false;
+  ReadRows(to_parent, key, [&](std::span<const Value>) { has_row = true; });
+  return has_row && FindsOneRowAtMost(to_parent.search);
 }
 
 }  // namespace trailgate

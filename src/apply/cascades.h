@@ -44,7 +44,7 @@ class Cascades {
     std::vector<Conversion> conversions;
     WriteShape search;
     const TableSchema* parent = nullptr;
-    // Set if the key has text that the mirror may compare more strictly than the source.
+    // Set if the key has text that the mirror may compare otherwise than the source.
     std::optional<KeySpellings> spellings;
   };
 
@@ -61,15 +61,18 @@ class Cascades {
   void NoteSpellings(const RowRecord& row);
   void Queue(std::size_t link, const RowRecord& row, int depth);
   void Run(std::span<const Value> search, Csn csn, const Router& route);
+  void ReadRows(const Link& link, std::span<const Value> key, const Target::RowTaker& take);
   void Find(const Link& link, std::span<const Value> key);
-  [[nodiscard]] bool HasRow(const WriteShape& search, std::span<const Value> key);
+  void RequireOtherParent(const Link& link, std::span<const Value> key, Csn csn,
+                          bool is_nulling_update);
   [[nodiscard]] bool HasParent(const Link& link, std::span<const Value> key, Csn csn);
 
   Mapper& mapper_;
   OpenBatch& batch_;
   std::deque<Link> links_;
   std::map<const TableSchema*, Parent> parents_;
-  // Each has its link, its depth, the key to find, and the values to set unless it deletes.
+  // Each has its link, its depth, whether an update sets NULL, the key to find, and the values to
+  // set unless it deletes.
   RowQueue searches_;
   RowQueue found_;
   Storage rows_;

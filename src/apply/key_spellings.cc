@@ -3,8 +3,10 @@
 #include <absl/hash/hash.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
-#include "base/text.h"
+#include "expr/node.h"
 
 namespace trailgate {
 namespace {
@@ -15,63 +17,96 @@ std::size_t HashOfSpelling(const KeySpellings::Key& key) {
 
 }  // namespace
 
+KeySpellings::KeySpellings(WriteShape search, std::vector<TextPart> text_parts)
+    : search_(std::move(search)), text_parts_(std::move(text_parts)) {}
+
+bool KeySpellings::IsTextPart(std::size_t place) const {
+  return std::ranges::count(text_parts_, place, &TextPart::place) != 0;
+}
+
 void KeySpellings::Note(std::span<const Value> key) {
-  const auto [exact, folded] = Spell(key);
-  if (exact != folded) {
-    const std::size_t hash = HashOfSpelling(exact);
-    std::size_t& known = spellings_.try_emplace(HashOfSpelling(folded), hash).first->second;
+  const Key spelling = Spelling(key);
+  if (const Key outline = Outline(spelling); outline != spelling) {
+    const std::size_t hash = HashOfSpelling(spelling);
+    std::size_t& known = spellings_.try_emplace(HashOfSpelling(outline), hash).first->second;
     known = known == hash ? hash : 0;
   }
 }
 
-std::set<KeySpellings::Key> KeySpellings::Others(std::span<const Value> key, Target& target) {
+std::map<KeySpellings::Key, Likeness> KeySpellings::Others(std::span<const Value> key,
+                                                           Target& target) {
+  if (std::ranges::all_of(text_parts_, &KeyFolding::IsExact, &TextPart::folding)) {
+    return {};
+  }
   if (!has_read_) {
     ReadKeys(target, [&](std::span<const Value> stored) { Note(stored); });
     has_read_ = true;
   }
-  const Spelled sought = Spell(key);
-  std::set<Key> texts = {sought.folded};
-  if (const auto known = spellings_.find(HashOfSpelling(sought.folded));
-      known != spellings_.end() && known->second != HashOfSpelling(sought.exact)) {
+  const Key sought = Spelling(key);
+  const Key outline = Outline(sought);
+  std::set<Key> candidates = {outline};
+  if (const auto known = spellings_.find(HashOfSpelling(outline));
+      known != spellings_.end() && known->second != HashOfSpelling(sought)) {
     ReadKeys(target, [&](std::span<const Value> stored) {
-      if (Spelled found = Spell(stored); found.folded == sought.folded) {
-        texts.insert(std::move(found.exact));
+      if (Key found = Spelling(stored); Outline(found) == outline) {
+        candidates.insert(std::move(found));
       }
     });
   }
-  texts.erase(sought.exact);
-  std::set<Key> others;
-  for (const Key& text : texts) {
+  candidates.erase(sought);
+  std::map<Key, Likeness> others;
+  for (const Key& candidate : candidates) {
     Key other(key.size());
     std::ranges::transform(key, other.begin(), &Value::Text);
-    for (std::size_t place = 0; place < text.size(); ++place) {
-      other[text_parts_[place]] = text[place];
+    Likeness likeness = Likeness::kSame;
+    for (std::size_t index = 0; index < candidate.size(); ++index) {
+      const TextPart& part = text_parts_[index];
+      other[part.place] = candidate[index];
+      likeness = std::max(likeness, part.folding.Compare(sought[index], candidate[index]));
     }
-    others.insert(std::move(other));
+    if (likeness != Likeness::kDifferent) {
+      others.emplace(std::move(other), likeness);
+    }
   }
   return others;
 }
 
-KeySpellings::Spelled KeySpellings::Spell(std::span<const Value> key) const {
-  Spelled spelled;
-  for (const std::size_t part : text_parts_) {
-    const std::string_view text = key[part].HasText() ? key[part].Text() : "";
-    const std::string_view trimmed = text.substr(0, text.find_last_not_of(' ') + 1);
-    const bool is_padded = search_.table->columns[search_.match[part].index].type.padded;
-    spelled.exact.emplace_back(is_padded ? trimmed : text);
-    spelled.folded.push_back(LowerCase(trimmed));
+bool KeySpellings::Spells(std::span<const Value> row, std::span<const Value> key) const {
+  return Spelling(KeyIn(row)) == Spelling(key);
+}
+
+KeySpellings::Key KeySpellings::Spelling(std::span<const Value> key) const {
+  Key spelling;
+  spelling.reserve(text_parts_.size());
+  for (const TextPart& part : text_parts_) {
+    const std::string_view text = key[part.place].HasText() ? key[part.place].Text() : "";
+    const bool is_padded = search_.table->columns[search_.match[part.place].index].type.padded;
+    spelling.emplace_back(is_padded ? WithoutTrailingSpaces(text) : text);
   }
-  return spelled;
+  return spelling;
+}
+
+KeySpellings::Key KeySpellings::Outline(const Key& spelling) const {
+  Key outline;
+  outline.reserve(text_parts_.size());
+  for (const TextPart& part : text_parts_) {
+    outline.push_back(part.folding.Outline(spelling[outline.size()]));
+  }
+  return outline;
+}
+
+std::vector<Value> KeySpellings::KeyIn(std::span<const Value> row) const {
+  std::vector<Value> key;
+  key.reserve(search_.match.size());
+  for (const WrittenColumn& column : search_.match) {
+    key.push_back(row[column.index]);
+  }
+  return key;
 }
 
 void KeySpellings::ReadKeys(Target& target, const Target::RowTaker& take) const {
-  std::vector<Value> key(search_.match.size());
-  target.ReadRows({.table = search_.table}, {}, [&](std::span<const Value> row) {
-    for (std::size_t part = 0; part < key.size(); ++part) {
-      key[part] = row[search_.match[part].index];
-    }
-    take(key);
-  });
+  target.ReadRows({.table = search_.table}, {},
+                  [&](std::span<const Value> row) { take(KeyIn(row)); });
 }
 
 }  // namespace trailgate
