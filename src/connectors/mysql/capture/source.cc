@@ -11,6 +11,7 @@
 #include "connectors/mysql/capture/requirements.h"
 #include "connectors/mysql/capture/resumption.h"
 #include "connectors/mysql/capture/server_log.h"
+#include "connectors/mysql/capture/unlogged_defaults.h"
 #include "connectors/mysql/doors.h"
 
 namespace trailgate::mysql {
@@ -31,6 +32,7 @@ class MysqlSource : public Source {
         options_(std::move(options)),
         tables_(connection_, options_.tables, options_.notes_file, log),
         decoder_(tables_),
+        defaults_(connection_),
         prepared_(connection_, ReaderOptions(false)) {}
 
   void Start(const SourcePosition& position) override {
@@ -193,7 +195,11 @@ class MysqlSource : public Source {
 
   void DecodeNext(GroupEvents& events, RecordBatch& batch, binlog::TextArena& arena) {
     if (const binlog::Event* const event = events.Next()) {
+      const std::size_t earlier = batch.records.size();
       decoder_.Decode(*event, batch, arena);
+      defaults_.KeepTo(tables_.Generation());
+      defaults_.Fill(std::span(batch.records).subspan(earlier), reader_->Position().place,
+                     batch.storage);
       return;
     }
     events_.reset();
@@ -252,6 +258,7 @@ class MysqlSource : public Source {
   SourceOptions options_;
   CapturedTables tables_;
   binlog::ChangeDecoder decoder_;
+  UnloggedDefaults defaults_;
   PreparedTransactions prepared_;
   std::unique_ptr<GroupReader> reader_;
   binlog::EventGroup committed_xa_;

@@ -1,0 +1,90 @@
+#include "connectors/mysql/capture/later_definitions.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "connectors/mysql/binlog/statement.h"
+#include "connectors/mysql/binlog/words.h"
+#include "connectors/mysql/capture/group_reader.h"
+#include "connectors/mysql/capture/server_log.h"
+
+namespace trailgate::mysql {
+namespace {
+
+constexpr std::size_t kKeptDefinitionBytes = std::size_t{1} << 20;
+
+// The log may spell a name in another letter case, or another character set.
+std::string RoughName(std::string_view name) {
+  return std::ranges::all_of(name, absl::ascii_isascii) ? LowerCase(name) : "\x80";
+}
+
+// May take in a word that is no column, such as the INDEX of DROP INDEX.
+std::set<std::string> ColumnsRedefined(const binlog::Query& query) {
+  std::set<std::string> columns;
+  binlog::Words words(query);
+  while (words.SkipPast({"ALTER", "MODIFY", "CHANGE", "RENAME", "DROP"})) {
+    words.Accept({"COLUMN"});
+    if (words.Accept({"IF"})) {
+      words.Accept({"EXISTS"});
+    }
+    columns.insert(RoughName(words.Take()));
+    while (words.Accept({"."})) {
+      columns.insert(RoughName(words.Take()));
+    }
+  }
+  return columns;
+}
+
+}  // namespace
+
+void LaterDefinitions::LookFrom(const binlog::LogPlace& place) {
+  while (!definitions_.empty() && definitions_.front().place.Precedes(place)) {
+    definitions_.pop_front();
+  }
+  const binlog::LogPlace start = read_to_.Precedes(place) ? place : read_to_;
+  const binlog::LogPlace end = ReadLogEnd(connection_);
+  if (!start.Precedes(end)) {
+    return;
+  }
+  GroupReader reader(connection_, {.place = start},
+                     {.wants = [](std::string_view, std::string_view) { return false; },
+                      .keep_bytes = kKeptDefinitionBytes});
+  std::string buffer;
+  while (const binlog::EventGroup* const group = reader.NextUpTo(end)) {
+    if (!group->is_wanted) {
+      continue;
+    }
+    GroupEvents events(connection_, *group);
+    while (const binlog::Event* const event = events.Next()) {
+      if (event->role == binlog::Role::kQuery) {
+        Note(binlog::ParseQuery(*event, buffer), group->place);
+      }
+    }
+  }
+  read_to_ = end;
+}
+
+bool LaterDefinitions::MayRedefine(const TableName& table, const std::string& column) const {
+  const auto is_it = [&](const TableName& named) {
+    return RoughName(named.schema) == RoughName(table.schema) &&
+           (named.name.empty() || RoughName(named.name) == RoughName(table.name));
+  };
+  return std::ranges::any_of(definitions_, [&](const Definition& definition) {
+    return std::ranges::any_of(definition.tables, is_it) &&
+           (definition.replaces_tables || definition.columns.contains(RoughName(column)));
+  });
+}
+
+void LaterDefinitions::Note(const binlog::Query& query, const binlog::LogPlace& place) {
+  using enum binlog::LoggedStatement::Kind;
+  const binlog::LoggedStatement statement = binlog::Classify(query);
+  if (statement.kind != kControl && statement.kind != kWrite && !statement.tables.empty()) {
+    definitions_.push_back({place, statement.tables,
+                            statement.kind == kRemoval || statement.kind == kWipe,
+                            ColumnsRedefined(query)});
+  }
+}
+
+}  // namespace trailgate::mysql
