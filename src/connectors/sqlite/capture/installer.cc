@@ -163,7 +163,7 @@ void Installer::Install(Finding& found) const {
   shape.columns = found.table.columns;
   SaveShape(database_, shape);
   for (const std::string& statement :
-       TriggersFor(found.table, shape.id, found.cascades_back).statements) {
+       TriggersFor(found.table, shape.id, found.returns).statements) {
     database_.Execute(statement);
   }
 }

@@ -16,9 +16,6 @@ class RivalSql {
   // `table` must outlive it.
   RivalSql(const SourceTable& table, std::int64_t shape);
 
-  // For each unique key, the condition that finds NEW's rival.
-  [[nodiscard]] std::vector<std::string> Searches() const;
-
   // A condition that holds if an update can have a rival. Empty if any update can.
   [[nodiscard]] std::string UpdateMayCollide() const;
 
@@ -26,9 +23,10 @@ class RivalSql {
   [[nodiscard]] std::string IsRow(std::string_view prefix) const;
 
   // Statements, each with its semicolon.
-  [[nodiscard]] std::string Note(Operation operation) const;
+  [[nodiscard]] std::string Note(Operation operation, bool upserts_back) const;
   [[nodiscard]] std::string LogReplaced(Operation operation) const;
   [[nodiscard]] std::string FollowUpdate() const;
+  [[nodiscard]] std::string ClearAwayTwins() const;
   // For a row that is about to go or move, which a cascade in between would take for replaced.
   [[nodiscard]] std::string Forget(const std::string& condition = "1") const;
 
@@ -46,12 +44,10 @@ class RivalSql {
     std::string Locator::*name = &Locator::in_table;
   };
 
+  [[nodiscard]] std::string PinNextVictims() const;
   [[nodiscard]] std::string ClearAway() const;
+  [[nodiscard]] std::string HasRow(Side rival) const;
   [[nodiscard]] std::string Same(Side left, Side right) const;
-  [[nodiscard]] std::string NewValue(std::size_t column) const;
-  [[nodiscard]] std::string NewTerm(const SourceIndex::Term& term) const;
-  [[nodiscard]] std::string NewIsIn(const SourceIndex& index) const;
-  [[nodiscard]] bool IsComputed(const SourceIndex::Term& term) const;
 
   const SourceTable& table_;
   std::int64_t shape_;

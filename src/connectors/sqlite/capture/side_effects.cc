@@ -68,9 +68,14 @@ SideEffects::Overtaking SideEffects::OvertakingOf(const std::string& table,
   return worst;
 }
 
-bool SideEffects::CascadesBack(const std::string& table) const {
-  const auto children = updated_children_.find(LowerCase(table));
-  return children != updated_children_.end() && Reaches(children->second, children->first);
+SideEffects::Returns SideEffects::ReturnsTo(const std::string& table) const {
+  const std::string name = LowerCase(table);
+  const auto returns_from = [&](const std::map<std::string, Names>& first_steps) {
+    const auto steps = first_steps.find(name);
+    return steps != first_steps.end() && Reaches(steps->second, name);
+  };
+  return {returns_from(updated_children_),
+          upserted_.contains(name) && returns_from(written_before_)};
 }
 
 void SideEffects::NoteApplicationTrigger(const StoredTrigger& trigger) {
@@ -84,6 +89,11 @@ void SideEffects::NoteApplicationTrigger(const StoredTrigger& trigger) {
   if (has("after")) {
     after_triggers_[table].push_back(
         {trigger.rank, writes, has("fail") || (has("raise") && has("ignore"))});
+  } else {
+    written_before_[table].insert(writes.begin(), writes.end());
+  }
+  if (has("conflict") || has("ignore")) {
+    upserted_.insert(writes.begin(), writes.end());
   }
 }
 

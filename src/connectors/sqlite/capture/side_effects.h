@@ -34,8 +34,14 @@ class SideEffects {
   };
   [[nodiscard]] Overtaking OvertakingOf(const std::string& table, std::int64_t rank) const;
 
-  // Whether an ON UPDATE action can lead back to the table. Those come before any AFTER trigger.
-  [[nodiscard]] bool CascadesBack(const std::string& table) const;
+  // The ways in which a change of a table can lead to others of it, before our AFTER trigger.
+  struct Returns {
+    // By an ON UPDATE action.
+    bool cascades_back = false;
+    // By a BEFORE trigger, with a statement that leaves its rivals in place.
+    bool upserts_back = false;
+  };
+  [[nodiscard]] Returns ReturnsTo(const std::string& table) const;
 
  private:
   // Tables are named in lower case.
@@ -54,6 +60,9 @@ class SideEffects {
   std::map<std::string, std::vector<AfterTrigger>> after_triggers_;
   std::map<std::string, Names> writes_;
   std::map<std::string, Names> updated_children_;
+  std::map<std::string, Names> written_before_;
+  // By a trigger that has an upsert or an OR IGNORE.
+  Names upserted_;
 };
 
 }  // namespace trailgate::sqlite

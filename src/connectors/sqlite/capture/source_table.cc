@@ -69,6 +69,16 @@ std::string CollationOf(const Database& database, const std::string& table,
   return collation != nullptr ? collation : "BINARY";
 }
 
+bool HasAutoincrement(const Database& database, const SourceTable& table) {
+  int has = 0;
+  if (const std::optional<std::size_t> rowid = table.RowidColumn()) {
+    sqlite3_table_column_metadata(database.Handle(), "main", table.name.c_str(),
+                                  table.columns[*rowid].name.c_str(), nullptr, nullptr, nullptr,
+                                  nullptr, &has);
+  }
+  return has != 0;
+}
+
 }  // namespace
 
 ColumnType LoggedColumn::Type() const {
@@ -133,6 +143,7 @@ SourceTable ReadSourceTable(const Database& database, const std::string& name) {
     }
   }
   ReadIndexes(database, table);
+  table.has_autoincrement = HasAutoincrement(database, table);
   return table;
 }
 

@@ -61,6 +61,7 @@ struct SourceTable {
   std::vector<std::size_t> primary_key;
   std::vector<SourceIndex> indexes;
   bool has_rowid = false;
+  bool has_autoincrement = false;
   // A name of the rowid that no column hides; empty if there is none.
   std::string rowid_name;
 

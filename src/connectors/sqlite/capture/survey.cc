@@ -35,7 +35,7 @@ Finding::Kind CompareTriggers(const Finding& found, const SideEffects& effects) 
   const Shape& shape = found.shape;
   const StoredTrigger* const seal =
       effects.FindTrigger(TriggerName(shape.id, kTriggerRoles.back()));
-  const TriggerSet wanted = TriggersFor(found.table, shape.id, found.cascades_back);
+  const TriggerSet wanted = TriggersFor(found.table, shape.id, found.returns);
   std::string present;
   std::size_t count = 0;
   bool is_remade = seal == nullptr;
@@ -109,7 +109,7 @@ std::vector<Finding> Survey(const Database& database, const TableSelection& tabl
     }
     Finding found{.kind = Finding::Kind::kNew,
                   .table = ReadSourceTable(database, listed.name.name),
-                  .cascades_back = effects.CascadesBack(listed.name.name)};
+                  .returns = effects.ReturnsTo(listed.name.name)};
     if (ObstacleOf(found.table)) {
       continue;
     }

@@ -29,7 +29,7 @@ struct Finding {
   SourceTable table;
   // Its latest, unless it is new.
   Shape shape;
-  bool cascades_back = false;
+  SideEffects::Returns returns;
 };
 
 // The selected tables in order of name, and then those that are gone. Leaves out those that cannot

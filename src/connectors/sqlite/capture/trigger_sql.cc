@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "connectors/sqlite/capture/change_log.h"
+#include "connectors/sqlite/capture/rival_searches.h"
 #include "connectors/sqlite/capture/rival_sql.h"
 
 namespace trailgate::sqlite {
@@ -52,9 +53,12 @@ std::string TriggerName(std::int64_t shape, std::string_view role) {
   return fmt::format("trailgate_{}_{}", shape, role);
 }
 
-TriggerSet TriggersFor(const SourceTable& table, std::int64_t shape, bool cascades_back) {
+TriggerSet TriggersFor(const SourceTable& table, std::int64_t shape, SideEffects::Returns returns) {
   const RivalSql rivals(table, shape);
-  TriggerSet set{.safeguards = rivals.Searches()};
+  TriggerSet set{.safeguards = RivalSearches(table, Operation::kInsert)};
+  if (returns.upserts_back) {
+    set.safeguards.push_back(rivals.ClearAwayTwins());
+  }
   const auto add = [&](std::string_view event, const std::string& body,
                        const std::string& condition = "") {
     set.statements.push_back(fmt::format(
@@ -64,12 +68,13 @@ TriggerSet TriggersFor(const SourceTable& table, std::int64_t shape, bool cascad
   };
   std::string update = LogImageSql(table, shape, Entry::kOldImage, "OLD.") +
                        LogImageSql(table, shape, Entry::kNewImage, "NEW.");
-  if (cascades_back) {
+  if (returns.cascades_back) {
     update = NoteOvertakersSql(table, shape, rivals) + update + std::string(kMoveOvertakersSql);
     set.safeguards.emplace_back(kMoveOvertakersSql);
   }
-  add("BEFORE INSERT", rivals.Note(Operation::kInsert));
-  add("BEFORE UPDATE", rivals.Note(Operation::kUpdate), rivals.UpdateMayCollide());
+  add("BEFORE INSERT", rivals.Note(Operation::kInsert, returns.upserts_back));
+  add("BEFORE UPDATE", rivals.Note(Operation::kUpdate, returns.upserts_back),
+      rivals.UpdateMayCollide());
   add("BEFORE DELETE", rivals.Forget());
   add("AFTER INSERT",
       rivals.LogReplaced(Operation::kInsert) + LogImageSql(table, shape, Entry::kInsert, "NEW."));

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "connectors/sqlite/capture/side_effects.h"
 #include "connectors/sqlite/capture/source_table.h"
 
 // The triggers that fill the change log. They run inside the application, so they call no function
@@ -32,7 +33,7 @@ struct TriggerSet {
 };
 
 [[nodiscard]] TriggerSet TriggersFor(const SourceTable& table, std::int64_t shape,
-                                     bool cascades_back);
+                                     SideEffects::Returns returns);
 
 // The start of a statement that adds entries with images of this many values.
 [[nodiscard]] std::string InsertEntrySql(std::size_t width);
