@@ -29,6 +29,10 @@ std::string_view WithoutAffixes(std::string_view name, const ColumnMatching& mat
   return name;
 }
 
+std::string_view TypeWord(const ColumnType& type) {
+  return std::string_view(type.native).substr(0, type.native.find('('));
+}
+
 class Pairer {
  public:
   Pairer(RuleScope& scope, const TargetTable& target)
@@ -50,7 +54,9 @@ class Pairer {
     }
     for (auto& [to, source] : by_target_) {
       used_.insert(source.inputs.begin(), source.inputs.end());
-      pairing_.layout.columns.push_back({to, source.conversion.SuppliedAs()});
+      pairing_.layout.columns.push_back(
+          {to, source.conversion.SuppliedAs(),
+           TypeWord(source.type) == TypeWord(target_.columns[to].type)});
       pairing_.sources.push_back(std::move(source));
     }
     for (const std::size_t index : kept) {

@@ -138,7 +138,8 @@ std::int64_t ResultRow::Integer(std::string_view column) const {
 Result::Result(MYSQL* handle, MYSQL_RES* rows)
     : rows_(rows),
       rows_affected_(mysql_affected_rows(handle)),
-      duplicates_(DuplicatesIn(mysql_info(handle))) {}
+      duplicates_(DuplicatesIn(mysql_info(handle))),
+      warnings_(mysql_warning_count(handle)) {}
 
 std::vector<ResultRow> Result::Rows() const {
   std::vector<ResultRow> rows;

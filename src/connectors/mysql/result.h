@@ -73,12 +73,14 @@ class Result {
   [[nodiscard]] std::uint64_t RowsAffected() const { return rows_affected_; }
   // How many of several inserted rows met ON DUPLICATE KEY UPDATE, changed or not.
   [[nodiscard]] std::uint64_t Duplicates() const { return duplicates_; }
+  [[nodiscard]] unsigned Warnings() const { return warnings_; }
 
  private:
   std::unique_ptr<MYSQL_RES, FreeRows> rows_;
   Failure failure_;
   std::uint64_t rows_affected_ = 0;
   std::uint64_t duplicates_ = 0;
+  unsigned warnings_ = 0;
 };
 
 // Fills `values` with views of the next row of `rows`. False if there is none.

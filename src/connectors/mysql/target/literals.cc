@@ -17,10 +17,6 @@ constexpr Misfit kNotNumber = {"22P02", "it is not a number of that kind"};
 constexpr Misfit kOutOfRange = {"22003", "it is out of range"};
 constexpr Misfit kNotTime = {"22007", "it is not a date or time that MySQL has"};
 constexpr Misfit kNotLabel = {"22P02", "it is not among the column's labels"};
-constexpr Misfit kBlankLabel = {
-    "22P02",
-    "it is the empty text that stands for a bad label, which strict mode cannot store; give the "
-    "source's row a label, and run RELOAD TABLE"};
 
 // Hexadecimal is readable, but twice as long.
 constexpr std::size_t kLongestHex = std::size_t{256} << 10;
@@ -161,7 +157,7 @@ bool HasOnlyLabels(std::string_view text, const ColumnFacts& facts) {
 
 Misfit AppendText(std::string& sql, std::string_view text, const ColumnFacts& facts) {
   if (!facts.labels.empty() && !HasOnlyLabels(text, facts)) {
-    return text.empty() ? kBlankLabel : kNotLabel;
+    return kNotLabel;
   }
   // The server cuts trailing spaces with no more than a note.
   if (facts.kind == ColumnFacts::Kind::kLongText && text.size() > facts.most_bytes &&

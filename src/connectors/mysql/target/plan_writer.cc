@@ -57,35 +57,47 @@ void PlanWriter::WriteRows(const RowStep& step, std::size_t index) {
   // Escapes can double a text, and a CASE repeats its keys.
   const std::size_t most_bytes = std::min(kPacketBytes * 2, connection_.LargestStatement() / 4);
   const std::size_t key_copies = form == Form::kUpdateByCase ? shape.assign.size() + 1 : 1;
+  // A row that needs a lax statement is written by itself.
+  const bool has_enums =
+      std::ranges::any_of(AsMySqlTable(*shape.table).facts, &ColumnFacts::has_blank);
+  const auto needs_lax = [&](std::size_t row) {
+    return has_enums && HasBlankLabel(shape, plan_.Row(step, row));
+  };
   for (std::size_t first = 0; first < step.row_count && !refusal_;) {
+    const bool is_lax = needs_lax(first);
+    const std::size_t most_rows = is_lax ? 1 : MostRows(form);
     std::size_t rows = 0;
-    for (std::size_t bytes = 0; first + rows < step.row_count && rows < MostRows(form); ++rows) {
+    for (std::size_t bytes = 0; first + rows < step.row_count && rows < most_rows; ++rows) {
       std::size_t place = 0;
       for (const Value& value : plan_.Row(step, first + rows)) {
         const std::size_t copies = place++ < shape.match.size() ? key_copies : 1;
         bytes += copies * (value.Text().size() + kBytesAroundValue);
       }
-      if (rows > 0 && bytes > most_bytes) {
+      if (rows > 0 && (bytes > most_bytes || needs_lax(first + rows))) {
         break;
       }
     }
     const std::span<const Value> values =
         std::span(plan_.values)
             .subspan(step.first_value + (first * shape.Width()), rows * shape.Width());
-    WriteSlice(shape, rows == 1 && !is_insert ? Form::kOneRow : form, values,
+    WriteSlice(shape, rows == 1 && !is_insert ? Form::kOneRow : form, values, is_lax,
                {.step = index, .rows = rows});
     first += rows;
   }
 }
 
 void PlanWriter::WriteSlice(const WriteShape& shape, Form form, std::span<const Value> values,
-                            Expectation expected) {
+                            bool is_lax, Expectation expected) {
   using enum Expectation::Count;
   const bool inserts_missing = sql::InsertsMissingRows(shape);
   expected.count = sql::IgnoresMissingRows(shape) ? kAtMost : kExactly;
   std::string sql;
   StatementWriter writer(shape, sql);
+  if (is_lax) {
+    writer.BeLax();
+  }
   writer.Write(form, values, expected.rows);
+  const std::optional<std::size_t> first_warnings = writer.HarmlessWarnings();
   const bool is_pair = form == Form::kOneRow && inserts_missing;
   if (is_pair) {
     sql += ';';
@@ -94,6 +106,7 @@ void PlanWriter::WriteSlice(const WriteShape& shape, Form form, std::span<const 
   } else if (form == Form::kUpsert) {
     expected.count = inserts_missing ? kAny : kDuplicates;
   }
+  expected.harmless_warnings = writer.HarmlessWarnings();
   if (const std::optional<Refusal>& refused = writer.Refused()) {
     Refuse(*refused, expected.step);
     return;
@@ -117,7 +130,7 @@ void PlanWriter::WriteSlice(const WriteShape& shape, Form form, std::span<const 
     packet_ += sql;
   }
   if (is_pair) {
-    building_.push_back({expected.step, kAtMost, 1});
+    building_.push_back({expected.step, kAtMost, 1, first_warnings});
   }
   Expect(expected);
 }
@@ -198,6 +211,14 @@ void PlanWriter::Judge(const Expectation& expected, const Result& result) {
   }
   if (result.Failed()) {
     refusal_ = Explain(expected.step, result.Why());
+    return;
+  }
+  if (expected.harmless_warnings && result.Warnings() > *expected.harmless_warnings) {
+    refusal_ = {
+        .step = expected.step,
+        .message =
+            "the row has an ENUM with no label, and some other value that its column cannot take",
+        .sql_state = "22000"};
     return;
   }
   std::uint64_t count = expected.count == kDuplicates ? result.Duplicates() : result.RowsAffected();

@@ -38,10 +38,12 @@ class PlanWriter {
     std::size_t step = 0;
     Count count = Count::kOpening;
     std::size_t rows = 0;
+    // Set for a lax statement.
+    std::optional<std::size_t> harmless_warnings;
   };
 
   void WriteRows(const RowStep& step, std::size_t index);
-  void WriteSlice(const WriteShape& shape, Form form, std::span<const Value> values,
+  void WriteSlice(const WriteShape& shape, Form form, std::span<const Value> values, bool is_lax,
                   Expectation expected);
   void Truncate(const TruncateStep& step, std::size_t index);
   void Expect(Expectation expected);

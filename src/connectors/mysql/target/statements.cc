@@ -12,6 +12,9 @@
 namespace trailgate::mysql {
 namespace {
 
+// The session's own, less STRICT_ALL_TABLES.
+constexpr std::string_view kLaxMode = "NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES";
+
 // Gives nothing when it is first asked, and its text from then on.
 class Separator {
  public:
@@ -26,7 +29,24 @@ class Separator {
   bool is_first_;
 };
 
+bool IsBlankLabel(const MySqlTable& table, const WrittenColumn& column, const Value& value) {
+  return table.facts[column.index].has_blank && column.is_of_own_type && value.HasText() &&
+         value.Text().empty();
+}
+
 }  // namespace
+
+bool HasBlankLabel(const WriteShape& shape, std::span<const Value> row) {
+  const MySqlTable& table = AsMySqlTable(*shape.table);
+  for (std::size_t place = 0; place < row.size(); ++place) {
+    const std::size_t matched = shape.match.size();
+    if (IsBlankLabel(table, place < matched ? shape.match[place] : shape.assign[place - matched],
+                     row[place])) {
+      return true;
+    }
+  }
+  return false;
+}
 
 StatementWriter::StatementWriter(const WriteShape& shape, std::string& sql)
     : shape_(shape), table_(AsMySqlTable(*shape.table)), sql_(sql) {}
@@ -62,6 +82,7 @@ void StatementWriter::InsertIfNoneMatched(std::span<const Value> row) {
 
 void StatementWriter::Render(std::span<const Value> row) {
   is_for_reader_ = true;
+  is_lax_ = HasBlankLabel(shape_, row);
   if (sql::InsertsMissingRows(shape_)) {
     // Other clients count only the rows that an update has changed.
     InsertRows(row, 1, true);
@@ -105,12 +126,28 @@ std::span<const Value> StatementWriter::RowAt(std::span<const Value> values,
   return values.subspan(row * shape_.Width(), shape_.Width());
 }
 
+// The mode is set for the one statement, so that no failure can leave the session lax.
+void StatementWriter::Verb(std::string_view verb) {
+  if (!is_lax_) {
+    sql_.append(verb) += ' ';
+    return;
+  }
+  blank_labels_ = 0;
+  if (table_.is_mariadb) {
+    sql_ += fmt::format("SET STATEMENT sql_mode = '{}' FOR {} ", kLaxMode, verb);
+  } else {
+    sql_ += fmt::format("{} /*+ SET_VAR(sql_mode = '{}') */ ", verb, kLaxMode);
+  }
+}
+
 void StatementWriter::Stored(const WrittenColumn& column, const Value& value) {
   const TargetColumn& target = table_.columns[column.index];
   const std::size_t start = sql_.size();
   const Misfit misfit = AppendValue(sql_, value, target, table_.facts[column.index]);
   InReadersZone(start, target);
-  if (misfit && !refused_) {
+  if (blank_labels_ && IsBlankLabel(table_, column, value)) {
+    ++*blank_labels_;
+  } else if (misfit && !refused_) {
     refused_ = {.message = fmt::format("column {} of type {} cannot take this value: {}",
                                        target.name, target.type.native, misfit.reason),
                 .sql_state = std::string(misfit.sql_state)};
@@ -169,7 +206,8 @@ void StatementWriter::Compare(const WrittenColumn& column, const Value& value) {
 
 void StatementWriter::InsertRows(std::span<const Value> values, std::size_t rows, bool as_select) {
   const std::vector<sql::InsertedValue> inserted = sql::InsertedValues(shape_);
-  sql_.append("INSERT INTO ").append(table_.quoted_name).append(" (");
+  Verb("INSERT");
+  sql_.append("INTO ").append(table_.quoted_name).append(" (");
   Separator between_names(", ");
   for (const sql::InsertedValue& value : inserted) {
     sql_.append(between_names()).append(NameOf(value.column.index));
@@ -281,7 +319,8 @@ void StatementWriter::OneRow(std::span<const Value> row) {
   if (shape_.operation == Operation::kDelete) {
     sql_.append("DELETE FROM ").append(table_.quoted_name);
   } else {
-    sql_.append("UPDATE ").append(table_.quoted_name).append(" SET ");
+    Verb("UPDATE");
+    sql_.append(table_.quoted_name).append(" SET ");
     Separator comma(", ");
     std::size_t place = shape_.match.size();
     for (const WrittenColumn& column : shape_.assign) {

@@ -10,10 +10,20 @@
 
 namespace trailgate::mysql {
 
+// Whether the row has the empty text that an ENUM holds for a bad label. Only a lax statement can
+// store one, with a warning for each; any further warning means a bad value.
+[[nodiscard]] bool HasBlankLabel(const WriteShape& shape, std::span<const Value> row);
+
 // Appends statements to `sql`, with their values written out.
 class StatementWriter {
  public:
   StatementWriter(const WriteShape& shape, std::string& sql);
+
+  // Has the statements that follow run without strict mode.
+  void BeLax() { is_lax_ = true; }
+
+  // The warnings that the last statement may give; empty unless it is lax.
+  [[nodiscard]] std::optional<std::size_t> HarmlessWarnings() const { return blank_labels_; }
 
   // `values` are whole rows, as in a WritePlan.
   void Write(Form form, std::span<const Value> values, std::size_t rows);
@@ -33,6 +43,7 @@ class StatementWriter {
  private:
   [[nodiscard]] const std::string& NameOf(std::size_t column) const;
   [[nodiscard]] std::span<const Value> RowAt(std::span<const Value> values, std::size_t row) const;
+  void Verb(std::string_view verb);
   void Stored(const WrittenColumn& column, const Value& value);
   void Sought(const WrittenColumn& column, const Value& value);
   void InReadersZone(std::size_t start, const TargetColumn& column);
@@ -50,6 +61,8 @@ class StatementWriter {
   const MySqlTable& table_;
   std::string& sql_;
   bool is_for_reader_ = false;
+  bool is_lax_ = false;
+  std::optional<std::size_t> blank_labels_;
   std::optional<Refusal> refused_;
 };
 

@@ -52,6 +52,8 @@ void AddTargetColumn(const CatalogColumn& column, MySqlTable& table) {
       column.type.native.find('?') == std::string::npos) {
     facts.labels = LabelsOf(column.type.native);
   }
+  facts.has_blank = facts.kind == ColumnFacts::Kind::kEnum &&
+                    std::ranges::count(LabelsOf(column.type.native), "") == 0;
   table.facts.push_back(std::move(facts));
   table.columns.push_back({.name = column.name,
                            .type = column.type,
@@ -103,6 +105,7 @@ std::shared_ptr<const MySqlTable> DescribeTargetTable(Connection& connection,
   table->name = name;
   table->quoted_name = Identifier(name);
   table->has_row_aliases = !connection.IsMariaDb() && connection.Version() >= kFirstWithRowAliases;
+  table->is_mariadb = connection.IsMariaDb();
   DescribeStorage(connection, *table);
   table->has_live_triggers = CheckTriggers(connection, name);
   const std::vector<CatalogColumn> columns = ReadColumns(connection, name);

@@ -21,6 +21,8 @@ struct ColumnFacts {
   Kind kind = Kind::kPlain;
   // Of kEnum and kSet. Empty if the catalog cannot spell them all.
   std::vector<std::string> labels;
+  // Of kEnum: the empty text is no label, and so is what a lax session stores for a bad one.
+  bool has_blank = false;
   // Of kLongText.
   std::uint64_t most_bytes = 0;
   bool is_utf8 = false;
@@ -38,6 +40,7 @@ struct MySqlTable : TargetTable {
   bool is_versioned = false;
   // It takes INSERT ... AS name, and warns of the older VALUES(column).
   bool has_row_aliases = false;
+  bool is_mariadb = false;
 };
 
 [[nodiscard]] inline const MySqlTable& AsMySqlTable(const TargetTable& table) {
