@@ -187,8 +187,7 @@ class Loader {
       }
     }
     // First, so that nothing is emptied if the source cannot be read.
-    const std::unique_ptr<Snapshot> snapshot =
-        OpenSnapshot(feed.source, {.readers = Jobs(), .reference = SourceReference(feed)}, log_);
+    const std::unique_ptr<Snapshot> snapshot = OpenFeedSnapshot(feed, {.readers = Jobs()}, log_);
     RequireUnaltered(feed, copied, *source_);
     work_.source = source_->Facts();
     if (!older.empty()) {

@@ -1,8 +1,12 @@
 #include "copy/source_reference.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "connectors/open.h"
 #include "home/settings_of_group.h"
+#include "trail/pump_token.h"
 #include "trail/trail_files.h"
 
 namespace trailgate {
@@ -26,13 +30,33 @@ bool CapturesFrom(const Group& group, const DatabaseAddress& source) try {
   return false;  // a group that cannot start captures nothing
 }
 
-}  // namespace
-
-std::optional<SourcePosition> SourceReference(const Feed& feed) {
-  if (feed.upstream.empty() || IsPump(feed.upstream.front().group)) {
+// Where an Extract in another home stood, at the end of what has arrived from it.
+std::optional<SourcePosition> PositionDelivered(const std::filesystem::path& trail) {
+  const std::optional<TrailExtent> extent = FindTrailExtent(trail);
+  if (!extent) {
     return std::nullopt;
   }
-  return LatestPositionOf(feed.upstream.front().group);
+  const std::string_view token = OriginOfToken(extent->source_position.token);
+  return token.empty()
+             ? std::nullopt
+             : std::optional(SourcePosition{extent->source_position.csn, std::string(token)});
+}
+
+}  // namespace
+
+std::unique_ptr<Snapshot> OpenFeedSnapshot(const Feed& feed, SnapshotOptions options, Log& log) {
+  const Group& first = feed.upstream.empty() ? feed.replicat.group : feed.upstream.front().group;
+  const bool is_local = StartsAtDatabase(feed.upstream);
+  options.reference = is_local ? LatestPositionOf(first) : PositionDelivered(first.trail);
+  std::unique_ptr<Snapshot> snapshot = OpenSnapshot(feed.source, options, log);
+  if (!is_local && snapshot->MayCountOtherwise()) {
+    throw Error(ErrorCode::kGap,
+                fmt::format("trail {} does not end at a place in the source's present log, so it "
+                            "is not known how its Extract counts CSNs",
+                            first.trail.native()),
+                "let the Extract and the pumps of the other home catch up, and try again");
+  }
+  return snapshot;
 }
 
 std::optional<SourcePosition> SourceReference(const DatabaseAddress& source) {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "mapping/discards.h"
-#include "process/pump_token.h"
+#include "trail/pump_token.h"
 
 namespace trailgate {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "home/group.h"
 #include "model/position.h"
+#include "trail/pump_token.h"
 
 namespace trailgate {
 
@@ -17,7 +18,8 @@ class InputOrder {
   [[nodiscard]] bool IsPump() const { return is_pump_; }
 
   [[nodiscard]] bool Precedes(const SourcePosition& left, const SourcePosition& right) const {
-    return is_pump_ ? left.token < right.token : left.csn < right.csn;
+    return is_pump_ ? SortKeyOfPumpToken(left.token) < SortKeyOfPumpToken(right.token)
+                    : left.csn < right.csn;
   }
 
   [[nodiscard]] const SourcePosition& Earliest(std::span<const SourcePosition> positions) const {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "home/keys.h"
-#include "process/pump_token.h"
 #include "remote/remote_store.h"
 #include "trail/file_trail.h"
+#include "trail/pump_token.h"
 
 namespace trailgate {
 namespace {
@@ -38,7 +38,8 @@ bool TakesOver(const Group& group, const SourcePosition& end) {
   }
   const SourcePosition beginning = BeginningOf(group);
   const std::string_view input_id = DecodePumpToken(beginning.token).trail_id;
-  return !input_id.empty() && end.token.ends_with(input_id) && beginning.token <= end.token;
+  const std::string_view reached = SortKeyOfPumpToken(end.token);
+  return !input_id.empty() && reached.ends_with(input_id) && beginning.token <= reached;
 }
 
 }  // namespace

@@ -10,9 +10,9 @@
 #include "process/capture_input.h"
 #include "process/goal.h"
 #include "process/new_tables.h"
-#include "process/pump_token.h"
 #include "process/source_tables.h"
 #include "trail/file_trail.h"
+#include "trail/pump_token.h"
 #include "trail/trail_file.h"
 #include "trail/trail_files.h"
 
@@ -119,14 +119,17 @@ class PumpInput final : public CaptureInput {
     }
     const std::unique_ptr<TrailFileReader> file =
         OpenTrailFile(trail::TrailFilePath(prefix_, now.sequence), {});
-    batch.records.emplace(
-        batch.records.begin(),
-        HeartbeatRecord{.csn = file->Header().source_position.csn, .trail_end = file->Start()});
+    const SourcePosition& start = file->Header().source_position;
+    batch.records.emplace(batch.records.begin(),
+                          HeartbeatRecord{.csn = start.csn,
+                                          .resume_token = batch.storage.Copy(start.token),
+                                          .trail_end = file->Start()});
   }
 
   void ReplaceToken(auto& boundary, Storage& storage) {
     boundary_ = boundary.trail_end;
-    boundary.resume_token = storage.Copy(EncodePumpToken({boundary_, trail_id_}));
+    boundary.resume_token =
+        storage.Copy(EncodePumpToken({boundary_, trail_id_, OriginOfToken(boundary.resume_token)}));
   }
 
   [[nodiscard]] std::vector<ListedTable> ListTables() const {

@@ -112,9 +112,7 @@ std::optional<bool> Views::TryWhilePaused(Milliseconds source_patience) {
 }
 
 void Views::OpenSource(Milliseconds patience) {
-  source_ = OpenSnapshot(
-      plan_.feed.source,
-      {.readers = readers_, .patience = patience, .reference = SourceReference(plan_.feed)}, log_);
+  source_ = OpenFeedSnapshot(plan_.feed, {.readers = readers_, .patience = patience}, log_);
 }
 
 Applied Views::OpenTarget() {

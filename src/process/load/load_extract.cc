@@ -37,7 +37,7 @@ class LoadExtract {
       }
       throw;
     }
-    ReportPosition(input.Position(), is_captured);
+    ReportPosition(input, is_captured);
   }
 
  private:
@@ -71,13 +71,18 @@ class LoadExtract {
     files.AwaitTasks(monitor_, log_);
   }
 
-  void ReportPosition(const std::optional<Csn>& csn, bool is_captured) {
+  void ReportPosition(const SnapshotInput& input, bool is_captured) {
+    const std::optional<Csn> csn = input.Position();
     if (csn && !is_captured) {
       log_.Warning(fmt::format(
           "The load is consistent as of CSN {}, but no Extract of this home was capturing its "
           "source. Changes can go on from there only through one that was added or registered "
-          "before the load. If there is none and you need them, add one, and load again.",
-          *csn));
+          "before the load. If there is none and you need them, add one, and load again.{}",
+          *csn,
+          input.MayCountOtherwise()
+              ? " Do not use this CSN with an Extract whose CSNs were raised, or that was added "
+                "before the source had GTIDs: load from its own home, or with ADD TABLE."
+              : ""));
     } else if (csn) {
       log_.Info(fmt::format(
           "The load is consistent as of CSN {0}. To go on from there: START REPLICAT group, "

@@ -28,6 +28,8 @@ class SnapshotInput final : public CaptureInput {
   // Empty if the source could not place the snapshot in its log.
   [[nodiscard]] std::optional<Csn> Position() const;
 
+  [[nodiscard]] bool MayCountOtherwise() const { return snapshot_->MayCountOtherwise(); }
+
   // Whether Read() has given the commit.
   [[nodiscard]] bool HasEnded() const { return ended_; }
 

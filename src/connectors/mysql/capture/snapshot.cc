@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "connectors/mysql/capture/group_reader.h"
+#include "connectors/mysql/capture/resumption.h"
 #include "connectors/mysql/capture/server_log.h"
 #include "connectors/mysql/capture/view_position.h"
 #include "connectors/mysql/doors.h"
@@ -37,7 +38,8 @@ void RequireUnchanged(Connection& connection, const binlog::LogPlace& since,
 
 class MysqlSnapshot : public Snapshot {
  public:
-  MysqlSnapshot(const DatabaseAddress& address, const SnapshotOptions& options, Log& log) {
+  MysqlSnapshot(const DatabaseAddress& address, const SnapshotOptions& options, Log& log)
+      : address_(address), reference_(options.reference) {
     // Only the log can tell that two views are the same.
     const std::size_t count = options.positioned ? std::max<std::size_t>(options.readers, 1) : 1;
     while (readers_.size() < count) {
@@ -56,6 +58,20 @@ class MysqlSnapshot : public Snapshot {
   [[nodiscard]] Timestamp Time() const override { return time_; }
   [[nodiscard]] std::size_t ReaderCount() const override { return readers_.size(); }
   SnapshotReader& Reader(std::size_t index) override { return *readers_.at(index); }
+
+  // A position in an earlier log says nothing of the Extract that reads this one.
+  [[nodiscard]] bool MayCountOtherwise() const override try {
+    if (reference_) {
+      Connection control(address_);
+      std::ignore = ResumeHere(control, binlog::LogPosition::From(*reference_));
+    }
+    return !reference_;
+  } catch (const Error& error) {
+    if (error.Code() != ErrorCode::kGap) {
+      throw;
+    }
+    return true;
+  }
 
  private:
   void Position(const DatabaseAddress& address, const SnapshotOptions& options, Log& log) {
@@ -76,6 +92,8 @@ class MysqlSnapshot : public Snapshot {
     }
   }
 
+  DatabaseAddress address_;
+  std::optional<SourcePosition> reference_;
   ViewReaders readers_;
   Csn at_ = 0;
   Timestamp time_;
