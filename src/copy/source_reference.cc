@@ -42,18 +42,25 @@ std::optional<SourcePosition> PositionDelivered(const std::filesystem::path& tra
              : std::optional(SourcePosition{extent->source_position.csn, std::string(token)});
 }
 
+const Group& FirstGroupOf(const Feed& feed) {
+  return feed.upstream.empty() ? feed.replicat.group : feed.upstream.front().group;
+}
+
 }  // namespace
 
+std::optional<SourcePosition> SourceReference(const Feed& feed) {
+  const Group& first = FirstGroupOf(feed);
+  return StartsAtDatabase(feed.upstream) ? LatestPositionOf(first) : PositionDelivered(first.trail);
+}
+
 std::unique_ptr<Snapshot> OpenFeedSnapshot(const Feed& feed, SnapshotOptions options, Log& log) {
-  const Group& first = feed.upstream.empty() ? feed.replicat.group : feed.upstream.front().group;
-  const bool is_local = StartsAtDatabase(feed.upstream);
-  options.reference = is_local ? LatestPositionOf(first) : PositionDelivered(first.trail);
+  options.reference = SourceReference(feed);
   std::unique_ptr<Snapshot> snapshot = OpenSnapshot(feed.source, options, log);
-  if (!is_local && snapshot->MayCountOtherwise()) {
+  if (!StartsAtDatabase(feed.upstream) && snapshot->MayCountOtherwise()) {
     throw Error(ErrorCode::kGap,
                 fmt::format("trail {} does not end at a place in the source's present log, so it "
                             "is not known how its Extract counts CSNs",
-                            first.trail.native()),
+                            FirstGroupOf(feed).trail.native()),
                 "let the Extract and the pumps of the other home catch up, and try again");
   }
   return snapshot;

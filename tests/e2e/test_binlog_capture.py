@@ -4,6 +4,9 @@ import re
 
 import pytest
 from binlog import ITEMS, Capture, csns_rise, insert, reader_login
+from syncing import refusal, sync
+
+from harness.home import Home
 
 
 @pytest.fixture
@@ -117,6 +120,57 @@ def test_a_minimal_image_leaves_columns_absent(capture):
     update, delete = capture.new_changes()
     assert (update["before"], update["after"]) == ({"id": "1"}, {"id": "1", "note": None})
     assert delete["before"] == {"id": "1"}
+
+
+DEFAULTS = """CREATE TABLE {} (id int AUTO_INCREMENT PRIMARY KEY, n int NOT NULL DEFAULT 5,
+  word varchar(9) NOT NULL DEFAULT 'it''s é', face varchar(9) DEFAULT '😀', none text,
+  size enum('s', 'm') NOT NULL, price decimal(5, 2) NOT NULL DEFAULT 1.5, sum int DEFAULT (2 + 3),
+  twice int AS (n * 2) STORED, day datetime(3) NOT NULL DEFAULT '2020-01-01 01:01:01.5' {})"""
+HARD_DEFAULTS = """, ratio float NOT NULL DEFAULT 1.2345678, bits bit(9) NOT NULL DEFAULT 257,
+  bytes varbinary(4) NOT NULL DEFAULT 0xff00, at timestamp NOT NULL DEFAULT '2020-01-01'"""
+
+
+@pytest.mark.parametrize("image", ["MINIMAL", "NOBLOB"])
+def test_an_insert_gets_the_defaults_that_its_image_leaves_out(capture, image):
+    source = capture.source
+    source.execute(DEFAULTS.format("kept", HARD_DEFAULTS) + ";" + DEFAULTS.format("emptied", ""))
+    capture.add()
+    for chosen in ("FULL", image):
+        source.execute(f"SET binlog_row_image = {chosen}")
+        source.execute("INSERT INTO kept (id) VALUES (NULL); INSERT INTO emptied (id) VALUES (NULL)")
+    source.execute("DELETE FROM emptied; ALTER TABLE kept ADD INDEX (n), ADD later int")
+
+    rows = [change["after"] | {"id": ""} for change in capture.new_changes()[:4]]
+    assert rows[2:] == rows[:2]
+
+
+def test_a_generated_column_that_an_insert_lacks_is_never_left_null(
+    home, mysql_source, mysql_target, sqlite, cleanup
+):
+    mysql_source.execute("CREATE TABLE t (id int PRIMARY KEY, n int DEFAULT 4, half int AS (n / 2))")
+    other_home = cleanup.enter_context(Home())
+    sync(home, mysql_source, mysql_target)
+    sync(other_home, mysql_source, sqlite)
+    mysql_source.execute("SET binlog_row_image = MINIMAL; INSERT INTO t (id) VALUES (1)")
+
+    sync(home, mysql_source, mysql_target)
+    assert mysql_target.query("SELECT * FROM t") == [(1, 4, 2)]
+    # MySQL logs it all the same.
+    if mysql_source.is_mariadb():
+        assert "is generated" in refusal(other_home, mysql_source, sqlite)
+        other_home.commands(f"RELOAD TABLE {mysql_source.name}.t, REPLICAT rep1")
+    sync(other_home, mysql_source, sqlite)
+    assert sqlite.query("SELECT * FROM t") == [(1, 4, 2)]
+
+
+def test_a_default_is_not_taken_from_a_later_definition(capture, home):
+    change = "ALTER TABLE items ALTER NOTE SET DEFAULT '{}'; INSERT INTO items (id) VALUES ({});"
+    capture.add()
+    capture.source.execute("SET binlog_row_image = MINIMAL;" + change.format("a", 1))
+    assert [row["after"]["note"] for row in capture.new_changes()] == ["a"]
+
+    capture.source.execute(change.format("b", 2) + change.format("c", 3))
+    assert "without its column note, whose default may have been changed" in home.refusal("ext1")
 
 
 def test_rows_are_read_by_the_definition_that_they_were_logged_with(capture):

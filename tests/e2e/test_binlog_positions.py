@@ -6,7 +6,10 @@ from collections import Counter
 
 import pytest
 from binlog import ITEMS, Capture, csns_rise, insert, purge_log, reader_login, reset_log
+from pumps import add_pump
 
+from harness.database import SqliteDatabase
+from harness.home import Home
 from harness.mysql_server import MySqlServer
 
 pytestmark = pytest.mark.mysql
@@ -87,6 +90,38 @@ def test_a_reset_log_is_a_gap_and_a_new_extract_keeps_csns_rising(home, new_data
     assert capture.new_ids() == [2]
     assert csns_rise(capture.read())
     assert capture.load()[0]["csn"] == capture.read()[-1]["csn"]
+
+
+def test_a_home_without_the_extract_counts_raised_csns_or_refuses(
+    home, new_database, own_server, cleanup
+):
+    source = new_database(own_server)
+    source.execute("FLUSH BINARY LOGS")
+    capture = captured(home, source)
+    add_pump(home, f"TABLE {source.name}.*;")
+    add_pump(home, f"TABLE {source.name}.*;", "pump2", reads="bb", writes="cc")
+    far = cleanup.enter_context(Home())
+    copy = SqliteDatabase(far.path / "copy.db")
+    copy.execute(ITEMS)
+    far.write_parameters("rep1", "REPLICAT rep1", "TARGETDB sqlite:copy.db", "MAP *.*, TARGET *;")
+    far.commands(f"ADD REPLICAT rep1, EXTTRAIL {home.path}/dirdat/cc")
+    reload = f"RELOAD TABLE {source.name}.items, REPLICAT rep1, SOURCEDB {source.url}"
+    home.catch_up("pump1", "pump2")
+    far.catch_up("rep1")
+    reset_log(source)
+    home.commands("DELETE EXTRACT ext1")
+    capture.add()
+    insert(source, 2)
+    assert "how its Extract counts CSNs" in far.start_commands(reload).expect_exit(1).output()
+
+    home.catch_up("ext1", "pump1", "pump2")
+    insert(source, 3)
+    far.commands(reload)
+    insert(source, 4)
+    home.catch_up("ext1", "pump1", "pump2")
+    far.catch_up("rep1")
+    assert copy.rows("items") == source.rows("items")
+    far.run("verify", "rep1", "--source", source.url)
 
 
 def test_a_reset_is_noticed_when_the_new_log_has_grown_past_the_old(home, new_database, own_server):

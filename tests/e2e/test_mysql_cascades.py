@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from syncing import sync
+from syncing import refusal, sync
 
 from harness.mysql_server import MySqlServer
 
@@ -131,27 +131,90 @@ def test_sync_keeps_the_history_of_cascaded_rows(home, shop, target):
     assert sum("DELETE" in row for row in target.query(f"SELECT * FROM {history}")) == 3
 
 
+def keyed_by_text(source, name, collation):
+    key = f"varchar(9) CHARACTER SET {collation.split('_')[0]} COLLATE {collation}"
+    source.execute(
+        f"CREATE TABLE p{name} (id {key} PRIMARY KEY);"
+        f"CREATE TABLE c{name} (id int PRIMARY KEY, p {key},"
+        f" FOREIGN KEY (p) REFERENCES p{name} (id) ON DELETE CASCADE ON UPDATE CASCADE)"
+    )
+
+
+def add_children(source, name, spellings, first_id):
+    """Those that match no parent are orphans."""
+    source.execute("SET foreign_key_checks = 0")
+    for row in enumerate(spellings, first_id):
+        source.execute(f"INSERT IGNORE INTO c{name} VALUES (%s, %s)", *row)
+    source.execute("SET foreign_key_checks = 1")
+
+
+PARENTS = ["Bob", "Émile", "Straße", "Юля", "Müller", "😀", "か", "Ørn"]
+SPELLINGS = [
+    *PARENTS,
+    *["bob", "Bob ", "BÖB", "emile", "ÉMILE", "Strasse", "STRASE", "юля", "ЮЛЯ", "Myller"],
+    *["muller", "Mueller", "😁", "カ", "が", "orn", "ørn", "Al"],
+]
+
+
 @pytest.mark.parametrize("engine", ["target", "sqlite"])
-@pytest.mark.parametrize(
-    ("collation", "parents"), [("general_ci", "('Bob')"), ("bin", "('Bob'), ('bob'), ('BOB')")]
-)
-def test_children_that_spell_a_key_otherwise_follow_the_source(
-    request, home, new_database, silent_server, engine, collation, parents
+def test_just_the_children_that_the_source_takes_for_equal_follow_it(
+    request, home, new_database, silent_server, engine
 ):
     source, copy = new_database(silent_server), request.getfixturevalue(engine)
-    name = f"varchar(9) CHARACTER SET utf8mb4 COLLATE utf8mb4_{collation}"
-    source.execute(
-        f"CREATE TABLE p (id {name} PRIMARY KEY); CREATE TABLE c (id int PRIMARY KEY, p {name},"
-        "FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE ON UPDATE CASCADE);"
-        f"INSERT INTO p VALUES ('Al'), {parents};"
-        "INSERT INTO c VALUES (1, 'Bob'), (2, 'bob'), (3, 'Bob '), (4, 'Al')"
-    )
+    newest = "uca1400" if source.is_mariadb() else "0900"
+    wanted = ["bin", "general_ci", "unicode_ci", f"{newest}_ai_ci", f"{newest}_as_ci"]
+    collations = ["latin1_swedish_ci", *(f"utf8mb4_{name}" for name in wanted)]
+    for name, collation in enumerate(collations):
+        keyed_by_text(source, name, collation)
+        for parent in ["Al", *PARENTS]:
+            source.execute(f"INSERT IGNORE INTO p{name} VALUES (%s)", parent)
+        add_children(source, name, SPELLINGS, 0)
     sync(home, source, copy)
-    for changes in (
-        "DELETE FROM p WHERE id = 'Al'; INSERT INTO c VALUES (5, 'BOB');"
-        "UPDATE p SET id = 'Cy' WHERE id = 'Bob'",
-        "INSERT INTO c VALUES (6, 'Cy  '); DELETE FROM p WHERE id = 'Cy'",
-    ):
-        source.execute(changes)
-        sync(home, source, copy)
-        assert copy.rows("c") == source.rows("c")
+
+    for name in range(len(collations)):
+        source.execute(f"DELETE FROM p{name} WHERE id = 'Al'")
+        add_children(source, name, ["BOB", "émile ", "Al"], 100)
+        source.execute(f"UPDATE p{name} SET id = 'Cy' WHERE id = 'Bob'")
+        source.execute(f"DELETE FROM p{name} WHERE id <> 'Cy'")
+    sync(home, source, copy)
+
+    for name, collation in enumerate(collations):
+        assert copy.rows(f"c{name}") == source.rows(f"c{name}"), collation
+
+
+def test_a_target_that_ignores_case_keeps_the_children_that_the_source_keeps(
+    home, new_database, silent_server, mysql_target
+):
+    source = new_database(silent_server)
+    keyed_by_text(source, "", "utf8mb4_bin")
+    sync(home, source, mysql_target)
+    mysql_target.execute(
+        "DROP TABLE c; CREATE TABLE c (id int PRIMARY KEY, p varchar(9) COLLATE utf8mb4_general_ci)"
+    )
+    source.execute("INSERT INTO p VALUES ('Bob'), ('bob')")
+    add_children(source, "", ["Bob", "bob", "Bob "], 1)
+    source.execute("DELETE FROM p WHERE id = 'Bob'")
+    sync(home, source, mysql_target)
+
+    assert mysql_target.query("SELECT * FROM c") == [(2, "bob")]
+
+
+def test_a_child_in_doubt_is_named_unless_it_has_a_parent_of_its_own(
+    home, new_database, silent_server, sqlite
+):
+    source = new_database(silent_server)
+    keyed_by_text(source, "", "utf8mb4_czech_ci")
+    source.execute("INSERT INTO p VALUES ('ch'), ('cH'); INSERT INTO c VALUES (1, 'ch'), (2, 'cH')")
+    sync(home, source, sqlite)
+    source.execute("DELETE FROM p WHERE id = 'ch'")
+    sync(home, source, sqlite)
+    assert sqlite.query("SELECT * FROM c") == [(2, "cH")]
+
+    source.execute("INSERT INTO p VALUES ('chata'); INSERT INTO c VALUES (7, 'CHATA')")
+    source.execute("DELETE FROM p WHERE id = 'chata'")
+    said = refusal(home, source, sqlite)
+    assert "id = 7" in said and f"RELOAD TABLE {source.name}.c" in said
+
+    home.commands(f"RELOAD TABLE {source.name}.c, REPLICAT rep1")
+    sync(home, source, sqlite)
+    assert sqlite.query("SELECT * FROM c") == [(2, "cH")]

@@ -4,6 +4,7 @@ import re
 
 import pymysql
 import pytest
+from syncing import refusal, sync
 
 NATIVE = r"""
 CREATE TABLE `Odd, (name)` (
@@ -19,10 +20,6 @@ CREATE TABLE child (id int PRIMARY KEY, parent int unsigned, KEY up (parent),
 CREATE TABLE parts (id int PRIMARY KEY) PARTITION BY HASH (id) PARTITIONS 2;
 INSERT INTO `Odd, (name)` (word, seen, hidden) VALUES ('a', '2020-01-01', 1), ('b', NOW(), 2);
 INSERT INTO child VALUES (1, 1), (2, 2)"""
-
-
-def sync(home, source, target):
-    return home.run("sync", source.url, target.url, "--until-caught-up").output()
 
 
 def definition(database, table):
@@ -72,3 +69,27 @@ def test_postgresql_gets_what_it_can_say_and_the_rest_is_listed(home, mysql_sour
     (child,) = target.column("SELECT oid::regclass::text FROM pg_class WHERE relname = 'child'")
     assert target.rows(child) == mysql_source.rows("child") == {(1, 1): 1}
     assert all(part in said for part in ("check short", "index by_words", "views"))
+
+
+def test_a_mirror_holds_the_blank_that_stands_for_a_bad_label(home, mysql_source, mysql_target):
+    tables = {"keyed": "PRIMARY KEY (id)", "by_label": "PRIMARY KEY (a, id)", "keyless": "KEY (id)"}
+    mysql_source.execute("SET sql_mode = ''")
+    for name, key in tables.items():
+        mysql_source.execute(
+            f"CREATE TABLE {name} (id int, a enum('x', 'y') NOT NULL, b enum('😀'), n int, {key});"
+            f"INSERT INTO {name} VALUES (1, 'x', NULL, 0), (2, 'bad', 'bad', 0), (3, 'y', NULL, 0)"
+        )
+    for changes in (
+        "DO 0",
+        "INSERT INTO {0} VALUES (4, 'x', NULL, 0), (5, 'bad', NULL, 0), (6, 'y', 'bad', 0)",
+        "UPDATE {0} SET n = 1; UPDATE {0} SET a = 'bad' WHERE id = 1; DELETE FROM {0} WHERE id = 5",
+    ):
+        mysql_source.execute(";".join(changes.format(name) for name in tables))
+        sync(home, mysql_source, mysql_target)
+        for name in tables:
+            assert mysql_target.texts(name) == mysql_source.texts(name)
+
+    mysql_target.execute("ALTER TABLE keyed MODIFY n tinyint")
+    mysql_source.execute("INSERT INTO keyed VALUES (7, 'bad', NULL, 300)")
+    assert "some other value" in refusal(home, mysql_source, mysql_target)
+    assert mysql_target.query("SELECT * FROM keyed WHERE id = 7") == []

@@ -224,3 +224,71 @@ def test_a_replaced_row_is_deleted_however_many_upserts_its_cascade_makes(home, 
 
     pipeline.replicate()
     assert pipeline.target.column("SELECT id FROM users ORDER BY id") == [2, 9]
+
+
+def test_every_victim_of_a_replace_is_deleted_whatever_is_noted_in_between(home):
+    upsert = "INSERT INTO {0} VALUES ({1}, {1}, {1}, 0) ON CONFLICT (id) DO {2};"
+    touch = "UPDATE {0} SET n = n + 1 WHERE id = 100;"
+    triggers = {
+        "ignoring": "AFTER DELETE ON {0}_posts BEGIN " + upsert,
+        "counting": "AFTER DELETE ON {0}_posts BEGIN " + upsert.replace("{2}", "UPDATE SET n = 1"),
+        "touching": "AFTER DELETE ON {0}_posts BEGIN " + upsert + touch,
+        "touched": "BEFORE DELETE ON {0}_posts BEGIN " + touch + upsert,
+        "early": "BEFORE INSERT ON {0} WHEN NEW.id = 9 BEGIN INSERT INTO {0}"
+        " SELECT * FROM {0} WHERE id >= 100 ON CONFLICT (id) DO NOTHING;",
+    }
+    pipeline = file_pipeline(
+        home,
+        "".join(
+            f"CREATE TABLE {name} (id INTEGER PRIMARY KEY, a UNIQUE, b UNIQUE, n);"
+            f"CREATE TABLE {name}_posts (author REFERENCES {name} ON DELETE CASCADE, reader);"
+            for name in triggers
+        ),
+    )
+    for name, trigger in triggers.items():
+        body = trigger.format(name, "OLD.reader", "NOTHING")
+        pipeline.source.execute(f"CREATE TRIGGER {name}_trigger {body} END")
+    pipeline.replicate()
+    users = ", ".join(f"({n}, {n}, {n}, 0)" for n in [1, 2, *range(100, 140)])
+    for name in triggers:
+        pipeline.source.execute(
+            f"PRAGMA foreign_keys = ON; INSERT INTO {name} VALUES {users};"
+            f"INSERT INTO {name}_posts SELECT a.id, b.id FROM {name} a, {name} b"
+            " WHERE a.id < 3 AND b.id >= 100;"
+            f"REPLACE INTO {name} VALUES (9, 1, 2, 0)"
+        )
+
+    pipeline.replicate()
+    for name in triggers:
+        assert pipeline.target.column(f"SELECT id FROM {name} WHERE id < 100") == [9]
+
+
+def test_an_index_may_depend_on_a_rowid_that_is_yet_to_be_given(home):
+    conditions = ["id > 2", "rowid > 2", "main.{}.id > 2", "_rowid_ NOT IN (1, '2')"]
+    tables = {f"t{number}": condition for number, condition in enumerate(conditions)}
+    pipeline = file_pipeline(
+        home,
+        "".join(
+            f"CREATE TABLE {table} (id INTEGER PRIMARY KEY, body TEXT);"
+            f"CREATE UNIQUE INDEX {table}_k ON {table} (json_extract(body, '$.k'))"
+            f" WHERE {condition.format(table)};"
+            for table, condition in tables.items()
+        )
+        + "CREATE TABLE counted (id INTEGER PRIMARY KEY AUTOINCREMENT, body TEXT);"
+        "CREATE UNIQUE INDEX counted_k ON counted (json_extract(body, '$.k')) WHERE id IN (3, 4);"
+        "CREATE TABLE halves (id INTEGER PRIMARY KEY); CREATE UNIQUE INDEX half ON halves (id / 2)",
+    )
+    for table in [*tables, "counted"]:
+        pipeline.source.execute(
+            f"INSERT INTO {table} (body) VALUES ('no'), ('json'); UPDATE {table} SET body = 'nor';"
+            f"""REPLACE INTO {table} (body) VALUES ('{{"k":1}}'), ('{{"k":1}}')"""
+        )
+    pipeline.source.execute(
+        "DELETE FROM counted WHERE id > 2; INSERT INTO counted (body) VALUES ('outside');"
+        "REPLACE INTO halves VALUES (NULL), (NULL), (NULL)"
+    )
+
+    pipeline.replicate()
+    for table in tables:
+        assert pipeline.target.column(f"SELECT id FROM {table} ORDER BY id") == [1, 2, 4]
+    assert pipeline.target.column("SELECT id FROM halves ORDER BY id") == [1, 3]

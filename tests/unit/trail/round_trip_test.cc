@@ -220,6 +220,9 @@ TEST_F(RoundTripTest, ATableNamesTheCascadesThatAreNotLogged) {
   using enum UnloggedCascade::Action;
   schema->cascades = {
       {{"shop", "lines"}, {"a", "b"}, {"shop", "orders"}, {"c", "d"}, kCascade, kSetNull}};
+  const Collation blind{"blind", true, Collation::Certainty::kPlainText,
+                        std::make_shared<const std::string>("AAa\xFF")};
+  schema->cascades[0].collations = {blind, blind};
   schema->skips_cascades = true;
   Restart();
   WriteSynced({1});
@@ -229,6 +232,10 @@ TEST_F(RoundTripTest, ATableNamesTheCascadesThatAreNotLogged) {
   const TableSchema& read = *std::get<RowRecord>(batch.records.at(1)).schema;
   EXPECT_EQ(read.cascades, schema->cascades);
   EXPECT_TRUE(read.skips_cascades);
+  const Collation& second = read.cascades.at(0).collations.at(1);
+  EXPECT_TRUE(second.ignores_trailing_spaces);
+  EXPECT_EQ(second.certainty, blind.certainty);
+  EXPECT_EQ(*second.folds, *blind.folds);
 }
 
 TEST_F(RoundTripTest, ReadsAndContinuesATrailOfTheFirstRelease) {

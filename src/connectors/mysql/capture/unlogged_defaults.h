@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "connectors/mysql/capture/later_definitions.h"
 #include "model/record.h"
@@ -34,11 +36,15 @@ class UnloggedDefaults {
     Storage storage;
   };
 
+  [[nodiscard]] const TableSchema* Lacking(const TableSchema& table,
+                                           const std::vector<std::size_t>& generated);
   void Learn(const RowRecord& row, const binlog::LogPlace& place);
 
   Connection& connection_;
   LaterDefinitions later_;
   Known known_;
+  std::map<std::pair<const TableSchema*, std::vector<std::size_t>>, std::shared_ptr<TableSchema>>
+      variants_;
 };
 
 }  // namespace trailgate::mysql
