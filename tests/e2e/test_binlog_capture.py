@@ -138,7 +138,7 @@ def test_an_insert_gets_the_defaults_that_its_image_leaves_out(capture, image):
     for chosen in ("FULL", image):
         source.execute(f"SET binlog_row_image = {chosen}")
         source.execute("INSERT INTO kept (id) VALUES (NULL); INSERT INTO emptied (id) VALUES (NULL)")
-    source.execute("DELETE FROM emptied; ALTER TABLE kept ADD INDEX (n), ADD later int")
+    source.execute("DELETE FROM emptied; ALTER TABLE emptied ADD INDEX (n), ADD later int")
 
     rows = [change["after"] | {"id": ""} for change in capture.new_changes()[:4]]
     assert rows[2:] == rows[:2]

@@ -66,14 +66,17 @@ void LaterDefinitions::LookFrom(const binlog::LogPlace& place) {
   read_to_ = end;
 }
 
-bool LaterDefinitions::MayRedefine(const TableName& table, const std::string& column) const {
+bool LaterDefinitions::MayRedefine(const TableName& table, const Column& column) const {
+  // Any ALTER TABLE may round the default of a FLOAT to six digits.
+  const bool is_fragile = column.type.logical == LogicalType::kFloat32;
   const auto is_it = [&](const TableName& named) {
     return RoughName(named.schema) == RoughName(table.schema) &&
            (named.name.empty() || RoughName(named.name) == RoughName(table.name));
   };
   return std::ranges::any_of(definitions_, [&](const Definition& definition) {
     return std::ranges::any_of(definition.tables, is_it) &&
-           (definition.replaces_tables || definition.columns.contains(RoughName(column)));
+           (definition.replaces_tables || is_fragile ||
+            definition.columns.contains(RoughName(column.name)));
   });
 }
 

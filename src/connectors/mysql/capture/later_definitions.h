@@ -8,7 +8,7 @@
 #include "connectors/mysql/binlog/event.h"
 #include "connectors/mysql/binlog/log_place.h"
 #include "connectors/mysql/connection.h"
-#include "model/table_name.h"
+#include "model/schema.h"
 
 namespace trailgate::mysql {
 
@@ -20,7 +20,7 @@ class LaterDefinitions {
   // Considers the log from `place` to its end, reading no part twice. Places must not go back.
   void LookFrom(const binlog::LogPlace& place);
 
-  [[nodiscard]] bool MayRedefine(const TableName& table, const std::string& column) const;
+  [[nodiscard]] bool MayRedefine(const TableName& table, const Column& column) const;
 
  private:
   struct Definition {

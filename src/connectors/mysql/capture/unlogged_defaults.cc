@@ -153,7 +153,7 @@ void UnloggedDefaults::Learn(const RowRecord& row, const binlog::LogPlace& place
   later_.LookFrom(place);
   for (const auto& [index, value] : read) {
     const std::string& name = row.schema->columns[index].name;
-    if (later_.MayRedefine(table, name)) {
+    if (later_.MayRedefine(table, row.schema->columns[index])) {
       throw DefaultIsUnknown(table, name, "whose default may have been changed since");
     }
     if (!value) {
