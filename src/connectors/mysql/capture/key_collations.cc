@@ -179,13 +179,12 @@ Collation KeyCollation(Connection& connection, const std::string& type,
   const bool is_free_text =
       !collation.empty() && !type.starts_with("enum") && !type.starts_with("set");
   return is_free_text ? KnownCollation(connection, collation)
-                      : Collation{.certainty = Collation::Certainty::kAllText};
+                      : Collation{.name = "binary", .certainty = Collation::Certainty::kAllText};
 }
 
 std::vector<Collation> ReadKeyCollations(Connection& connection, const TableName& table,
                                          const std::vector<std::string>& columns) {
-  std::vector<Collation> collations(columns.size(),
-                                    Collation{.certainty = Collation::Certainty::kAllText});
+  std::vector<Collation> collations(columns.size());
   for (const CatalogColumn& column : ReadColumns(connection, table)) {
     for (std::size_t part = 0; part < columns.size(); ++part) {
       if (EqualsIgnoreCase(columns[part], column.name)) {

@@ -14,7 +14,7 @@ namespace trailgate::mysql {
                                      const std::string& collation);
 
 // How the server compares each of these columns, by its own tables. One that holds no free text
-// compares exactly.
+// compares exactly, and nothing is known of one that is gone.
 [[nodiscard]] std::vector<Collation> ReadKeyCollations(Connection& connection,
                                                        const TableName& table,
                                                        const std::vector<std::string>& columns);
