@@ -137,7 +137,8 @@ def test_an_insert_gets_the_defaults_that_its_image_leaves_out(capture, image):
     capture.add()
     for chosen in ("FULL", image):
         source.execute(f"SET binlog_row_image = {chosen}")
-        source.execute("INSERT INTO kept (id) VALUES (NULL); INSERT INTO emptied (id) VALUES (NULL)")
+        for table in ("kept", "emptied"):
+            source.execute(f"INSERT INTO {table} (id) VALUES (NULL)")
     source.execute("DELETE FROM emptied; ALTER TABLE emptied ADD INDEX (n), ADD later int")
 
     rows = [change["after"] | {"id": ""} for change in capture.new_changes()[:4]]
@@ -147,7 +148,7 @@ def test_an_insert_gets_the_defaults_that_its_image_leaves_out(capture, image):
 def test_a_generated_column_that_an_insert_lacks_is_never_left_null(
     home, mysql_source, mysql_target, sqlite, cleanup
 ):
-    mysql_source.execute("CREATE TABLE t (id int PRIMARY KEY, n int DEFAULT 4, half int AS (n / 2))")
+    mysql_source.execute("CREATE TABLE t (id int PRIMARY KEY, n int DEFAULT 4, h int AS (n / 2))")
     other_home = cleanup.enter_context(Home())
     sync(home, mysql_source, mysql_target)
     sync(other_home, mysql_source, sqlite)
