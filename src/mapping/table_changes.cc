@@ -15,7 +15,9 @@ using TableChangeKind = TableChange::Kind;
 
 std::vector<Column> LoggedColumnsOf(const TableSchema& table, bool with_numbers) {
   std::vector<Column> columns = table.columns;
-  std::erase_if(columns, [](const Column& column) { return column.never_logged; });
+  // One whose old values are logged is lacking only from the inserts of some session.
+  std::erase_if(columns,
+                [](const Column& column) { return column.never_logged && !column.logs_old_value; });
   for (Column& column : columns) {
     column.number = with_numbers ? column.number : 0;
   }
