@@ -72,8 +72,7 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"GETENV", "'category' [, 'key']", "A fact about the change or the process", 1, 4,
      CompileGetEnv, "ww"},
     {"TOKEN", "'name'", "A value that Extract stored with the change", 1, 1, CompileToken, "ww"},
-    {"DDL", "TEXT | OPTYPE | OBJNAME | OBJTYPE | OBJOWNER", "A fact about a schema change", 1, 1,
-     CompileDdl, "ww"},
+    {"DDL", "part", "A fact about a schema change", 1, 1, CompileDdl, "ww"},
 });
 
 Error UnknownFunction(const Expression& call) {

@@ -54,16 +54,19 @@ TEST_F(LogdumpTest, CountsWhatTheFiltersLetThrough) {
 }
 
 TEST_F(LogdumpTest, ShowsFiltersAndCountsSchemaChanges) {
-  SampleTrail().Alter(4, {.statement = "alter table items drop note -- \x1b[2J",
-                          .table = {{"shop", "items"}},
-                          .changes = {{.kind = SchemaChange::Kind::kDropColumn, .name = "note"}}});
+  // This starts the second file.
+  SampleTrail trail;
+  trail.Insert(4, "orders");
+  trail.Alter(5, {.statement = "alter table items drop note -- \x1b[2J",
+                  .table = {{"shop", "items"}},
+                  .changes = {{.kind = SchemaChange::Kind::kDropColumn, .name = "note"}}});
 
-  EXPECT_THAT(Run("filter rectype ddl; detail on; ghdr on; n"),
+  EXPECT_THAT(Run("nt; filter rectype ddl; detail on; ghdr on; n"),
               AllOf(HasSubstr("Name: shop.items"), HasSubstr(R"(drop note -- \x1b[2J')"),
                     HasSubstr("Change: DROP COLUMN note"), HasSubstr("160")));
-  EXPECT_THAT(Run("count"), ContainsRegex("has 7 records.*DDL +1"));
-  EXPECT_THAT(Run("filter string 'drop note'; count"), HasSubstr("has 1 records"));
-  EXPECT_THAT(Run("filter filename items; count"), HasSubstr("has 2 records"));
+  EXPECT_THAT(Run("nt; count"), ContainsRegex("has 2 records.*DDL +1"));
+  EXPECT_THAT(Run("nt; filter string 'drop note'; count"), HasSubstr("has 1 records"));
+  EXPECT_THAT(Run("nt; filter filename items; count"), HasSubstr("has 1 records"));
 }
 
 TEST_F(LogdumpTest, NeverPrintsAControlCharacter) {
