@@ -59,10 +59,18 @@ bool MustGiveWay(const sql::Alteration& change, std::size_t column, const std::s
          fitted.starts_with("var") && sql::ReadMysqlType(fitted).length < type.length;
 }
 
+// For a column that is new to texts. The table's own collation may not hold or tell apart all.
+std::string CollationFor(const std::string& type, bool for_mariadb) {
+  return sql::ReadMysqlType(type).logical == LogicalType::kText
+             ? fmt::format(" COLLATE {}", ExactCollation(for_mariadb))
+             : "";
+}
+
 // Returns whether the present default may not suit the new type.
-bool RetypeText(const sql::Alteration::Column& how, sql::ColumnText& text) {
+bool RetypeText(const sql::Alteration::Column& how, bool for_mariadb, sql::ColumnText& text) {
   const LogicalType logical = sql::ReadMysqlType(how.type_sql).logical;
-  text.SetType(" " + how.type_sql);
+  const bool has_collation = how.was->type.logical == LogicalType::kText || text.Has("collate");
+  text.SetType(" " + how.type_sql + (has_collation ? "" : CollationFor(how.type_sql, for_mariadb)));
   if (logical != LogicalType::kText) {
     text.Remove({"character", "collate"});
   }
@@ -79,12 +87,12 @@ bool RetypeText(const sql::Alteration::Column& how, sql::ColumnText& text) {
 }
 
 // What follows the name of a column that stays. Empty if that is as it was.
-std::string Redefinition(const sql::Alteration& change, std::size_t place) {
+std::string Redefinition(const sql::Alteration& change, std::size_t place, bool for_mariadb) {
   const sql::Alteration::Column& how = change.columns[place];
   const TableDefinition::Column& column = change.after.columns[place];
   sql::ColumnText text(how.was->sql, kSqlDialect);
   const std::string before = text.Sql();
-  const bool is_unsuited = how.retypes && RetypeText(how, text);
+  const bool is_unsuited = how.retypes && RetypeText(how, for_mariadb, text);
   const bool has_null_default = sql::IsSameDefault(text.Argument("default"), "", kSqlDialect);
   if (column.nullable != how.was->nullable) {
     text.Remove({"not", "null", has_null_default ? "default" : "null"});
@@ -109,12 +117,13 @@ std::string Redefinition(const sql::Alteration& change, std::size_t place) {
   return text.Sql() == before ? "" : text.Sql();
 }
 
-void AddColumnClauses(const sql::Alteration& change, std::size_t place, AlterClauses& clauses) {
+void AddColumnClauses(const sql::Alteration& change, std::size_t place, bool for_mariadb,
+                      AlterClauses& clauses) {
   const sql::Alteration::Column& how = change.columns[place];
   const std::string& name = change.after.columns[place].name;
   if (how.was != nullptr) {
     const std::string old = Identifier(how.was->name);
-    if (const std::string rest = Redefinition(change, place); !rest.empty()) {
+    if (const std::string rest = Redefinition(change, place, for_mariadb); !rest.empty()) {
       clauses.now.push_back(fmt::format("CHANGE COLUMN {} {}{}", old, Identifier(name), rest));
     } else if (name != how.was->name) {
       clauses.now.push_back(fmt::format("RENAME COLUMN {} TO {}", old, Identifier(name)));
@@ -131,9 +140,13 @@ void AddColumnClauses(const sql::Alteration& change, std::size_t place, AlterCla
     }
     first = PortableColumnSql(filled, place, how.type_sql);
   }
-  clauses.now.push_back("ADD COLUMN " + first);
+  const auto collated = [&](std::string sql) {
+    return sql.insert(Identifier(name).size() + 1 + how.type_sql.size(),
+                      CollationFor(how.type_sql, for_mariadb));
+  };
+  clauses.now.push_back("ADD COLUMN " + collated(first));
   if (first != real) {
-    clauses.later.push_back("MODIFY COLUMN " + real);
+    clauses.later.push_back("MODIFY COLUMN " + collated(real));
   }
 }
 
@@ -214,7 +227,7 @@ AlterClauses ClausesFor(const sql::Alteration& change, const TableName& table, b
     clauses.now.push_back("DROP COLUMN " + Identifier(column));
   }
   for (std::size_t place = 0; place < change.columns.size(); ++place) {
-    AddColumnClauses(change, place, clauses);
+    AddColumnClauses(change, place, for_mariadb, clauses);
   }
   AddKeyClauses(change, table, for_mariadb, clauses.now);
   if (change.new_name && *change.new_name != table) {

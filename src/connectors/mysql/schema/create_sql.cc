@@ -49,6 +49,10 @@ std::vector<std::string> TypesSql(const TableDefinition& table, bool for_mariadb
   return sql::ColumnTypesSql(known, Dialect::kMysql);
 }
 
+std::string_view ExactCollation(bool for_mariadb) {
+  return for_mariadb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin";
+}
+
 bool IsLongType(const std::string& type) {
   const std::string name = BaseTypeName(type);
   return name.ends_with("text") || name.ends_with("blob") || name == "json";
@@ -127,12 +131,10 @@ std::string PortableCreateSql(const TableMaker::NewTable& table, bool for_mariad
     std::ranges::transform(PortableIndexes(table, for_mariadb), std::back_inserter(parts),
                            &CreateTableText::Part::sql);
   }
-  // Under any other collation, 'a', 'A' and 'a ' could be one key.
   return fmt::format(
       "CREATE TABLE IF NOT EXISTS {} ({}) ENGINE=InnoDB ROW_FORMAT=DYNAMIC CHARSET=utf8mb4 "
       "COLLATE={}",
-      Identifier(table.name), fmt::join(parts, ",\n"),
-      for_mariadb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin");
+      Identifier(table.name), fmt::join(parts, ",\n"), ExactCollation(for_mariadb));
 }
 
 std::vector<CreateTableText::Part> PortableIndexes(const TableMaker::NewTable& table,

@@ -15,6 +15,9 @@ namespace trailgate::mysql {
 // The type of each column.
 [[nodiscard]] std::vector<std::string> TypesSql(const TableDefinition& table, bool for_mariadb);
 
+// Under any other, 'a', 'A' and 'a ' could be one key.
+[[nodiscard]] std::string_view ExactCollation(bool for_mariadb);
+
 // It is kept outside the row, and only its start can be indexed.
 [[nodiscard]] bool IsLongType(const std::string& type);
 

@@ -53,8 +53,11 @@ TEST_F(AlterClausesTest, ChangesOnePartOfAColumnAndKeepsTheRest) {
 TEST_F(AlterClausesTest, AddsAColumnWithTheOldRowsValueAndThenItsDefault) {
   using namespace schema_changes;
   const AlterClauses clauses = Clauses({Added(Typed("s", "varchar(9)", false, "a\\"), "it's")});
-  EXPECT_EQ(clauses.now, Texts{"ADD COLUMN `s` varchar(9) NOT NULL DEFAULT 'it''s'"});
-  EXPECT_EQ(clauses.later, Texts{R"(MODIFY COLUMN `s` varchar(9) NOT NULL DEFAULT 'a\\')"});
+  EXPECT_EQ(clauses.now,
+            Texts{"ADD COLUMN `s` varchar(9) COLLATE utf8mb4_nopad_bin NOT NULL DEFAULT 'it''s'"});
+  EXPECT_EQ(
+      clauses.later,
+      Texts{R"(MODIFY COLUMN `s` varchar(9) COLLATE utf8mb4_nopad_bin NOT NULL DEFAULT 'a\\')"});
   EXPECT_THROW(Clauses({Added(Typed("d", "date"), "infinity")}), sql::ChangeRefused);
 }
 
