@@ -55,7 +55,7 @@ MYSQL = [
     "ALTER TABLE customers ADD email varchar(60) AFTER name;"
     "UPDATE customers SET email = concat(name, '@localhost')",
     """ALTER TABLE orders ADD status enum('new', 'paid') NOT NULL DEFAULT 'new',
-           ADD placed datetime DEFAULT CURRENT_TIMESTAMP, ADD tries int NOT NULL;
+           ADD placed datetime DEFAULT CURRENT_TIMESTAMP;
        UPDATE orders SET status = 'paid' WHERE id % 2 = 0;
        CREATE INDEX by_status ON orders (status)""",
     "ALTER TABLE orders MODIFY status enum('new', 'paid', 'sent') NOT NULL DEFAULT 'new'",
@@ -66,7 +66,7 @@ MYSQL = [
        ALTER TABLE items CHANGE sku code varchar(30);
        INSERT INTO items (customer, code) VALUES (1, 'renamed');
        ALTER TABLE items ADD UNIQUE (code)""",
-    "CREATE TABLE IF NOT EXISTS items (id int)",
+    "CREATE TABLE IF NOT EXISTS items (id int); ALTER TABLE items ADD stock int NOT NULL",
     """CREATE PROCEDURE migrate() BEGIN
          ALTER TABLE clicks ADD extra1 int DEFAULT 1, ADD extra2 int DEFAULT 2;
          INSERT INTO clicks (page, weight) VALUES (1, 1);

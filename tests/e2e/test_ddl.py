@@ -134,12 +134,12 @@ def test_a_hand_written_replicat_reloads_a_rewritten_mirror_and_keeps_an_archive
     source.execute(
         """DELETE FROM people WHERE id = 2;
            ALTER TABLE people DROP name;
-           INSERT INTO people VALUES (3, 20);
-           ALTER TABLE people ALTER age TYPE int USING age * 12"""
+           INSERT INTO people VALUES (3, 20)"""
     )
+    source.execute("ALTER TABLE people ALTER age TYPE int USING age * 12")
     failure = pipeline.replicat_failure()
     assert "public.archive cannot follow" in failure and "age * 12" in failure
-    assert target.count("archive") == 2
+    assert target.count("archive") == 3
 
     pipeline.write_replicat(f"DDLERROR '0A000' IGNORE\n{rules}")
     pipeline.replicate()
