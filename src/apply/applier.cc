@@ -125,7 +125,7 @@ bool Applier::FinishAt(const TrailPosition& goal) {
 
 void Applier::StopAfter(std::optional<Csn> csn) {
   stop_after_ = csn;
-  is_at_stop_ = false;
+  is_at_stop_ = AwaitsLoad();
 }
 
 bool Applier::HasReachedStop() const {
