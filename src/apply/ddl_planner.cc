@@ -105,7 +105,10 @@ std::vector<DdlStep> DdlPlanner::Plan() const {
       steps.push_back(Drop(flow));
     } else if (!HasNoTable(flow)) {
       steps.push_back(MustBeMadeAgain(flow) ? MakeAgain(flow) : Alter(flow));
+    } else {
+      continue;
     }
+    PutOffForeignKeys(flow, steps.back());
   }
   return steps;
 }
@@ -230,6 +233,31 @@ DdlStep DdlPlanner::MakeAgain(const DdlFlow& flow) const {
   return {.pair = flow.pair,
           .clearing = Bare(flow.pair.target, DdlKind::kDropTable),
           .saved = {Unmade(flow)}};
+}
+
+// A parent that is being loaded is locked, or lacks rows. Its loader adds the keys at the end.
+void DdlPlanner::PutOffForeignKeys(const DdlFlow& flow, DdlStep& step) const {
+  const auto is_awaited = [&](const DdlFlow& parent) {
+    const TableLoad* const load = context_.book.Find(parent.pair);
+    return parent.IsPlain() && parent.pair != flow.pair && load != nullptr && load->IsAwaited();
+  };
+  bool has_put_off = false;
+  for (const SchemaChange& change : ddl_.changes) {
+    if (change.kind == DdlKind::kAddForeignKey && step.change &&
+        std::ranges::any_of(FlowsOf(ddl_.others.at(change.other)), is_awaited)) {
+      step.change->others.at(change.other) = {};
+      has_put_off = true;
+    }
+  }
+  if (!has_put_off || !flow.IsPlain()) {
+    return;
+  }
+  if (step.saved.empty()) {
+    const TableLoad* const load = context_.book.Find(flow.pair);
+    const TableLoad first{.pair = flow.pair, .state = TableLoad::State::kJoined, .may_empty = true};
+    step.saved = {load != nullptr ? *load : first};
+  }
+  step.saved.front().lacks_foreign_keys = true;
 }
 
 // What an earlier source table of that name has left.

@@ -79,6 +79,7 @@ class DdlPlanner {
   [[nodiscard]] DdlStep Drop(const DdlFlow& flow) const;
   [[nodiscard]] DdlStep Alter(const DdlFlow& flow) const;
   [[nodiscard]] DdlStep MakeAgain(const DdlFlow& flow) const;
+  void PutOffForeignKeys(const DdlFlow& flow, DdlStep& step) const;
   void ClearName(const DdlFlow& flow, DdlStep& step) const;
   void Vacate(const DdlFlow& flow, DdlStep& step) const;
   [[nodiscard]] TableLoad Held(const DdlFlow& flow) const;

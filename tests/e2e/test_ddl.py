@@ -146,6 +146,20 @@ def test_a_hand_written_replicat_reloads_a_rewritten_mirror_and_keeps_an_archive
     assert target.query("TABLE archive ORDER BY id") == [(1, "ada", 36), (2, "alan", 41), (3, None, 20)]
 
 
+def test_a_foreign_key_to_a_rewritten_table_is_added_once_that_is_loaded(home, source, target):
+    source.execute(PEOPLE)
+    sync(home, source, target)
+    source.execute(
+        """ALTER TABLE people ADD luck float8 DEFAULT random();
+           CREATE TABLE pets (id int PRIMARY KEY, keeper int REFERENCES people);
+           INSERT INTO pets VALUES (1, 2)"""
+    )
+    sync(home, source, target)
+    assert differing_tables(source, target) == []
+    keys = "SELECT conname, convalidated FROM pg_constraint WHERE contype = 'f'"
+    assert target.query(keys) == [("pets_keeper_fkey", True)]
+
+
 def test_a_change_waits_for_the_load_of_its_table(pipeline, cleanup):
     home, source, target = pipeline.home, pipeline.source, pipeline.target
     pipeline.create(f"{PEOPLE}; CREATE TABLE other (id int)")
