@@ -17,7 +17,7 @@
 namespace trailgate {
 namespace {
 
-constexpr Milliseconds kReadPatience{100};
+constexpr Milliseconds kReadPatience{40};
 // The answer of a writer upstream does not wake a pump.
 constexpr Milliseconds kPatienceWhileAwaited{10};
 // One request to catch up is often followed by another.

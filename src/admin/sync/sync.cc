@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/stop.h"
 #include "connectors/open.h"
+#include "db/connection_reuse.h"
 #include "home/pause.h"
 
 namespace trailgate {
@@ -70,6 +71,7 @@ void SetUpGroups(Preflight& plan, SyncView& view) {
 void LoadWhatIsMissing(const Preflight& plan, const LoadOptions& options, GroupWarnings& warnings,
                        SyncView& view) {
   const auto watch = [&](std::span<const LoadProgress> tables) {
+    ConnectionReuse::CloseStale();
     warnings.PassOn(view);
     view.ShowLoad(tables);
     ThrowIfAbended(kSyncExtract);
@@ -93,6 +95,7 @@ void LoadUntilUnaltered(const SyncRequest& request, const Preflight& first, Grou
 }
 
 void Synchronise(const SyncRequest& request, SyncView& view) {
+  std::optional<ConnectionReuse> reuse(std::in_place);
   NewTargetFile target_file(request.target);
   Preflight plan(request);
   RequireNoProblems(plan, view);
@@ -114,6 +117,7 @@ void Synchronise(const SyncRequest& request, SyncView& view) {
     CatchUpGroups(plan.feed, view);
     return;
   }
+  reuse.reset();
   groups.Start(kSyncReplicat);
   view.Info("Following the source. Ctrl-C stops, and the same command resumes.");
   FollowGroups(warnings, view);

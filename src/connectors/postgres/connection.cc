@@ -5,12 +5,14 @@
 
 #include <array>
 #include <cstdlib>
+#include <exception>
 
 #include "base/stop.h"
 #include "base/text.h"
 #include "connectors/postgres/connect.h"
 #include "connectors/postgres/link_check.h"
 #include "connectors/postgres/value_settings.h"
+#include "db/connection_reuse.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -57,6 +59,14 @@ int SendWithParameters(PGconn* connection, const std::string& sql,
                            values.data(), nullptr, nullptr, 0);
 }
 
+std::string ReuseKeyOf(const DatabaseAddress& address) {
+  std::string key = fmt::format("{}\n{}\n{}", address.url, address.user, address.password);
+  for (const auto& [name, value] : address.environment) {
+    key += fmt::format("\n{}={}", name, value);
+  }
+  return key;
+}
+
 int UnsentBytes(const PGconn* connection) {
   int bytes = 0;
   ioctl(PQsocket(connection), TIOCOUTQ, &bytes);
@@ -66,7 +76,12 @@ int UnsentBytes(const PGconn* connection) {
 }  // namespace
 
 Connection::Connection(const DatabaseAddress& address, Purpose purpose)
-    : connection_(Connect(address, purpose == Purpose::kReplication)) {
+    : reuse_key_(purpose == Purpose::kReplication ? "" : ReuseKeyOf(address)),
+      connection_(std::static_pointer_cast<PGconn>(ConnectionReuse::Take(reuse_key_))) {
+  // A server that has ended the session has said so.
+  if (connection_ == nullptr || WaitUntilReady(PQsocket(Raw()), WaitFor::kInput, {})) {
+    connection_.reset(Connect(address, purpose == Purpose::kReplication), PQfinish);
+  }
   if (Version() < kOldestVersion) {
     throw Error(ErrorCode::kNotSupported,
                 fmt::format("{} is older than PostgreSQL 11", Describe(address)),
@@ -81,7 +96,20 @@ Connection::Connection(const DatabaseAddress& address, Purpose purpose)
 Connection::~Connection() {
   if (PQtransactionStatus(Raw()) == PQTRANS_ACTIVE) {
     CancelCommand(Raw());
+  } else if (ConnectionReuse::IsOn() && !reuse_key_.empty()) {
+    OfferForReuse();
   }
+}
+
+void Connection::OfferForReuse() try {
+  if (std::uncaught_exceptions() == 0 && !InTransaction() &&
+      PQpipelineStatus(Raw()) == PQ_PIPELINE_OFF && !Try("DISCARD ALL").Failed()) {
+    PQsetNoticeReceiver(
+        Raw(), [](void* /*self*/, const PGresult* /*notice*/) {}, nullptr);
+    ConnectionReuse::Keep(reuse_key_, connection_);
+  }
+} catch (const std::exception&) {
+  return;  // it is closed
 }
 
 void Connection::PinSettings(Purpose purpose) {

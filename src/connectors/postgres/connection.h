@@ -93,16 +93,15 @@ class Connection {
   [[nodiscard]] const std::optional<std::string>& PublicationWarning() const { return warning_; }
 
  private:
-  struct Finish {
-    void operator()(PGconn* connection) const { PQfinish(connection); }
-  };
-
   static void OnNotice(void* self, const PGresult* notice);
   void PinSettings(Purpose purpose);
+  void OfferForReuse();
   bool Wait(WaitFor what, Milliseconds timeout) const;
   void CheckSilentLink(WaitFor what) const;
 
-  std::unique_ptr<PGconn, Finish> connection_;
+  // For ConnectionReuse. Empty if it is of no use to others.
+  std::string reuse_key_;
+  std::shared_ptr<PGconn> connection_;
   std::optional<std::string> warning_;
   // As in link_check.h. Empty until the server has first answered.
   std::string session_;
