@@ -20,6 +20,7 @@ struct Connector {
   decltype(&OpenRawWriter) open_raw_writer = nullptr;
   decltype(&OpenDefinitionReader) open_definition_reader = nullptr;
   decltype(&OpenTableMaker) open_table_maker = nullptr;
+  decltype(&FindRisks) find_risks = nullptr;
   decltype(&OpenSwitchover) open_switchover = nullptr;
   // Looks for NULs in the text columns of these tables, and bad dates in the others.
   std::vector<BadValues> (*find_bad_values)(const DatabaseAddress&,

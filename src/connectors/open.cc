@@ -87,6 +87,12 @@ std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& 
   return Require(&Connector::open_table_maker, address, "loaded")(address, log);
 }
 
+std::vector<Risk> FindRisks(const DatabaseAddress& address,
+                            std::span<const TableMaker::NewTable> tables) {
+  const auto find = ConnectorFor(address).find_risks;
+  return find == nullptr || tables.empty() ? std::vector<Risk>() : find(address, tables);
+}
+
 std::unique_ptr<Switchover> OpenSwitchover(const DatabaseAddress& address, Log& log) {
   const auto open = ConnectorFor(address).open_switchover;
   return open == nullptr ? nullptr : open(address, log);

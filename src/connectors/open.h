@@ -63,6 +63,17 @@ struct SourceOptions {
 
 [[nodiscard]] std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& log);
 
+struct Risk {
+  TablePair table;
+  // Words that follow "it".
+  std::string what;
+};
+
+// Which of these tables, if they were made there, would lend the login's rights to whoever may
+// alter them on the source.
+[[nodiscard]] std::vector<Risk> FindRisks(const DatabaseAddress& address,
+                                          std::span<const TableMaker::NewTable> tables);
+
 // Null if the engine has none.
 [[nodiscard]] std::unique_ptr<Switchover> OpenSwitchover(const DatabaseAddress& address, Log& log);
 

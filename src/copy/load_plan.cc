@@ -216,6 +216,26 @@ void Define(const Feed& feed, std::vector<LoadTask>& tasks) {
   }
 }
 
+void RefuseRisks(const Feed& feed, const TableLoads& loads, LoadOptions::Trusted trusted,
+                 LoadPlan& plan) {
+  std::vector<TableMaker::NewTable> unasked;
+  for (const LoadTask& task : plan.tasks) {
+    const bool is_trusted = trusted == LoadOptions::Trusted::kAll ||
+                            (trusted == LoadOptions::Trusted::kFirst &&
+                             (loads.empty() || loads.contains(task.load.pair)));
+    if (task.made && !is_trusted) {
+      unasked.push_back(*task.made);
+    }
+  }
+  for (const Risk& risk : FindRisks(feed.Target(), unasked)) {
+    plan.problems.emplace_back(
+        ErrorCode::kNotSupported,
+        fmt::format("{} is not made unasked: it {}", ToString(risk.table.target), risk.what),
+        fmt::format("if you trust its definition, run ADD TABLE {}, REPLICAT {}",
+                    ToString(risk.table.source), feed.replicat.group.name));
+  }
+}
+
 }  // namespace
 
 LoadPlan PlanLoads(const Feed& feed, std::span<const TableFlow> flows, const TableLoads& loads,
@@ -238,7 +258,11 @@ LoadPlan PlanLoads(const Feed& feed, std::span<const TableFlow> flows, const Tab
   LoadPlan plan = planner.Take();
   plan.problems.insert(plan.problems.end(), merged.begin(), merged.end());
   Define(feed, plan.tasks);
-  if (const std::vector<TableMaker::NewTable> missing = MissingTables(plan); !missing.empty()) {
+  const std::size_t others = plan.problems.size();
+  RefuseRisks(feed, loads, options.trusted, plan);
+  // Looking for problems may try a table out.
+  const std::vector<TableMaker::NewTable> missing = MissingTables(plan);
+  if (!missing.empty() && plan.problems.size() == others) {
     const std::vector<Error> more = maker.Problems(missing);
     plan.problems.insert(plan.problems.end(), more.begin(), more.end());
   }

@@ -14,6 +14,10 @@ struct LoadOptions {
   // What to do about a target table that has rows which no load of this Replicat put there.
   enum class ExistingRows : std::uint8_t { kRefuse, kReplace, kKeep };
   ExistingRows existing_rows = ExistingRows::kRefuse;
+  // The tables that somebody has asked for, which are made whatever their definitions would run on
+  // the target. kFirst: those of the Replicat's first load, and any that it has a record of.
+  enum class Trusted : std::uint8_t { kAll, kFirst, kNone };
+  Trusted trusted = Trusted::kAll;
   // Also load tables that have been loaded before. History tables are never loaded twice.
   bool again = false;
   // Tables or parts that are copied at once; 0 chooses.

@@ -230,7 +230,7 @@ std::optional<Error> NewTableLoader::TryToLoad(const Feed& feed, CaptureSetup& s
   if (flows.empty()) {
     return std::nullopt;
   }
-  LoadOptions options{.again = again};
+  LoadOptions options{.trusted = LoadOptions::Trusted::kNone, .again = again};
   // The flows come from these groups' files, which may have been edited since they started.
   options.before_snapshot = [&] {
     for (const Stage& stage : std::views::reverse(feed.upstream)) {

@@ -77,6 +77,15 @@ IN_PLACE = [
     "CREATE TABLE moved AS WITH gone AS (DELETE FROM names WHERE id = 2 RETURNING *) TABLE gone",
     "CREATE TABLE brief AS SELECT 1 AS n; UPDATE brief SET n = 2; DROP TABLE brief",
     "ALTER DOMAIN cents SET DEFAULT 4; ALTER DOMAIN cents ADD CHECK (VALUE < 100)",
+    """CREATE DOMAIN price AS numeric(6, 1); CREATE TYPE size AS ENUM ('small', 'large');
+       CREATE TABLE offers (id int PRIMARY KEY, price price, size size); DROP TABLE offers;
+       DROP TYPE price, size""",
+    """CREATE DOMAIN price AS numeric(6, 3); CREATE TYPE size AS ENUM ('large', 'small');
+       CREATE TABLE offers (id int PRIMARY KEY, price price, sizes size[]);
+       INSERT INTO offers VALUES (1, 1.125, '{small}')""",
+    "CREATE DOMAIN five AS int DEFAULT 5; ALTER TABLE offers ADD unset five DEFAULT NULL",
+    """ALTER EXTENSION plpgsql ADD TABLE offers; CREATE INDEX ON offers (price);
+       ALTER EXTENSION plpgsql DROP TABLE offers""",
 ]
 
 GENERATED = [

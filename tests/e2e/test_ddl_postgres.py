@@ -10,6 +10,7 @@ from harness.pipeline import MAP_ALL
 from harness.server import postgres_program
 from postgres_changes import GENERATED, IN_PLACE, REWRITING
 from schemas import dumped_schema
+from syncing import differing_tables, refusal, sync
 
 CAPTURE = "DDL\nTABLE public.*;"
 ITEMS = "CREATE TABLE items (id int PRIMARY KEY, n int); INSERT INTO items VALUES (1, 1)"
@@ -21,8 +22,9 @@ def run_all(database, requests):
 
 
 def schema_of(database):
-    """Without the level of logging."""
-    return [each for each in dumped_schema(database) if "REPLICA IDENTITY" not in each]
+    """Without the level of logging, and the types that have been set aside."""
+    ignored = re.compile(r"REPLICA IDENTITY|^CREATE \w+ public\.(price|size)_")
+    return [each for each in dumped_schema(database) if not ignored.search(each)]
 
 
 def start_capturing(pipeline, rules=MAP_ALL, capture=CAPTURE):
@@ -124,6 +126,45 @@ def test_a_source_user_gains_no_power_and_forges_nothing(pipeline, ordinary_user
     user.execute("ALTER TABLE items ADD secret text DEFAULT current_setting('TimeZone')")
     assert "calls pg_catalog.current_setting" in pipeline.replicat_failure()
 
+    pipeline.write_replicat(f"DDL INCLUDE MAPPED EXCLUDE OBJNAME public.items\n{MAP_ALL}")
+    user.execute(
+        """CREATE TYPE pair AS (pg_read_file text);
+           CREATE TABLE pairs (pair pair CHECK ((pair).pg_read_file <> ''))"""
+    )
+    assert "calls pg_catalog.pg_read_file" in pipeline.replicat_failure()
+
+
+def test_the_loader_runs_nothing_of_a_source_user_unasked(home, source, target, ordinary_user):
+    source.execute("CREATE TABLE tenants (name text DEFAULT current_setting('TimeZone'))")
+    sync(home, source, target, "--tables", "public.*")
+    ordinary_user(source).execute(
+        """CREATE SCHEMA aside;
+           CREATE DOMAIN zone AS text CHECK (VALUE <> current_setting('TimeZone'));
+           CREATE TABLE aside.a (t text CHECK (t <> current_setting('TimeZone')));
+           CREATE TABLE aside.b (t text DEFAULT current_setting('TimeZone'));
+           CREATE TABLE aside.c (t zone[]);
+           INSERT INTO aside.a VALUES ('x')"""
+    )
+    source.execute("CREATE EXTENSION citext; CREATE TABLE aside.d (t citext)")
+    for table in "abcd":
+        source.execute(f"ALTER TABLE aside.{table} SET SCHEMA public")
+    assert "is not made unasked" in refusal(home, source, target)
+    assert target.tables() == ["tenants"]
+
+    home.commands("ADD TABLE public.*, REPLICAT rep1")
+    sync(home, source, target)
+    assert not differing_tables(source, target)
+
+
+def test_the_triggers_outlast_the_rights_of_the_login_that_made_them(pipeline, ordinary_user):
+    source = pipeline.source
+    pipeline.source = ordinary_user(source, "SUPERUSER REPLICATION")
+    start_capturing(pipeline)
+    source.execute(f"ALTER ROLE {pipeline.source.value('SELECT current_user')} NOSUPERUSER")
+    pipeline.source.execute(ITEMS)
+    pipeline.source.execute("ALTER TABLE items ADD more int DEFAULT 2")
+    pipeline.replicate()
+
 
 def test_the_triggers_neither_queue_nor_fail_a_statement_nor_lose_it(pipeline, cleanup):
     source = pipeline.source
@@ -138,9 +179,9 @@ def test_the_triggers_neither_queue_nor_fail_a_statement_nor_lose_it(pipeline, c
 
     with other.transaction():
         other.execute("LOCK trailgate_admin.remembered_part IN SHARE MODE")
-        source.execute("ALTER TABLE items ADD lost int")
+        source.execute("DROP TABLE items")
     failure = pipeline.replicat_failure()
-    assert "could not describe the change" in failure and "ADD lost" in failure
+    assert "could not describe the change" in failure and "DROP TABLE items" in failure
 
 
 def test_an_extract_stops_if_the_triggers_were_ever_off(pipeline, ordinary_user):

@@ -23,7 +23,7 @@ struct SyncRequest {
   DatabaseAddress source;
   DatabaseAddress target;
   SyncScope scope;
-  LoadOptions load;
+  LoadOptions load{.trusted = LoadOptions::Trusted::kFirst};
   // What follows REPLACEBADCHAR and REPLACEBADDATE in a new Replicat's file. Empty for no rule.
   std::string bad_characters;
   std::string bad_dates;

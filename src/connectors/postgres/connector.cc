@@ -19,6 +19,7 @@ constexpr Connector kConnector = {
     .open_raw_writer = OpenRawWriter,
     .open_definition_reader = OpenDefinitionReader,
     .open_table_maker = OpenTableMaker,
+    .find_risks = FindRisks,
     .open_switchover = OpenSwitchover,
     .refuses_bad_values = true,
 };

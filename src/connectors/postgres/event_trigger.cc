@@ -129,8 +129,8 @@ std::string EventTriggerExistsSql() {
 }
 
 std::string CreateEventTriggerSql(int server_version) {
-  const std::string script =
-      fmt::format("{}{}{}", kCreateTables, kCreateCaptureTable, kCreateTriggers);
+  const std::string script = fmt::format("{}{}{}{}", kActAsFirstSuperuserSql, kCreateTables,
+                                         kCreateCaptureTable, kCreateTriggers);
   const std::string save_capture_start = SaveCaptureStartSql(
       kAdminSchema, "id, root.nspname, root.relname, pg_current_wal_insert_lsn(), had_rows, false");
   return fmt::format(

@@ -32,4 +32,10 @@ inline constexpr std::string_view kApplyingSetting = "trailgate.applying";
 inline constexpr std::string_view kTakeTurnsSql =
     "SELECT pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtext('trailgate'));";
 
+// Run before creating what event triggers use, which then belongs to the cluster's first superuser.
+// The login may be one for today only, and the triggers must go on working.
+inline constexpr std::string_view kActAsFirstSuperuserSql =
+    "SELECT pg_catalog.set_config('role', rolname, true) FROM pg_catalog.pg_roles "
+    "WHERE oid = 10 AND rolsuper;";
+
 }  // namespace trailgate::postgres

@@ -29,5 +29,7 @@ namespace trailgate::postgres {
 [[nodiscard]] std::unique_ptr<DefinitionReader> OpenDefinitionReader(
     const DatabaseAddress& address);
 [[nodiscard]] std::unique_ptr<TableMaker> OpenTableMaker(const DatabaseAddress& address, Log& log);
+[[nodiscard]] std::vector<Risk> FindRisks(const DatabaseAddress& address,
+                                          std::span<const TableMaker::NewTable> tables);
 
 }  // namespace trailgate::postgres

@@ -5,28 +5,18 @@
 #include "connectors/postgres/names.h"
 #include "connectors/postgres/schema/catalog_queries.h"
 #include "connectors/postgres/schema/dependencies.h"
+#include "connectors/postgres/schema/harmful_calls.h"
 #include "connectors/postgres/schema/object_sql.h"
 #include "connectors/postgres/table_sql.h"
 
 namespace trailgate::postgres {
 namespace {
 
-// pg_depend leaves out built-in functions, so they are read from the stored expression. Whether a
-// user's function is harmless is for the target to say, as its own is what would run.
 constexpr std::string_view kCreateCallsIn = R"sql(
   CREATE OR REPLACE FUNCTION {schema}.calls_in(text) RETURNS text
   LANGUAGE plpgsql STABLE STRICT AS $body$
   BEGIN
-    RETURN (
-      WITH used AS (
-        SELECT DISTINCT m[1] = 'opno' AS is_operator, m[2]::oid AS id
-        FROM regexp_matches($1, ':(funcid|opfuncid|opno) ([0-9]+)', 'g') m)
-      SELECT {call_list} FROM used, LATERAL (
-        SELECT format('%s.%s', p.pronamespace::regnamespace, p.proname) FROM pg_proc p
-        WHERE p.oid = used.id AND NOT is_operator AND (p.oid >= 16384 OR NOT {is_harmless})
-        UNION ALL
-        SELECT format('%s.%s', o.oprnamespace::regnamespace, o.oprname) FROM pg_operator o
-        WHERE o.oid = used.id AND is_operator AND o.oid >= 16384) callee(name));
+    RETURN {calls};
   END $body$;
 )sql";
 
@@ -36,13 +26,11 @@ constexpr std::string_view kCreateDescribeObjects = R"sql(
   BEGIN
     RETURN QUERY
     SELECT jsonb_strip_nulls(to_jsonb(x) - 'rank') FROM (
-      SELECT q.*, $1[q.rank] AS catalog, $2[q.rank] AS id,
+      SELECT z.*, $1[z.rank] AS catalog, $2[z.rank] AS id,
         (SELECT {label_list} FROM pg_enum e
-         WHERE q.kind = 'type' AND e.enumtypid = $2[q.rank]) AS labels,
-        {schema}.calls_in(CASE q.clause_id
-          WHEN 0 THEN (SELECT typdefaultbin::text FROM pg_type WHERE oid = $2[q.rank])
-          ELSE (SELECT conbin::text FROM pg_constraint WHERE oid = q.clause_id) END) AS calls
-      FROM ({objects}) q) x;
+         WHERE z.kind = 'type' AND e.enumtypid = $2[z.rank]) AS labels,
+        {schema}.calls_in({clause_tree}) AS calls
+      FROM ({objects}) z) x;
   END $body$;
 )sql";
 
@@ -56,7 +44,7 @@ constexpr std::string_view kCreateDescribeTables = R"sql(
       SELECT z.*, a.attnum, a.atttypid, a.atttypmod, a.attcollation, s.relname AS sequence_name,
         format_type(q.seqtypid, NULL) AS sequence_type,
         CASE WHEN z.sequence_id <> 0 THEN {sequence_options} END AS sequence_options,
-        {schema}.calls_in((SELECT adbin::text FROM pg_attrdef WHERE oid = z.default_id)) AS calls
+        {schema}.calls_in({default_tree}) AS calls
       FROM ({columns}) z
       JOIN pg_attribute a ON a.attrelid = z.table_id AND a.attname = z.attname
       LEFT JOIN pg_class s ON s.oid = z.sequence_id
@@ -80,14 +68,13 @@ constexpr std::string_view kCreateDescribeTables = R"sql(
     IF EXISTS (SELECT FROM pg_index WHERE indrelid = ANY ($1)) THEN
       RETURN QUERY
       SELECT x.table_id::bigint, 'index', x.id, to_jsonb(x) FROM (
-        SELECT z.*, z.id::regclass AS identity, i.indisvalid,
-          {schema}.calls_in(nullif(concat(i.indexprs, i.indpred), '')) AS calls
+        SELECT z.*, z.id::regclass AS identity, i.indisvalid, {schema}.calls_in({index_tree}) AS calls
         FROM ({indexes}) z JOIN pg_index i ON i.indexrelid = z.id) x;
     END IF;
     IF EXISTS (SELECT FROM pg_constraint WHERE conrelid = ANY ($1) AND contype <> 'p') THEN
       RETURN QUERY
       SELECT x.table_id::bigint, 'check', x.id, to_jsonb(x) FROM (
-        SELECT z.*, {schema}.calls_in(k.conbin::text) AS calls
+        SELECT z.*, {schema}.calls_in({check_tree}) AS calls
         FROM ({checks}) z JOIN pg_constraint k ON k.oid = z.id
         WHERE k.coninhcount = 0
            OR NOT (SELECT relispartition FROM pg_class WHERE oid = z.table_id)) x;
@@ -102,7 +89,8 @@ constexpr std::string_view kCreateDescribeTables = R"sql(
   END $body$;
 )sql";
 
-// An extension brings its own tables and types to the target.
+// An extension brings its own tables and types to the target. A table that joins one later has a
+// copy already, and must not look dropped.
 constexpr std::string_view kCreateDescribeParts = R"sql(
   CREATE OR REPLACE FUNCTION {schema}.describe_parts(bigint[]) RETURNS SETOF {schema}.part
   LANGUAGE plpgsql STABLE AS $body$
@@ -110,8 +98,11 @@ constexpr std::string_view kCreateDescribeParts = R"sql(
     tables oid[] := ARRAY(
       SELECT c.oid FROM pg_class c
       WHERE c.oid = ANY (ARRAY(SELECT o::oid FROM unnest($1) o WHERE o > 0))
-        AND c.relpersistence = 'p' AND {is_user_table} AND NOT EXISTS (
-          SELECT FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e'));
+        AND c.relpersistence = 'p' AND {is_user_table} AND (
+          NOT EXISTS (SELECT FROM pg_depend
+                      WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')
+          OR EXISTS (SELECT FROM {schema}.remembered_part
+                     WHERE owner = c.oid::bigint AND kind = 'table')));
     types oid[] := ARRAY(
       SELECT t.oid FROM pg_type t
       WHERE t.oid = ANY (ARRAY(SELECT (-o)::oid FROM unnest($1) o WHERE o <= -16384))
@@ -182,10 +173,10 @@ std::string CreateDescribersSql(int server_version) {
       fmt::format("{}{}{}{}{}", kCreateCallsIn, kCreateDescribeObjects, kCreateDescribeTables,
                   kCreateDescribeParts, kCreateDescribeNeeds);
   return fmt::format(
-      fmt::runtime(script), fmt::arg("schema", kAdminSchema),
-      fmt::arg("is_harmless", kIsHarmlessSql), fmt::arg("is_need", kIsNeedSql),
-      fmt::arg("is_user_table", IsUserTableSql()),
-      fmt::arg("call_list", NameListSql("callee.name", "callee.name")),
+      fmt::runtime(script), fmt::arg("schema", kAdminSchema), fmt::arg("calls", CallsSql("$1")),
+      fmt::arg("is_need", kIsNeedSql), fmt::arg("is_user_table", IsUserTableSql()),
+      fmt::arg("default_tree", kDefaultTreeSql), fmt::arg("check_tree", kCheckTreeSql),
+      fmt::arg("index_tree", kIndexTreeSql), fmt::arg("clause_tree", kClauseTreeSql),
       fmt::arg("label_list", NameListSql("e.enumlabel", "e.enumsortorder")),
       fmt::arg("sequence_options", kSequenceOptionsSql), fmt::arg("objects", ObjectsQuery()),
       fmt::arg("table_facts", TableFactsSql()), fmt::arg("columns", ColumnsQuery(server_version)),

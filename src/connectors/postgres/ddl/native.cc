@@ -1,13 +1,11 @@
 #include "connectors/postgres/ddl/native.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "connectors/postgres/ddl/describe_sql.h"
 #include "connectors/postgres/ddl/replay.h"
 #include "connectors/postgres/ddl/replay_types.h"
 #include "connectors/postgres/schema/catalog_queries.h"
+#include "connectors/postgres/schema/harmful_calls.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -32,39 +30,20 @@ Dependencies DependenciesOf(SchemaEvent& change) {
 // Whether the target would be given this part's expression.
 bool BringsExpression(const CatalogPart& part, Connection& target) {
   if (part.kind == "object") {
-    return target
-        .Execute(
-            "SELECT FROM pg_type t JOIN pg_namespace n ON n.oid = t.typnamespace "
-            "WHERE n.nspname = $1 AND t.typname = $2",
-            {part.After().Text("nspname"), part.After().Text("name")})
-        .Empty();
+    return !IsTypeInUse(target, part.After());
   }
   return part.IsAdded() || part.Changes("clause_sql") || HasNewDefault(part) || IsRetyped(part);
 }
 
-// Expressions run as Replicat's role. Any function or operator of that name counts, as the target
-// picks among them. Replicat gives every column a value, so a default draws on no sequence.
 void RefuseHarmfulCalls(const SchemaEvent& change, Connection& target) {
-  const std::string harmful = fmt::format(R"(
-    SELECT FROM pg_proc p WHERE NOT {} AND (
-      format('%s.%s', p.pronamespace::regnamespace, p.proname) = $1
-      OR p.oid IN (SELECT oprcode FROM pg_operator
-                   WHERE format('%s.%s', oprnamespace::regnamespace, oprname) = $1)))",
-                                          kIsHarmlessSql);
   for (const CatalogPart& part : change.parts) {
     const ResultRow row = part.After();
     if (row.Text("calls").empty() || !BringsExpression(part, target)) {
       continue;
     }
     const bool is_default = part.kind == "column" || row.Text("clause_id") == "0";
-    for (const std::string& call : ReadColumnNames(row, "calls")) {
-      const bool numbers_rows = is_default && call == "pg_catalog.nextval";
-      if (!numbers_rows && !target.Execute(harmful, {call}).Empty()) {
-        throw Error(ErrorCode::kNotSupported,
-                    fmt::format("it calls {}, which is not immutable and would run on the target "
-                                "with the rights of {}",
-                                call, target.User()));
-      }
+    if (const auto harm = FindHarm(target, ReadColumnNames(row, "calls"), is_default)) {
+      throw Error(ErrorCode::kNotSupported, "it " + *harm);
     }
   }
 }

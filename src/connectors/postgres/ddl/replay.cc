@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "connectors/postgres/ddl/replay_types.h"
 #include "connectors/postgres/schema/stored_parts.h"
 
 namespace trailgate::postgres {
@@ -108,6 +111,14 @@ void Replay::ForEach(std::string_view kind, bool (CatalogPart::*test)() const,
 }
 
 void Replay::MakeNeeds() {
+  Needs types;
+  for (const CatalogPart* const column : change_.Own("column")) {
+    if (column->IsAdded() || IsRetyped(*column)) {
+      types.push_back(dependencies_.Object({"pg_type", column->After().Id("atttypid")}));
+    }
+  }
+  std::ranges::move(SetOutdatedTypesAsideSql(types, creation_.Objects(), target_),
+                    std::back_inserter(statements_));
   for (const auto& object : blueprint_.definition->AllNeeds()) {
     if (!object->CanBeMade() && !object->kind.empty() && !creation_.Objects().Has(*object)) {
       throw Error(

@@ -102,8 +102,9 @@ void Replay::AddColumn(const CatalogPart& part) {
   }
   if (part.after.contains("old_rows")) {
     column.default_value = Clause{.sql = Literal(part.after.at("old_rows"))};
-  } else if (!change_.Facts().Flag("is_rewritten")) {
-    column.default_value.reset();
+  } else if (column.default_value && !change_.Facts().Flag("is_rewritten")) {
+    // With none at all, that of a domain would count.
+    column.default_value = Clause{.sql = "NULL"};
   }
   Alter(ddl_.table.name, "ADD COLUMN " + creation_.ColumnSql(column));
   if (part.after.contains("old_rows") || part.After().Id("default_id") != 0) {

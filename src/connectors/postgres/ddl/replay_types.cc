@@ -6,14 +6,13 @@
 #include <ranges>
 
 #include "connectors/postgres/schema/catalog_queries.h"
-#include "connectors/postgres/schema/target_objects.h"
 #include "connectors/sql/object_names.h"
 
 namespace trailgate::postgres {
 namespace {
 
 // Empty if the target has no such type.
-Result FindTypeCopy(Connection& target, const ResultRow& type) {
+Result FindTypeNamed(Connection& target, const TableName& name) {
   return target.Execute(
       fmt::format(R"(
     SELECT t.oid AS id, t.typtype = 'e' AS is_enum, age(t.xmin) > 0 AS is_committed, t.typnotnull,
@@ -24,7 +23,16 @@ Result FindTypeCopy(Connection& target, const ResultRow& type) {
     FROM pg_type t JOIN pg_namespace n ON n.oid = t.typnamespace
     WHERE n.nspname = $1 AND t.typname = $2)",
                   NameListSql("enumlabel", "enumsortorder"), NameListSql("conname", "conname")),
-      {type.Text("nspname"), type.Text("name")});
+      {name.schema, name.name});
+}
+
+Result FindTypeCopy(Connection& target, const ResultRow& type) {
+  return FindTypeNamed(target, {type.Text("nspname"), type.Text("name")});
+}
+
+std::string SetTypeAsideSql(const TableName& name, const ResultRow& copy) {
+  return fmt::format("ALTER TYPE {} RENAME TO {}", Identifier(name),
+                     Identifier(sql::SpareName(name.name, copy.Text("id"))));
 }
 
 bool Lists(const std::vector<std::string>& names, const std::string& name) {
@@ -51,9 +59,7 @@ void RenameType(const CatalogPart& type, Connection& target, std::vector<std::st
     return;
   }
   if (!taken.Empty()) {
-    const std::string aside = sql::SpareName(now.Text("name"), taken.First().Text("id"));
-    sql.push_back(
-        fmt::format("ALTER TYPE {} RENAME TO {}", now.Text("identity"), Identifier(aside)));
+    sql.push_back(SetTypeAsideSql({now.Text("nspname"), now.Text("name")}, taken.First()));
   }
   if (type.Changes("name")) {
     sql.push_back(fmt::format("ALTER TYPE {} RENAME TO {}", was.Text("identity"),
@@ -88,6 +94,38 @@ std::string DomainAction(const CatalogPart& clause, const std::vector<std::strin
 }
 
 }  // namespace
+
+bool IsTypeInUse(Connection& target, const ResultRow& type) {
+  const Result copy = FindTypeCopy(target, type);
+  return !copy.Empty() && copy.First().Flag("is_used");
+}
+
+std::vector<std::string> SetOutdatedTypesAsideSql(const Needs& types, TargetObjects& objects,
+                                                  Connection& target) {
+  std::vector<std::string> sql;
+  for (const auto& type : InDependencyOrder(types)) {
+    const auto other = type->kind == "type" ? objects.Difference(*type) : std::nullopt;
+    if (!other) {
+      continue;
+    }
+    const Result found = FindTypeNamed(target, type->name);
+    const ResultRow copy = found.First();
+    const bool only_clauses_differ = (*other + ';').starts_with(type->sql + ';');
+    const bool only_labels_differ =
+        copy.Flag("is_enum") &&
+        type->sql.starts_with(fmt::format("CREATE TYPE {} AS ENUM", type->identity));
+    if (!copy.Flag("is_used")) {
+      sql.push_back(SetTypeAsideSql(type->name, copy));
+      objects.TakeAsMissing(*type);
+    } else if (!only_clauses_differ && !only_labels_differ) {
+      throw Error(
+          ErrorCode::kNotSupported,
+          fmt::format("it needs the type {}, and the target's differs: {}", type->identity, *other),
+          "rename the target's type");
+    }
+  }
+  return sql;
+}
 
 std::vector<std::string> MissingLabelsSql(const SchemaEvent& change, Connection& target,
                                           bool committed) {

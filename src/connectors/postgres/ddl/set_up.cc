@@ -106,9 +106,9 @@ bool SetUpDdl(Connection& connection) {
       "DO $body$ BEGIN EXECUTE format('COMMENT ON PUBLICATION {} IS %L', {}); END $body$",
       kPublication, SealSql());
   CreateUnless(connection, SealIsIntactSql(),
-               fmt::format("{}{}{}{}{}{}", kDropChangeTriggers, CreateStoreSql(),
-                           CreateDescribersSql(connection.Version()), RememberAllSql(),
-                           CreateChangeTriggersSql(connection.Version()), seal));
+               fmt::format("{}{}{}{}{}{}{}", kActAsFirstSuperuserSql, kDropChangeTriggers,
+                           CreateStoreSql(), CreateDescribersSql(connection.Version()),
+                           RememberAllSql(), CreateChangeTriggersSql(connection.Version()), seal));
   RememberOpenDdl(connection);
   return true;
 }

@@ -55,6 +55,10 @@ constexpr std::string_view kCreateTouched = R"sql(
         END IF;
       END LOOP;
     END IF;
+    -- Temporary tables, functions and grants must not wait for, or conflict with, anything here.
+    IF owners IS NULL THEN
+      RETURN NULL;
+    END IF;
     RETURN ARRAY(SELECT o FROM unnest(owners) o WHERE o <> 0
                  UNION SELECT owner FROM {schema}.remembered_part WHERE lookup = ANY (lookups));
   END $body$;
@@ -243,7 +247,7 @@ constexpr std::string_view kCreateChangeTriggers = R"sql(
               UNION ALL
               SELECT c.oid::bigint, jsonb_build_object('nspname', nspname, 'relname', relname)
               FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-              WHERE c.oid = ANY (owners::oid[]) AND c.relkind IN ('r', 'p') AND NOT EXISTS (
+              WHERE c.oid::bigint = ANY (owners) AND c.relkind IN ('r', 'p') AND NOT EXISTS (
                 SELECT FROM {schema}.remembered_part WHERE owner = c.oid::bigint AND kind = 'table')
              ) known), '[]'));
     END;

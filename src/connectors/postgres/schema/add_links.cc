@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "connectors/postgres/schema/finishing.h"
+#include "connectors/postgres/schema/harmful_calls.h"
 #include "connectors/postgres/schema/target_objects.h"
 #include "connectors/sql/links.h"
 #include "connectors/sql/refusals.h"
@@ -33,7 +34,7 @@ class Linker {
     for (const auto& domain : blueprint.definition->AllNeeds()) {
       for (const Clause& check : domain->clauses) {
         if (check.late && objects_.Lacking(check) == nullptr) {
-          Attempt(AlterDomainSql(*domain, check));
+          AddDomainCheck(AlterDomainSql(*domain, check), check);
         }
       }
     }
@@ -51,6 +52,15 @@ class Linker {
   }
 
   bool Attempt(const std::string& sql) { return AttemptLink(connection_, sql, log_); }
+
+  // It may be newer than the load, so that nobody has asked for it.
+  void AddDomainCheck(const std::string& sql, const Clause& check) {
+    if (const std::optional<std::string> harm = FindHarm(connection_, check.calls, false)) {
+      sql::WarnOfRefusedPart(log_, sql, "it " + *harm);
+    } else {
+      Attempt(sql);
+    }
+  }
 
   void Inherit(const TableName& table, const TableName& parent,
                const std::optional<TableName>& copy) {

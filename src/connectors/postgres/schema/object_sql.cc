@@ -4,6 +4,9 @@
 
 #include <vector>
 
+#include "connectors/postgres/schema/catalog_queries.h"
+#include "connectors/postgres/schema/harmful_calls.h"
+
 namespace trailgate::postgres {
 namespace {
 
@@ -94,8 +97,9 @@ Result QueryObjects(Connection& connection, std::span<const ObjectId> objects) {
     catalogs.push_back(object.catalog);
     ids.push_back(object.id);
   }
-  return connection.Execute(ObjectsQuery(), {fmt::format("{{{}}}", fmt::join(catalogs, ",")),
-                                             fmt::format("{{{}}}", fmt::join(ids, ","))});
+  return connection.Execute(WithCallsSql(ObjectsQuery(), kClauseTreeSql),
+                            {fmt::format("{{{}}}", fmt::join(catalogs, ",")),
+                             fmt::format("{{{}}}", fmt::join(ids, ","))});
 }
 
 Prerequisite ReadPrerequisite(const ResultRow& row) {
@@ -114,7 +118,8 @@ std::optional<Clause> ReadDomainClause(const ResultRow& row) {
   }
   return Clause{.name = row.Text("clause_name"),
                 .sql = row.Text("clause_sql"),
-                .late = row.Flag("clause_late")};
+                .late = row.Flag("clause_late"),
+                .calls = ReadColumnNames(row, "calls")};
 }
 
 std::string CollateSql(std::string_view collation, std::string_view type) {

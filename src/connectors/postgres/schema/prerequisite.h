@@ -20,6 +20,8 @@ struct Clause {
   Needs needs;
   // NOT VALID: rows may break it, so it is added after them.
   bool late = false;
+  // As CallsSql() lists them.
+  std::vector<std::string> calls;
 };
 
 // Something that must exist before a table can: a type, an extension, a function and so on.

@@ -7,6 +7,7 @@
 
 #include "connectors/postgres/schema/catalog_queries.h"
 #include "connectors/postgres/schema/dependencies.h"
+#include "connectors/postgres/schema/harmful_calls.h"
 #include "connectors/postgres/schema/portable.h"
 #include "connectors/postgres/schema/stored_parts.h"
 #include "connectors/sql/dialect.h"
@@ -22,11 +23,14 @@ class Reading {
       : connection_(connection), dependencies_(connection) {
     ReadTrees(tables);
     const std::string ids = fmt::format("{{{}}}", fmt::join(std::views::keys(places_), ","));
-    Spread(connection.Execute(ColumnsQuery(connection.Version()), {ids}), &Reading::AddColumn);
-    Spread(connection.Execute(ChecksQuery(), {ids}), &Reading::AddCheck);
-    Spread(connection.Execute(IndexesQuery(), {ids}), &Reading::AddIndex);
-    Spread(connection.Execute(ForeignKeysQuery(), {ids}), &Reading::AddForeignKey);
-    Spread(connection.Execute(InheritanceQuery(), {ids}), &Reading::AddParent);
+    const auto read = [&](const std::string& query, auto add) {
+      Spread(connection.Execute(query, {ids}), add);
+    };
+    read(WithCallsSql(ColumnsQuery(connection.Version()), kDefaultTreeSql), &Reading::AddColumn);
+    read(WithCallsSql(ChecksQuery(), kCheckTreeSql), &Reading::AddCheck);
+    read(WithCallsSql(IndexesQuery(), kIndexTreeSql), &Reading::AddIndex);
+    read(ForeignKeysQuery(), &Reading::AddForeignKey);
+    read(InheritanceQuery(), &Reading::AddParent);
     dependencies_.Describe(connection);
   }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "connectors/postgres/schema/catalog_queries.h"
+
 namespace trailgate::postgres {
 namespace {
 
@@ -41,7 +43,9 @@ StoredTable::Column ReadStoredColumn(const ResultRow& row, Dependencies& depende
   if (!row.Text("generation").empty()) {
     table_needs.insert(table_needs.end(), needs.begin(), needs.end());
   } else if (row.Id("default_id") != 0) {
-    column.default_value = Clause{.sql = row.Text("expression"), .needs = std::move(needs)};
+    column.default_value = Clause{.sql = row.Text("expression"),
+                                  .needs = std::move(needs),
+                                  .calls = ReadColumnNames(row, "calls")};
   }
   // A partition's identity has no sequence: it is its parent's.
   if (row.Id("sequence_id") != 0) {
@@ -60,13 +64,15 @@ Clause ReadStoredCheck(const ResultRow& row, Dependencies& dependencies) {
   return {.name = row.Text("conname"),
           .sql = row.Text("sql"),
           .needs = dependencies.Of({"pg_constraint", row.Id("id")}),
-          .late = row.Flag("late")};
+          .late = row.Flag("late"),
+          .calls = ReadColumnNames(row, "calls")};
 }
 
 StoredTable::Index ReadStoredIndex(const ResultRow& row, Dependencies& dependencies) {
   return {.clause = {.name = row.Text("relname"),
                      .sql = row.Text("sql"),
-                     .needs = dependencies.Of({"pg_class", row.Id("id")})},
+                     .needs = dependencies.Of({"pg_class", row.Id("id")}),
+                     .calls = ReadColumnNames(row, "calls")},
           .is_constraint = row.Id("constraint_id") != 0,
           .unique = row.Flag("indisunique"),
           .clustered = row.Flag("indisclustered"),

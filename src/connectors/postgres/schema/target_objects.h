@@ -19,6 +19,8 @@ class TargetObjects {
   // 0 if it is missing.
   [[nodiscard]] Oid IdOf(const Prerequisite& object);
 
+  void TakeAsMissing(const Prerequisite& object) { ids_[object.address] = 0; }
+
   // What it calls that the target neither has nor will be given; null if nothing.
   [[nodiscard]] const Prerequisite* Lacking(const Clause& clause);
 
