@@ -25,6 +25,10 @@ bool AwaitLoggedTransactions(Connection& control) {
 
 }  // namespace
 
+bool HasReached(const binlog::LogPosition& position, const binlog::LogPlace& end) {
+  return !position.place.Precedes(end) && position.place.file_time != 0;
+}
+
 GroupReader::GroupReader(Connection& control, binlog::LogPosition start, Options options)
     : position_(std::move(start)),
       stream_(options.starts_by_gtid ? EventStream(control, position_)
@@ -47,7 +51,7 @@ GroupReader::Step GroupReader::Advance(Milliseconds patience) {
 }
 
 binlog::EventGroup* GroupReader::NextUpTo(const binlog::LogPlace& end) {
-  while (position_.place.Precedes(end) || position_.place.file_time == 0) {
+  while (!HasReached(position_, end)) {
     ThrowIfStopRequested();
     if (Advance(std::chrono::seconds(1)) == Step::kGroup) {
       return &Group();

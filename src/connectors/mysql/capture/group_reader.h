@@ -8,6 +8,9 @@
 
 namespace trailgate::mysql {
 
+// Whether a reader at `position` is at or past `end`, which is a place that the server has named.
+[[nodiscard]] bool HasReached(const binlog::LogPosition& position, const binlog::LogPlace& end);
+
 // Reads a server's log one group at a time, and knows the position after each.
 class GroupReader {
  public:

@@ -7,13 +7,11 @@
 #include "base/text.h"
 #include "connectors/mysql/binlog/statement.h"
 #include "connectors/mysql/binlog/words.h"
-#include "connectors/mysql/capture/group_reader.h"
+#include "connectors/mysql/capture/logged_queries.h"
 #include "connectors/mysql/capture/server_log.h"
 
 namespace trailgate::mysql {
 namespace {
-
-constexpr std::size_t kKeptDefinitionBytes = std::size_t{1} << 20;
 
 // The log may spell a name in another letter case, or another character set.
 std::string RoughName(std::string_view name) {
@@ -48,21 +46,9 @@ void LaterDefinitions::LookFrom(const binlog::LogPlace& place) {
   if (!start.Precedes(end)) {
     return;
   }
-  GroupReader reader(connection_, {.place = start},
-                     {.wants = [](std::string_view, std::string_view) { return false; },
-                      .keep_bytes = kKeptDefinitionBytes});
-  std::string buffer;
-  while (const binlog::EventGroup* const group = reader.NextUpTo(end)) {
-    if (!group->is_wanted) {
-      continue;
-    }
-    GroupEvents events(connection_, *group);
-    while (const binlog::Event* const event = events.Next()) {
-      if (event->role == binlog::Role::kQuery) {
-        Note(binlog::ParseQuery(*event, buffer), group->place);
-      }
-    }
-  }
+  QueryReader reader(connection_, {.place = start}, false);
+  reader.ReadUntil([&](const binlog::LogPosition& reached) { return HasReached(reached, end); },
+                   [&](const binlog::Query& query) { Note(query, reader.Group().place); });
   read_to_ = end;
 }
 

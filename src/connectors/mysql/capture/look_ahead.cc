@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/stop.h"
 #include "connectors/mysql/binlog/statement.h"
-#include "connectors/mysql/capture/group_reader.h"
+#include "connectors/mysql/capture/logged_queries.h"
 #include "connectors/mysql/ddl/parser.h"
 
 namespace trailgate::mysql {
 namespace {
-
-constexpr std::size_t kKeptAheadBytes = std::size_t{1} << 20;
 
 using LaterChanges = std::vector<std::pair<Csn, Ddl>>;
 
@@ -36,27 +33,13 @@ LaterChanges ReadLater(const binlog::LogPosition& position, Connection& connecti
   if (end <= position.ToCsn()) {
     return later;
   }
-  GroupReader reader(connection, position,
-                     {.starts_by_gtid = position.naming != binlog::Naming::kByPlace,
-                      .wants = [](std::string_view, std::string_view) { return false; },
-                      .keep_bytes = kKeptAheadBytes});
-  std::string buffer;
-  while (reader.Position().ToCsn() < end) {
-    ThrowIfStopRequested();
-    if (reader.Advance(std::chrono::seconds(1)) != GroupReader::Step::kGroup ||
-        !reader.Group().is_wanted) {
-      continue;
-    }
-    GroupEvents events(connection, reader.Group());
-    while (const binlog::Event* const event = events.Next()) {
-      if (event->role == binlog::Role::kQuery) {
-        Storage storage;
-        NoteChanges(
-            server.Readable(binlog::ParseQuery(*event, buffer), reader.Group().count > 1, storage),
-            reader.Position().ToCsn(), server, seen, later);
-      }
-    }
-  }
+  QueryReader reader(connection, position, position.naming != binlog::Naming::kByPlace);
+  reader.ReadUntil([&](const binlog::LogPosition& reached) { return reached.ToCsn() >= end; },
+                   [&](const binlog::Query& query) {
+                     Storage storage;
+                     NoteChanges(server.Readable(query, reader.Group().count > 1, storage),
+                                 reader.Position().ToCsn(), server, seen, later);
+                   });
   return later;
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "connectors/mysql/capture/captured_tables.h"
+#include "connectors/mysql/capture/logged_queries.h"
 #include "connectors/mysql/capture/prepared.h"
 #include "connectors/mysql/capture/requirements.h"
 #include "connectors/mysql/capture/resumption.h"
@@ -173,15 +174,9 @@ class MysqlSource : public Source {
   }
 
   void PassOver(const binlog::EventGroup& group) {
-    if (!group.is_wanted || !group.is_kept) {
-      return;
-    }
-    std::string buffer;
-    GroupEvents events(connection_, group);
-    while (const binlog::Event* const event = events.Next()) {
-      if (event->role == binlog::Role::kQuery) {
-        tables_.PassOver(binlog::ParseQuery(*event, buffer));
-      }
+    if (group.is_kept) {
+      ForEachQuery(connection_, group,
+                   [&](const binlog::Query& query) { tables_.PassOver(query); });
     }
   }
 
