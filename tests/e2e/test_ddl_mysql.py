@@ -70,6 +70,24 @@ ALTER TABLE log ADD t timestamp, ADD u timestamp;
 ALTER TABLE people MODIFY title char(3) NOT NULL
 """
 
+# Each does other than it seems to.
+IF_NEEDED_ON_MARIADB = """
+CREATE TABLE tags (id int PRIMARY KEY, n int, gone int, doc json, owner bigint, other bigint,
+    KEY by_n (n), CONSTRAINT low CHECK (n < 99),
+    CONSTRAINT other FOREIGN KEY (other) REFERENCES people (id));
+ALTER TABLE tags DROP gone, ADD IF NOT EXISTS gone int, ADD CONSTRAINT IF NOT EXISTS low CHECK (0);
+ALTER TABLE tags DROP KEY by_n, ADD UNIQUE IF NOT EXISTS by_n (n);
+ALTER TABLE tags ADD FOREIGN KEY IF NOT EXISTS (other) REFERENCES people (id) ON DELETE CASCADE;
+ALTER TABLE tags DROP FOREIGN KEY other,
+    ADD CONSTRAINT other FOREIGN KEY IF NOT EXISTS (other) REFERENCES people (id) ON DELETE CASCADE;
+ALTER TABLE tags ADD IF NOT EXISTS owner bigint REFERENCES people (id) ON DELETE CASCADE;
+ALTER TABLE tags ADD IF NOT EXISTS id int UNIQUE;
+RENAME TABLE IF EXISTS nowhere.tags TO tags;
+INSERT INTO people (id, word, title, ratio) VALUES (8, '', '', 0);
+INSERT INTO tags (id, n, owner, other) VALUES (1, 1, 8, NULL), (2, 1, NULL, 8);
+DELETE FROM people WHERE id = 8
+"""
+
 SWAP = """
 CREATE TABLE _people_new LIKE people; ALTER TABLE _people_new ADD more int DEFAULT 4;
 INSERT INTO _people_new (id, name) SELECT id, name FROM people;
@@ -91,6 +109,8 @@ def test_a_copy_in_the_same_engine_ends_with_the_same_definitions(home, mysql_so
     source.execute(PEOPLE)
     sync(home, source, target)
     source.execute(f"{ANY_TARGET}; {SAME_ENGINE}")
+    if source.is_mariadb():
+        source.execute(IF_NEEDED_ON_MARIADB)
     sync(home, source, target)
 
     assert definitions(target) == definitions(source)

@@ -86,10 +86,7 @@ class ClauseReader {
     const bool if_absent = in_.Accept("constraint if not exists");
     const std::string name = if_absent ? in_.TakeName() : ReadConstraintName(in_);
     if (in_.IsAt("check")) {
-      if (if_absent) {
-        edit_.DropConstraint(name, false);
-      }
-      edit_.AddCheck(name, ReadCheck(in_, scene_.session));
+      edit_.AddCheck(name, ReadCheck(in_, scene_.session), if_absent);
     } else if (in_.IsAt("foreign")) {
       ForeignKeySpec key = ReadForeignKey(in_);
       key.name = name;

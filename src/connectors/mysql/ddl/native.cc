@@ -101,6 +101,8 @@ class NativeRenderer {
         return clause.sql;
       case kAddCheck:
         return Adding(clause.name.empty() ? "" : CheckName(clause.name)) + clause.sql;
+      case kAddCheckIfAbsent:
+        return FindCheck(clause.name).empty() ? Adding(CheckName(clause.name)) + clause.sql : "";
       case kAddForeignKey:
         return AddForeignKey(clause);
       case kIndexOfKey:

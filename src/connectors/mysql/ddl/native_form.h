@@ -28,6 +28,7 @@ struct NativeForm {
       kOnCheck = 5,
       // `columns` are set if it is known to be a foreign key, and `sql` if it may be an index.
       kDropConstraint = 6,
+      kAddCheckIfAbsent = 7,
     };
 
     Kind kind = Kind::kPlain;

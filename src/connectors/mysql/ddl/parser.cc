@@ -216,7 +216,9 @@ class StatementReader {
       SkipWait();
       in_.Expect("to");
       const TableName to = scene_.TakeTable();
-      if (!scene_.IsTemporary(from) && !(if_needed && outline_.SurelyLacks(from))) {
+      // Had there been a table to rename, the name that is taken would have been an error.
+      const bool is_idle = if_needed && (outline_.SurelyLacks(from) || outline_.SurelyHas(to));
+      if (!scene_.IsTemporary(from) && !is_idle) {
         RenameTable("RENAME", from, to);
       }
     } while (in_.Accept(","));

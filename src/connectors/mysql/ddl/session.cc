@@ -41,6 +41,10 @@ bool Session::TakesRealAsFloat() const {
   return IsSet(query_.sql_mode, 0);
 }
 
+bool Session::PadsChars() const {
+  return IsSet(query_.sql_mode, 31);
+}
+
 bool Session::ImitatesOracle() const {
   constexpr unsigned kOracle = 9;
   constexpr unsigned kEmptyStringIsNull = 32;

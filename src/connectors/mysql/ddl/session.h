@@ -43,6 +43,7 @@ class Session {
 
   [[nodiscard]] bool IsStrict() const;
   [[nodiscard]] bool TakesRealAsFloat() const;
+  [[nodiscard]] bool PadsChars() const;
   // A mode of MariaDB's under which types or literals mean something else.
   [[nodiscard]] bool ImitatesOracle() const;
   [[nodiscard]] bool HasExplicitTimestamps() const;

@@ -30,8 +30,7 @@ TableEdit::TableEdit(Scene& scene, const TableName& name, bool creates)
     change_.changes.push_back({.kind = Change::kCreateTable});
     form_.tail = " ENGINE = InnoDB";
   } else if (const OutlineTable* const known = scene.outline.Find(name)) {
-    table_ = *known;
-    old_keys_ = known->keys;
+    table_ = before_ = *known;
   }
 }
 

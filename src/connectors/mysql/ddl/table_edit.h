@@ -33,7 +33,7 @@ class TableEdit {
   void DropIndex(const std::string& name, bool if_needed);
   void RenameIndex(const std::string& name, const std::string& new_name);
   void AddForeignKey(ForeignKeySpec spec);
-  void AddCheck(const std::string& name, const std::string& sql);
+  void AddCheck(const std::string& name, const std::string& sql, bool if_absent);
   void DropConstraint(const std::string& name, bool is_foreign_key);
 
   // An option of the table, such as its comment. `sql` starts with a space.
@@ -73,6 +73,7 @@ class TableEdit {
   // Fills in `change`, and returns the column's SQL.
   std::string Define(const ColumnSpec& spec, SchemaChange& change);
   void AddKeysOf(const ColumnSpec& spec);
+  void AddKeysWithoutColumn(const ColumnSpec& spec);
   [[nodiscard]] CatalogColumn WithImpliedRules(const ColumnSpec& spec);
   [[nodiscard]] bool KeepsRows(const OutlineColumn* old, const CatalogColumn& column) const;
   [[nodiscard]] std::string FullCollation(const Collating& collating) const;
@@ -88,9 +89,10 @@ class TableEdit {
 
   Scene& scene_;
   TableName name_;
+  // IF NOT EXISTS looks here, and so finds what the same statement drops.
+  OutlineTable before_;
   // As it was, less what has been dropped.
   OutlineTable table_;
-  std::vector<OutlineKey> old_keys_;
   Ddl change_;
   NativeForm form_;
   Renames renames_;

@@ -14,7 +14,8 @@ namespace trailgate::mysql::ddl {
 void TableEdit::AddColumn(const ColumnSpec& spec, const std::string& place, bool if_needed) {
   const std::string& name = spec.facts.name;
   if (if_needed &&
-      (FindPart(table_.columns, name) != nullptr || FindPart(defined_, name) != nullptr)) {
+      (FindPart(before_.columns, name) != nullptr || FindPart(defined_, name) != nullptr)) {
+    AddKeysWithoutColumn(spec);
     return;
   }
   const bool may_be_there = if_needed && !table_.is_detailed;
@@ -43,7 +44,7 @@ void TableEdit::RedefineColumn(const std::string& name, const ColumnSpec& spec,
   if (const std::string old_name = OldSpelling(name); old_name != spec.facts.name) {
     renames_.emplace_back(old_name, spec.facts.name);
   }
-  if (old != nullptr && spec.facts.auto_increment && !old->auto_increment) {
+  if (spec.facts.auto_increment && (old == nullptr || !old->auto_increment)) {
     Rewrites(Ddl::Rewrite::kAlways);
   } else if (!KeepsRows(old, spec.facts)) {
     const bool reads_zone = change.column.type.logical == LogicalType::kTimestampTz ||
@@ -65,7 +66,8 @@ void TableEdit::RedefineColumn(const std::string& name, const ColumnSpec& spec,
 
 // A lax session stores the nearest value for one that does not fit, even for NULL.
 bool TableEdit::KeepsRows(const OutlineColumn* old, const CatalogColumn& column) const {
-  if (old == nullptr || column.generated) {
+  if (old == nullptr || column.generated ||
+      (scene_.session.PadsChars() && old->type.starts_with("char"))) {
     return false;
   }
   const bool refuses_null = old->nullable && !defined_.back().nullable;
@@ -142,8 +144,9 @@ std::string TableEdit::Define(const ColumnSpec& spec, SchemaChange& change) {
     }
     if (!value.is_known || is_implied_time || column.generated) {
       change.old_rows.reset();
-      Rewrites(scene_.session.OffsetIsWholeZone() ? Ddl::Rewrite::kUnlessNative
-                                                  : Ddl::Rewrite::kAlways);
+      // A copy is sent UTF-8, which may not be the bytes that the source was sent.
+      const bool is_repeatable = scene_.session.OffsetIsWholeZone() && IsAsciiText(value.sql);
+      Rewrites(is_repeatable ? Ddl::Rewrite::kUnlessNative : Ddl::Rewrite::kAlways);
     }
   }
   TableDefinition portable;
@@ -190,6 +193,23 @@ void TableEdit::AddKeysOf(const ColumnSpec& spec) {
   }
   for (const std::string& check : spec.checks) {
     NoteUnportable("check " + (check.empty() ? name : check));
+  }
+  if (spec.link) {
+    AddForeignKey(*spec.link);
+  }
+}
+
+// MariaDB leaves out a column that is there already, but not the keys that its definition has.
+void TableEdit::AddKeysWithoutColumn(const ColumnSpec& spec) {
+  const std::vector<std::string> columns = {spec.facts.name};
+  const auto add = [&](const char* kind) {
+    AddIndex({.kind = kind, .if_absent = true, .columns = columns, .parts_sql = NamesSql(columns)});
+  };
+  if (spec.is_primary) {
+    add("PRIMARY KEY");
+  }
+  if (spec.is_unique) {
+    add("UNIQUE KEY");
   }
   if (spec.link) {
     AddForeignKey(*spec.link);

@@ -39,7 +39,7 @@ std::string FreeIndexName(const std::string& column, const std::vector<OutlineIn
 void TableEdit::AddIndex(const IndexSpec& spec) {
   const std::string name = spec.IsPrimary() ? "PRIMARY" : spec.name;
   if (spec.if_absent &&
-      FindPart(table_.indexes, name.empty() ? spec.columns.front() : name) != nullptr) {
+      FindPart(before_.indexes, name.empty() ? spec.columns.front() : name) != nullptr) {
     return;
   }
   AddClause(fmt::format("{}{} {}{}{}{}", Adding(), spec.kind,
@@ -92,7 +92,10 @@ void TableEdit::AddForeignKey(ForeignKeySpec spec) {
   if (spec.name.empty() && scene_.server.IsMariaDb()) {
     spec.name = spec.index_name;
   }
-  if (spec.if_absent && FindPart(table_.keys, spec.name) != nullptr) {
+  // MariaDB looks for the index's name, or else the constraint's, or else the first column's.
+  const std::string& given = spec.index_name.empty() ? spec.name : spec.index_name;
+  if (spec.if_absent &&
+      FindPart(before_.keys, given.empty() ? spec.columns.front() : given) != nullptr) {
     return;
   }
   const std::string index_name = spec.name.empty() ? spec.index_name : spec.name;
@@ -135,7 +138,7 @@ std::string TableEdit::NameForKey(const ForeignKeySpec& spec) const {
     }
     highest = std::max(highest, number);
   };
-  std::ranges::for_each(old_keys_, count);
+  std::ranges::for_each(before_.keys, count);
   std::ranges::for_each(keys_, count);
   return stem + std::to_string(highest + 1);
 }
@@ -157,8 +160,9 @@ std::vector<std::string> TableEdit::ParentColumns(const ForeignKeySpec& spec) co
   return primary->columns;
 }
 
-void TableEdit::AddCheck(const std::string& name, const std::string& sql) {
-  AddUnportable(name.empty() ? "a check" : "check " + name, {ClauseKind::kAddCheck, sql, name});
+void TableEdit::AddCheck(const std::string& name, const std::string& sql, bool if_absent) {
+  AddUnportable(name.empty() ? "a check" : "check " + name,
+                {if_absent ? ClauseKind::kAddCheckIfAbsent : ClauseKind::kAddCheck, sql, name});
 }
 
 void TableEdit::DropConstraint(const std::string& name, bool is_foreign_key) {

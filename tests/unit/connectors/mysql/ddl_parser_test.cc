@@ -24,6 +24,7 @@ using enum Ddl::Rewrite;
 class DdlParserTest : public testing::Test {
  protected:
   static constexpr std::uint64_t kStrict = 1U << 21U;
+  static constexpr std::uint64_t kPadsChars = 1U << 31U;
   static constexpr std::uint32_t kExplicitTimestamps = 1U << 24U;
 
   DdlParserTest() {
@@ -112,6 +113,7 @@ TEST_F(DdlParserTest, SpellsTypesAsTheCatalogDoes) {
                                              {R"(enum("it's ",'b'))", "enum('it''s','b')"}}) {
     EXPECT_EQ(Added(written).column.type.native, stored);
   }
+  EXPECT_THAT(NativeSql(Alter("ADD c json")), HasSubstr("`c` longtext"));
   server = OfflineServer(false);
   EXPECT_EQ(Added("int(11)").column.type.native, "int");
   EXPECT_EQ(Added("json").column.type.logical, LogicalType::kJson);
@@ -153,13 +155,19 @@ TEST_F(DdlParserTest, SaysWhichChangesRewriteRows) {
         "ADD c int DEFAULT 1.5", "DROP PARTITION p0, p1"}) {
     EXPECT_EQ(Alter(clauses).rewrite, kUnlessNative) << clauses;
   }
-  for (const char* const clauses : {"ADD c char(36) DEFAULT uuid()", "ADD c serial",
-                                    "MODIFY id int AUTO_INCREMENT", "IMPORT TABLESPACE"}) {
+  for (const char* const clauses :
+       {"ADD c char(36) DEFAULT uuid()", "ADD c serial", "MODIFY id int AUTO_INCREMENT",
+        "IMPORT TABLESPACE", "ADD c varbinary(4) DEFAULT 'é'"}) {
     EXPECT_EQ(Alter(clauses).rewrite, kAlways) << clauses;
   }
   EXPECT_EQ(One("ALTER IGNORE TABLE t ADD UNIQUE (at)").rewrite, kAlways);
   EXPECT_THAT(Summary("ALTER TABLE t EXCHANGE PARTITION p WITH TABLE u"),
               ElementsAre("ALTER shop.t", "ALTER shop.u"));
+  EXPECT_EQ(One("ALTER TABLE other.x MODIFY id int AUTO_INCREMENT").rewrite, kAlways);
+  Run("ALTER TABLE t ADD code char(5)");
+  EXPECT_EQ(Alter("MODIFY code varchar(9)").rewrite, kNone);
+  query.sql_mode |= kPadsChars;
+  EXPECT_EQ(Alter("MODIFY code varchar(9)").rewrite, kUnlessNative);
   query.sql_mode = 0;
   EXPECT_EQ(Alter("MODIFY id tinyint").rewrite, kUnlessNative);
 }
