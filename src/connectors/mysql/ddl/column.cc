@@ -13,15 +13,12 @@ class ColumnReader {
 
   ColumnSpec Run(bool holds_bytes) {
     column_.facts.name = in_.TakeName();
-    TypeName type = ReadTypeName(in_, session_);
+    const TypeName type = ReadTypeName(in_, session_);
     collating_.charset = type.charset;
     if (type.is_serial) {
       MakeSerial();
     }
     while (ReadCollating() || ReadValueRule() || ReadConstraint() || ReadStorage()) {
-    }
-    if (type.sql == "json" && session_.OnServer().IsMariaDb()) {
-      SpellAsText(type);
     }
     const bool inherits = collating_.charset.empty() && collating_.collation.empty();
     column_.facts.type = sql::ReadMysqlType(
@@ -43,15 +40,6 @@ class ColumnReader {
     column_.facts.auto_increment = true;
     column_.is_unique = true;
     Add("NOT NULL AUTO_INCREMENT UNIQUE");
-  }
-
-  // As MariaDB itself shows it. MySQL's JSON would not keep the text as it is.
-  void SpellAsText(TypeName& type) {
-    type.sql = type.stored;
-    collating_ = {"utf8mb4", "utf8mb4_bin"};
-    if (checks_.empty()) {
-      checks_ = " CHECK (json_valid(" + Identifier(column_.facts.name) + "))";
-    }
   }
 
   bool ReadCollating() {

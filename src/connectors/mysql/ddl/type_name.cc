@@ -53,6 +53,10 @@ constexpr std::string_view kTypeNames =
     "tinyblob blob mediumblob longblob enum set json uuid inet4 inet6 vector geometry point "
     "linestring polygon multipoint multilinestring multipolygon geometrycollection";
 
+// MariaDB's JSON is text, which MySQL's JSON would alter. Each product reads one of these comments.
+constexpr std::string_view kMariaJsonSql =
+    "/*M! json */ /*!80000 longtext CHARACTER SET utf8mb4 COLLATE utf8mb4_bin */";
+
 struct IntegerWidth {
   std::string_view name;
   std::uint64_t with_sign;
@@ -190,6 +194,7 @@ TypeName ReadTypeName(Cursor& in, const Session& session) {
     name.stored = LongTypeFor(type);
   } else if (type.name == "json" && is_mariadb) {
     name.stored = "longtext";
+    name.sql = kMariaJsonSql;
   } else if (type.name == "geometrycollection" && !is_mariadb) {
     name.stored = "geomcollection";
   }

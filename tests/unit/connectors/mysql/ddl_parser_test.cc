@@ -113,7 +113,7 @@ TEST_F(DdlParserTest, SpellsTypesAsTheCatalogDoes) {
                                              {R"(enum("it's ",'b'))", "enum('it''s','b')"}}) {
     EXPECT_EQ(Added(written).column.type.native, stored);
   }
-  EXPECT_THAT(NativeSql(Alter("ADD c json")), HasSubstr("`c` longtext"));
+  EXPECT_THAT(NativeSql(Alter("ADD c json")), HasSubstr("/*!80000 longtext"));
   server = OfflineServer(false);
   EXPECT_EQ(Added("int(11)").column.type.native, "int");
   EXPECT_EQ(Added("json").column.type.logical, LogicalType::kJson);
