@@ -26,7 +26,10 @@ bool MaySettleRefusals(const GroupSettings& settings, const ApplyMemory& memory)
 void Applier::Retry(const Error& error) {
   const Csn last_read = tracker_.Place().transaction.csn;
   read_ = batch_.Rollback();
-  book_.RolledBack();
+  // A part of the transaction may have been committed, with its records.
+  if (book_.AwaitsCommit()) {
+    book_.ReadAgain(batch_.Writer().Connection());
+  }
   mapper_.SetCutOffs(book_.Cuts());
   const std::uint64_t failed = FailedTransactions();
   const auto* const refused_commit = dynamic_cast<const RefusedCommit*>(&error);

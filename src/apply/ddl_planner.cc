@@ -161,50 +161,6 @@ bool DdlPlanner::MustBeMadeAgain(const DdlFlow& flow) const {
          Reshapes(ddl_);
 }
 
-DdlStep DdlPlanner::Create(const DdlFlow& flow) const {
-  const TableLoad* const earlier = context_.book.Find(flow.pair);
-  DdlStep step{.pair = flow.pair};
-  // The source's table was there already, so the statement has done nothing.
-  if (earlier != nullptr && earlier->IsAwaited()) {
-    return step;
-  }
-  const bool is_new = earlier == nullptr || earlier->held_at == TableLoad::kGivenUp;
-  if (CanBeMade(flow)) {
-    ClearName(flow, step);
-    step.change = Mapped(flow);
-    step.why_not = ddl_.why_refused;
-    Fit(flow, step);
-  }
-  const auto lacks_model = [&](const SchemaChange& change) {
-    return change.kind == DdlKind::kCreateLike &&
-           step.change->others.at(change.other).name.name.empty();
-  };
-  if (step.change && std::ranges::any_of(step.change->changes, lacks_model)) {
-    step.change.reset();
-    step.saved = {Unmade(flow)};
-  } else if (ddl_.rewrite == Ddl::Rewrite::kAlways) {
-    step.saved = {Held(flow)};
-  } else if (is_new && (earlier != nullptr || context_.settings.loads_new_tables)) {
-    step.saved = {{.pair = flow.pair,
-                   .state = TableLoad::State::kJoined,
-                   .copied_at = csn_,
-                   .may_empty = flow.role == kMirror}};
-  }
-  return step;
-}
-
-DdlStep DdlPlanner::Drop(const DdlFlow& flow) const {
-  DdlStep step{.pair = flow.pair};
-  if (!HasNoTable(flow) && MayEmpty(flow) && CanBeMade(flow)) {
-    step.change = Bare(flow.pair.target, DdlKind::kDropTable);
-  } else if (!HasNoTable(flow)) {
-    step.warning = fmt::format("{} was dropped, and {} is kept, as it is no plain copy.",
-                               ToString(flow.pair.source), ToString(flow.pair.target));
-  }
-  Vacate(flow, step);
-  return step;
-}
-
 DdlStep DdlPlanner::Alter(const DdlFlow& flow) const {
   const TableLoad* const load = context_.book.Find(flow.pair);
   DdlStep step{.pair = flow.pair, .change = Mapped(flow), .why_not = ddl_.why_refused};
@@ -225,6 +181,11 @@ DdlStep DdlPlanner::Alter(const DdlFlow& flow) const {
     step.why_not =
         "it may have rewritten rows that the log does not show, and this table is not loaded "
         "again unasked, as it may hold others";
+  } else if (flow.role != kHistory && step.why_not.empty() && load != nullptr &&
+             load->shaped_at == 0 && csn_ <= load->csn && Reshapes(ddl_)) {
+    step.why_not =
+        "it was loaded with rows from after that change, so it will need trailgate verify "
+        "--repair; it is not loaded again unasked, as it may hold others";
   }
   return step;
 }
@@ -258,38 +219,6 @@ void DdlPlanner::PutOffForeignKeys(const DdlFlow& flow, DdlStep& step) const {
     step.saved = {load != nullptr ? *load : first};
   }
   step.saved.front().lacks_foreign_keys = true;
-}
-
-// What an earlier source table of that name has left.
-void DdlPlanner::ClearName(const DdlFlow& flow, DdlStep& step) const {
-  const TableLoad* const earlier = context_.book.Find(flow.pair);
-  if (earlier == nullptr || earlier->held_at != TableLoad::kGivenUp) {
-    return;
-  }
-  if (MayEmpty(flow)) {
-    step.clearing = Bare(flow.pair.target, DdlKind::kDropTable);
-  } else if (flow.role == kHistory && earlier->IsVacated() && HasWildcardTarget(*flow.rule)) {
-    step.clearing = Bare(flow.pair.target, DdlKind::kRenameTable);
-    step.clearing->new_name = {
-        {flow.pair.target.schema, NameSetAside(flow.pair.target.name, csn_)}};
-  }
-}
-
-// A record stays wherever a later table of that name may find something in its place.
-void DdlPlanner::Vacate(const DdlFlow& flow, DdlStep& step) const {
-  const bool is_gone = step.change || HasNoTable(flow);
-  const TableLoad* const earlier = context_.book.Find(flow.pair);
-  if (earlier != nullptr && earlier->IsVacated()) {
-    return;
-  }
-  if (!is_gone || (step.change && !HasWildcardTarget(*flow.rule))) {
-    step.saved.push_back({.pair = flow.pair,
-                          .state = TableLoad::State::kJoined,
-                          .held_at = TableLoad::kGivenUp,
-                          .may_empty = MayEmpty(flow)});
-  } else if (earlier != nullptr) {
-    step.ended.push_back(flow.pair);
-  }
 }
 
 TableLoad DdlPlanner::Held(const DdlFlow& flow) const {

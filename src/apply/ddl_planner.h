@@ -75,13 +75,9 @@ class DdlPlanner {
   [[nodiscard]] bool IsInDoubt(const DdlFlow& flow) const;
   [[nodiscard]] bool MustBeMadeAgain(const DdlFlow& flow) const;
 
-  [[nodiscard]] DdlStep Create(const DdlFlow& flow) const;
-  [[nodiscard]] DdlStep Drop(const DdlFlow& flow) const;
   [[nodiscard]] DdlStep Alter(const DdlFlow& flow) const;
   [[nodiscard]] DdlStep MakeAgain(const DdlFlow& flow) const;
   void PutOffForeignKeys(const DdlFlow& flow, DdlStep& step) const;
-  void ClearName(const DdlFlow& flow, DdlStep& step) const;
-  void Vacate(const DdlFlow& flow, DdlStep& step) const;
   [[nodiscard]] TableLoad Held(const DdlFlow& flow) const;
   [[nodiscard]] TableLoad Unmade(const DdlFlow& flow) const;
 
@@ -89,6 +85,13 @@ class DdlPlanner {
   [[nodiscard]] Ddl Bare(const TableName& target, SchemaChange::Kind kind) const;
   [[nodiscard]] TableName CopyOf(const ListedTable& other, const DdlFlow& flow) const;
   void Fit(const DdlFlow& flow, DdlStep& step) const;
+
+  // In ddl_creations.cc.
+  [[nodiscard]] DdlStep Create(const DdlFlow& flow) const;
+  [[nodiscard]] bool NeedsOwnHistoryMap(const DdlFlow& flow, const DdlStep& creation) const;
+  [[nodiscard]] DdlStep Drop(const DdlFlow& flow) const;
+  void ClearName(const DdlFlow& flow, DdlStep& step) const;
+  void Vacate(const DdlFlow& flow, DdlStep& step) const;
 
   // In ddl_renames.cc.
   [[nodiscard]] std::vector<DdlStep> Rename() const;

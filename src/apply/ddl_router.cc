@@ -6,6 +6,7 @@
 
 #include "apply/verdict.h"
 #include "base/stop.h"
+#include "home/unbooked_change.h"
 #include "mapping/ddl_events.h"
 
 namespace trailgate {
@@ -36,21 +37,37 @@ void DdlRouter::Route(const Ddl& ddl, const ChangeContext& place) {
   const DdlPlanner planner(
       {parts_.settings, parts_.mapper, writer, writer.Connection().Schemas(), parts_.book}, ddl,
       csn, place.trail_position);
-  if (planner.MeetsLoad() && !parts_.book.TryToLock()) {
-    throw Verdict({Verdict::Kind::kAwaitLoad, csn});
+  if (planner.MeetsLoad()) {
+    if (!parts_.book.TryToLock()) {
+      throw Verdict({Verdict::Kind::kAwaitLoad, csn});
+    }
+    parts_.book.ReadAgain(writer.Connection());
   }
   const std::vector<DdlStep> steps =
       planner.IsMapped() ? planner.Plan() : std::vector{planner.PlanUnmapped()};
+  const auto keeps_books = [](const DdlStep& step) {
+    return !step.saved.empty() || !step.ended.empty();
+  };
+  if (writer.Connection().Schemas().Commits() && std::ranges::any_of(steps, keeps_books)) {
+    NoteUnbookedChange(parts_.key.group_name, csn);
+  }
+  std::vector<const DdlStep*> taken;
   for (std::uint32_t number = 0; number < steps.size(); ++number) {
     const DdlStep& step = steps[number];
     const DdlSubject subject{ddl, planner.IsMapped(), parts_.mapper.Listed(step.pair.target),
                              step.change ? step.change->new_name : std::nullopt};
     if (TakesDdl(parts_.settings, subject)) {
       Perform(step, subject, place, number);
+      taken.push_back(&step);
     } else if (ReportsDdl(parts_.settings)) {
       parts_.log.Info(fmt::format("DDL at CSN {} is left out for {}: {}", csn,
                                   ToString(step.pair.target), ddl.statement));
     }
+  }
+  // Only now, or a later step might commit an earlier one's records, and a crash lead to other
+  // steps.
+  for (const DdlStep* const step : taken) {
+    Record(*step, csn);
   }
   parts_.mapper.SetCutOffs(parts_.book.Cuts());
 }
@@ -89,7 +106,10 @@ void DdlRouter::Perform(const DdlStep& step, const DdlSubject& subject, const Ch
   } else if (step.change || step.clearing) {
     ++parts_.batch.Counts().Of(step.pair).schema_changes;
   }
-  // The user who passes over a change makes it by hand, so the loads follow it all the same.
+}
+
+// The user who passes over a change makes it by hand, so the loads follow it all the same.
+void DdlRouter::Record(const DdlStep& step, Csn csn) {
   parts_.book.Write(parts_.batch.Writer().Connection(), step.ended, step.saved);
   if (!step.warning.empty()) {
     parts_.log.Warning(step.warning);

@@ -43,6 +43,7 @@ class DdlRouter {
   void Discard(const Ddl& ddl, const ChangeContext& place, std::string_view why);
   void Perform(const DdlStep& step, const DdlSubject& subject, const ChangeContext& place,
                std::uint32_t number);
+  void Record(const DdlStep& step, Csn csn);
   [[nodiscard]] std::optional<Refusal> Try(const DdlStep& step, const DdlSubject& subject,
                                            const SchemaWriter::Place& first);
   [[nodiscard]] std::optional<Refusal> Apply(const Ddl& change, const DdlStep& step,

@@ -13,19 +13,19 @@ namespace trailgate {
 
 LoadBook::LoadBook(CheckpointKey key, std::span<const TableLoad> loads, CutOffs cut_offs,
                    bool loads_new_tables)
-    : key_(std::move(key)), loads_new_tables_(loads_new_tables), state_{{}, std::move(cut_offs)} {
+    : key_(std::move(key)), loads_new_tables_(loads_new_tables), cut_offs_(std::move(cut_offs)) {
   for (const TableLoad& load : loads) {
-    state_.loads[load.pair] = load;
+    loads_[load.pair] = load;
   }
 }
 
 const TableLoad* LoadBook::Find(const TablePair& pair) const {
-  const auto found = state_.loads.find(pair);
-  return found == state_.loads.end() ? nullptr : &found->second;
+  const auto found = loads_.find(pair);
+  return found == loads_.end() ? nullptr : &found->second;
 }
 
 bool LoadBook::IsShared(const TablePair& pair) const {
-  return std::ranges::any_of(state_.loads, [&](const auto& entry) {
+  return std::ranges::any_of(loads_, [&](const auto& entry) {
     return entry.first.target == pair.target && entry.first.source != pair.source;
   });
 }
@@ -45,35 +45,51 @@ void LoadBook::Write(Target& target, std::span<const TablePair> ended,
   if (ended.empty() && loads.empty()) {
     return;
   }
-  if (!committed_) {
-    committed_ = state_;
+  if (!earlier_) {
+    earlier_ = loads_;
   }
   target.WriteLoads(key_, ended, loads);
   for (const TablePair& pair : ended) {
-    state_.loads.erase(pair);
-    state_.cut_offs.pairs.erase(pair);
+    Forget(pair);
   }
   for (const TableLoad& load : loads) {
-    state_.loads[load.pair] = load;
-    state_.cut_offs.pairs[load.pair] = CutOffOf(load, loads_new_tables_);
+    Note(load);
+  }
+}
+
+void LoadBook::ReadAgain(Target& target) {
+  TableLoads gone = loads_;
+  for (const TableLoad& load : target.ReadLoads(key_)) {
+    gone.erase(load.pair);
+    if (const TableLoad* const known = Find(load.pair); known == nullptr || *known != load) {
+      Note(load);
+    }
+  }
+  for (const TablePair& pair : std::views::keys(gone)) {
+    Forget(pair);
   }
 }
 
 void LoadBook::Committed() {
-  if (committed_) {
-    WriteHeldTables(key_.group_name, state_.loads);
-    has_news_ =
-        has_news_ || std::ranges::any_of(std::views::values(state_.loads), &TableLoad::IsAwaited);
+  if (const std::optional<TableLoads> earlier = std::exchange(earlier_, std::nullopt)) {
+    WriteHeldTables(key_.group_name, loads_);
+    const auto is_newly_held = [&](const TableLoad& load) {
+      const auto found = earlier->find(load.pair);
+      return load.IsLeftByDdl() && (found == earlier->end() || found->second != load);
+    };
+    has_news_ = has_news_ || std::ranges::any_of(std::views::values(loads_), is_newly_held);
   }
-  committed_.reset();
   lock_.reset();
 }
 
-void LoadBook::RolledBack() {
-  if (committed_) {
-    state_ = std::move(*committed_);
-  }
-  committed_.reset();
+void LoadBook::Note(const TableLoad& load) {
+  loads_[load.pair] = load;
+  cut_offs_.pairs[load.pair] = CutOffOf(load, loads_new_tables_);
+}
+
+void LoadBook::Forget(const TablePair& pair) {
+  loads_.erase(pair);
+  cut_offs_.pairs.erase(pair);
 }
 
 bool LoadBook::TakeNews() {

@@ -18,8 +18,8 @@ class LoadBook {
 
   // Null if there is none.
   [[nodiscard]] const TableLoad* Find(const TablePair& pair) const;
-  [[nodiscard]] const TableLoads& All() const { return state_.loads; }
-  [[nodiscard]] const CutOffs& Cuts() const { return state_.cut_offs; }
+  [[nodiscard]] const TableLoads& All() const { return loads_; }
+  [[nodiscard]] const CutOffs& Cuts() const { return cut_offs_; }
 
   // Whether the loads of other source tables have gone to the same target.
   [[nodiscard]] bool IsShared(const TablePair& pair) const;
@@ -29,25 +29,26 @@ class LoadBook {
 
   void Write(Target& target, std::span<const TablePair> ended, std::span<const TableLoad> loads);
 
-  // If so, call one of the next two when the transaction has ended.
-  [[nodiscard]] bool AwaitsCommit() const { return committed_ || lock_; }
-  void Committed();
-  void RolledBack();
+  // For when the target may have other records: after a rollback, or a loader's work.
+  void ReadAgain(Target& target);
 
-  // Whether tables have come to need a load since the last call.
+  // If so, call Committed() after the next commit of a whole transaction.
+  [[nodiscard]] bool AwaitsCommit() const { return earlier_ || lock_; }
+  void Committed();
+
+  // Whether schema changes have left tables to be loaded since the last call.
   [[nodiscard]] bool TakeNews();
 
  private:
-  struct State {
-    TableLoads loads;
-    CutOffs cut_offs;
-  };
+  void Note(const TableLoad& load);
+  void Forget(const TablePair& pair);
 
   CheckpointKey key_;
   bool loads_new_tables_;
-  State state_;
-  // Set once `state_` differs from it.
-  std::optional<State> committed_;
+  TableLoads loads_;
+  CutOffs cut_offs_;
+  // The records as they were before this transaction, once it has written any.
+  std::optional<TableLoads> earlier_;
   std::optional<File> lock_;
   bool has_news_ = false;
 };

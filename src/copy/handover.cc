@@ -18,6 +18,7 @@
 #include "home/keys.h"
 #include "home/lock_wait.h"
 #include "home/pause.h"
+#include "home/unbooked_change.h"
 #include "trail/file_trail.h"
 
 namespace trailgate {
@@ -76,6 +77,16 @@ TableLoads ReadLoads(const Group& replicat, Target& target) {
     }
   }
   return loads;
+}
+
+bool IsAmidSchemaChange(const Group& replicat, Target& target) {
+  const Group stored = FindGroup(replicat.name).value_or(replicat);
+  if (!stored.checkpoint_table) {
+    return false;
+  }
+  const Csn noted = LastUnbookedChange(stored.name);
+  return noted != 0 &&
+         noted > target.LoadCheckpoint(CheckpointKeyOf(stored)).value_or(Checkpoint()).csn;
 }
 
 std::vector<TableLoad> VanishedLoads(TableLoads loads, std::span<const TableFlow> flows) {
@@ -162,7 +173,7 @@ void Handover::Join(CaptureSetup& source) {
   for (TableLoad& load : loads) {
     load.state = TableLoad::State::kJoined;
     load.is_for_ddl = false;
-    load.read_until = read_until;
+    load.read_until = std::max(read_until, load.csn);
   }
   SaveAndShow(loads);
 }
@@ -256,6 +267,10 @@ void Handover::CatchUp(const Checkpoint& replicat) {
   }
   try {
     SideApplier applier(feed_, *trail, *target_, std::move(task), warnings);
+    // What lies beyond may be past a schema change that the table has yet to get.
+    if (SelectionOf(feed_).ddl && replicat.changes_applied == 0) {
+      applier->StopAfter(replicat.csn);
+    }
     while (applier->Advance() && !applier->FinishAt(goal)) {
       ThrowIfStopRequested();
     }

@@ -16,6 +16,9 @@ namespace trailgate {
 // What the target records, without waiting for anyone. Empty if the Replicat has no checkpoint yet.
 [[nodiscard]] TableLoads ReadLoads(const Group& replicat, Target& target);
 
+// Whether the Replicat may have made, dropped or renamed a table without recording it yet.
+[[nodiscard]] bool IsAmidSchemaChange(const Group& replicat, Target& target);
+
 // The unfinished ones that are not among all of a feed's flows.
 [[nodiscard]] std::vector<TableLoad> VanishedLoads(TableLoads loads,
                                                    std::span<const TableFlow> flows);

@@ -37,6 +37,9 @@ TableNeeds FindTableNeeds(const Feed& feed, CaptureSetup& source,
 
 void RequireNoUnloadedRows(const Feed& feed, Target& target) {
   const Group replicat = FindGroup(feed.replicat.group.name).value_or(feed.replicat.group);
+  if (IsAmidSchemaChange(replicat, target)) {
+    return;
+  }
   std::set<TableName> recorded;
   for (const auto& [pair, load] : ReadLoads(replicat, target)) {
     recorded.insert(pair.target);

@@ -17,6 +17,7 @@
 #include "home/layout.h"
 #include "home/state_file.h"
 #include "home/status_file.h"
+#include "home/unbooked_change.h"
 
 namespace trailgate {
 namespace {
@@ -248,6 +249,7 @@ void RemoveGroup(const Group& group) {
   RemoveFile(GroupPath(kGroupFolder, group.name, kSourceNotesExtension));
   RemoveStatus(group.name);
   WriteHeldTables(group.name, {});
+  ForgetUnbookedChange(group.name);
   SyncFolder(kGroupFolder);
 }
 

@@ -13,9 +13,6 @@ namespace {
 
 using ChangeKind = SchemaChange::Kind;
 
-// The shortest limit of any engine.
-constexpr std::size_t kLongestAsideBytes = 63;
-
 class ChangeFitter {
  public:
   ChangeFitter(const Ddl& ddl, const DdlFlow& flow, const TargetTable& present, Csn csn)
@@ -249,7 +246,7 @@ std::vector<SchemaChange> HistoryCreation(const Ddl& ddl, const TableRule& map) 
 
 std::string NameSetAside(std::string name, Csn csn) {
   const std::string suffix = fmt::format("_until_{}", csn);
-  std::size_t kept = std::min(name.size(), kLongestAsideBytes - suffix.size());
+  std::size_t kept = std::min(name.size(), kLongestPortableName - suffix.size());
   while (kept > 0 && IsContinuationByte(name[kept])) {
     --kept;
   }

@@ -12,6 +12,9 @@
 // What a change of a source table's columns and keys comes to on one of its targets.
 namespace trailgate {
 
+// In bytes: the shortest limit of any engine.
+inline constexpr std::size_t kLongestPortableName = 63;
+
 // A source table's way to one target table, as a schema change sees it.
 struct DdlFlow {
   enum class Role : std::uint8_t {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "apply/refused_write.h"
@@ -9,6 +10,7 @@
 #include "db/schema_writer.h"
 #include "mapping/describe_ddl.h"
 #include "mapping/mapped_row.h"
+#include "params/ddl_settings.h"
 #include "process/imagined_tables.h"
 
 namespace trailgate {
@@ -165,24 +167,38 @@ class DryRunTarget : public Target {
               const Checkpoint& /*next*/) override {
     real_->Rollback();
     tables_.Commit();
+    committed_loads_ = loads_;
     lines_met_ = 0;
     lines_printed_ = 0;
   }
 
   std::vector<TableLoad> ReadLoads(const CheckpointKey& key) override {
-    return has_checkpoint_ ? real_->ReadLoads(key) : std::vector<TableLoad>();
+    if (!loads_) {
+      loads_ = has_checkpoint_ ? real_->ReadLoads(key) : std::vector<TableLoad>();
+      committed_loads_ = loads_;
+    }
+    return *loads_;
   }
 
   void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> /*loads*/) override {
     Commit(key, {}, {});
   }
 
-  void WriteLoads(const CheckpointKey& /*key*/, std::span<const TablePair> /*ended*/,
-                  std::span<const TableLoad> /*loads*/) override {}
+  void WriteLoads(const CheckpointKey& key, std::span<const TablePair> ended,
+                  std::span<const TableLoad> loads) override {
+    std::vector<TableLoad> kept = ReadLoads(key);
+    std::erase_if(kept, [&](const TableLoad& load) {
+      return std::ranges::find(ended, load.pair) != ended.end() ||
+             std::ranges::find(loads, load.pair, &TableLoad::pair) != loads.end();
+    });
+    kept.insert(kept.end(), loads.begin(), loads.end());
+    loads_ = std::move(kept);
+  }
 
   void Rollback() override {
     real_->Rollback();
     tables_.Rollback();
+    loads_ = committed_loads_;
     lines_met_ = 0;
   }
 
@@ -199,12 +215,35 @@ class DryRunTarget : public Target {
   ImaginedTables tables_{*real_};
   DryRunSchemas schemas_{*real_, tables_, [this](const std::string& line) { PrintOnce(line); }};
   bool has_checkpoint_;
+  // As they would be. Empty until they are first read.
+  std::optional<std::vector<TableLoad>> loads_;
+  std::optional<std::vector<TableLoad>> committed_loads_;
   // A transaction that failed is read again, and what was printed of it should not be.
   std::size_t lines_met_ = 0;
   std::size_t lines_printed_ = 0;
 };
 
 }  // namespace
+
+void MakeHarmless(GroupSettings& settings) {
+  settings.fold = false;
+  settings.group_operations = 1;
+  settings.apply_delay = {};
+  settings.discards.enabled = false;
+  std::erase_if(settings.statements, [](const StandaloneSql& sql) { return sql.on_exit; });
+  const auto disarm = [](auto& statement) {
+    if (statement.events) {
+      statement.events->shells.clear();
+      statement.events->trace.reset();
+    }
+  };
+  std::ranges::for_each(settings.rules, disarm);
+  if (settings.ddl != nullptr) {
+    DdlSettings ddl = *settings.ddl;
+    std::ranges::for_each(ddl.filter, disarm);
+    settings.ddl = std::make_shared<const DdlSettings>(std::move(ddl));
+  }
+}
 
 std::unique_ptr<Target> MakeDryRunTarget(std::unique_ptr<Target> real, bool has_checkpoint) {
   return std::make_unique<DryRunTarget>(std::move(real), has_checkpoint);

@@ -12,6 +12,7 @@
 #include "copy/feed_advisor.h"
 #include "copy/new_table_loader.h"
 #include "home/credentials.h"
+#include "home/held_tables.h"
 #include "home/keys.h"
 #include "home/pause.h"
 #include "home/report.h"
@@ -52,27 +53,6 @@ void NoteLoads(const std::vector<TableLoad>& loads, const std::optional<NewTable
   }
 }
 
-// A dry run shows each change by itself, and leaves no trace.
-void MakeHarmless(GroupSettings& settings) {
-  settings.fold = false;
-  settings.group_operations = 1;
-  settings.apply_delay = {};
-  settings.discards.enabled = false;
-  std::erase_if(settings.statements, [](const StandaloneSql& sql) { return sql.on_exit; });
-  const auto disarm = [](auto& statement) {
-    if (statement.events) {
-      statement.events->shells.clear();
-      statement.events->trace.reset();
-    }
-  };
-  std::ranges::for_each(settings.rules, disarm);
-  if (settings.ddl != nullptr) {
-    DdlSettings ddl = *settings.ddl;
-    std::ranges::for_each(ddl.filter, disarm);
-    settings.ddl = std::make_shared<const DdlSettings>(std::move(ddl));
-  }
-}
-
 class Replicat {
  public:
   Replicat(RunningGroup& running, StandaloneStatements& statements, Monitor& monitor, Log& log)
@@ -90,7 +70,8 @@ class Replicat {
     }
     memory_.skip_next = options.skip_transaction;
     // Lets a MAP that needs more than the source logs be refused now, and not at the first update.
-    if (!std::ranges::all_of(running.settings.rules, IsPlain)) {
+    // Schema changes in the trail may lie between today's tables and their targets.
+    if (!std::ranges::all_of(running.settings.rules, IsPlain) && !CarriesDdl(running.group.trail)) {
       source_tables_ = ForeseeTables(running.group.trail);
     }
     if (running.settings.loads_new_tables && !options.dry_run) {
@@ -155,6 +136,10 @@ class Replicat {
     LoadGuard guard(*trail_, running_, target->LoadCheckpoint(setup.key).value_or(Checkpoint()),
                     log_);
     Applier applier(guard, *target, setup, log_);
+    // A crash may have come between a schema change and this.
+    if (!running_.options.dry_run) {
+      WriteHeldTables(group.name, applier.Loads().All());
+    }
     for (const auto& table : source_tables_) {
       applier.CheckAhead(*table);
     }
@@ -220,7 +205,7 @@ class Replicat {
   }
 
   Error NeedsReload(const auto& loads) const {
-    const auto load = std::ranges::find_if(loads, &TableLoad::IsAwaited);
+    const auto load = std::ranges::find_if(loads, &TableLoad::IsLeftByDdl);
     const TablePair& pair = (*load).pair;
     return {ErrorCode::kGap,
             fmt::format("after a schema change, {} must be loaded, and no Extract of this home "

@@ -43,6 +43,15 @@ Definitions ForeseeTables(const std::filesystem::path& trail) {
   }
 }
 
+bool CarriesDdl(const std::filesystem::path& trail) {
+  try {
+    const std::vector<Stage> stages = StagesWriting(trail);
+    return StartsAtDatabase(stages) && SelectionOf(stages.front().settings).ddl;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 Definitions TablesInTrail(const std::filesystem::path& trail) {
   constexpr int kMostBatches = 1000;
   const std::vector<TrailFileInfo> files = ListTrailFiles(trail);

@@ -17,6 +17,9 @@ namespace trailgate {
 // The same, or none if they cannot be had: a source that is down must not hold up its trail.
 [[nodiscard]] Definitions ForeseeTables(const std::filesystem::path& trail);
 
+// Whether the home's Extract captures schema changes for `trail`. False if that cannot be told.
+[[nodiscard]] bool CarriesDdl(const std::filesystem::path& trail);
+
 // The latest description of each table near the start of the trail.
 [[nodiscard]] Definitions TablesInTrail(const std::filesystem::path& trail);
 

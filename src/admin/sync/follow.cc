@@ -7,7 +7,7 @@
 #include "admin/catch_up.h"
 #include "admin/sync/request.h"
 #include "base/stop.h"
-#include "home/held_tables.h"
+#include "copy/new_table_loader.h"
 #include "home/status_file.h"
 #include "process/run_group.h"
 
@@ -58,9 +58,8 @@ void CatchUpGroups(const Feed& feed, SyncView& view) {
   CatchUpExtract(kSyncExtract, show);
   if (IsAlive(ReadStatus(kSyncReplicat))) {
     CatchUpReader(feed.replicat.group, show, view);
-    // It loads again the tables that schema changes have rewritten.
-    while (!DescribeHeldTables(kSyncReplicat).empty() && IsAlive(ReadStatus(kSyncReplicat))) {
-      show();
+    // It would come to these in its own time, and tell nobody of a failure.
+    for (NewTableLoader loader(feed.replicat, view); !loader.HasLoadedAll();) {
       Sleep(kLookInterval);
     }
     ThrowIfAbended(kSyncReplicat);

@@ -126,6 +126,10 @@ class Inspection {
     if (!captures_ddl_ || !found_.feed.replicat.settings.loads_new_tables) {
       return;
     }
+    if (IsAmidSchemaChange(found_.feed.replicat.group, *target_)) {
+      found_.flows.clear();
+      return;
+    }
     const TableLoads loads = ReadLoads(found_.feed.replicat.group, *target_);
     std::erase_if(found_.flows, [&](const TableFlow& flow) {
       const auto found = loads.find(flow.Pair());

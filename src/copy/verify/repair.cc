@@ -59,8 +59,11 @@ class Repairer {
                       "finish that");
         }
         if (!subject.problem) {
+          // A mirror that has no record counts as one that a schema change may empty.
+          const TableLoad first{.pair = flow.Pair(),
+                                .may_empty = !flow.shares_target && !flow.is_history};
           // A load may still owe the table its foreign keys.
-          loads.push_back(load == known.end() ? TableLoad{flow.Pair()} : load->second);
+          loads.push_back(load == known.end() ? first : load->second);
           loads.back().is_repair = true;
           described.push_back(
               {flow.captured, OutlineOf(*handover_.Connection().DescribeTable(flow.target))});
