@@ -1,5 +1,7 @@
 #include "mapping/ddl_narrowing.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -62,6 +64,26 @@ bool DdlNarrowing::Narrow(Ddl& ddl) const {
   return !ddl.changes.empty() || !ddl.why_refused.empty() || ddl.rewrite != Ddl::Rewrite::kNone;
 }
 
+void DdlNarrowing::CheckRename(const SchemaChange& change, Ddl& ddl) const {
+  const bool was_kept = Keeps(change.name);
+  const bool is_kept = Keeps(change.new_name);
+  const auto is_listed = [&](std::string_view column) {
+    return std::ranges::any_of(rule_.except_columns, [&](const Name& name) {
+      return FindName(name, {&column, 1}).has_value();
+    });
+  };
+  if (is_kept && is_listed(change.name)) {
+    throw Error(ErrorCode::kInvalidInput,
+                fmt::format("column {} of {} was renamed to {}, so COLSEXCEPT would let it through",
+                            change.name, ToString(ddl.table.name), change.new_name),
+                fmt::format("list {} in COLSEXCEPT", change.new_name), rule_.source.where);
+  }
+  // A COLSEXCEPT that has the new name has been brought up to date.
+  if (was_kept != is_kept && !is_listed(change.new_name)) {
+    ddl.why_refused = "a column was renamed into or out of those that the Extract takes";
+  }
+}
+
 bool DdlNarrowing::Narrow(SchemaChange& change, Ddl& ddl) const {
   using enum SchemaChange::Kind;
   switch (change.kind) {
@@ -73,12 +95,8 @@ bool DdlNarrowing::Narrow(SchemaChange& change, Ddl& ddl) const {
     case kDropColumn:
       return Keeps(change.name);
     case kRenameColumn:
-      if (!Keeps(change.name) && Keeps(change.new_name)) {
-        ddl.why_refused = "a column that the Extract leaves out now has a name that it takes";
-      } else if (!Keeps(change.new_name)) {
-        change = {.kind = kDropColumn, .name = change.name};
-      }
-      return Keeps(change.name);
+      CheckRename(change, ddl);
+      return Keeps(change.name) && Keeps(change.new_name);
     // The words of these two may be about any column.
     case kUnportable:
       return false;

@@ -20,9 +20,12 @@ class DdlNarrowing {
   [[nodiscard]] bool AddsColumns() const;
 
   // Takes all mention of the other columns out of `ddl`. Returns false if nothing is left to do.
+  // Throws if it would let one of them into the trail.
   [[nodiscard]] bool Narrow(Ddl& ddl) const;
 
  private:
+  void CheckRename(const SchemaChange& change, Ddl& ddl) const;
+
   // Returns false if it is left out.
   [[nodiscard]] bool Narrow(SchemaChange& change, Ddl& ddl) const;
 

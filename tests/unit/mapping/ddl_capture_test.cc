@@ -116,11 +116,15 @@ TEST_F(DdlCaptureTest, PassesOnARewriteOfALeftOutColumnOnlyIfSomethingReadsIt) {
             Ddl::Rewrite::kAlways);
 }
 
-TEST_F(DdlCaptureTest, FollowsOrRefusesAColumnThatIsRenamedAcrossTheList) {
+TEST_F(DdlCaptureTest, RefusesAColumnThatIsRenamedAcrossTheList) {
   const Ddl ddl = Altering({{.kind = kRenameColumn, .name = "a", .new_name = "b"}});
-  EXPECT_THAT(Routed("TABLE s.t, COLSEXCEPT (b);", ddl),
-              ElementsAre("0 ALTER TABLE s.t: DROP COLUMN a"));
-  EXPECT_THAT(Outputs("TABLE s.t, COLSEXCEPT (a);", ddl).at(0).ddl.why_refused, Not(IsEmpty()));
+  for (const char* const rules : {"TABLE s.t, COLS (id, a);", "TABLE s.t, COLS (id, b);"}) {
+    const Ddl written = Outputs(rules, ddl).at(0).ddl;
+    EXPECT_THAT(written.why_refused, Not(IsEmpty())) << rules;
+    EXPECT_THAT(written.changes, IsEmpty()) << rules;
+  }
+  EXPECT_THROW(std::ignore = Outputs("TABLE s.t, COLSEXCEPT (a);", ddl), Error);
+  EXPECT_THAT(Outputs("TABLE s.t, COLSEXCEPT (b);", ddl), IsEmpty());
 }
 
 TEST_F(DdlCaptureTest, NamesAParentAsItsOwnTrailHasIt) {
