@@ -58,6 +58,24 @@ class DriftJudge {
              .load_mends = true});
       }
     }
+    for (const auto& [column, objection] : findings_.revived) {
+      if (!IsAsNew(column)) {
+        findings_.objections.push_back(objection);
+      }
+    }
+  }
+
+  // Nobody need have altered the target for this one, so both sides must show that it is right.
+  bool IsAsNew(const Column& column) {
+    using enum OldRows::Kind;
+    const std::size_t index = drift_.use.partners.at(column.name);
+    const TargetColumn& partner = drift_.target.columns[index];
+    const OldRows ours = partner.generated ? OldRows{kNone} : facts_.read_column(index);
+    if (ours.kind != kAlike) {
+      return ours.kind == kNone;
+    }
+    const OldRows theirs = advisor_.AskSource(OnSource(column.name, true));
+    return theirs.kind == kAlike && ours.value == theirs.value;
   }
 
   bool OldRowsDiffer(const Column& column, const TargetColumn& partner) try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct DriftCase {
   // An earlier description shows that the new columns are new.
   bool has_precedent = true;
   std::uint64_t transaction_id = 0;
+  // Reads all rows of the target, for what they hold in the column with that index.
+  std::function<OldRows(std::size_t)> read_column;
 };
 
 // Whether ADDNEWCOLUMNS applies to it.

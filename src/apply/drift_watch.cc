@@ -35,6 +35,26 @@ bool NamesTable(std::string_view text, const std::string& name) {
          (end == text.size() || (!absl::ascii_isalnum(text[end]) && text[end] != '_'));
 }
 
+OldRows ReadWholeColumn(Target& target, const std::shared_ptr<const TargetTable>& table,
+                        std::size_t column) try {
+  OldRows found{OldRows::Kind::kNone};
+  target.ReadRows({.table = table}, {}, [&](std::span<const Value> row) {
+    const std::optional<std::string> value =
+        row[column].HasText() ? std::optional(std::string(row[column].Text())) : std::nullopt;
+    if (found.kind == OldRows::Kind::kNone) {
+      found = {OldRows::Kind::kAlike, value};
+    } else if (found.value != value) {
+      found.kind = OldRows::Kind::kComputed;
+    }
+  });
+  return found;
+} catch (const Error& error) {
+  if (error.Code() != ErrorCode::kNotSupported) {
+    throw;
+  }
+  return {};  // as in a dry run
+}
+
 Verdict StopFor(const Error& error, Csn csn) {
   return {ChangeFailure(error), {Verdict::Kind::kAbort, csn}};
 }
@@ -113,8 +133,10 @@ void DriftWatch::Accept(const TableSchema& source, const ChangeContext& place) {
     }
   }
   for (const Comparison& one : Compare(source, csn)) {
-    KnownTable table{.source = met.source, .target = OutlineOf(*TargetOf(one.flow))};
+    const std::shared_ptr<const TargetTable> target = TargetOf(one.flow);
+    KnownTable table{.source = met.source, .target = OutlineOf(*target)};
     if (one.known) {
+      table.leftovers = FindLeftovers(one.known->leftovers, one.changes, source, *target);
       table.source = std::make_shared<const TableSchema>(
           WithKnownFacts(*one.known->source, source, one.changes));
       table.changes = one.changes.empty() ? one.known->changes
@@ -125,7 +147,8 @@ void DriftWatch::Accept(const TableSchema& source, const ChangeContext& place) {
     }
     if (!one.known || !one.changes.empty()) {
       known_->Add(table, place);
-    } else if (HasLearntNumbers(*one.known->source, *table.source)) {
+    } else if (HasLearntNumbers(*one.known->source, *table.source) ||
+               table.leftovers != one.known->leftovers) {
       table.target = one.known->target;
       known_->Add(table, place);
     }
@@ -236,6 +259,9 @@ DriftRuling DriftWatch::JudgeOne(const TableSchema& source, const Comparison& co
               .keeps_history = flow.role == DdlFlow::Role::kHistory,
               .empties = empties && flow.role == DdlFlow::Role::kMirror,
               .has_earlier_rows = HasEarlierRows(source, csn)};
+  if (comparison.known) {
+    drift.leftovers = comparison.known->leftovers;
+  }
   try {
     drift.use = FindColumnUse(parts_.context, *flow.rule, source, target);
   } catch (const Error& error) {
@@ -248,13 +274,17 @@ DriftRuling DriftWatch::JudgeOne(const TableSchema& source, const Comparison& co
   }
   // An Extract may have merged it with others, unless a load has shown that it has not.
   const bool is_alone = !WasRenamedInCapture(source) || parts_.book.Find(flow.pair) != nullptr;
+  const auto read_column = [&](std::size_t column) {
+    return ReadWholeColumn(parts_.batch.PrepareToRead(target->name), target, column);
+  };
   return JudgeDrift({.settings = parts_.context.settings,
                      .flow = flow,
                      .drift = drift,
                      .may_empty = is_alone && MayEmptyTarget(flow, parts_.book),
                      .is_accepted = known_->IsAccepted(place),
                      .has_precedent = comparison.known.has_value(),
-                     .transaction_id = place.transaction.transaction_id},
+                     .transaction_id = place.transaction.transaction_id,
+                     .read_column = read_column},
                     *parts_.means.advisor);
 }
 

@@ -32,9 +32,13 @@ std::string SchemaInHex(const std::shared_ptr<const TableSchema>& table) {
 nlohmann::json KnownToJson(const KnownBySource& tables) {
   nlohmann::json list = nlohmann::json::array();
   for (const KnownTable& table : tables | std::views::values | std::views::join) {
+    std::vector<std::string> leftovers(table.leftovers.size());
+    std::ranges::transform(table.leftovers, leftovers.begin(),
+                           [](const std::string& name) { return ToHex(name); });
     list.push_back({{"source", SchemaInHex(table.source)},
                     {"target", SchemaInHex(table.target)},
                     {"changes", ToHex(table.changes)},
+                    {"leftovers", leftovers},
                     {"csn", table.csn},
                     {"sequence", table.transaction.sequence},
                     {"offset", table.transaction.offset},
@@ -51,9 +55,14 @@ KnownBySource KnownFromJson(const nlohmann::json& state) {
   };
   KnownBySource tables;
   for (const nlohmann::json& item : state.at("tables")) {
+    std::vector<std::string> leftovers = item.value("leftovers", std::vector<std::string>());
+    for (std::string& name : leftovers) {
+      name = FromHex(name);
+    }
     const KnownTable table{.source = schema(item.at("source")),
                            .target = schema(item.at("target")),
                            .changes = FromHex(item.at("changes").get<std::string>()),
+                           .leftovers = std::move(leftovers),
                            .csn = item.at("csn"),
                            .transaction = {item.at("sequence"), item.at("offset")},
                            .ordinal = item.at("ordinal")};

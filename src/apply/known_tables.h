@@ -23,6 +23,8 @@ struct KnownTable {
   std::shared_ptr<const TableSchema> target;
   // How it differs from the one before, in words.
   std::string changes;
+  // The target's columns that the source has dropped.
+  std::vector<std::string> leftovers;
   // The change that first showed it. Blank for a load's.
   Csn csn = 0;
   TrailPosition transaction;

@@ -61,16 +61,29 @@ class DriftExaminer {
     const TargetColumn* const partner = Partner(change.after.name);
     if (partner == nullptr) {
       findings_.unpaired.push_back(change);
-    } else if (HasOldRows() && EqualsIgnoreCase(partner->name, change.after.name)) {
-      findings_.paired.push_back(change.after);
+      return;
     }
+    if (!HasOldRows() || !EqualsIgnoreCase(partner->name, change.after.name)) {
+      return;
+    }
+    if (std::ranges::count(drift_.leftovers, partner->name) == 0) {
+      findings_.paired.push_back(change.after);
+      return;
+    }
+    findings_.revived.emplace_back(
+        change.after,
+        Objection{.why = fmt::format("may still have the values of the column {} that was dropped",
+                                     partner->name),
+                  .load_mends = HoldsItsKind(change.after)});
   }
 
   void TakeRenamed(const TableChange& change) {
     const std::string& old_name = change.before.name;
     const bool is_paired = Partner(change.after.name) != nullptr;
     const std::optional<std::size_t> left = PlaceAmong(drift_.target.columns, old_name);
-    const bool is_reused = PlaceAmong(drift_.source.columns, old_name).has_value();
+    // A name in another letter case finds the renamed column itself.
+    const std::optional<std::size_t> heir = PlaceAmong(drift_.source.columns, old_name);
+    const bool is_reused = heir && drift_.source.columns[*heir].name != change.after.name;
     if (!is_paired) {
       findings_.unpaired.push_back(change);
     }
@@ -195,6 +208,25 @@ ColumnUse FindColumnUse(const RuleContext& context, TableRule rule, const TableS
     use.filled.insert(computed.index);
   }
   return use;
+}
+
+std::vector<std::string> FindLeftovers(std::vector<std::string> earlier,
+                                       std::span<const TableChange> changes,
+                                       const TableSchema& source, const TargetTable& target) {
+  for (const TableChange& change : changes) {
+    if (change.kind == TableChange::Kind::kDropped ||
+        change.kind == TableChange::Kind::kMayBeRenamed) {
+      earlier.push_back(change.before.name);
+    }
+  }
+  std::vector<std::string> leftovers;
+  for (const std::string& name : earlier) {
+    const std::optional<std::size_t> place = PlaceAmong(target.columns, name);
+    if (place && !PlaceAmong(source.columns, name)) {
+      leftovers.push_back(target.columns[*place].name);
+    }
+  }
+  return leftovers;
 }
 
 DriftFindings ExamineDrift(const Drift& drift) {

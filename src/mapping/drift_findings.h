@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mapping/ddl_fit.h"
@@ -33,6 +34,8 @@ struct Drift {
   const TargetTable& target;
   // Its columns when the earlier description was new. Their types may be blank.
   const std::vector<Column>& target_before;
+  // As in KnownTable.
+  std::span<const std::string> leftovers;
   ColumnUse use;
   bool keeps_history = false;
   // A TRUNCATE is about to empty the target.
@@ -59,7 +62,15 @@ struct DriftFindings {
   std::vector<TableChange> unpaired;
   // New columns that the target has been given too, whose old rows may hold other values.
   std::vector<Column> paired;
+  // New columns whose partners are left over, each with the objection if those have other values.
+  std::vector<std::pair<Column, Objection>> revived;
 };
+
+// The target's columns that the source has dropped, now or `earlier`, and not brought back.
+[[nodiscard]] std::vector<std::string> FindLeftovers(std::vector<std::string> earlier,
+                                                     std::span<const TableChange> changes,
+                                                     const TableSchema& source,
+                                                     const TargetTable& target);
 
 [[nodiscard]] DriftFindings ExamineDrift(const Drift& drift);
 

@@ -80,6 +80,7 @@ def test_ordinary_changes_that_the_target_has_first_do_not_stop_it(pipeline, sou
         "ALTER TABLE t ALTER a TYPE text, ALTER n TYPE decimal(8, 1), ALTER c TYPE bigint",
         "ALTER TABLE t RENAME a TO title",
         "ALTER TABLE t DROP b, ADD d date",
+        "ALTER TABLE t ADD e int; UPDATE t SET e = id; ALTER TABLE t ALTER e SET DEFAULT 0",
         "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id, c)",
     ]
     for key, change in enumerate(changes, 3):
@@ -227,6 +228,16 @@ def test_new_columns_are_added_with_what_the_old_rows_hold(pipeline, home, sourc
     pipeline.replicate()
     assert target.value("SELECT d FROM history WHERE id = 4") == 1
 
+    # The target keeps both, and only the second holds nothing.
+    source.execute("ALTER TABLE later DROP b; ALTER TABLE plain DROP c")
+    touch(source, "later", "plain", key=5)
+    pipeline.catch_up()
+    source.execute("ALTER TABLE later ADD b varchar(9); ALTER TABLE plain ADD c int")
+    touch(source, "plain", "later", key=6)
+    assert "values of the column b that was dropped" in pipeline.replicat_failure()
+    target.execute("ALTER TABLE later DROP b")
+    pipeline.replicate()
+
     source.execute("ALTER TABLE plain RENAME a TO title")
     touch(source, "plain", key=4)
     assert "column title was renamed from a" in pipeline.replicat_failure()
@@ -299,6 +310,14 @@ def test_changes_of_a_mysql_table(home, mysql_source, mysql_target):
     for number, (change, words) in enumerate(cases.items()):
         stops_until_altered_alike(pipeline, f"t{number}", change, words)
 
+    fill(mysql_source, "grown")
+    pipeline.replicate()
+    pipeline.create("ALTER TABLE grown CHANGE a A varchar(9)")
+    touch(mysql_source, "grown", key=9)
+    pipeline.replicate()
+
+    # Extract meets this when the table has another column already.
+    mysql_source.execute("TRUNCATE grown")
     fill(mysql_source, "grown")
     mysql_source.execute("ALTER TABLE grown ADD c enum('s', 'm') DEFAULT 'm' AFTER id")
     touch(mysql_source, "grown")

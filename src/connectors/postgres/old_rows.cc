@@ -11,7 +11,14 @@ constexpr std::string_view kOldRowSample = "10000";
 constexpr std::string_view kNewColumnSql = R"(
   SELECT array_to_string(a.attmissingval, '') AS value, c.relkind = 'p' AS partitioned,
          c.relkind = 'r' AND (a.atthasmissing OR c.relfilenode = c.oid) AS is_on_record,
-         a.atthasdef OR a.attidentity <> '' AS has_default
+         a.atthasdef OR a.attidentity <> '' AS has_default,
+         a.attidentity <> '' OR EXISTS (
+           SELECT FROM pg_attrdef d
+           WHERE d.adrelid = c.oid AND d.adnum = a.attnum
+             AND (d.adbin::text LIKE '%SQLVALUEFUNCTION%' OR EXISTS (
+               SELECT FROM regexp_matches(d.adbin::text, 'funcid ([0-9]+)', 'g') AS called(ids)
+               JOIN pg_proc p ON p.oid = ids[1]::oid WHERE p.provolatile <> 'i'))
+         ) AS default_varies
   FROM pg_class c
   JOIN pg_namespace n ON n.oid = c.relnamespace
   JOIN pg_attribute a ON a.attrelid = c.oid
@@ -84,7 +91,9 @@ OldRows FindOldRows(Connection& connection, const NewColumn& column) {
   if (older.First().Integer("kinds") == 1) {
     return AllHaveFirstValue(older);
   }
-  return {facts.Flag("has_default") ? OldRows::Kind::kComputed : OldRows::Kind::kUnknown};
+  // If all rows have been written since, as by a backfill, a constant default is no sign of it.
+  const char* const sign = older.First().Integer("kinds") == 0 ? "default_varies" : "has_default";
+  return {facts.Flag(sign) ? OldRows::Kind::kComputed : OldRows::Kind::kUnknown};
 }
 
 }  // namespace trailgate::postgres

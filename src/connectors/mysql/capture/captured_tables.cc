@@ -270,7 +270,12 @@ const TableSchema* CapturedTables::PresentSchema(const TableName& table) {
   auto schema = std::make_shared<TableSchema>(*catalog_.Describe(selection_, table));
   schema->cascades = Cascades(table);
   const ddl::OutlineTable* const then = tracker_.Outline().Find(table);
-  if (selection_.ddl && then != nullptr && then->is_detailed) {
+  const auto is_unaltered = [](const ddl::OutlineColumn& logged, const Column& today) {
+    return logged.name == today.name && sql::ReadMysqlType(logged.type) == today.type;
+  };
+  // Without DDL, today's columns would show a later change ahead of its place.
+  if (then != nullptr && then->is_detailed &&
+      (selection_.ddl || !std::ranges::equal(then->columns, schema->columns, is_unaltered))) {
     const ddl::OutlineIndex* const primary = ddl::FindPart(then->indexes, "PRIMARY");
     schema->is_ordered = false;
     schema->columns.clear();
