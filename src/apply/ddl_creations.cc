@@ -28,6 +28,7 @@ DdlStep DdlPlanner::Create(const DdlFlow& flow) const {
   if (context_.settings.loads_new_tables && earlier == nullptr && NeedsOwnHistoryMap(flow, step)) {
     return {.pair = flow.pair};
   }
+  step.may_leave_to_loader = context_.settings.loads_new_tables && earlier == nullptr;
   const auto lacks_model = [&](const SchemaChange& change) {
     return change.kind == SchemaChange::Kind::kCreateLike &&
            step.change->others.at(change.other).name.name.empty();

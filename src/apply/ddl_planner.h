@@ -21,6 +21,8 @@ struct DdlStep {
   bool empties = false;
   // The table was made at about that time, and may have the change already.
   bool may_be_there = false;
+  // If another table is in the way of this creation, the loader of new tables takes it from there.
+  bool may_leave_to_loader = false;
   // If set, the target cannot follow, and this says why.
   std::string why_not;
 

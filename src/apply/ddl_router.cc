@@ -13,6 +13,7 @@ namespace trailgate {
 namespace {
 
 constexpr std::string_view kNotTranslatable = "0A000";
+constexpr std::string_view kTableExists = "42P07";
 // A step may clear a name before it makes its change.
 constexpr std::uint32_t kPlacesInStep = 2;
 
@@ -57,8 +58,9 @@ void DdlRouter::Route(const Ddl& ddl, const ChangeContext& place) {
     const DdlSubject subject{ddl, planner.IsMapped(), parts_.mapper.Listed(step.pair.target),
                              step.change ? step.change->new_name : std::nullopt};
     if (TakesDdl(parts_.settings, subject)) {
-      Perform(step, subject, place, number);
-      taken.push_back(&step);
+      if (Perform(step, subject, place, number)) {
+        taken.push_back(&step);
+      }
     } else if (ReportsDdl(parts_.settings)) {
       parts_.log.Info(fmt::format("DDL at CSN {} is left out for {}: {}", csn,
                                   ToString(step.pair.target), ddl.statement));
@@ -77,7 +79,7 @@ void DdlRouter::Discard(const Ddl& ddl, const ChangeContext& place, std::string_
                                            {.place = ContextOfDdl(ddl, place)}, nullptr, ""));
 }
 
-void DdlRouter::Perform(const DdlStep& step, const DdlSubject& subject, const ChangeContext& place,
+bool DdlRouter::Perform(const DdlStep& step, const DdlSubject& subject, const ChangeContext& place,
                         std::uint32_t number) {
   const Csn csn = place.transaction.csn;
   const SchemaWriter::Place first{csn, place.ordinal, number * kPlacesInStep};
@@ -95,6 +97,9 @@ void DdlRouter::Perform(const DdlStep& step, const DdlSubject& subject, const Ch
   if (refusal) {
     const Error failure = DdlFailure(subject.ddl, step, *refusal, csn);
     if (response.action == DdlResponse::Action::kAbend) {
+      if (step.may_leave_to_loader && refusal->sql_state == kTableExists) {
+        return false;
+      }
       throw Verdict(ChangeFailure(failure), {Verdict::Kind::kAbort, csn});
     }
     if (response.action == DdlResponse::Action::kDiscard) {
@@ -106,6 +111,7 @@ void DdlRouter::Perform(const DdlStep& step, const DdlSubject& subject, const Ch
   } else if (step.change || step.clearing) {
     ++parts_.batch.Counts().Of(step.pair).schema_changes;
   }
+  return true;
 }
 
 // The user who passes over a change makes it by hand, so the loads follow it all the same.

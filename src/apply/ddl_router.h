@@ -41,8 +41,9 @@ class DdlRouter {
   [[nodiscard]] std::map<const EventActions*, TablePair> Fired(const Ddl& ddl) const;
   // Puts it in the discard file.
   void Discard(const Ddl& ddl, const ChangeContext& place, std::string_view why);
-  void Perform(const DdlStep& step, const DdlSubject& subject, const ChangeContext& place,
-               std::uint32_t number);
+  // Returns false if it has left the table to the loader of new tables.
+  [[nodiscard]] bool Perform(const DdlStep& step, const DdlSubject& subject,
+                             const ChangeContext& place, std::uint32_t number);
   void Record(const DdlStep& step, Csn csn);
   [[nodiscard]] std::optional<Refusal> Try(const DdlStep& step, const DdlSubject& subject,
                                            const SchemaWriter::Place& first);

@@ -90,7 +90,8 @@ def open_shop(database):
     database.execute(SHOP)
     customers = ", ".join(f"({key}, 'customer {key}', 0)" for key in range(1, 101))
     orders = ", ".join(f"({key}, {key % 100 + 1}, {key * 7}, 'note')" for key in range(1, 501))
-    database.execute(f"INSERT INTO customers VALUES {customers}; INSERT INTO orders VALUES {orders}")
+    database.execute(f"INSERT INTO customers VALUES {customers}")
+    database.execute(f"INSERT INTO orders VALUES {orders}")
 
 
 def shop_statements(rng):

@@ -179,13 +179,10 @@ def test_a_partition_is_emptied_if_its_bounds_are_known(home, mysql_source, mysq
     assert target.rows("k") == source.rows("k")
 
 
-def test_a_bad_label_names_the_way_on(home, mysql_source, mysql_target):
+def test_what_a_lax_session_stores_for_a_bad_label_is_copied(home, mysql_source, mysql_target):
     source, target = mysql_source, mysql_target
     source.execute("CREATE TABLE k (a int PRIMARY KEY, e enum('a', 'b'))")
     sync(home, source, target)
     source.execute("INSERT IGNORE INTO k VALUES (1, 'z')")
-    assert "RELOAD TABLE" in refusal(home, source, target)
-    source.execute("UPDATE k SET e = 'a'")
-    home.commands(f"RELOAD TABLE {source.name}.k, REPLICAT rep1")
     sync(home, source, target)
-    assert target.rows("k") == source.rows("k")
+    assert target.column("SELECT e FROM k") == [""]

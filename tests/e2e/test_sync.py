@@ -218,6 +218,9 @@ def test_shows_why_a_later_table_is_not_loaded(home, source, target):
     source.execute(LEDGER)
     warning = r"warning: REP1: .*ledger already has rows"
     home.wait_until(lambda: re.search(warning, process.stderr()), "the warning")
+    source.execute("INSERT INTO ledger VALUES (2, 'ours'); INSERT INTO notes VALUES (1, 'flows')")
+    home.wait_until(lambda: target.count("notes") == 1, "the other table's row")
+    assert target.count("ledger") == 1
 
 
 def test_ends_with_the_cause_of_an_abend(home, source, target):
