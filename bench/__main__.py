@@ -26,7 +26,7 @@ def parse_arguments() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help="from the list below (all)")
-    parser.add_argument("--runs", type=int, default=3, metavar="N", help="runs of each (3)")
+    parser.add_argument("--runs", type=int, default=4, metavar="N", help="runs of each (4)")
     parser.add_argument("--scale", type=float, default=1, metavar="F", help="size factor (1)")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(summaries):
@@ -47,8 +47,11 @@ def worst_memory_median_cpu(runs: list[Run]) -> dict[str, Usage]:
     }
 
 
-def median_ratio(runs: list[Run], name: str, base: str) -> float:
-    return statistics.median(run[name].seconds / run[base].seconds for run in runs)
+def balanced_ratio(runs: list[Run], name: str, base: str) -> float:
+    """Going first changes a time by about a tenth, so both orders get the same weight."""
+    ratios = [run[name].seconds / run[base].seconds for run in runs]
+    orders = (ratios[0::2], ratios[1::2])
+    return statistics.geometric_mean(statistics.median(order) for order in orders if order)
 
 
 def describe(runs: list[Run]) -> str:
@@ -57,7 +60,7 @@ def describe(runs: list[Run]) -> str:
         for name in sorted(runs[0])
     ]
     if SUBSCRIBER in runs[0]:
-        parts.append(f"ratio {median_ratio(runs, SUBSCRIBER, TRAILGATE):.2f}x")
+        parts.append(f"ratio {balanced_ratio(runs, SUBSCRIBER, TRAILGATE):.2f}x")
     if BARE_QUERIES in runs[0]:
         cost = statistics.median(
             (run[TRAILGATE].seconds - run[PLAIN_MIRROR].seconds) / run[BARE_QUERIES].seconds
@@ -65,7 +68,7 @@ def describe(runs: list[Run]) -> str:
         )
         parts.append(f"a lookup costs {cost:.2f}x a bare query")
     elif PLAIN_MIRROR in runs[0]:
-        parts.append(f"overhead {median_ratio(runs, TRAILGATE, PLAIN_MIRROR) - 1:+.1%}")
+        parts.append(f"overhead {balanced_ratio(runs, TRAILGATE, PLAIN_MIRROR) - 1:+.1%}")
     parts += [
         f"{process} {usage.cpu_seconds:.2f} s CPU, {usage.peak_memory_bytes / 1e6:.0f} MB"
         for process, usage in worst_memory_median_cpu(runs).items()
