@@ -44,6 +44,7 @@ pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(libmariadb REQUIRED IMPORTED_TARGET libmariadb)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET libssl libcrypto)
+pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
@@ -106,7 +107,8 @@ trailgate_layer(mapping trailgate_params trailgate_home)
 trailgate_layer(apply trailgate_mapping trailgate_trail absl::flat_hash_map)
 trailgate_layer(connectors trailgate_db PkgConfig::libmariadb PkgConfig::libpq SQLite::SQLite3
                 PkgConfig::xxhash PkgConfig::zlib PkgConfig::zstd absl::node_hash_map
-                nlohmann_json::nlohmann_json PkgConfig::expr_libraries)
+                nlohmann_json::nlohmann_json PkgConfig::expr_libraries PkgConfig::rdkafka
+                trailgate_trail)
 trailgate_layer(copy trailgate_apply trailgate_connectors PkgConfig::xxhash)
 trailgate_layer(process trailgate_copy trailgate_remote)
 trailgate_layer(admin trailgate_process)

@@ -7,6 +7,7 @@ import pytest
 
 from harness.database import SqliteDatabase
 from harness.home import Home
+from harness.kafka import Kafka
 from harness.mysql_server import MySqlServer
 from harness.pipeline import MAP_ALL, Pipeline
 from harness.server import Server
@@ -34,6 +35,20 @@ def mysql_server():
     """Serves as source and target, so a test's tables are told apart by their database."""
     with MySqlServer() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def kafka():
+    """The cluster that $TRAILGATE_TEST_KAFKA names, else librdkafka's mock."""
+    with Kafka() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def mock_kafka():
+    """A mock of the test's own, which it may take down."""
+    with Kafka(real=None) as cluster:
+        yield cluster
 
 
 def pytest_collection_modifyitems(items):
