@@ -51,6 +51,13 @@ class TableMaker {
 
   [[nodiscard]] virtual bool HasRows(const TableName& table) = 0;
 
+  [[nodiscard]] virtual bool IsPartition(const TableName& /*table*/) { return false; }
+
+  // A check that was never tried on a table's older rows would refuse them when they are loaded.
+  // Between these two calls it lets all rows pass. The target itself remembers which are waived.
+  virtual void WaiveUnprovenChecks(std::span<const TableName> /*tables*/) {}
+  virtual void RestoreWaivedChecks(std::span<const TableName> /*tables*/) {}
+
   // Empties these and no others, firing no trigger or cascade, even if others point at them.
   virtual void Empty(std::span<const TableName> tables) = 0;
 

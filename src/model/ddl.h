@@ -66,6 +66,17 @@ struct SchemaChange {
   TableDefinition::ForeignKey::Action on_update{};
 };
 
+// Where a schema change was made, whatever its table has been called on the way since.
+struct DdlSource {
+  // As in DatabaseProfile, when the change was captured. Empty if that is not known.
+  std::string identity;
+  // The name under which that database keeps its log for the Extract.
+  std::string registration;
+  TableName table;
+  // Empty unless the change renames the table.
+  TableName new_name;
+};
+
 // What one statement did to one table. A statement that changed several gives one of these for
 // each, in an order in which they can be carried out.
 struct Ddl {
@@ -110,6 +121,8 @@ struct Ddl {
   std::vector<ListedTable> others;
   std::vector<SchemaChange> changes;
   Rewrite rewrite = Rewrite::kNone;
+  // That rewrite takes rows away, and leaves the others as they were.
+  bool only_removes_rows = false;
 
   Dialect dialect{};
   // In place of `changes`, the exact change for a plain copy in the same engine. Only that engine's
@@ -117,6 +130,7 @@ struct Ddl {
   std::string native;
   // If set, no target may follow it, and this says why.
   std::string why_refused;
+  DdlSource made_at;
 
   [[nodiscard]] bool Has(SchemaChange::Kind kind) const {
     return std::ranges::find(changes, kind, &SchemaChange::kind) != changes.end();
