@@ -10,19 +10,19 @@
 #include "home/hold.h"
 #include "params/load.h"
 #include "params/load_statements.h"
+#include "params/parallel_statements.h"
 #include "syntax/names.h"
 
 namespace trailgate {
 namespace {
 
 [[noreturn]] void RefuseReplicatOption(const Cursor& arguments) {
-  constexpr auto kOptions =
-      std::to_array<std::string_view>({"EXTTRAIL", "EXTFILE", "SPECIALRUN", "CHECKPOINTTABLE",
-                                       "BEGIN", "EXTSEQNO", "EXTRBA", "PARAMS", "REPORT", "DESC"});
+  constexpr auto kOptions = std::to_array<std::string_view>(
+      {"EXTTRAIL", "EXTFILE", "SPECIALRUN", "CHECKPOINTTABLE", "BEGIN", "EXTSEQNO", "EXTRBA",
+       "PARAMS", "REPORT", "DESC", "PARALLEL", "INTEGRATED", "COORDINATED", "MAXTHREADS"});
   RefuseOption(arguments, "NODBCHECKPOINT",
                "only a checkpoint that commits with the rows applies each exactly once",
                "remove it; Replicat creates the table when it first starts");
-  RefuseOption(arguments, "COORDINATED", "a Replicat applies a trail, in order", "remove it");
   throw arguments.UnknownOption(kOptions);
 }
 
@@ -39,8 +39,12 @@ Group ParseNewReplicat(const Request& request) {
       group.is_task = true;
     } else if (arguments.Accept("CHECKPOINTTABLE")) {
       group.requested_checkpoint_table = ParseSingleTable(arguments);
-    } else if (arguments.Accept("INTEGRATED") || arguments.Accept("PARALLEL")) {
-      request.reply.Info("There is one kind of Replicat; INTEGRATED and PARALLEL have no effect.");
+    } else if (arguments.Accept("INTEGRATED") || arguments.Accept("PARALLEL") ||
+               arguments.Accept("COORDINATED")) {
+      group.is_parallel = true;
+    } else if (arguments.Accept("MAXTHREADS")) {
+      group.is_parallel = true;
+      group.most_threads = TakeThreadCount(arguments);
     } else if (!position.Accept(arguments) && !AcceptCommonOption(arguments, group)) {
       RefuseReplicatOption(arguments);
     }
@@ -77,7 +81,8 @@ void AddReplicat(const Request& request) {
 std::span<const Command> ReplicatCommands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"ADD REPLICAT",
-       "group, EXTTRAIL path | EXTFILE path | SPECIALRUN [, CHECKPOINTTABLE table] [, BEGIN NOW | "
+       "group [, PARALLEL | INTEGRATED | COORDINATED [MAXTHREADS n]], "
+       "EXTTRAIL path | EXTFILE path | SPECIALRUN [, CHECKPOINTTABLE table] [, BEGIN NOW | "
        "BEGIN time | EXTSEQNO n, "
        "EXTRBA n] [, PARAMS path] [, REPORT path] [, DESC 'text']",
        "Create a Replicat that applies a trail, from its start unless told otherwise; or a load "

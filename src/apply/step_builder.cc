@@ -37,6 +37,7 @@ const StepBuilder::Shape& StepBuilder::ShapeOf(const MappedRow& row) {
     WriteShape written{.table = layout_.table, .operation = row.operation};
     written.exact_key = layout_.key_kind == RowLayout::KeyKind::kUnique && layout_.key_is_exact;
     written.if_missing = row.if_missing;
+    written.spread_by = layout_.spread_by;
     if (row.operation != Operation::kDelete) {
       written.computed = layout_.computed;
     }

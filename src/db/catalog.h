@@ -34,6 +34,14 @@ struct TargetColumn {
   }
 };
 
+// A foreign key, as the table that refers sees it.
+struct TargetReference {
+  // Indexes into TargetTable::columns.
+  std::vector<std::size_t> columns;
+  TableName parent;
+  std::vector<std::string> parent_columns;
+};
+
 // What Replicat must know about a target table to choose how to write to it. A connector derives
 // from this to keep what its SQL needs. "Live" means that it acts on Replicat's own writes.
 struct TargetTable {
@@ -47,8 +55,12 @@ struct TargetTable {
   bool has_other_unique_rules = false;
   // From this table or to it.
   bool has_live_foreign_keys = false;
+  // Those of them that lead from this table. Only a target that has peers need list them.
+  std::vector<TargetReference> references;
   // Triggers or rules, which may read and write anything.
   bool has_live_triggers = false;
+  // Their text shows that they use nothing but the row that they are given.
+  bool triggers_keep_to_their_row = false;
   // Something beyond a column's type, NOT NULL and uniqueness can refuse a value: a CHECK, a
   // domain, an enum, partition bounds, a generated column, a computed index, row security.
   bool has_value_rules = false;

@@ -37,6 +37,15 @@ struct CheckpointKey {
   std::string group_id;
 };
 
+// The arguments of a Target::Commit() that is about to come.
+struct ComingCommit {
+  const CheckpointKey* key = nullptr;
+  Checkpoint expected;
+  Checkpoint next;
+  // AllowLazyCommit() will come before it.
+  bool is_lazy = false;
+};
+
 struct CheckpointTable {
   TableName name;
   // Those that have a checkpoint in it, in order.
@@ -75,6 +84,13 @@ class Target : public Catalog {
   // Writes into the open transaction, beginning one if need be. `plan` is borrowed only for the
   // call. After a refusal, only Rollback() may follow.
   [[nodiscard]] virtual std::optional<Refusal> Write(const WritePlan& plan) = 0;
+
+  // Like Write(), when nothing but that commit will follow. The checkpoint may then travel with
+  // the rows, which saves a round trip.
+  [[nodiscard]] virtual std::optional<Refusal> WriteLast(const WritePlan& plan,
+                                                         const ComingCommit& /*commit*/) {
+    return Write(plan);
+  }
 
   // Like Write(), but after a refusal nothing of `plan` is written, and the transaction goes on.
   [[nodiscard]] virtual std::optional<Refusal> TryWrite(const WritePlan& plan) = 0;
@@ -135,6 +151,9 @@ class Target : public Catalog {
   // Another connection, which may write while this one does; null if there can be none. May be
   // called while another thread uses this one.
   [[nodiscard]] virtual std::unique_ptr<Target> OpenPeer() const { return nullptr; }
+
+  // Whether another session may be waiting for a lock that the open transaction holds.
+  [[nodiscard]] virtual bool IsInTheWay() { return false; }
 
   // Undoes the open transaction, if any, and forgets the statements prepared for shapes.
   virtual void Rollback() = 0;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -54,6 +55,8 @@ struct WriteShape {
   std::vector<std::size_t> unchanged;
   // With kInsert, an update inserts what it would have set, and the rest of what it matches.
   IfMissing if_missing = IfMissing::kRefuse;
+  // As in RowLayout. It means nothing to a target.
+  std::optional<std::vector<std::size_t>> spread_by;
 
   [[nodiscard]] std::size_t Width() const { return match.size() + assign.size(); }
 };

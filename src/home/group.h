@@ -65,6 +65,10 @@ struct Group {
   bool repeats = false;
 
   // Replicat only.
+  // From PARALLEL, INTEGRATED or COORDINATED.
+  bool is_parallel = false;
+  // From MAXTHREADS; 0 without it.
+  std::uint32_t most_threads = 0;
   // The table that ADD named, if it did.
   std::optional<TablePattern> requested_checkpoint_table;
   // Set once the checkpoint exists in that table. From then on, its absence is an error.

@@ -141,10 +141,33 @@ class KeyChooser {
   const std::vector<ColumnSource>& sources_;
 };
 
+// The target's columns that are made from THREADRANGE's alone. If there is one for which the target
+// has none, nothing tells which rows belong together.
+std::optional<Key> SpreadColumns(const TableRule& rule, const TableSchema& source,
+                                 const Pairing& pairing) {
+  if (!rule.threading.is_range || rule.threading.is_coordinated) {
+    return std::nullopt;
+  }
+  Key columns;
+  for (const Name& name : rule.threading.columns) {
+    const std::size_t input =
+        RequireColumn(name, NamesOf(source.columns), source.table.name, rule.source.where);
+    const auto found = std::ranges::find_if(pairing.sources, [&](const ColumnSource& made) {
+      return made.is_repeatable && made.inputs.size() == 1 && *made.inputs.begin() == input;
+    });
+    if (found == pairing.sources.end()) {
+      return std::nullopt;
+    }
+    columns.push_back(pairing.layout.columns[found - pairing.sources.begin()].index);
+  }
+  return columns;
+}
+
 }  // namespace
 
 void ChooseKey(const RuleScope& scope, Pairing& pairing) {
   KeyChooser(scope.Source(), pairing).Choose(scope.Rule(), scope.Settings().kind);
+  pairing.layout.spread_by = SpreadColumns(scope.Rule(), scope.Source(), pairing);
 }
 
 }  // namespace trailgate

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -46,6 +47,9 @@ struct RowLayout {
   // Each row of the target has one key text, and each key text one row.
   bool key_is_exact = false;
   Scrutiny scrutiny = Scrutiny::kNone;
+  // Set by THREADRANGE: whatever the table's triggers do, only rows that agree in a key, or in
+  // these columns of the table, need keep their order.
+  std::optional<std::vector<std::size_t>> spread_by;
 
   [[nodiscard]] const TargetColumn& ColumnAt(std::size_t index) const {
     return table->columns[columns[index].index];

@@ -13,6 +13,7 @@
 #include "params/load_statements.h"
 #include "params/manager_statements.h"
 #include "params/mapping_statements.h"
+#include "params/parallel_statements.h"
 #include "params/sql_clauses.h"
 #include "params/statements.h"
 #include "params/table_rule.h"
@@ -108,6 +109,9 @@ constexpr auto kFamilies = std::to_array<Parameter>({
           "Say whether names fall back to any letter case", ReadNameMatch),
     Built("GROUPTRANSOPS", kGroups, "Commit after this many operations", ReadGroupTransOps),
     Built("MAXTRANSOPS", kReplicat, "Split large transactions", ReadMaxTransOps),
+    Built("APPLY_PARALLELISM", kReplicat, "Write on this many connections", ReadApplyParallelism),
+    Built("MIN_APPLY_PARALLELISM MAX_APPLY_PARALLELISM", kReplicat,
+          "Let a backlog choose the number of connections", ReadApplyParallelism),
     Built("DEFERAPPLYINTERVAL", kReplicat, "Delay each transaction", ReadApplyDelay),
     Built("BATCHSQL", kReplicat, "Fold changes and write them as sets", ReadBatchSql),
     Built("NOBATCHSQL", kReplicat, "Write one row at a time, in source order", ReadNoBatchSql),
@@ -260,9 +264,10 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     NoEffect("PURGEOLDTASKS PURGEDDLHISTORY PURGEDDLHISTORYALT PURGEMARKERHISTORY "
              "MONITORING_HEARTBEAT_TIMEOUT VERIDATAREPORTAGE",
              kManager, "It concerns parts of GoldenGate that Trailgate does not have"),
-    NoEffect("MAP_PARALLELISM APPLY_PARALLELISM MIN_APPLY_PARALLELISM MAX_APPLY_PARALLELISM "
-             "SPLIT_TRANS_RECS LOOK_AHEAD_TRANSACTIONS CHUNK_SIZE COORDSTATINTERVAL COORDTIMER",
-             kGroups, "It tunes GoldenGate's parallel Replicat"),
+    NoEffect("MAP_PARALLELISM", kGroups, "One thread reads and maps the trail"),
+    NoEffect("SPLIT_TRANS_RECS", kGroups, "Only MAXTRANSOPS splits a transaction"),
+    NoEffect("LOOK_AHEAD_TRANSACTIONS CHUNK_SIZE COORDSTATINTERVAL COORDTIMER", kGroups,
+             "It tunes GoldenGate's parallel Replicat"),
     NoEffect("REPORT REPORTROLLOVER STATOPTIONS WARNRATE TRACE TRACE2 SHOWSYNTAX "
              "PTKCAPTUREPROCSTATS PTKCAPTURECACHEMGR PTKCAPTUREIFT PTKCAPTURENETWORK "
              "PTKCAPTUREQUEUESTATS PTKCAPTURETABLESTATS PTKMONITORFREQUENCY PTKIRSTATSFREQUENCY "

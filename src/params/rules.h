@@ -79,6 +79,16 @@ struct Filter {
   std::optional<std::int64_t> raise_error;
 };
 
+// THREAD, THREADRANGE and COORDINATED.
+struct Threading {
+  // The highest thread that is named; 0 if none is.
+  std::uint32_t highest = 0;
+  bool is_range = false;
+  // Source columns of THREADRANGE.
+  std::vector<Name> columns;
+  bool is_coordinated = false;
+};
+
 // One TABLE or MAP statement.
 struct TableRule {
   TablePattern source;
@@ -87,6 +97,7 @@ struct TableRule {
   std::optional<TablePattern> target;
   std::vector<Name> key_columns;
   Toggles toggles;
+  Threading threading;
 
   // In written order.
   std::vector<Filter> filters;

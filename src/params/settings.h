@@ -115,6 +115,9 @@ struct GroupSettings {
   std::optional<std::uint64_t> group_operations;
   // False after NOBATCHSQL: write one row at a time, in source order.
   bool fold = true;
+  // MIN_ and MAX_APPLY_PARALLELISM. APPLY_PARALLELISM sets both.
+  std::optional<std::uint32_t> fewest_workers;
+  std::optional<std::uint32_t> most_workers;
   // LOADNEWTABLES.
   bool loads_new_tables = false;
   // Null without any of DDL, DDLERROR, DDLOPTIONS and DDLSUBST.

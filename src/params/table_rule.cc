@@ -11,6 +11,7 @@
 #include "params/event_actions.h"
 #include "params/load_statements.h"
 #include "params/lookup_links.h"
+#include "params/parallel_statements.h"
 #include "params/parameter.h"
 #include "params/rule_checks.h"
 #include "params/sql_clauses.h"
@@ -79,6 +80,10 @@ void ReadEvents(const Clause& clause) {
 
 void ReadErrorRule(const Clause& clause) {
   ParseErrorRule(clause.statement, clause.rule.error_rules, clause.draft);
+}
+
+void ReadThreading(const Clause& clause) {
+  ParseThreading(clause.keyword, clause.statement, clause.rule.threading);
 }
 
 void ReadExceptionMap(const Clause& clause);
@@ -160,8 +165,10 @@ constexpr auto kOptions = std::to_array<Option>({
     {"REPERROR", ReadErrorRule, Use::kRepeatedlyInMap},
     {"MAPEXCEPTION", ReadExceptionMap, Use::kOnceInMap},
     {"EXCEPTIONSONLY", nullptr, Use::kOnceInMap},
+    {"THREAD", ReadThreading, Use::kOnceInMap},
+    {"THREADRANGE", ReadThreading, Use::kOnceInMap},
+    {"COORDINATED", ReadThreading, Use::kOnceInMap},
 
-    {"COORDINATED", RefuseWord},
     {"FETCHBEFOREFILTER", RefuseWord},
     {"MAPINVISIBLECOLUMNS", RefuseWord},
     {"NOMAPINVISIBLECOLUMNS", RefuseWord},
@@ -180,8 +187,6 @@ constexpr auto kOptions = std::to_array<Option>({
     {"FETCHMODCOLSEXCEPT", RefuseWithBrackets},
     {"PARTITIONOBJID", RefuseWithBrackets},
     {"RESOLVECONFLICT", RefuseWithBrackets},
-    {"THREAD", RefuseWithBrackets},
-    {"THREADRANGE", RefuseWithBrackets},
 });
 
 const Option* FindOption(const Token& token) {

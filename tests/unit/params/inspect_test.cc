@@ -32,7 +32,7 @@ TEST_F(InspectTest, ReportsEveryMistakeInOnePass) {
                      "MAP c, TARGET d, COLMAP (x = 'open);\n"
                      "SETENV (A = 'b'\n"
                      "MAP e, TARGET f, COLMAP (x = @NOPE(1), y = @IF(1, 2));\n"
-                     "MAP c.s.t, TARGET f, THREAD (1), KEYCOL (x);\n"
+                     "MAP c.s.t, TARGET f, DEF orders, KEYCOL (x);\n"
                      "#none(1)\n"),
               ElementsAre(HasSubstr("g.prm:2:1"), HasSubstr("g.prm:3:1"), HasSubstr("g.prm:4:30"),
                           HasSubstr("g.prm:5:8"), HasSubstr("g.prm:6:30"), HasSubstr("g.prm:6:44"),

@@ -185,7 +185,7 @@ TEST_F(LoadTest, NotesParametersThatHaveNoEffect) {
 
 TEST_F(LoadTest, RefusesWhatWouldChangeTheDataAndIsNotBuilt) {
   for (const char* const line :
-       {"FILTERDUPS", "MAP a, TARGET b, THREAD (1);", "MAP c.a.t, TARGET b;",
+       {"FILTERDUPS", "MAP a, TARGET b, FETCHCOLS (c);", "MAP c.a.t, TARGET b;",
         "DBOPTIONS NOSUPPRESSTRIGGERS", "CHARSET Shift_JIS", "_HIDDEN 1"}) {
     EXPECT_THAT([&] { LoadReplicat(line); }, FailsWith(ErrorCode::kNotSupported, "g.prm:2:"));
   }
