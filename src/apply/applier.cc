@@ -34,6 +34,14 @@ TrailPosition StartOf(const Checkpoint& stored, const TrailPosition& first_read)
   return stored.trail_id.empty() ? std::max(stored.position, first_read) : stored.position;
 }
 
+// Messages take each table as it comes, so they cannot drift from it.
+Applier::Setup SetupFor(Target& target, Applier::Setup setup) {
+  if (target.AsPublisher() != nullptr) {
+    setup.drift = {};
+  }
+  return setup;
+}
+
 BackgroundWriter::Committer CommitterFor(const Applier::Setup& setup) {
   return [&setup](Target& target, const Checkpoint& stored, const Checkpoint& next) {
     if (setup.ledger) {
@@ -55,7 +63,7 @@ Checkpoint StartingCheckpoint(Target& target, const CheckpointKey& key,
 
 Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& log)
     : trail_(trail),
-      setup_(setup),
+      setup_(SetupFor(target, setup)),
       log_(log),
       read_(setup.ledger ? setup.ledger->start : LoadCheckpoint(target, setup.key)),
       start_(StartOf(read_, setup.first_read)),
@@ -75,7 +83,8 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
   mapper_.SetCutOffs(setup.cut_offs);
   mapper_.OverrideCollisions(setup.memory->collision_overrides);
   // A schema change may have dropped one, or may yet make it.
-  if (setup.settings->ddl == nullptr && std::ranges::none_of(setup.loads, &TableLoad::IsVacated)) {
+  if (mapper_.Publishes() || (setup.settings->ddl == nullptr &&
+                              std::ranges::none_of(setup.loads, &TableLoad::IsVacated))) {
     mapper_.CheckNamedTargets();
   }
   drift_.Rewind(read_);

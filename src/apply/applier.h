@@ -158,6 +158,9 @@ class Applier {
   void FinishLoadRecords();
   void GoOnIfLoadHasEnded();
 
+  // In applier_publishing.cc.
+  void NoteUnpublished(const Ddl& ddl);
+
   // In applier_drift.cc. `empties`: the present change is a TRUNCATE of the whole table.
   void Meet(const TableSchema& source, bool empties);
   void FollowDrift(std::span<const DriftWatch::Step> steps);

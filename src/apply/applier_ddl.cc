@@ -12,7 +12,12 @@ void Applier::Take(const DdlRecord& change) {
   if (!StartChange() || setup_.ledger) {
     return;
   }
-  if (ddl_router_.Act(*change.ddl, tracker_.Place(), transactions_ == 1)) {
+  if (!ddl_router_.Act(*change.ddl, tracker_.Place(), transactions_ == 1)) {
+    return;
+  }
+  if (mapper_.Publishes()) {
+    NoteUnpublished(*change.ddl);
+  } else {
     Alter(*change.ddl);
   }
 }

@@ -46,6 +46,8 @@ class BackgroundWriter : public Catalog {
   // Returns the last checkpoint that was committed.
   const Checkpoint& Rollback();
 
+  // It need not wait.
+  Publisher* AsPublisher() override { return current_->AsPublisher(); }
   std::vector<ListedTable> ListTables() override;
   TableName NameToMake(const TablePattern& name) override;
   std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override;

@@ -1,10 +1,13 @@
 #include "apply/change_router.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "apply/refused_write.h"
 #include "mapping/discards.h"
+#include "mapping/publishing.h"
 
 namespace trailgate {
 namespace {
@@ -15,6 +18,16 @@ bool IsAboutTheChange(const Error& error) {
 
 bool IsLoaded(const BoundMap& bound, const SourceChange& change) {
   return bound.cut_off != 0 && change.place.transaction.csn <= bound.cut_off;
+}
+
+Error PartitionTruncated(const TruncatedTable& table, const TableRule& rule) {
+  const std::string name = ToString(table.schema->table.name);
+  return {
+      ErrorCode::kNotSupported,
+      fmt::format("partition {} of {} was truncated, and a message can only empty a whole table",
+                  table.partition, name),
+      fmt::format("run RELOAD TABLE {}; or write IGNORETRUNCATES above this statement", name),
+      rule.source.where};
 }
 
 ChangeFailure AsChangeFailure(const Error& error) {
@@ -254,8 +267,14 @@ void ChangeRouter::AddTruncate(BoundMap& bound, const TruncatedTable& table,
     batch_.Failures().Plan(bound, change, map.MapTruncateRow(batch_.Text()));
     ++rows_;
   } else if (mapper_.FollowsTruncate(map, table.schema->table)) {
-    step.parts.push_back(
-        {map.Layout().table, std::string(table.partition), std::string(table.partition_bounds)});
+    if (bound.encoder == nullptr) {
+      step.parts.push_back(
+          {map.Layout().table, std::string(table.partition), std::string(table.partition_bounds)});
+    } else if (table.partition.empty()) {
+      Publish(*bound.encoder, change, nullptr, batch_.Plans().PlanMessages());
+    } else {
+      throw PartitionTruncated(table, map.Rule());
+    }
     ++batch_.Counts().Of(bound).truncates;
   }
 }

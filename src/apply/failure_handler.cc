@@ -9,6 +9,7 @@
 #include "apply/error_policy.h"
 #include "apply/refused_write.h"
 #include "apply/verdict.h"
+#include "mapping/publishing.h"
 
 namespace trailgate {
 namespace {
@@ -79,6 +80,12 @@ void FailureHandler::PreventCollisions() {
 }
 
 void FailureHandler::Plan(BoundMap& bound, const SourceChange& change, const MappedRow& row) {
+  if (bound.encoder != nullptr) {
+    if (const std::optional<ChangeFailure> failure = TryToPublish(bound, change, row)) {
+      OnMappingFailure(bound, change, *failure);
+    }
+    return;
+  }
   ++tally_.Of(bound, row.operation);
   if (careful_) {
     Plan({&bound, change, row, bound.handles_collisions && bound.map.LastRowIsWhole()});
@@ -97,6 +104,18 @@ void FailureHandler::Plan(Entry entry) {
   }
   row.origin = Remember(entry);
   planner_.Add(row);
+}
+
+std::optional<ChangeFailure> FailureHandler::TryToPublish(BoundMap& bound,
+                                                          const SourceChange& change,
+                                                          const MappedRow& row) {
+  try {
+    Publish(*bound.encoder, change, &row, planner_.PlanMessages());
+  } catch (const ChangeFailure& failure) {
+    return failure;
+  }
+  ++tally_.Of(bound, row.operation);
+  return std::nullopt;
 }
 
 std::uint32_t FailureHandler::Remember(const Entry& entry) {
@@ -121,7 +140,7 @@ void FailureHandler::Discard(BoundMap& bound, const SourceChange& change, const 
                              const ChangeFailure* failure) {
   ++tally_.Of(bound).discards;
   std::string sql;
-  if (row != nullptr) {
+  if (row != nullptr && bound.encoder == nullptr) {
     const WritePlan plan = planner_.PlanApart({row, 1});
     sql = renderer_.Render(*std::get<RowStep>(plan.steps.front()).shape, plan.values);
   }
@@ -156,6 +175,10 @@ void FailureHandler::Except(BoundMap& bound, const SourceChange& change, const M
                            Extended(failure, "the exceptions MAP does not take it"));
     return;
   }
+  if (bound.encoder != nullptr) {
+    PublishExceptions(bound, change, rows, failure);
+    return;
+  }
   ++tally_.Of(bound).exceptions;
   for (const MappedRow& excepted : rows) {
     ++tally_.Of(*bound.exceptions, excepted.operation);
@@ -165,6 +188,18 @@ void FailureHandler::Except(BoundMap& bound, const SourceChange& change, const M
       planner_.Add(excepted);
     }
   }
+}
+
+void FailureHandler::PublishExceptions(BoundMap& bound, const SourceChange& change,
+                                       std::span<const MappedRow> rows,
+                                       const ChangeFailure& failure) {
+  for (const MappedRow& row : rows) {
+    if (const std::optional<ChangeFailure> again = TryToPublish(*bound.exceptions, change, row)) {
+      SettleWithoutException(bound, change, nullptr, Extended(failure, "then " + again->Cause()));
+      return;
+    }
+  }
+  ++tally_.Of(bound).exceptions;
 }
 
 void FailureHandler::WritePlanned(Target& target) {

@@ -84,6 +84,12 @@ class FailureHandler {
   };
 
   void Plan(Entry entry);
+  // Counts the row, or else returns why it cannot be published.
+  [[nodiscard]] std::optional<ChangeFailure> TryToPublish(BoundMap& bound,
+                                                          const SourceChange& change,
+                                                          const MappedRow& row);
+  void PublishExceptions(BoundMap& bound, const SourceChange& change,
+                         std::span<const MappedRow> rows, const ChangeFailure& failure);
   // Returns its origin.
   std::uint32_t Remember(const Entry& entry);
   void WriteAlone(Target& target, std::uint32_t origin, Storage& storage);

@@ -11,6 +11,7 @@
 #include "apply/table_buffer.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "db/publisher.h"
 
 namespace trailgate {
 
@@ -24,11 +25,17 @@ class Planner {
   // Text that rows refer to must be kept here.
   [[nodiscard]] Storage& PlanStorage() { return plan_.storage; }
 
+  // Changes that are published are never rearranged, so their encoders add them here.
+  [[nodiscard]] std::shared_ptr<Messages>& PlanMessages() { return plan_.messages; }
+
   void Add(const MappedRow& row);
   void Add(TruncateStep truncate);
 
   // About how much memory the plan takes, held changes included.
-  [[nodiscard]] std::size_t Bytes() const { return plan_.storage.Bytes() + row_bytes_; }
+  [[nodiscard]] std::size_t Bytes() const {
+    return plan_.storage.Bytes() + row_bytes_ +
+           (plan_.messages == nullptr ? 0 : plan_.messages->Bytes());
+  }
 
   // Has MayChange() reckon with rows of this layout, which writing the plan may give rise to.
   void Touch(const RowLayout& layout) { std::ignore = TouchedLane(layout); }

@@ -64,11 +64,18 @@ struct TargetTable {
   // Something beyond a column's type, NOT NULL and uniqueness can refuse a value: a CHECK, a
   // domain, an enum, partition bounds, a generated column, a computed index, row security.
   bool has_value_rules = false;
+  // It is only a name for messages, which carry all that is known of the old row.
+  bool is_published = false;
 };
+
+class Publisher;
 
 class Catalog {
  public:
   virtual ~Catalog() = default;
+
+  // Set if it takes each change as a message. It then lists no tables, and takes any name.
+  [[nodiscard]] virtual Publisher* AsPublisher() { return nullptr; }
 
   // An engine without schemas lists its tables with an empty one.
   [[nodiscard]] virtual std::vector<ListedTable> ListTables() = 0;

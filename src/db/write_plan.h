@@ -85,11 +85,16 @@ struct TruncateStep {
 
 using WriteStep = std::variant<RowStep, TruncateStep>;
 
+// In db/publisher.h.
+class Messages;
+
 // Steps to run in order. No value is absent.
 struct WritePlan {
   std::vector<WriteStep> steps;
   std::vector<Value> values;
   Storage storage;
+  // For a target that publishes changes, in place of steps.
+  std::shared_ptr<Messages> messages;
 
   // For the plan's maker, and empty unless it asked: the last change that went into each row, and
   // the earlier ones that were folded into each of those.

@@ -59,28 +59,6 @@ std::shared_ptr<const TargetTable> FromDefinition(const TableSchema& definition)
   return table;
 }
 
-// With no TARGETDEFS, the table has whichever columns the statement gives it, and they take any
-// value.
-std::shared_ptr<const TargetTable> FromRule(const TableRule& rule, const TableSchema& source,
-                                            const TableName& name) {
-  auto table = std::make_shared<TargetTable>();
-  table->name = name;
-  if (!rule.column_map || rule.column_map->use_defaults) {
-    for (const std::size_t index : KeptColumns(rule, source)) {
-      const Column& column = source.columns[index];
-      table->columns.push_back({.name = column.name, .type = {.padded = column.type.padded}});
-    }
-  }
-  if (rule.column_map) {
-    for (const Assignment& assignment : rule.column_map->assignments) {
-      if (!FindName(assignment.name, NamesOf(table->columns))) {
-        table->columns.push_back({.name = Folded(assignment.name)});
-      }
-    }
-  }
-  return table;
-}
-
 std::vector<std::size_t> KeptTokens(const TableRule& rule, const TableSchema& source) {
   std::vector<std::size_t> kept;
   for (std::size_t index = 0; index < source.token_names.size(); ++index) {
@@ -162,6 +140,26 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
 
 }  // namespace
 
+std::shared_ptr<const TargetTable> TableOfRule(const TableRule& rule, const TableSchema& source,
+                                               const TableName& name) {
+  auto table = std::make_shared<TargetTable>();
+  table->name = name;
+  if (!rule.column_map || rule.column_map->use_defaults) {
+    for (const std::size_t index : KeptColumns(rule, source)) {
+      const Column& column = source.columns[index];
+      table->columns.push_back({.name = column.name, .type = {.padded = column.type.padded}});
+    }
+  }
+  if (rule.column_map) {
+    for (const Assignment& assignment : rule.column_map->assignments) {
+      if (!FindName(assignment.name, NamesOf(table->columns))) {
+        table->columns.push_back({.name = Folded(assignment.name)});
+      }
+    }
+  }
+  return table;
+}
+
 bool WasRenamedInCapture(const TableSchema& table) {
   return table.strand.find(kRenamedSign) != std::string::npos;
 }
@@ -238,7 +236,7 @@ std::deque<CaptureRules::Output>& CaptureRules::OutputsFor(const TableSchema& so
     const TableSchema* const definition = Definition(*rule, source);
     const Output& output = outputs.emplace_back(
         context_, *rule, keyed,
-        definition != nullptr ? FromDefinition(*definition) : FromRule(*rule, *keyed, name));
+        definition != nullptr ? FromDefinition(*definition) : TableOfRule(*rule, *keyed, name));
     ReportDropped(output.map, context_.log);
   }
   return tables_.emplace(&source, Resolved{source.shared_from_this(), std::move(outputs)})

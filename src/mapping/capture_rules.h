@@ -10,6 +10,12 @@
 
 namespace trailgate {
 
+// A target that nothing defines: it has whichever columns the statement gives it, and they take any
+// value.
+[[nodiscard]] std::shared_ptr<const TargetTable> TableOfRule(const TableRule& rule,
+                                                             const TableSchema& source,
+                                                             const TableName& name);
+
 // Whether an Extract or pump has given the table another name, as it may have to others too.
 [[nodiscard]] bool WasRenamedInCapture(const TableSchema& table);
 

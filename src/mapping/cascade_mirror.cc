@@ -118,6 +118,15 @@ std::optional<CascadeMirror> FindMirror(Mapper& mapper, const TableSchema& known
   if (dependents.empty()) {
     return std::nullopt;
   }
+  if (mapper.Publishes()) {
+    throw Error(ErrorCode::kNotSupported,
+                fmt::format("the source does not log the rows of {} that its foreign key to {} "
+                            "deletes or updates, so they cannot be published",
+                            ToString(cascade.child), ToString(cascade.parent)),
+                "take the action off that key on the source, or leave that table out with "
+                "MAPEXCLUDE",
+                dependents.front().route.rule->source.where);
+  }
   const std::vector<Mapper::Flow> flows = mapper.FlowsOf(ListedBeside(known, cascade.child));
   const Mapper::Flow* chosen = nullptr;
   const auto rank = [](const Mapper::Flow& flow) {

@@ -19,7 +19,8 @@ ImageMapper::ImageMapper(const RuleScope& scope, const Pairing& pairing, Lookups
       text_rules_(text_rules),
       before_(pairing.sources.size()),
       after_(pairing.sources.size()) {
-  const bool keeps_all_logged = scope.Settings().kind == GroupKind::kExtract;
+  const bool keeps_all_logged = scope.Settings().kind == GroupKind::kExtract ||
+                                (layout_.table != nullptr && layout_.table->is_published);
   for (std::size_t index = 0; index < pairing.sources.size(); ++index) {
     const ColumnSource& source = pairing.sources[index];
     const std::set<std::size_t> calls = source.expression == nullptr

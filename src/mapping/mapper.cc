@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "mapping/describe_map.h"
+#include "mapping/publishing.h"
 #include "mapping/routing.h"
 #include "mapping/scrutiny.h"
 #include "mapping/target_names.h"
@@ -17,7 +18,12 @@ Mapper::Mapper(const RuleContext& context, std::span<const GroupSettings> rivals
 
 void Mapper::CheckNamedTargets() {
   const auto check = [&](const TableRule& rule) {
-    if (rule.target && !HasWildcard(*rule.target)) {
+    if (Publishes() && !rule.lookups.empty()) {
+      throw Error(ErrorCode::kNotSupported, "SQLEXEC needs a database as the target",
+                  "look the value up in the Extract, and pass it on with COLMAP or TOKENS",
+                  rule.source.where);
+    }
+    if (!Publishes() && rule.target && !HasWildcard(*rule.target)) {
       std::ignore = FindTarget(*rule.target);
     }
   };
@@ -42,7 +48,8 @@ void Mapper::CheckAhead(const TableSchema& source) {
         settings_.exclusions.Remove(rule.source, source.table)) {
       continue;
     }
-    if (rule.target && !FindTable(TargetNameFor(*rule.target, source.table.name), listed_)) {
+    if (!Publishes() && rule.target &&
+        !FindTable(TargetNameFor(*rule.target, source.table.name), listed_)) {
       return;
     }
     has_work = has_work || !IsPlain(rule);
@@ -172,7 +179,7 @@ std::deque<BoundMap> Mapper::Resolve(const TableSchema& source) {
 
 bool Mapper::Bind(const TableRule& rule, const TableSchema& source, Csn cut_off,
                   std::deque<BoundMap>& maps) try {
-  maps.emplace_back(context_, rule, source, TargetOf(rule, source.table.name));
+  maps.emplace_back(context_, rule, source, TargetFor(rule, source));
   return true;
 } catch (const Error& error) {
   const bool is_misfit = error.Code() == ErrorCode::kNotFound ||
@@ -185,16 +192,29 @@ bool Mapper::Bind(const TableRule& rule, const TableSchema& source, Csn cut_off,
   return false;
 }
 
+std::shared_ptr<const TargetTable> Mapper::TargetFor(const TableRule& rule,
+                                                     const TableSchema& source) {
+  const TableName& name = source.table.name;
+  return Publishes() ? TableToPublish(rule, source, NameOfTarget(rule, name))
+                     : TargetOf(rule, name);
+}
+
+void Mapper::AddEncoder(BoundMap& bound) {
+  if (Publisher* const publisher = catalog_.AsPublisher()) {
+    bound.encoder = publisher->EncoderFor(DescribePublished(bound.map));
+  }
+}
+
 void Mapper::Complete(BoundMap& bound) {
+  AddEncoder(bound);
   TableMap& map = bound.map;
   bound.handles_collisions = HandlesCollisions(map.Rule(), map.Layout().table->name);
   ShareLayout(map, bound.handles_collisions);
   ReportDropped(map, context_.log);
   if (const TableRule* const rule = map.Rule().exception_map.get()) {
-    const TablePattern target =
-        TargetNameFor(rule->target.value_or(rule->source), map.Source().table.name);
     bound.exceptions =
-        std::make_unique<BoundMap>(context_, *rule, map.Source(), FindTarget(target));
+        std::make_unique<BoundMap>(context_, *rule, map.Source(), TargetFor(*rule, map.Source()));
+    AddEncoder(*bound.exceptions);
     ShareLayout(bound.exceptions->map, false);
   }
 }
@@ -212,8 +232,12 @@ bool Mapper::HandlesCollisions(const TableRule& rule, const TableName& target) c
 
 bool Mapper::RivalMaps(const ListedTable& source, const TableName& target) const {
   const auto does_the_same = [&](const TableRule& rule) {
-    return rule.target && Matches(rule.source, source) &&
-           FindTable(TargetNameFor(*rule.target, source.name), listed_) == target;
+    if (!rule.target || !Matches(rule.source, source)) {
+      return false;
+    }
+    const TablePattern name = TargetNameFor(*rule.target, source.name);
+    return Publishes() ? TableName{Folded(name.schema), Folded(name.table)} == target
+                       : FindTable(name, listed_) == target;
   };
   return std::ranges::any_of(rivals_, [&](const GroupSettings& rival) {
     return std::ranges::any_of(rival.rules, does_the_same);

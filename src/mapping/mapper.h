@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "db/catalog.h"
+#include "db/publisher.h"
 #include "mapping/cut_offs.h"
 #include "mapping/routing.h"
 #include "mapping/table_map.h"
@@ -31,6 +32,8 @@ struct BoundMap {
   }
 
   TableMap map;
+  // Set if the target takes each change as a message.
+  std::unique_ptr<ChangeEncoder> encoder;
   // Null without MAPEXCEPTION or EXCEPTIONSONLY.
   std::unique_ptr<BoundMap> exceptions;
   bool handles_collisions = false;
@@ -47,6 +50,8 @@ class Mapper {
  public:
   // `rivals` are the other Replicats that write to the same database. All must outlive this.
   Mapper(const RuleContext& context, std::span<const GroupSettings> rivals, Catalog& catalog);
+
+  [[nodiscard]] bool Publishes() const { return catalog_.AsPublisher() != nullptr; }
 
   // Call it first. A statement whose changes are all passed over does not fire, and needs no
   // target.
@@ -105,7 +110,10 @@ class Mapper {
   // Returns false if it does not fit, and need not yet.
   [[nodiscard]] bool Bind(const TableRule& rule, const TableSchema& source, Csn cut_off,
                           std::deque<BoundMap>& maps);
+  [[nodiscard]] std::shared_ptr<const TargetTable> TargetFor(const TableRule& rule,
+                                                             const TableSchema& source);
   void Complete(BoundMap& bound);
+  void AddEncoder(BoundMap& bound);
   [[nodiscard]] bool HandlesCollisions(const TableRule& rule, const TableName& target) const;
   [[nodiscard]] std::shared_ptr<const TargetTable> FindTarget(const TablePattern& name);
   [[nodiscard]] std::optional<TableName> LookUp(const TablePattern& name);

@@ -25,6 +25,8 @@ struct BeginRecord {
   Csn csn = 0;
   Timestamp commit_time;
   std::uint64_t transaction_id = 0;
+  // Its rows are read from a snapshot. Trails do not store this.
+  bool is_snapshot = false;
 };
 
 // An image has one value for each column of `schema`, or is empty.

@@ -64,7 +64,7 @@ std::optional<std::string> AsUrl(std::string_view text, const Location& where) {
   }
   const std::string scheme = LowerCase(text.substr(0, colon));
   const std::string_view rest = text.substr(colon);
-  if (scheme != "sqlite") {
+  if (scheme != "sqlite" && scheme != "file") {
     if (!rest.starts_with("://") || !std::ranges::all_of(scheme, absl::ascii_isalnum)) {
       return std::nullopt;
     }

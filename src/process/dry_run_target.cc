@@ -7,6 +7,7 @@
 
 #include "apply/refused_write.h"
 #include "base/text.h"
+#include "db/publisher.h"
 #include "db/schema_writer.h"
 #include "mapping/describe_ddl.h"
 #include "mapping/mapped_row.h"
@@ -117,6 +118,7 @@ class DryRunTarget : public Target {
   DryRunTarget(std::unique_ptr<Target> real, bool has_checkpoint)
       : real_(std::move(real)), has_checkpoint_(has_checkpoint) {}
 
+  Publisher* AsPublisher() override { return real_->AsPublisher(); }
   std::vector<ListedTable> ListTables() override { return tables_.ListTables(); }
   TableName NameToMake(const TablePattern& name) override { return tables_.NameToMake(name); }
 
@@ -138,6 +140,11 @@ class DryRunTarget : public Target {
   }
 
   std::optional<Refusal> Write(const WritePlan& plan) override {
+    if (plan.messages != nullptr) {
+      for (const std::string& line : plan.messages->Render()) {
+        PrintOnce(line);
+      }
+    }
     for (const WriteStep& step : plan.steps) {
       if (const auto* const rows = std::get_if<RowStep>(&step)) {
         for (std::size_t row = 0; row < rows->row_count; ++row) {

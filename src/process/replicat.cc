@@ -144,7 +144,8 @@ class Replicat {
       applier.CheckAhead(*table);
     }
     monitor_.Started();
-    const bool has_caught_up = Follow(applier, guard);
+    const bool has_caught_up =
+        Follow(applier, guard, running_.options.dry_run ? nullptr : target->AsPublisher());
     guard.Committed();
     if (has_caught_up && !running_.options.dry_run) {
       RequireNoneHeld(applier.Loads().All());
@@ -153,9 +154,12 @@ class Replicat {
     return has_caught_up;
   }
 
-  bool Follow(Applier& applier, LoadGuard& guard) {
+  bool Follow(Applier& applier, LoadGuard& guard, Publisher* publisher) {
     while (true) {
       ThrowIfStopRequested();
+      if (publisher != nullptr) {
+        publisher->Tend(CheckpointKeyOf(running_.group));
+      }
       const std::optional<TrailPosition> end = goal_ ? goal_->Position(*trail_) : std::nullopt;
       const bool busy = applier.Advance();
       const bool has_loaded = TendLoads(applier, end);
