@@ -108,7 +108,7 @@ trailgate_layer(apply trailgate_mapping trailgate_trail absl::flat_hash_map)
 trailgate_layer(connectors trailgate_db PkgConfig::libmariadb PkgConfig::libpq SQLite::SQLite3
                 PkgConfig::xxhash PkgConfig::zlib PkgConfig::zstd absl::node_hash_map
                 nlohmann_json::nlohmann_json PkgConfig::expr_libraries PkgConfig::rdkafka
-                trailgate_trail)
+                trailgate_home trailgate_trail)
 trailgate_layer(copy trailgate_apply trailgate_connectors PkgConfig::xxhash)
 trailgate_layer(process trailgate_copy trailgate_remote)
 trailgate_layer(admin trailgate_process)

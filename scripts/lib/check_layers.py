@@ -10,6 +10,7 @@ LAYERS = (
     "admin manager cli"
 ).split()
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')
+DOORS = ("connectors/open.h", "connectors/trails.h")
 DRIVER = re.compile(r"libpq|postgres|pg_config|sqlite3|mysql|mariadb|rdkafka")
 
 
@@ -23,8 +24,8 @@ def objection(layer: str, header: str, is_ours: bool) -> str | None:
         return "name our headers by their path from src/"
     if LAYERS.index(parts[0]) > LAYERS.index(layer):
         return f"{layer}/ may include only from the folders above it"
-    if parts[0] == "connectors" and layer != "connectors" and header != "connectors/open.h":
-        return "reach a connector through connectors/open.h"
+    if parts[0] == "connectors" and layer != "connectors" and header not in DOORS:
+        return f"reach a connector through {' or '.join(DOORS)}"
     return None
 
 

@@ -25,6 +25,8 @@ struct DatabaseAddress {
   std::string password_key;
   // The URL is only that of GLOBALS or ORACLE_SID, so a database in the alias comes first.
   bool url_is_default = false;
+  // For a Replicat that may have a standby: marks its sessions, for Target::EndRivalSessions().
+  std::string seat;
 };
 
 // The URL without its user, password and options.

@@ -155,6 +155,10 @@ class Target : public Catalog {
   // Whether another session may be waiting for a lock that the open transaction holds.
   [[nodiscard]] virtual bool IsInTheWay() { return false; }
 
+  // Ends every other session that was opened with this one's DatabaseAddress::seat, where the
+  // engine has a way, so that a frozen process keeps no locks.
+  virtual void EndRivalSessions() {}
+
   // Undoes the open transaction, if any, and forgets the statements prepared for shapes.
   virtual void Rollback() = 0;
 };

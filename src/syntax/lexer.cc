@@ -221,7 +221,10 @@ void Lexer::ReadRawWord(Token& token) {
     if (AtVariable(scanner_, token.text.empty())) {
       token.text += ReadValueOfVariable();
     } else {
-      is_url = is_url || scanner_.At("://");
+      // A trail's URL has no more hosts after the slash before its topic.
+      const bool is_past_hosts = context_.Expected() == RawWord::kPath && scanner_.Peek() == U'/' &&
+                                 !token.text.ends_with(':') && !token.text.ends_with(":/");
+      is_url = (is_url && !is_past_hosts) || scanner_.At("://");
       scanner_.TakeInto(token.text);
     }
   }

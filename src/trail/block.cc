@@ -38,6 +38,10 @@ void SealBlock(std::uint64_t seed, std::uint32_t flags, std::span<char> block) {
   out.Fixed(HeaderChecksum(block, seed));
 }
 
+std::uint32_t FlagsOf(std::string_view block) {
+  return ByteReader(block.substr(2 * sizeof(std::uint64_t))).Fixed<std::uint32_t>();
+}
+
 Block ParseBlock(const TrailFile& file, std::uint64_t offset, std::string_view bytes) {
   ByteReader in(bytes);
   const auto payload_bytes = in.Fixed<std::uint64_t>();

@@ -39,6 +39,9 @@ struct Block {
 // Fills in the header at the start of `block`. `seed` is the file's, plus the block's offset.
 void SealBlock(std::uint64_t seed, std::uint32_t flags, std::span<char> block);
 
+// Of a block that this process has just sealed.
+[[nodiscard]] std::uint32_t FlagsOf(std::string_view block);
+
 // `bytes` were read at `offset`, and hold at least a header. Throws kDamaged or kNotSupported.
 [[nodiscard]] Block ParseBlock(const TrailFile& file, std::uint64_t offset, std::string_view bytes);
 

@@ -20,6 +20,16 @@ class FileCursor {
 
   [[nodiscard]] const TrailFile& Source() const { return file_; }
 
+  [[nodiscard]] FileStart Start() const {
+    return {{file_.Header().sequence, file_.FirstBlock()}, file_.Header().source_position};
+  }
+
+  // Empty unless the file is encrypted.
+  [[nodiscard]] std::optional<std::string> KeyName() const {
+    const auto& encryption = file_.Header().encryption;
+    return encryption ? std::optional(encryption->key_name) : std::nullopt;
+  }
+
   // After the last record that was read.
   [[nodiscard]] std::uint64_t Offset() const { return offset_; }
 

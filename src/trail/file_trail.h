@@ -22,6 +22,8 @@ struct FileTrailOptions {
   SourcePosition first_position;
   // A new file starts at the first transaction boundary past this size.
   std::uint64_t file_bytes = 0;
+  // And also after the first sync past this age.
+  std::optional<Milliseconds> file_age;
   // For TrailWriter::UseKey().
   KeyLookup keys;
   // Whether it goes on from where another writer ended, and not from `first_position`.

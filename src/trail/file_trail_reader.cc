@@ -51,11 +51,11 @@ class FileTrailReader final : public TrailReader {
   [[nodiscard]] TrailPosition Position() const override { return position_; }
 
   [[nodiscard]] std::optional<std::string> KeyName() const override {
-    if (!cursor_) {
-      return std::nullopt;
-    }
-    const auto& encryption = cursor_->Source().Header().encryption;
-    return encryption ? std::optional(encryption->key_name) : std::nullopt;
+    return cursor_ ? cursor_->KeyName() : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<FileStart> StartOfFile() const override {
+    return cursor_ ? std::optional(cursor_->Start()) : std::nullopt;
   }
 
   TrailPosition DurableEnd() override {

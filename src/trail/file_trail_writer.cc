@@ -45,6 +45,7 @@ class FileTrailWriter final : public TrailWriter {
       if (file_) {
         file_->blocks.FlushToBoundary();
         store_->Sync();
+        rolls_over_ = rolls_over_ || (too_old_ && too_old_->Passed());
       }
     });
   }
@@ -130,6 +131,9 @@ class FileTrailWriter final : public TrailWriter {
 
   void Open(std::string_view header, std::uint64_t file_bytes) {
     file_ = std::make_unique<OpenFile>(BlockWriter(*store_, header, file_bytes, secret_));
+    if (options_.file_age) {
+      too_old_.emplace(*options_.file_age);
+    }
   }
 
   FileTrailOptions options_;
@@ -141,6 +145,7 @@ class FileTrailWriter final : public TrailWriter {
   std::unique_ptr<OpenFile> file_;
   // The header of the next file, were it started now.
   TrailFileHeader next_;
+  std::optional<Deadline> too_old_;
   bool in_transaction_ = false;
   bool rolls_over_ = false;
 };

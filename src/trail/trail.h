@@ -52,6 +52,12 @@ struct Precedent {
   bool counts_heartbeats = false;
 };
 
+// The boundary before the first record of a file.
+struct FileStart {
+  TrailPosition position;
+  SourcePosition source_position;
+};
+
 // One of any number of readers. It sees only whole, durable transactions. Damage, a missing file
 // or a record that it does not know is thrown, after all that precedes it has been returned.
 class TrailReader {
@@ -76,6 +82,9 @@ class TrailReader {
 
   // The key with which the last batch was encrypted, if it was.
   [[nodiscard]] virtual std::optional<std::string> KeyName() const = 0;
+
+  // Of the file that the last batch came from, if the reader knows it.
+  [[nodiscard]] virtual std::optional<FileStart> StartOfFile() const { return std::nullopt; }
 
   // Where the trail ends now.
   [[nodiscard]] virtual TrailPosition DurableEnd() = 0;

@@ -6,6 +6,7 @@
 #include "connectors/postgres/plan_writer.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/respell.h"
+#include "connectors/postgres/seat_sessions.h"
 #include "connectors/postgres/session.h"
 #include "connectors/postgres/statements.h"
 #include "connectors/postgres/target_catalog.h"
@@ -24,7 +25,9 @@ class PostgresTarget : public Target {
         writer_(connection_, transaction_.Queue(), replica_role_),
         session_(connection_, &transaction_),
         schemas_(address_, transaction_, writer_, replica_role_),
-        durable_level_(MakeCommitsDurable(connection_)) {}
+        durable_level_(MakeCommitsDurable(connection_)) {
+    MarkSeatSession(connection_, address.seat);
+  }
 
   TableName NameToMake(const TablePattern& name) override {
     TableName stored = Catalog::NameToMake(name);
@@ -144,6 +147,8 @@ class PostgresTarget : public Target {
       throw;
     }
   }
+
+  void EndRivalSessions() override { EndOtherSeatSessions(transaction_.Settled(), address_.seat); }
 
   void Rollback() override {
     transaction_.Rollback();

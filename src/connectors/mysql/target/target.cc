@@ -10,6 +10,7 @@
 #include "connectors/mysql/target/checkpoint_store.h"
 #include "connectors/mysql/target/load_store.h"
 #include "connectors/mysql/target/plan_writer.h"
+#include "connectors/mysql/target/seat_sessions.h"
 #include "connectors/mysql/target/statements.h"
 
 namespace trailgate::mysql {
@@ -18,6 +19,7 @@ namespace {
 // Returns whether the session is free of gap locks, through which two writers of different rows
 // would wait for each other. A server that logs statements needs them.
 bool PrepareWriter(Connection& connection) {
+  MarkSeatSession(connection);
   // The source has checked its foreign keys and run their cascades.
   connection.Execute(
       fmt::format("SET foreign_key_checks = 0, unique_checks = 1, {} = 1", kReplicatVariable));
@@ -135,6 +137,8 @@ class MySqlTarget final : public Target {
       return nullptr;
     }
   }
+
+  void EndRivalSessions() override { EndOtherSeatSessions(connection_); }
 
   void Rollback() override { transaction_.Rollback(); }
 
