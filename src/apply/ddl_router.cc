@@ -30,9 +30,30 @@ Error DdlFailure(const Ddl& ddl, const DdlStep& step, const Refusal& refusal, Cs
           refusal.remedy.empty() ? choices : fmt::format("{}; or {}", refusal.remedy, choices)};
 }
 
+// The change has been made there already. A copy of a disk has its tables' names too, so a MAP
+// onto the same name needs proof.
+void SpareSource(const Ddl& ddl, bool is_mapped, WritesToSource writes_to_source, DdlStep& step) {
+  const bool is_same_database = is_mapped ? writes_to_source == WritesToSource::kYes
+                                          : writes_to_source != WritesToSource::kNo;
+  if (!is_same_database) {
+    return;
+  }
+  const bool has_new_name = step.pair.source != ddl.table.name;
+  if (step.pair.target == (has_new_name ? ddl.made_at.new_name : ddl.made_at.table)) {
+    step = {
+        .pair = step.pair,
+        .warning = fmt::format("{} is the table in which this was done, so it is left alone: {}",
+                               ToString(step.pair.target), ddl.statement)};
+  } else if (step.change && ddl.object_type == "TYPE") {
+    // A type keeps its name, so the copy shares it with its source.
+    step.change->native.clear();
+    step.change->changes.clear();
+  }
+}
+
 }  // namespace
 
-void DdlRouter::Route(const Ddl& ddl, const ChangeContext& place) {
+void DdlRouter::Route(const Ddl& ddl, const ChangeContext& place, WritesToSource writes_to_source) {
   const Csn csn = place.transaction.csn;
   BackgroundWriter& writer = parts_.batch.Writer();
   const DdlPlanner planner(
@@ -44,8 +65,11 @@ void DdlRouter::Route(const Ddl& ddl, const ChangeContext& place) {
     }
     parts_.book.ReadAgain(writer.Connection());
   }
-  const std::vector<DdlStep> steps =
+  std::vector<DdlStep> steps =
       planner.IsMapped() ? planner.Plan() : std::vector{planner.PlanUnmapped()};
+  for (DdlStep& step : steps) {
+    SpareSource(ddl, planner.IsMapped(), writes_to_source, step);
+  }
   const auto keeps_books = [](const DdlStep& step) {
     return !step.saved.empty() || !step.ended.empty();
   };

@@ -4,6 +4,7 @@
 
 #include "apply/change_router.h"
 #include "apply/ddl_planner.h"
+#include "apply/drift_advisor.h"
 #include "apply/open_batch.h"
 #include "mapping/ddl_rules.h"
 
@@ -30,7 +31,8 @@ class DdlRouter {
   // All earlier changes must have been sent, and committed too if the target's schema changes
   // commit. What is known of the target's tables is wrong afterwards. Throws a Verdict if the
   // change fails, or must wait for a load.
-  void Route(const Ddl& ddl, const ChangeContext& place);
+  void Route(const Ddl& ddl, const ChangeContext& place,
+             WritesToSource writes_to_source = WritesToSource::kNo);
 
   // Call it first: fires the change's events, and obeys any verdict on its transaction. Returns
   // whether the change goes on. `starts_batch` is as for ChangeRouter.

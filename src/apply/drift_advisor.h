@@ -5,6 +5,16 @@
 
 namespace trailgate {
 
+struct DdlSource;
+
+// Whether a Replicat writes to the database in which a schema change was made.
+enum class WritesToSource : std::uint8_t {
+  kNo,
+  // To that one since a restart, or to a copy of its disk.
+  kLikely,
+  kYes,
+};
+
 // Asks the databases what no trail says about a changed table. Each call connects anew.
 class DriftAdvisor {
  public:
@@ -21,6 +31,10 @@ class DriftAdvisor {
   [[nodiscard]] virtual Dialect DialectOf(const TableName& table) = 0;
 
   [[nodiscard]] virtual OldRows AskTarget(const NewColumn& column) = 0;
+
+  [[nodiscard]] virtual WritesToSource CompareTargetWith(const DdlSource& /*source*/) {
+    return WritesToSource::kNo;
+  }
 };
 
 }  // namespace trailgate

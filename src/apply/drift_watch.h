@@ -59,6 +59,9 @@ class DriftWatch {
   [[nodiscard]] std::vector<Step> Judge(const TableSchema& source, const ChangeContext& place,
                                         bool empties);
 
+  // The mirrors that must be loaded again when a partition of `source` is emptied, having none.
+  [[nodiscard]] std::vector<Step> JudgeEmptiedPartition(const TableSchema& source, Csn csn);
+
   // Under the same conditions as DdlRouter::Route().
   void Follow(std::span<const Step> steps, const ChangeContext& place);
 

@@ -76,6 +76,7 @@ class KnownTables {
 
   void Read();
   void Write();
+  void Append();
 
   std::string replicat_;
   bool saves_;
@@ -86,6 +87,11 @@ class KnownTables {
   std::optional<Change> stopped_at_;
   std::vector<Change> accepted_;
   bool is_unsaved_ = false;
+  // Ties the file of later descriptions to the whole one. Empty if that must be written again.
+  std::string edition_;
+  std::vector<KnownTable> unwritten_;
+  // How many more may be appended, before writing all is worth its time.
+  std::size_t room_to_append_ = 0;
   Deadline next_save_;
 };
 

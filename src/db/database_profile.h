@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 namespace trailgate {
 
@@ -14,6 +15,9 @@ struct DatabaseProfile {
   bool has_schemas = false;
   // Of a table, in bytes.
   std::size_t longest_name = std::string::npos;
+  // The readers for which this very database keeps its log, if it knows them. They outlast a
+  // restart, but a copy of its disk has them too.
+  std::vector<std::string> registrations;
 };
 
 }  // namespace trailgate

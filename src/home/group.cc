@@ -241,12 +241,14 @@ void SaveGroup(const Group& group) {
 void ForgetTableDescriptions(const Group& replicat) {
   RemoveFile(GroupPath(kGroupFolder, replicat.name, kSeenTablesExtension));
   RemoveFile(GroupPath(kGroupFolder, replicat.name, kLoadedTablesExtension));
+  RemoveFile(GroupPath(kGroupFolder, replicat.name, kLaterSeenTablesExtension));
 }
 
 void RemoveGroup(const Group& group) {
   RemoveFile(GroupFilePath(group.kind, group.name));
   RemoveFile(TaskMarkPath(group));
   RemoveFile(GroupPath(kGroupFolder, group.name, kSourceNotesExtension));
+  RemoveFile(GroupPath(kGroupFolder, group.name, kLeftOutColumnsExtension));
   RemoveStatus(group.name);
   WriteHeldTables(group.name, {});
   ForgetUnbookedChange(group.name);

@@ -22,6 +22,11 @@ inline constexpr std::string_view kSourceNotesExtension = ".notes";
 // The descriptions that a Replicat's tables were last applied with, and loaded with.
 inline constexpr std::string_view kSeenTablesExtension = ".seen";
 inline constexpr std::string_view kLoadedTablesExtension = ".loaded";
+// What has been added to the first since it was last written whole.
+inline constexpr std::string_view kLaterSeenTablesExtension = ".seen-later";
+
+// The descriptions with which an Extract last left columns of its tables out.
+inline constexpr std::string_view kLeftOutColumnsExtension = ".except";
 
 // Manager has a lock, a status, a socket and a report like a group's, under this name.
 inline constexpr std::string_view kManagerName = "MGR";

@@ -74,6 +74,17 @@ bool KeepsInserts(const TableRule& rule, const GroupSettings& settings) {
          !SkipsRecords(rule) && toggles.operations.inserts && !toggles.update_inserts;
 }
 
+bool ComputesFromColumns(const TableRule& rule) {
+  const auto may_be_column = [](const Expression& part) {
+    return part.kind == Expression::Kind::kName || part.kind == Expression::Kind::kDoubleQuoted;
+  };
+  const auto reads_column = [&](const Assignment& one) {
+    return AnyPart(one.value, may_be_column);
+  };
+  return !rule.filters.empty() ||
+         (rule.column_map && std::ranges::any_of(rule.column_map->assignments, reads_column));
+}
+
 bool KeepsHistory(const TableRule& rule) {
   return rule.toggles.insert_all_records ||
          (rule.toggles.insert_updates && rule.toggles.insert_deletes);

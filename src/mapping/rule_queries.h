@@ -17,6 +17,9 @@ namespace trailgate {
 // Each insert comes out of it as it went in, into columns of the same names.
 [[nodiscard]] bool KeepsInserts(const TableRule& rule, const GroupSettings& settings);
 
+// A column's value may decide which rows pass, or what another column gets.
+[[nodiscard]] bool ComputesFromColumns(const TableRule& rule);
+
 // Updates and deletes become rows of their own.
 [[nodiscard]] bool KeepsHistory(const TableRule& rule);
 
