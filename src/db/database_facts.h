@@ -10,6 +10,9 @@ struct DatabaseFacts {
   std::string version;
   std::string user;
   std::string server;
+  // Tells this database from all others, copies of it included, so a failover changes it. Only a
+  // Target and a CaptureSetup give it.
+  std::string site;
 };
 
 }  // namespace trailgate

@@ -22,6 +22,9 @@ class RawWriter {
                                    const TargetTable& table,
                                    std::span<const std::size_t> columns) = 0;
 
+  // As in Target. Call it before Begin().
+  virtual void Mark(const std::string& /*mark*/) {}
+
   // `alone`: the table is empty, and nothing else writes to it, which may allow a faster way.
   virtual void Begin(const std::string& format, const TargetTable& table,
                      std::span<const std::size_t> columns, bool alone) = 0;

@@ -23,6 +23,9 @@ class TableMaker {
 
   virtual ~TableMaker() = default;
 
+  // As in Target.
+  virtual void Mark(const std::string& /*mark*/) {}
+
   // Every reason why these could not be made, loaded or kept up by this login. Changes nothing.
   [[nodiscard]] virtual std::vector<Error> Problems(std::span<const NewTable> tables) = 0;
 

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "db/catalog.h"
 #include "db/database_facts.h"
+#include "db/path_note.h"
 #include "db/sql_session.h"
 #include "db/table_load.h"
 #include "db/write_plan.h"
@@ -140,6 +141,24 @@ class Target : public Catalog {
   // In the open transaction: deletes the records of `ended`, and then stores `loads`.
   virtual void WriteLoads(const CheckpointKey& key, std::span<const TablePair> ended,
                           std::span<const TableLoad> loads) = 0;
+
+  // Whatever this connection writes from now on, by plans, calls or schema changes, shows with
+  // `mark` to the Extracts that read this database. It is ASCII, as model/journey.h makes it.
+  // Call it first between transactions.
+  virtual void Mark(const std::string& /*mark*/) {}
+
+  // Between transactions: those of all Replicats that keep their checkpoints near this one. It
+  // makes a table for them if need be. Empty if it may not.
+  [[nodiscard]] virtual std::optional<std::vector<PathNote>> OpenNotes(
+      const CheckpointKey& /*key*/) {
+    return std::nullopt;
+  }
+
+  // Stores it, within the transaction if one is open, unless its name is taken. Returns the one
+  // that has the name, waiting for a rival's commit.
+  virtual PathNote AddNote(const CheckpointKey& /*key*/, const PathNote& note) { return note; }
+
+  virtual void DeleteNote(const CheckpointKey& /*key*/, const std::string& /*name*/) {}
 
   // Lets the open transaction's commit return before it is on disk. A crash of the target may then
   // undo it, checkpoint and all, until a later commit has made it durable.

@@ -93,6 +93,8 @@ struct WritePlan {
   std::vector<WriteStep> steps;
   std::vector<Value> values;
   Storage storage;
+  // For Target::Mark(), before any of its steps. Empty leaves the connection's mark as it is.
+  std::string mark;
   // For a target that publishes changes, in place of steps.
   std::shared_ptr<Messages> messages;
 

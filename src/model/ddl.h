@@ -108,6 +108,11 @@ struct Ddl {
   Quoting quoting = Quoting::kStandard;
   // Empty if the source does not record it.
   std::string user;
+  // As in RowRecord.
+  std::string via;
+  // As in CaptureOrigin. The table is always named.
+  std::string site;
+  TableName table_at_site;
 
   // A partition's changes come under the name that its rows have.
   ListedTable table;

@@ -42,6 +42,9 @@ struct RowRecord {
   IfMissing if_missing = IfMissing::kRefuse;
   // The login that made the change. Empty if the source did not record it.
   std::string_view user;
+  // Where it had been before a Replicat wrote it to the source, as in model/journey.h. Empty for a
+  // change of the source's own.
+  std::string_view via;
   // A row that is only passed from one trail to another has this in place of all after `schema`.
   std::string_view encoded;
 };
@@ -54,6 +57,7 @@ struct TruncatedTable {
   std::string_view partition_bounds;
   std::span<const Value> tokens;
   std::string_view user;
+  std::string_view via;
 };
 
 // Tables that one statement emptied together.

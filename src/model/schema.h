@@ -34,6 +34,10 @@ struct CaptureOrigin {
   std::string domain;
   std::string os_user;
   std::string group;
+  // DatabaseFacts::site of the database that it read.
+  std::string site;
+  // The table's name there, if it has been given another since.
+  TableName table;
 
   bool operator==(const CaptureOrigin&) const = default;
 };

@@ -68,6 +68,12 @@ struct DdlSettings {
   std::vector<DdlSubstitution> substitutions;
   // DDLOPTIONS REPORT.
   bool reports = false;
+  // DDLOPTIONS GETREPLICATES or IGNOREREPLICATES, and GETAPPLOPS or IGNOREAPPLOPS. Without them, a
+  // table's schema changes go as its rows do.
+  std::optional<bool> get_replicates;
+  std::optional<bool> get_application;
+  // False after DDLOPTIONS NOTAG.
+  bool is_tagged = true;
 };
 
 }  // namespace trailgate

@@ -15,6 +15,9 @@ namespace trailgate {
 
 enum class TruncatePolicy : std::uint8_t { kUnstated, kGet, kIgnore };
 
+// GETREPLICATES or IGNOREREPLICATES: what becomes of changes that a Replicat wrote to the source.
+enum class ReplicatePolicy : std::uint8_t { kUnstated, kGet, kIgnore };
+
 // COLMATCH.
 struct ColumnMatching {
   struct Pair {
@@ -33,6 +36,9 @@ struct Toggles {
   // GETINSERTS, IGNOREINSERTS and so on.
   OperationSet operations;
   TruncatePolicy truncates = TruncatePolicy::kUnstated;
+  ReplicatePolicy replicates = ReplicatePolicy::kUnstated;
+  // False after IGNOREAPPLOPS.
+  bool get_application = true;
   bool get_update_befores = false;
   // NOCOMPRESSUPDATES and NOCOMPRESSDELETES.
   bool whole_updates = false;

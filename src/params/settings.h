@@ -97,6 +97,12 @@ struct GroupSettings {
   std::vector<StandaloneSql> statements;
   // TRANLOGOPTIONS EXCLUDEUSER. Names may hold wildcards.
   std::vector<Name> excluded_users;
+  // EXCLUDETAG: hexadecimal digits in upper case, or + for any.
+  std::vector<std::string> excluded_tags;
+  // TRANLOGOPTIONS FILTERTABLE.
+  std::vector<TablePattern> filter_tables;
+  // DBOPTIONS SETTAG. Empty for none.
+  std::string tag = "00";
   DiscardSettings discards;
   // RETRYDELAY.
   std::chrono::seconds retry_delay{60};
