@@ -105,6 +105,23 @@ class Target : public Catalog {
                 "name a database as the target");
   }
 
+  // The same for many keys, which stand end to end and hold no NULL. Nobody else can change the
+  // rows that it finds until the transaction ends, and it begins one if need be.
+  virtual void LockRows(const WriteShape& shape, std::span<const Value> /*keys*/,
+                        const RowTaker& /*take*/) {
+    throw Error(ErrorCode::kNotSupported, ToString(shape.table->name) + " cannot be read back",
+                "name a database as the target");
+  }
+
+  // Between transactions: creates the table of db/conflict_table.h beside the checkpoint's, unless
+  // it exists, and describes it. Null if nothing is really written, so that nothing can conflict.
+  [[nodiscard]] virtual std::shared_ptr<const TargetTable> OpenConflictTable(
+      const CheckpointKey& /*key*/) {
+    throw Error(ErrorCode::kNotSupported,
+                "this target has no rows that a change could conflict with",
+                "remove COMPARECOLS and RESOLVECONFLICT");
+  }
+
   // SQL that a person can read and run to write one row, up to its semicolon. Any thread may ask.
   [[nodiscard]] virtual std::string Render(const WriteShape& shape,
                                            std::span<const Value> row) const = 0;

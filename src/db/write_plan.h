@@ -57,8 +57,11 @@ struct WriteShape {
   IfMissing if_missing = IfMissing::kRefuse;
   // As in RowLayout. It means nothing to a target.
   std::optional<std::vector<std::size_t>> spread_by;
+  // The row counts as missing unless it has exactly these values too. NULL equals NULL. Only with
+  // kRefuse, and a `match` that is a unique key.
+  std::vector<WrittenColumn> expect;
 
-  [[nodiscard]] std::size_t Width() const { return match.size() + assign.size(); }
+  [[nodiscard]] std::size_t Width() const { return match.size() + assign.size() + expect.size(); }
 };
 
 // Writes `row_count` rows, each of which must touch exactly one row of the table, or as
@@ -67,7 +70,7 @@ struct WriteShape {
 // match whole rows.
 struct RowStep {
   std::shared_ptr<const WriteShape> shape;
-  // Where its rows start in WritePlan::values: for each, the values to match, then to assign.
+  // Where its rows start in WritePlan::values: for each, the values to match, assign and expect.
   std::size_t first_value = 0;
   std::size_t row_count = 0;
 };

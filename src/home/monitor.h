@@ -54,6 +54,14 @@ struct FlowCounts {
   std::uint64_t collisions = 0;
   // Values, not rows: by REPLACEBADCHAR and REPLACEBADDATE.
   std::uint64_t replacements = 0;
+  // All conflicts, those of them that were left to REPERROR, and those of each kind.
+  std::uint64_t conflicts = 0;
+  std::uint64_t unresolved = 0;
+  std::uint64_t insert_row_exists = 0;
+  std::uint64_t update_row_exists = 0;
+  std::uint64_t update_row_missing = 0;
+  std::uint64_t delete_row_exists = 0;
+  std::uint64_t delete_row_missing = 0;
 
   FlowCounts& operator+=(const FlowCounts& more) {
     inserts += more.inserts;
@@ -66,6 +74,13 @@ struct FlowCounts {
     exceptions += more.exceptions;
     collisions += more.collisions;
     replacements += more.replacements;
+    conflicts += more.conflicts;
+    unresolved += more.unresolved;
+    insert_row_exists += more.insert_row_exists;
+    update_row_exists += more.update_row_exists;
+    update_row_missing += more.update_row_missing;
+    delete_row_exists += more.delete_row_exists;
+    delete_row_missing += more.delete_row_missing;
     return *this;
   }
 };

@@ -38,6 +38,13 @@ inline constexpr auto kCountFields = std::to_array<CountField>({
     {"exceptions", &FlowCounts::exceptions},
     {"collisions", &FlowCounts::collisions},
     {"replacements", &FlowCounts::replacements},
+    {"conflicts", &FlowCounts::conflicts},
+    {"unresolved", &FlowCounts::unresolved},
+    {"insert_row_exists", &FlowCounts::insert_row_exists},
+    {"update_row_exists", &FlowCounts::update_row_exists},
+    {"update_row_missing", &FlowCounts::update_row_missing},
+    {"delete_row_exists", &FlowCounts::delete_row_exists},
+    {"delete_row_missing", &FlowCounts::delete_row_missing},
 });
 
 // The changes that reached the output.

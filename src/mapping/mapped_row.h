@@ -47,6 +47,8 @@ struct RowLayout {
   // Each row of the target has one key text, and each key text one row.
   bool key_is_exact = false;
   Scrutiny scrutiny = Scrutiny::kNone;
+  // Its statement has conflict rules, so its rows may expect values.
+  bool has_conflict_rules = false;
   // Set by THREADRANGE: whatever the table's triggers do, only rows that agree in a key, or in
   // these columns of the table, need keep their order.
   std::optional<std::vector<std::size_t>> spread_by;
@@ -69,6 +71,9 @@ struct MappedRow {
   IfMissing if_missing = IfMissing::kRefuse;
   // Unless 0, a number by which a plan says what each of its rows was made from.
   std::uint32_t origin = 0;
+  // What the row that is found must hold, as in WriteShape. Empty, or absent where anything will
+  // do.
+  std::span<const Value> expected;
 };
 
 // Whether the key by which the row is found, or with which it is inserted, has no NULL or gap.

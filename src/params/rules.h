@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/pattern.h"
+#include "params/conflict_clauses.h"
 #include "params/reactions.h"
 #include "syntax/expression.h"
 
@@ -116,6 +117,8 @@ struct TableRule {
   std::vector<ErrorRule> error_rules;
   // MAPEXCEPTION, or the EXCEPTIONSONLY statement that follows, which is not a rule by itself.
   std::shared_ptr<const TableRule> exception_map;
+  // Set by COMPARECOLS or RESOLVECONFLICT.
+  std::optional<ConflictClauses> conflicts;
 
   // TABLE only. COLS and COLSEXCEPT exclude each other.
   std::vector<Name> only_columns;
