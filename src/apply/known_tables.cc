@@ -1,5 +1,7 @@
 #include "apply/known_tables.h"
 
+#include <absl/strings/str_split.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +10,7 @@
 #include <tuple>
 
 #include "base/file.h"
+#include "base/random_id.h"
 #include "base/text.h"
 #include "home/layout.h"
 #include "home/state_file.h"
@@ -23,15 +26,17 @@ constexpr int kEarlierDescriptionsKept = 2;
 // Among more tables than this, those met for the first time are saved in only a share of the time.
 constexpr std::size_t kMostTablesSavedAtOnce = 200;
 constexpr int kSaveTimeShare = 20;
+constexpr std::size_t kLeastRoomToAppend = 64;
+constexpr std::size_t kMostAppendedBytes = std::size_t{1} << 30U;
 
 // Names need not be UTF-8, as JSON's texts must.
 std::string SchemaInHex(const std::shared_ptr<const TableSchema>& table) {
   return table == nullptr ? "" : ToHex(trail::EncodeSchema(*table));
 }
 
-nlohmann::json KnownToJson(const KnownBySource& tables) {
+nlohmann::json KnownToJson(std::ranges::range auto&& tables) {
   nlohmann::json list = nlohmann::json::array();
-  for (const KnownTable& table : tables | std::views::values | std::views::join) {
+  for (const KnownTable& table : tables) {
     std::vector<std::string> leftovers(table.leftovers.size());
     std::ranges::transform(table.leftovers, leftovers.begin(),
                            [](const std::string& name) { return ToHex(name); });
@@ -71,14 +76,39 @@ KnownBySource KnownFromJson(const nlohmann::json& state) {
   return tables;
 }
 
+std::string RemedyForKnownFile(std::string_view replicat) {
+  return fmt::format("run ALTER REPLICAT {0}, ACCEPTCHANGE ALL; then trailgate verify {0}",
+                     replicat);
+}
+
+// Each save has appended a line. One that a crash has torn is the last, and its rows were never
+// committed. Lines of another edition are in the whole file already.
+void AddLaterTables(std::string_view replicat, nlohmann::json& state) {
+  const std::filesystem::path path = GroupPath(kGroupFolder, replicat, kLaterSeenTablesExtension);
+  if (!state.contains("edition") || !PathExists(path)) {
+    return;
+  }
+  const std::string text = ReadWholeFile(path, kMostAppendedBytes);
+  const std::vector<std::string> lines = absl::StrSplit(text, '\n', absl::SkipEmpty());
+  for (const std::string& line : lines) {
+    const nlohmann::json later = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
+    if (!later.is_object() && &line != &lines.back()) {
+      throw Error(ErrorCode::kDamaged, fmt::format("{} is damaged, or was edited", path.native()),
+                  RemedyForKnownFile(replicat));
+    }
+    if (later.is_object() && later.value("edition", "") == state.value("edition", "")) {
+      nlohmann::json& tables = state["tables"];
+      tables.insert(tables.end(), later.at("tables").begin(), later.at("tables").end());
+    }
+  }
+}
+
 nlohmann::json ReadKnownFile(std::string_view replicat, std::string_view extension) {
   const std::filesystem::path path = GroupPath(kGroupFolder, replicat, extension);
   if (!PathExists(path)) {
     return {{"tables", nlohmann::json::array()}};
   }
-  return ReadStateFile(
-      path,
-      fmt::format("run ALTER REPLICAT {0}, ACCEPTCHANGE ALL; then trailgate verify {0}", replicat));
+  return ReadStateFile(path, RemedyForKnownFile(replicat));
 }
 
 bool IsAbout(const KnownTable& known, const TableSchema& source, const TableName& target) {
@@ -164,6 +194,7 @@ void KnownTables::Add(KnownTable table, const ChangeContext& place) {
     stopped_at_.reset();
   }
   seen_[source].push_back(table);
+  unwritten_.push_back(table);
   is_unsaved_ = true;
 }
 
@@ -176,6 +207,7 @@ void KnownTables::Rewind(const Checkpoint& checkpoint) {
   };
   for (auto& [source, tables] : seen_) {
     if (std::erase_if(tables, is_undone) != 0) {
+      edition_.clear();
       is_unsaved_ = true;
       next_save_ = {};
     }
@@ -188,7 +220,11 @@ void KnownTables::Save() {
     return;
   }
   const SteadyClock::time_point began = SteadyClock::now();
-  Write();
+  if (!edition_.empty() && unwritten_.size() <= room_to_append_) {
+    Append();
+  } else {
+    Write();
+  }
   if (seen_.size() > kMostTablesSavedAtOnce) {
     next_save_ = Deadline((SteadyClock::now() - began) * kSaveTimeShare);
   }
@@ -216,7 +252,8 @@ std::optional<Csn> KnownTables::AcceptStop() {
 }
 
 void KnownTables::Read() {
-  const nlohmann::json state = ReadKnownFile(replicat_, kSeenTablesExtension);
+  nlohmann::json state = ReadKnownFile(replicat_, kSeenTablesExtension);
+  AddLaterTables(replicat_, state);
   seen_ = KnownFromJson(state);
   accepted_ = state.value("accepted", std::vector<Change>());
   if (state.contains("stopped_at")) {
@@ -226,12 +263,34 @@ void KnownTables::Read() {
 
 void KnownTables::Write() {
   if (saves_) {
-    nlohmann::json state = {{"tables", KnownToJson(seen_)}, {"accepted", accepted_}};
+    nlohmann::json state = {{"tables", KnownToJson(seen_ | std::views::values | std::views::join)},
+                            {"accepted", accepted_}};
     if (stopped_at_) {
       state["stopped_at"] = *stopped_at_;
     }
+    const std::string edition = RandomId();
+    state["edition"] = edition;
+    room_to_append_ = std::max(state["tables"].size(), kLeastRoomToAppend);
+    edition_.clear();
     WriteStateFile(GroupPath(kGroupFolder, replicat_, kSeenTablesExtension), std::move(state));
+    ReplaceFileDurably(GroupPath(kGroupFolder, replicat_, kLaterSeenTablesExtension), "");
+    edition_ = edition;
   }
+  unwritten_.clear();
+  is_unsaved_ = false;
+}
+
+void KnownTables::Append() {
+  // After a failure, nothing may follow the torn line.
+  const std::string edition = std::exchange(edition_, "");
+  const nlohmann::json later = {{"edition", edition}, {"tables", KnownToJson(unwritten_)}};
+  const File file(GroupPath(kGroupFolder, replicat_, kLaterSeenTablesExtension),
+                  O_WRONLY | O_APPEND);
+  file.Write(later.dump() + '\n');
+  file.Sync();
+  edition_ = edition;
+  room_to_append_ -= unwritten_.size();
+  unwritten_.clear();
   is_unsaved_ = false;
 }
 
@@ -248,7 +307,7 @@ void NoteLoadedTables(std::string_view replicat, std::span<const KnownTable> tab
     of_source.push_back(table);
   }
   WriteStateFile(GroupPath(kGroupFolder, replicat, kLoadedTablesExtension),
-                 {{"tables", KnownToJson(loaded)}});
+                 {{"tables", KnownToJson(loaded | std::views::values | std::views::join)}});
 }
 
 }  // namespace trailgate

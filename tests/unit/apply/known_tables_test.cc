@@ -1,7 +1,9 @@
 #include "apply/known_tables.h"
 
+#include <fcntl.h>
 #include <gtest/gtest.h>
 
+#include "base/file.h"
 #include "support/scratch_folder.h"
 
 namespace trailgate {
@@ -68,6 +70,32 @@ TEST_F(KnownTablesTest, ALoadOutranksWhatWasSeenUpToItsSnapshot) {
 
   See(3, At(11));
   EXPECT_EQ(KnownAt(99, 0, &load), 3);
+}
+
+TEST_F(KnownTablesTest, AppendsLaterDescriptionsAndPassesOverATornOne) {
+  KnownTables known(group, KnownTables::Use::kReplicat);
+  known.Add(Version(1), At(10));
+  known.Save();
+  const std::string whole = ReadWholeFile("dirchk/REP.seen", 1U << 20U);
+  known.Add(Version(2), At(20));
+  known.Save();
+  File("dirchk/REP.seen-later", O_WRONLY | O_APPEND).Write(R"({"edition":)");
+
+  EXPECT_EQ(ReadWholeFile("dirchk/REP.seen", 1U << 20U), whole);
+  EXPECT_EQ(KnownAt(20), 1);
+  EXPECT_EQ(KnownAt(21), 2);
+}
+
+TEST_F(KnownTablesTest, AnAppendedDescriptionThatWasUndoneStaysForgotten) {
+  KnownTables known(group, KnownTables::Use::kReplicat);
+  for (const Csn csn : {10U, 20U}) {
+    known.Add(Version(csn), At(csn));
+    known.Save();
+  }
+  known.Rewind({.position = {.offset = 20}});
+  known.Save();
+
+  EXPECT_EQ(KnownAt(99), 10);
 }
 
 TEST_F(KnownTablesTest, AcceptsOnlyTheChangeThatItStoppedAt) {
