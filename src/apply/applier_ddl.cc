@@ -42,7 +42,10 @@ void Applier::PrepareToAlter() {
 
 void Applier::Alter(const Ddl& ddl) {
   PrepareToAlter();
-  ddl_router_.Route(ddl, tracker_.Place());
+  DriftAdvisor* const advisor = setup_.drift.advisor;
+  ddl_router_.Route(
+      ddl, tracker_.Place(),
+      advisor == nullptr ? WritesToSource::kNo : advisor->CompareTargetWith(ddl.made_at));
   ForgetTarget();
   // A new label of an enum, for one, cannot be used before it is committed.
   commit_due_ = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "db/capture_setup.h"
+#include "db/table_load.h"
 #include "model/table_definition.h"
 
 namespace trailgate {
@@ -31,6 +32,9 @@ class DriftAdvisor {
   [[nodiscard]] virtual Dialect DialectOf(const TableName& table) = 0;
 
   [[nodiscard]] virtual OldRows AskTarget(const NewColumn& column) = 0;
+
+  // False if that is not known.
+  [[nodiscard]] virtual bool CrossesEngines(const TablePair& /*pair*/) { return false; }
 
   [[nodiscard]] virtual WritesToSource CompareTargetWith(const DdlSource& /*source*/) {
     return WritesToSource::kNo;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "connectors/open.h"
+#include "model/ddl.h"
 
 namespace trailgate {
 namespace {
@@ -49,6 +50,29 @@ class FeedAdvisor final : public DriftAdvisor {
     return OpenCaptureSetup(replicat_.settings.database, silent_)->OldRowsOf(column);
   }
 
+  bool CrossesEngines(const TablePair& pair) override {
+    const Dialect source = DialectOf(pair.source);
+    return source != Dialect{} && source != OpenDefinitionReader(replicat_.settings.database)
+                                                ->Define({&pair.target, 1})
+                                                .at(0)
+                                                ->dialect;
+  }
+
+  WritesToSource CompareTargetWith(const DdlSource& source) override {
+    if (source.identity.empty()) {
+      return WritesToSource::kNo;
+    }
+    if (!target_) {
+      target_ = ReadProfile(replicat_.settings.database);
+    }
+    if (target_->identity == source.identity) {
+      return WritesToSource::kYes;
+    }
+    return std::ranges::count(target_->registrations, source.registration) != 0
+               ? WritesToSource::kLikely
+               : WritesToSource::kNo;
+  }
+
  private:
   const Feed* KnownFeed() {
     if (!feed_ && StartsAtDatabase(StagesWriting(replicat_.group.trail))) {
@@ -59,6 +83,7 @@ class FeedAdvisor final : public DriftAdvisor {
 
   Stage replicat_;
   std::optional<Feed> feed_;
+  std::optional<DatabaseProfile> target_;
   SilentLog silent_;
 };
 

@@ -6,6 +6,7 @@
 #include "copy/capture_mapping.h"
 #include "home/layout.h"
 #include "mapping/capture_rules.h"
+#include "model/ddl.h"
 #include "process/capture_input.h"
 #include "process/new_tables.h"
 #include "process/source_tables.h"
@@ -29,6 +30,9 @@ class DatabaseInput final : public CaptureInput {
   void Start(const SourcePosition& position) override {
     RequireDdlIfWanted();
     source_->Start(position);
+    if (selection_.ddl) {
+      identity_ = ReadProfile(settings_.database).identity;
+    }
     start_ = position;
   }
 
@@ -41,7 +45,11 @@ class DatabaseInput final : public CaptureInput {
   }
 
   ReadState Read(RecordBatch& batch, Milliseconds patience) override {
-    return source_->Read(batch, patience);
+    const ReadState state = source_->Read(batch, patience);
+    if (selection_.ddl) {
+      MarkSchemaChanges(batch);
+    }
+    return state;
   }
 
   void Acknowledge(const SourcePosition& position) override { source_->Acknowledge(position); }
@@ -62,6 +70,19 @@ class DatabaseInput final : public CaptureInput {
     }
   }
 
+  // So that no Replicat makes one again in the table that it came from.
+  void MarkSchemaChanges(RecordBatch& batch) {
+    for (Record& record : batch.records) {
+      if (auto* const change = std::get_if<DdlRecord>(&record)) {
+        const auto marked = std::make_shared<Ddl>(*change->ddl);
+        marked->made_at = {identity_, registration_, marked->table.name,
+                           marked->new_name.value_or(ListedTable()).name};
+        change->ddl = marked.get();
+        batch.storage.Keep(marked, sizeof(Ddl) + marked->native.size());
+      }
+    }
+  }
+
   // Tries each statement on today's tables.
   [[nodiscard]] DatabaseFacts CheckRules() const {
     if (std::ranges::all_of(settings_.rules, IsPlain) && settings_.excluded_users.empty()) {
@@ -72,7 +93,9 @@ class DatabaseInput final : public CaptureInput {
     CaptureMapping mapping(settings_, catalog->Facts(), silent);
     for (const auto& table : catalog->DescribeTables(selection_)) {
       mapping.RequireLogging(*table);
+      mapping.LeftOut().NoteIfUnknown(*table);
     }
+    mapping.LeftOut().Save();
     return mapping.Tracker().Process().database;
   }
 
@@ -82,6 +105,8 @@ class DatabaseInput final : public CaptureInput {
   TableSelection selection_;
   std::unique_ptr<Source> source_;
   SourcePosition start_;
+  std::string identity_;
+  std::string registration_ = RegistrationName(running_.group.name);
 };
 
 }  // namespace

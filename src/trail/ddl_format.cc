@@ -6,6 +6,9 @@
 namespace trailgate::trail {
 namespace {
 
+constexpr std::uint64_t kDdlMadeAtTag = 20;
+constexpr std::uint64_t kDdlOnlyRemovesRowsTag = 22;
+
 using KeyAction = TableDefinition::ForeignKey::Action;
 
 template <typename Enum>
@@ -90,6 +93,36 @@ bool HasWhatItRefersTo(const Ddl& ddl, const SchemaChange& change) {
   return change.kind != kRenameTable || ddl.new_name.has_value();
 }
 
+void PutDdlFields(auto& out, const Ddl& ddl) {
+  if (!ddl.made_at.identity.empty()) {
+    PutTaggedField(out, kDdlMadeAtTag, [&](auto& field) {
+      PutString(field, ddl.made_at.identity);
+      PutString(field, ddl.made_at.registration);
+      PutTable(field, {ddl.made_at.table});
+      PutTable(field, {ddl.made_at.new_name});
+    });
+  }
+  if (ddl.only_removes_rows) {
+    PutTaggedField(out, kDdlOnlyRemovesRowsTag, [](auto& field) { field.Varint(1); });
+  }
+}
+
+void ReadDdlFields(ByteReader& in, Ddl& ddl) {
+  in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
+    if (tag == kDdlMadeAtTag) {
+      ddl.made_at.identity = field.String();
+      ddl.made_at.registration = field.String();
+      ddl.made_at.table = ReadTable(field).name;
+      ddl.made_at.new_name = ReadTable(field).name;
+    } else if (tag == kDdlOnlyRemovesRowsTag) {
+      ddl.only_removes_rows = ReadBoolean(field);
+    } else {
+      return false;
+    }
+    return true;
+  });
+}
+
 }  // namespace
 
 std::string EncodeDdl(const Ddl& ddl) {
@@ -121,6 +154,7 @@ std::string EncodeDdl(const Ddl& ddl) {
     out.Varint(static_cast<std::uint8_t>(ddl.dialect));
     PutString(out, ddl.native);
     PutString(out, ddl.why_refused);
+    PutDdlFields(out, ddl);
   });
 }
 
@@ -155,7 +189,7 @@ Ddl DecodeDdl(std::string_view encoded) {
   ddl.dialect = static_cast<Dialect>(in.Varint());
   ddl.native = in.String();
   ddl.why_refused = in.String();
-  in.SkipTaggedFields();
+  ReadDdlFields(in, ddl);
   return ddl;
 }
 
