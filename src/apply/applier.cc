@@ -338,6 +338,9 @@ void Applier::Take(const TruncateRecord& truncate) {
     if (!drift_.Knows(*table.schema, place.transaction.csn)) {
       Meet(*table.schema, table.partition.empty());
     }
+    if (!table.partition.empty()) {
+      ReloadWithoutPartition(*table.schema);
+    }
   }
   tracker_.NoteOutput(router_.Route(truncate, place, transactions_ == 1));
 }

@@ -163,6 +163,7 @@ class Applier {
 
   // In applier_drift.cc. `empties`: the present change is a TRUNCATE of the whole table.
   void Meet(const TableSchema& source, bool empties);
+  void ReloadWithoutPartition(const TableSchema& source);
   void FollowDrift(std::span<const DriftWatch::Step> steps);
 
   // In applier_retry.cc.

@@ -29,6 +29,23 @@ void Applier::Meet(const TableSchema& source, bool empties) {
   last_schema_ = nullptr;
 }
 
+void Applier::ReloadWithoutPartition(const TableSchema& source) {
+  const ChangeContext& place = tracker_.Place();
+  if (router_.LeavesOut(place)) {
+    return;
+  }
+  const std::vector<DriftWatch::Step> steps =
+      drift_.JudgeEmptiedPartition(source, place.transaction.csn);
+  if (steps.empty()) {
+    return;
+  }
+  if (transactions_ > 1) {
+    throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
+  }
+  Send(false);
+  FollowDrift(steps);
+}
+
 void Applier::FollowDrift(std::span<const DriftWatch::Step> steps) {
   if (steps.empty()) {
     return;

@@ -111,6 +111,21 @@ std::vector<DriftWatch::Step> DriftWatch::Judge(const TableSchema& source,
   return steps;
 }
 
+std::vector<DriftWatch::Step> DriftWatch::JudgeEmptiedPartition(const TableSchema& source,
+                                                                Csn csn) {
+  std::vector<Step> steps;
+  if (known_ == nullptr || parts_.means.load_again || !parts_.context.settings.loads_new_tables) {
+    return steps;
+  }
+  for (const DdlFlow& flow : DdlFlowsOf(source.table, parts_.mapper, parts_.book)) {
+    if (csn > parts_.book.Cuts().Of(flow.pair) && MayEmptyTarget(flow, parts_.book) &&
+        parts_.means.advisor->CrossesEngines(flow.pair)) {
+      steps.push_back({flow, {.loads_again = true}});
+    }
+  }
+  return steps;
+}
+
 void DriftWatch::Follow(std::span<const Step> steps, const ChangeContext& place) {
   for (std::uint32_t number = 0; number < steps.size(); ++number) {
     const Step& step = steps[number];
