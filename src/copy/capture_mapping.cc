@@ -14,7 +14,8 @@ CaptureMapping::CaptureMapping(const GroupSettings& settings, DatabaseFacts data
       log_(log),
       tracker_(settings, std::move(database)),
       calls_([this]() -> SqlSession& { return Session(); }, log),
-      rules_({settings, tracker_.Process(), calls_, log}) {}
+      rules_({settings, tracker_.Process(), calls_, log}),
+      left_out_(settings) {}
 
 SqlSession& CaptureMapping::Session() {
   if (session_ == nullptr) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "copy/left_out_columns.h"
 #include "mapping/capture_rules.h"
 #include "mapping/change_tracker.h"
 
@@ -16,6 +17,7 @@ class CaptureMapping {
   [[nodiscard]] ChangeTracker& Tracker() { return tracker_; }
   [[nodiscard]] SqlCalls& Calls() { return calls_; }
   [[nodiscard]] CaptureRules& Rules() { return rules_; }
+  [[nodiscard]] LeftOutColumns& LeftOut() { return left_out_; }
 
   // For SQLEXEC. It connects when it is first asked for.
   [[nodiscard]] SqlSession& Session();
@@ -36,6 +38,7 @@ class CaptureMapping {
   ChangeTracker tracker_;
   SqlCalls calls_;
   CaptureRules rules_;
+  LeftOutColumns left_out_;
 };
 
 }  // namespace trailgate

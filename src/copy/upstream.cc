@@ -32,6 +32,7 @@ std::vector<Upstream::Captured> Upstream::Describe(
   for (Step& step : steps_) {
     std::vector<Captured> written;
     for (const Captured& read : tables) {
+      step.mapping.LeftOut().Check(*read.table);
       bool is_plain = read.is_plain;
       for (const CaptureRules::Output& output : step.mapping.Rules().OutputsFor(*read.table)) {
         const TableRule& rule = output.map.Rule();

@@ -54,6 +54,15 @@ void CaptureRouter::Route(const TruncateRecord& truncate) {
       if (IsExcluded(table.user) || !Enter(branch)) {
         continue;
       }
+      // A load's says that its table is empty.
+      if (table.schema->load != TableSchema::Load::kNone) {
+        if (output.written != nullptr) {
+          by_trail[branch.trail].push_back(
+              {.schema = output.written.get(),
+               .tokens = text_.AllocateArray<Value>(output.written->token_names.size())});
+        }
+        continue;
+      }
       const bool passes = output.map.PassesTruncate(table, place, text_);
       if (const Event* const event = output.map.Fired()) {
         Act(branch, *event, TruncateOf(table, place));
@@ -97,6 +106,15 @@ const std::vector<CaptureRouter::Branch>& CaptureRouter::BranchesOf(const TableS
   if (!is_new) {
     return entry->second;
   }
+  try {
+    parts_.mapping.LeftOut().Check(table);
+  } catch (const Error&) {
+    // The remedy names a column that earlier rows lack, so they must not be read again.
+    make_durable_();
+    throw;
+  }
+  parts_.mapping.LeftOut().Note(table);
+  parts_.mapping.LeftOut().Save();
   parts_.mapping.NoteUnknownUsers(table);
   for (CaptureRules::Output& output : parts_.mapping.Rules().OutputsFor(table)) {
     Branch branch{&output, output.map.Rule().trail};
