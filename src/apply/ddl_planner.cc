@@ -165,9 +165,12 @@ DdlStep DdlPlanner::Alter(const DdlFlow& flow) const {
   const TableLoad* const load = context_.book.Find(flow.pair);
   DdlStep step{.pair = flow.pair, .change = Mapped(flow), .why_not = ddl_.why_refused};
   step.may_be_there = IsInDoubt(flow) && load->shaped_at != 0;
-  const bool rewrites =
-      ddl_.rewrite == Ddl::Rewrite::kAlways ||
-      (ddl_.rewrite == Ddl::Rewrite::kUnlessNative && !context_.writer.Speaks(*step.change));
+  // The native form changes the values, but not what a statement has made of the old ones.
+  const bool is_repeated =
+      context_.writer.Speaks(*step.change) &&
+      (ddl_.only_removes_rows || flow.role == kHistory || !ComputesFromColumns(*flow.rule));
+  const bool rewrites = ddl_.rewrite == Ddl::Rewrite::kAlways ||
+                        (ddl_.rewrite == Ddl::Rewrite::kUnlessNative && !is_repeated);
   Fit(flow, step);
   const bool is_held = load != nullptr && load->state != TableLoad::State::kJoined;
   if (MayEmpty(flow) && (rewrites || is_held || (IsInDoubt(flow) && Reshapes(ddl_)))) {
@@ -196,11 +199,13 @@ DdlStep DdlPlanner::MakeAgain(const DdlFlow& flow) const {
           .saved = {Unmade(flow)}};
 }
 
-// A parent that is being loaded is locked, or lacks rows. Its loader adds the keys at the end.
+// A parent that is being loaded is locked, or lacks rows, and MySQL lets a key name one that is yet
+// to be made. The loader adds such keys later.
 void DdlPlanner::PutOffForeignKeys(const DdlFlow& flow, DdlStep& step) const {
   const auto is_awaited = [&](const DdlFlow& parent) {
     const TableLoad* const load = context_.book.Find(parent.pair);
-    return parent.IsPlain() && parent.pair != flow.pair && load != nullptr && load->IsAwaited();
+    return parent.IsPlain() && parent.pair != flow.pair &&
+           (HasNoTable(parent) || (load != nullptr && load->IsAwaited()));
   };
   bool has_put_off = false;
   for (const SchemaChange& change : ddl_.changes) {

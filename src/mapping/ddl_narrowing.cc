@@ -41,6 +41,11 @@ bool DdlNarrowing::AddsColumns() const {
 }
 
 bool DdlNarrowing::Narrow(Ddl& ddl) const {
+  // No copy can tell which rows would pass now.
+  if (ddl.rewrite == Ddl::Rewrite::kUnlessNative && !ddl.only_removes_rows &&
+      ComputesFromColumns(rule_)) {
+    ddl.rewrite = Ddl::Rewrite::kAlways;
+  }
   // A type belongs to no one column, and the rows that follow may need its new labels.
   if (KeepsAll() || ddl.object_type == "TYPE") {
     return true;

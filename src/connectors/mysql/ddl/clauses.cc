@@ -234,7 +234,7 @@ class ClauseReader {
     const bool has_lists = std::ranges::any_of(
         in_.Since(start), [](const Token& token) { return token.IsOneOf("in"); });
     if (verb == "drop" || (verb == "reorganize" && has_lists)) {
-      edit_.Rewrites(Ddl::Rewrite::kUnlessNative);
+      edit_.RemovesRows();
     }
     return true;
   }

@@ -94,6 +94,11 @@ void TableEdit::Rewrites(Ddl::Rewrite rewrite) {
   }
 }
 
+void TableEdit::RemovesRows() {
+  Rewrites(Ddl::Rewrite::kUnlessNative);
+  change_.only_removes_rows = true;
+}
+
 std::optional<Ddl> TableEdit::Finish() {
   Outline& outline = scene_.outline;
   outline.Put(name_, table_);

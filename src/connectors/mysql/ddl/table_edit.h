@@ -48,6 +48,8 @@ class TableEdit {
   // For what another engine does without.
   void AddUnportable(std::string what, NativeForm::Clause clause);
   void Rewrites(Ddl::Rewrite rewrite);
+  // For a clause that stands alone in its statement.
+  void RemovesRows();
 
   // Changes the outline. Empty if the statement means nothing to any copy.
   [[nodiscard]] std::optional<Ddl> Finish();

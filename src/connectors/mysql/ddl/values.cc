@@ -245,7 +245,12 @@ DefaultValue SettleDefault(const Expression& given, const Session& session, Cata
     const std::string start = session.Start(type.scale);
     return {given.sql, true, Canonical(is_instant ? start : session.ToLocal(start), type.logical)};
   }
-  Text stored = StoredValue(literal, type);
+  // Bytes are read in the column's character set, which may take several for a letter.
+  const bool is_reread = type.logical == LogicalType::kText &&
+                         std::ranges::any_of(given.tokens, [](const Token& token) {
+                           return token.IsOneOf("_binary");
+                         });
+  Text stored = is_reread ? std::nullopt : StoredValue(literal, type);
   if (!stored) {
     column.default_text = "(" + given.sql + ")";
     return {.sql = given.sql};

@@ -86,6 +86,12 @@ void NoteOldRows(TableChange& change) {
   }
 }
 
+bool OnlyRemovesPartitions(const TableChange& change) {
+  const auto is_same = [](const CatalogPart* column) { return column->before == column->after; };
+  return std::ranges::any_of(change.Partitions(), &CatalogPart::IsRemoved) &&
+         std::ranges::all_of(change.Own("column"), is_same);
+}
+
 Ddl::Rewrite RewriteOf(const TableChange& change, bool may_compute) {
   Ddl::Rewrite rewrite = Ddl::Rewrite::kNone;
   std::set<std::int64_t> filled;

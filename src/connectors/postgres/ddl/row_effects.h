@@ -12,4 +12,6 @@ void NoteOldRows(TableChange& change);
 // Of a table that was there before. `may_compute` is as StatementText::MayComputeColumns().
 [[nodiscard]] Ddl::Rewrite RewriteOf(const TableChange& change, bool may_compute);
 
+[[nodiscard]] bool OnlyRemovesPartitions(const TableChange& change);
+
 }  // namespace trailgate::postgres

@@ -120,6 +120,7 @@ class EventTranslator {
     if (table.Stays()) {
       NoteOldRows(change);
       ddl.rewrite = RewriteOf(change, text_.MayComputeColumns());
+      ddl.only_removes_rows = OnlyRemovesPartitions(change);
     } else if (table.IsAdded() && change.HasRows() && !context_.rows_follow) {
       ddl.rewrite = Ddl::Rewrite::kAlways;
     }
