@@ -23,7 +23,10 @@ void RequireOneStatement(const TableRead& read) {
 }  // namespace
 
 ViewReader::ViewReader(const DatabaseAddress& address)
-    : connection_(address), catalog_(connection_), charsets_(connection_) {
+    : connection_(address),
+      catalog_(connection_),
+      charsets_(connection_),
+      right_of_way_(connection_) {
   // The server would put ? for a character that it cannot convert.
   connection_.Execute(
       "SET character_set_results = NULL; SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
@@ -113,6 +116,7 @@ void ViewReader::Start(const TableRead& read) {
     throw;
   }
   is_reading_ = true;
+  right_of_way_.StartWatching(table);
 }
 
 bool ViewReader::Read(RecordBatch& batch) {
@@ -138,6 +142,8 @@ std::span<const Value> ViewReader::NextRow() try {
   return connection_.NextRow();
 } catch (const Error&) {
   is_reading_ = false;
+  right_of_way_.StopWatching();
+  right_of_way_.ExplainEnd();
   Explain(LastFailure(connection_.Raw()), read_.table->table.name);
   throw;
 }
@@ -217,6 +223,8 @@ void ViewReader::Abandon() {
   if (!std::exchange(is_reading_, false)) {
     return;
   }
+  right_of_way_.StopWatching();
+  right_of_way_.ExplainEnd();
   Connection(connection_.Address())
       .Execute(fmt::format("KILL QUERY {}", mysql_thread_id(connection_.Raw())));
   try {
@@ -232,6 +240,8 @@ void ViewReader::Abandon() {
 
 // Frees the metadata locks, behind which an ALTER TABLE would wait, and all others behind that.
 void ViewReader::Unlock() {
+  right_of_way_.StopWatching();
+  right_of_way_.ExplainEnd();
   connection_.Execute("ROLLBACK TO SAVEPOINT unlocked");
 }
 

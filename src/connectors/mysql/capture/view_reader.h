@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "connectors/mysql/capture/charsets.h"
+#include "connectors/mysql/capture/right_of_way.h"
 #include "connectors/mysql/capture/selected_column.h"
 #include "connectors/mysql/capture/source_catalog.h"
 #include "db/snapshot.h"
@@ -46,6 +47,7 @@ class ViewReader final : public SnapshotReader {
   Connection connection_;
   SourceCatalog catalog_;
   Charsets charsets_;
+  RightOfWay right_of_way_;
   std::function<void(const TableName&)> check_;
   TableRead read_;
   std::vector<SelectedColumn> columns_;
