@@ -23,6 +23,12 @@ bool KeepsHistory(const Toggles& toggles) {
   return toggles.insert_all_records || toggles.insert_updates || toggles.insert_deletes;
 }
 
+bool NamesEmptyTables(const Record& record) {
+  const auto* const truncate = std::get_if<TruncateRecord>(&record);
+  return truncate != nullptr && !truncate->tables.empty() &&
+         truncate->tables.front().schema->load != TableSchema::Load::kNone;
+}
+
 Error TargetHasRows(const Route& route, std::string_view more, std::string_view choice) {
   return {ErrorCode::kInvalidInput,
           fmt::format("table {} has rows already{}", ToString(route.target), more),
@@ -41,6 +47,7 @@ LoadGuard::LoadGuard(TrailReader& trail, RunningGroup& running, const Checkpoint
 
 bool LoadGuard::Read(RecordBatch& batch) {
   const bool has_records = trail_.Read(batch);
+  bool names_empty_tables = false;
   for (const Record& record : batch.records) {
     if (const auto* const row = std::get_if<RowRecord>(&record)) {
       if (row->schema->load != TableSchema::Load::kNone && row->schema != admitted_) {
@@ -51,7 +58,15 @@ bool LoadGuard::Read(RecordBatch& batch) {
       open_ = *begin;
       first_ = first_.value_or(begin->commit_time);
       admitted_ = nullptr;
+    } else if (NamesEmptyTables(record)) {
+      names_empty_tables = true;
+      for (const TruncatedTable& table : std::get<TruncateRecord>(record).tables) {
+        AdmitEmpty(*table.schema);
+      }
     }
+  }
+  if (names_empty_tables) {
+    std::erase_if(batch.records, NamesEmptyTables);
   }
   return has_records;
 }
@@ -83,14 +98,37 @@ void LoadGuard::RequireTaskTookRows() const {
   }
 }
 
-void LoadGuard::Admit(const TableSchema& source) {
-  // Nothing could tell whether the committed part of a load is still there when it is resumed.
-  running_.settings.most_operations.reset();
+// Returns false if the open load will not be applied.
+bool LoadGuard::TakeCensus() {
   if (running_.options.dry_run || open_.csn <= running_.group.skip_through) {
-    return;
+    return false;
   }
   if (census_ == nullptr) {
     census_ = std::make_unique<TargetCensus>(running_.settings, log_);
+  }
+  return true;
+}
+
+// No row can be doubled, so only a target that is to equal its source is looked at.
+void LoadGuard::AdmitEmpty(const TableSchema& source) {
+  const bool is_trusted = trusts_first_ && first_ == open_.commit_time;
+  if (is_trusted || running_.settings.load.keeps_rows || !TakeCensus()) {
+    return;
+  }
+  for (const Route& route : census_->RoutesOf(source)) {
+    if (!KeepsHistory(route.rule->toggles) && !SettlesDuplicates(*route.rule) &&
+        !LoadsAPart(route, source) && census_->HasRows(route.target)) {
+      throw TargetHasRows(route, fmt::format(", and {} has none", ToString(source.table.name)),
+                          "write INITIALLOADOPTIONS KEEPROWS to keep them");
+    }
+  }
+}
+
+void LoadGuard::Admit(const TableSchema& source) {
+  // Nothing could tell whether the committed part of a load is still there when it is resumed.
+  running_.settings.most_operations.reset();
+  if (!TakeCensus()) {
+    return;
   }
   const bool is_trusted = trusts_first_ && first_ == open_.commit_time;
   const std::vector<Route> routes = census_->RoutesOf(source);

@@ -36,6 +36,8 @@ class LoadGuard final : public TrailReader {
 
  private:
   void Admit(const TableSchema& source);
+  void AdmitEmpty(const TableSchema& source);
+  [[nodiscard]] bool TakeCensus();
   void RequireChoice(const Route& route, const TableSchema& source, bool may_repeat) const;
 
   TrailReader& trail_;

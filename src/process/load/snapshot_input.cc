@@ -62,6 +62,9 @@ SnapshotInput::SnapshotInput(const GroupSettings& settings, Log& log)
   const Definitions tables = catalog->DescribeTables(SelectionOf(settings));
   RequireTablesExist(settings, tables);
   reads_ = ReadsOf(settings, tables, log);
+  for (const TableRead& read : reads_) {
+    empty_.push_back({read.table.get()});
+  }
   stream_ = std::make_unique<SnapshotStream>(*snapshot_, snapshot_->Reader(0), reads_);
 }
 
@@ -93,6 +96,7 @@ ReadState SnapshotInput::Read(RecordBatch& batch, Milliseconds /*patience*/) {
     if (const auto* const row = std::get_if<RowRecord>(&record)) {
       if (std::exchange(reading_, row->schema) != row->schema) {
         log_.Info(fmt::format("Reading table {}.", ToString(row->schema->table.name)));
+        std::erase_if(empty_, [&](const TruncatedTable& one) { return one.schema == reading_; });
       }
     } else if (auto* const begin = std::get_if<BeginRecord>(&record)) {
       begin->csn = WrittenCsn();
@@ -101,7 +105,15 @@ ReadState SnapshotInput::Read(RecordBatch& batch, Milliseconds /*patience*/) {
       ended_ = true;
     }
   }
+  NameEmptyTables(batch);
   return ended_ ? ReadState::kDrained : ReadState::kMoreWaiting;
+}
+
+// Or their targets could keep stale rows unnoticed. A load's truncate says so, and empties nothing.
+void SnapshotInput::NameEmptyTables(RecordBatch& batch) {
+  if (ended_ && !batch.records.empty() && !empty_.empty()) {
+    batch.records.insert(batch.records.end() - 1, TruncateRecord{empty_});
+  }
 }
 
 CaptureInput::EndQuery SnapshotInput::AskForEnd() {

@@ -35,6 +35,7 @@ class SnapshotInput final : public CaptureInput {
 
  private:
   void TakeSnapshot();
+  void NameEmptyTables(RecordBatch& batch);
   // Never 0, which marks a file as unfinished.
   [[nodiscard]] Csn WrittenCsn() const { return std::max<Csn>(snapshot_->At(), 1); }
 
@@ -46,6 +47,8 @@ class SnapshotInput final : public CaptureInput {
   std::vector<TableRead> reads_;
   std::unique_ptr<SnapshotStream> stream_;
   const TableSchema* reading_ = nullptr;
+  // Those that have given no row so far.
+  std::vector<TruncatedTable> empty_;
   bool ended_ = false;
 };
 
