@@ -29,6 +29,15 @@ std::set<Csn> MomentsOf(const std::vector<TablePair>& pairs, const TableLoads& l
 
 }  // namespace
 
+bool AwaitsParent(const TableDefinition& table, const Feed& feed,
+                  const std::map<TableName, Csn>& starts) {
+  const TableSelection selection = SelectionOf(feed);
+  return std::ranges::any_of(table.foreign_keys, [&](const TableDefinition::ForeignKey& key) {
+    return !starts.contains(key.parent) && selection.Find({key.parent}) != nullptr &&
+           feed.replicat.settings.loads_new_tables;
+  });
+}
+
 void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
   const TableLoads loads = handover.Loads();
   if (std::ranges::none_of(loads, WaitsForKeys)) {
@@ -56,7 +65,12 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
   }
   const auto definitions = OpenDefinitionReader(feed.source)->Define(sources);
   std::vector<TableMaker::NewTable> tables;
+  std::vector<TablePair> finished;
+  const std::map<TableName, Csn> starts = CaptureStarts(*OpenCaptureSetup(feed.source, log));
   for (std::size_t index = 0; index < waiting.size(); ++index) {
+    if (!AwaitsParent(*definitions[index], feed, starts)) {
+      finished.push_back(waiting[index]);
+    }
     if (definitions[index]->HasLinks()) {
       tables.push_back({definitions[index], waiting[index].target});
     }
@@ -75,7 +89,7 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
   }
   const std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), log);
   maker->AddForeignKeys(tables, copies);
-  handover.NoteForeignKeys(waiting);
+  handover.NoteForeignKeys(finished);
   pause.reset();
   maker->ValidateForeignKeys();
 }

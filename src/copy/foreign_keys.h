@@ -1,8 +1,14 @@
 #pragma once
 
 #include "copy/handover.h"
+#include "model/table_definition.h"
 
 namespace trailgate {
+
+// Whether a key of `table` names a parent that the source has yet to make, and that will be copied
+// then. `starts` is from CaptureStarts().
+[[nodiscard]] bool AwaitsParent(const TableDefinition& table, const Feed& feed,
+                                const std::map<TableName, Csn>& starts);
 
 // Gives the tables that loads have made their foreign keys, at a moment when all tables are as of
 // one transaction. If the Replicat cannot be brought to such a moment, they go on waiting.

@@ -156,9 +156,14 @@ void Handover::Loaded(const TablePair& pair, Csn snapshot, Target& writer) {
 }
 
 void Handover::Join(CaptureSetup& source) {
-  if (ReadyToJoin().empty()) {
+  std::vector<TableName> targets;
+  for (const TableLoad& load : ReadyToJoin()) {
+    targets.push_back(load.pair.target);
+  }
+  if (targets.empty()) {
     return;
   }
+  OpenTableMaker(feed_.Target(), log_)->RestoreWaivedChecks(targets);
   const Csn read_until = source.CurrentCsn(SourceReference(feed_));
   for (int stretch = 0; stretch < kMostStretches; ++stretch) {
     const Deadline is_long(kShortStretch);

@@ -191,7 +191,9 @@ class Loader {
     RequireUnaltered(feed, copied, *source_);
     work_.source = source_->Facts();
     if (!older.empty()) {
-      OpenTableMaker(feed.Target(), log_)->Empty(TargetsOf(older));
+      const std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), log_);
+      maker->WaiveUnprovenChecks(TargetsOf(older));
+      maker->Empty(TargetsOf(older));
       AddNewPartitions(feed, older, log_);
     }
     LoadRound(work_, *snapshot, tasks).Run(tick);

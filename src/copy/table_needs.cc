@@ -6,9 +6,20 @@
 #include <set>
 
 #include "connectors/open.h"
+#include "copy/foreign_keys.h"
 #include "mapping/rule_queries.h"
 
 namespace trailgate {
+namespace {
+
+// Its keys are added when that parent is made, which changes `starts`.
+bool HasParentToCome(const Feed& feed, const TableFlow& flow,
+                     const std::map<TableName, Csn>& starts) {
+  const auto definitions = OpenDefinitionReader(feed.source)->Define({&flow.source->table.name, 1});
+  return AwaitsParent(*definitions.at(0), feed, starts);
+}
+
+}  // namespace
 
 TableNeeds FindTableNeeds(const Feed& feed, CaptureSetup& source,
                           const std::map<TableName, Csn>& starts) {
@@ -20,11 +31,16 @@ TableNeeds FindTableNeeds(const Feed& feed, CaptureSetup& source,
     const auto start = starts.find(flow.source->table.name);
     const auto found = loads.find(flow.Pair());
     const TableLoad load = found == loads.end() ? TableLoad() : found->second;
-    const bool is_ours = feed.replicat.settings.loads_new_tables || load.IsLeftByDdl();
-    if (start == starts.end() || load.IsHeldForRepair() || !is_ours) {
+    if (start == starts.end() || load.IsHeldForRepair()) {
       continue;
     }
-    if (load.state != TableLoad::State::kJoined || load.lacks_foreign_keys || load.IsVacated()) {
+    const bool is_joined = load.state == TableLoad::State::kJoined && !load.IsVacated();
+    const bool is_due_keys = is_joined && load.lacks_foreign_keys && flow.is_plain &&
+                             !HasParentToCome(feed, flow, starts);
+    if (!feed.replicat.settings.loads_new_tables && !load.IsLeftByDdl() && !is_due_keys) {
+      continue;
+    }
+    if (!is_joined || is_due_keys) {
       needs.unfinished.push_back(flow);
     } else if (load.copied_at < start->second && !flow.is_history) {
       const bool holds_no_others =
@@ -65,7 +81,8 @@ void RequireNoUnloadedRows(const Feed& feed, Target& target) {
   }
   const std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), silent);
   for (const TableFlow& flow : ListFlows(feed, *source, target)) {
-    if (flow.target_exists && !recorded.contains(flow.target) && maker->HasRows(flow.target)) {
+    if (flow.target_exists && !recorded.contains(flow.target) && maker->HasRows(flow.target) &&
+        !(SelectionOf(feed).ddl && maker->IsPartition(flow.target))) {
       throw Error(
           ErrorCode::kInUse,
           fmt::format("under LOADNEWTABLES, {} would not be kept up: it has rows that {} did not "

@@ -132,6 +132,11 @@ class Replicat {
     if (std::ranges::any_of(loads, &TableLoad::IsLeftByDdl) && !StartLoader()) {
       WarnOf(NeedsReload(loads), "A table is not being kept up", log_);
     }
+    // An earlier run may have ended between a load and its foreign keys.
+    if (!std::exchange(has_connected_, true) &&
+        std::ranges::any_of(loads, &TableLoad::lacks_foreign_keys)) {
+      StartLoader();
+    }
     NoteLoads(loads, new_tables_, setup);
     LoadGuard guard(*trail_, running_, target->LoadCheckpoint(setup.key).value_or(Checkpoint()),
                     log_);
@@ -265,6 +270,7 @@ class Replicat {
   ApplyMemory memory_;
   Pauses pauses_;
   std::optional<NewTableLoader> new_tables_;
+  bool has_connected_ = false;
   bool has_reached_goal_ = false;
   // A later session must not take what this run has applied for an earlier run's.
   bool task_is_placed_ = false;

@@ -9,6 +9,7 @@
 #include "connectors/postgres/schema/finishing.h"
 #include "connectors/postgres/schema/new_partitions.h"
 #include "connectors/postgres/schema/problems.h"
+#include "connectors/postgres/schema/waived_checks.h"
 #include "connectors/postgres/target_catalog.h"
 #include "connectors/postgres/writer_settings.h"
 
@@ -76,6 +77,21 @@ class PostgresTableMaker final : public TableMaker {
 
   bool HasRows(const TableName& table) override {
     return !connection_.Execute(fmt::format("SELECT FROM {} LIMIT 1", OwnRowsSql(table))).Empty();
+  }
+
+  bool IsPartition(const TableName& table) override {
+    return !connection_
+                .Execute("SELECT FROM pg_class WHERE oid = to_regclass($1) AND relispartition",
+                         {Identifier(table)})
+                .Empty();
+  }
+
+  void WaiveUnprovenChecks(std::span<const TableName> tables) override {
+    WaiveChecksOf(connection_, tables);
+  }
+
+  void RestoreWaivedChecks(std::span<const TableName> tables) override {
+    RestoreChecksOf(connection_, tables);
   }
 
   void Empty(std::span<const TableName> tables) override {
