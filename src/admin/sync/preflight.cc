@@ -131,10 +131,12 @@ class Inspection {
       return;
     }
     const TableLoads loads = ReadLoads(found_.feed.replicat.group, *target_);
+    const std::unique_ptr<TableMaker> maker = OpenTableMaker(found_.feed.Target(), silent_);
     std::erase_if(found_.flows, [&](const TableFlow& flow) {
       const auto found = loads.find(flow.Pair());
       if (found == loads.end()) {
-        return !loads.empty() && !flow.target_exists;
+        // A partition of that name is about to be detached.
+        return !loads.empty() && (!flow.target_exists || maker->IsPartition(flow.target));
       }
       const TableLoad& load = found->second;
       const bool is_altered = load.IsAwaited() && !load.is_repair && !load.lacks_indexes &&

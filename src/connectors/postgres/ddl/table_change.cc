@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -65,6 +66,29 @@ bool MustBeMadeAnew(const CatalogPart& part) {
          (part.Stays() && was_constraint != (part.After().Id("constraint_id") != 0));
 }
 
+// REINDEX CONCURRENTLY gives an index a new OID and fires no trigger, so the table's next change,
+// which may rename the index or its columns, shows one gone and one come.
+void PairRebuiltIndexes(PartsByKey& parts) {
+  std::vector<CatalogPart*> removed;
+  for (auto& [key, part] : parts) {
+    if (part.kind == "index" && part.IsRemoved()) {
+      removed.push_back(&part);
+    }
+  }
+  for (CatalogPart& part : std::views::values(parts)) {
+    const auto old = std::ranges::find_if(removed, [&](const CatalogPart* gone) {
+      const Oid constraint = gone->Before().Id("constraint_id");
+      return gone->owner == part.owner && part.kind == "index" && part.IsAdded() &&
+             constraint == part.After().Id("constraint_id") &&
+             (constraint != 0 || HaveSameDefinition(gone->before, part.after));
+    });
+    if (old != removed.end()) {
+      part.before = std::exchange((*old)->before, {});
+      removed.erase(old);
+    }
+  }
+}
+
 // Retyping a column gives new OIDs to its indexes and constraints.
 std::vector<CatalogPart> PairedByName(PartsByKey& parts) {
   std::map<std::tuple<std::int64_t, std::string, std::string>, CatalogPart*> removed;
@@ -83,6 +107,7 @@ std::vector<CatalogPart> PairedByName(PartsByKey& parts) {
       part.before = std::exchange(old->second->before, {});
     }
   }
+  PairRebuiltIndexes(parts);
   std::vector<CatalogPart> paired;
   for (auto& [key, part] : parts) {
     if (MustBeMadeAnew(part)) {

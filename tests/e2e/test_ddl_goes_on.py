@@ -1,0 +1,72 @@
+"""Schema changes that need no stop."""
+
+import pytest
+
+from syncing import differing_tables, sync
+
+PARTS = """CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id);
+           CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10);
+           CREATE TABLE high PARTITION OF t FOR VALUES FROM (10) TO (20)"""
+MYSQL_PARTS = """CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id)
+                 (PARTITION low VALUES LESS THAN (10), PARTITION high VALUES LESS THAN (20))"""
+FOREIGN_KEYS = "SELECT conname FROM pg_constraint WHERE contype = 'f'"
+
+
+def test_sync_resumes_after_a_partition_with_rows_is_detached(home, source, target):
+    source.execute(f"{PARTS}; INSERT INTO t VALUES (1), (11)")
+    sync(home, source, target)
+    source.execute("ALTER TABLE t DETACH PARTITION low")
+    sync(home, source, target)
+    assert differing_tables(source, target) == []
+
+
+@pytest.mark.parametrize(
+    "change", ["ALTER TABLE t RENAME CONSTRAINT t_pkey TO t_key", "ALTER TABLE t RENAME id TO n"]
+)
+def test_a_key_that_was_rebuilt_concurrently_is_still_the_same(home, source, target, change):
+    source.execute("CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE u (t int REFERENCES t)")
+    sync(home, source, target)
+    source.execute("REINDEX TABLE CONCURRENTLY t")
+    source.execute(change)
+    sync(home, source, target)
+    indexes = "SELECT indexdef FROM pg_indexes WHERE tablename = 't'"
+    assert target.column(indexes) == source.column(indexes)
+    assert target.column(FOREIGN_KEYS) == ["u_t_fkey"]
+
+
+@pytest.mark.parametrize("syncs_between", [False, True])
+def test_a_foreign_key_waits_for_a_parent_that_is_made_later(
+    home, mysql_source, target, syncs_between
+):
+    mysql_source.execute("CREATE TABLE t (id int PRIMARY KEY); SET foreign_key_checks = 0")
+    sync(home, mysql_source, target)
+    mysql_source.execute(
+        """CREATE TABLE child (p int, CONSTRAINT link FOREIGN KEY (p) REFERENCES parent (id));
+           INSERT INTO child VALUES (1)"""
+    )
+    if syncs_between:
+        sync(home, mysql_source, target)
+    mysql_source.execute("CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent VALUES (1)")
+    sync(home, mysql_source, target)
+    assert len(target.column(FOREIGN_KEYS)) == 1
+
+
+@pytest.mark.mysql
+@pytest.mark.parametrize(
+    "origin, table, truncate",
+    [
+        ("source", PARTS, "TRUNCATE low"),
+        ("mysql_source", MYSQL_PARTS, "ALTER TABLE t TRUNCATE PARTITION low"),
+    ],
+    ids=["postgres", "mysql"],
+)
+def test_another_engine_is_loaded_again_when_a_partition_is_emptied(
+    request, home, sqlite, origin, table, truncate
+):
+    source = request.getfixturevalue(origin)
+    source.execute(f"{table}; INSERT INTO t VALUES (1), (11)")
+    sync(home, source, sqlite)
+    source.execute("INSERT INTO t VALUES (12)")
+    source.execute(f"INSERT INTO t VALUES (3); {truncate}; INSERT INTO t VALUES (2)")
+    sync(home, source, sqlite)
+    assert sqlite.column("SELECT id FROM t ORDER BY 1") == [2, 11, 12]
