@@ -32,7 +32,7 @@ def test_an_unmapped_table_of_the_same_mysql_server_is_left_alone(home, mysql_so
 
 @pytest.mark.parametrize("restarts", [False, True])
 def test_an_unmapped_table_of_the_same_postgres_database_is_left_alone(home, restarts):
-    with Server({"fsync": "off"}) as server, server.create_database("both") as both:
+    with Server({"fsync": "off"}) as server, server.create_database("shop") as both:
         both.execute(f"{TABLES}; CREATE TABLE copy (id int PRIMARY KEY)")
         Pipeline(home, both, both).add_groups(
             f"{EVERYTHING}\nMAP public.t, TARGET public.copy;",
