@@ -1,6 +1,20 @@
 #include "apply/step_builder.h"
 
 namespace trailgate {
+namespace {
+
+std::vector<std::size_t> IdentityOf(const RowLayout& layout) {
+  std::vector<std::size_t> columns;
+  if (layout.key_kind == RowLayout::KeyKind::kUnique && layout.key_keeps_spelling) {
+    columns.reserve(layout.key.size());
+    for (const std::size_t index : layout.key) {
+      columns.push_back(layout.columns[index].index);
+    }
+  }
+  return columns;
+}
+
+}  // namespace
 
 StepBuilder::StepBuilder(const RowLayout& layout)
     : layout_(layout), roles_(layout.columns.size()), signature_(layout.columns.size() + 1, 0) {
@@ -37,6 +51,7 @@ const StepBuilder::Shape& StepBuilder::ShapeOf(const MappedRow& row) {
     WriteShape written{.table = layout_.table, .operation = row.operation};
     written.exact_key = layout_.key_kind == RowLayout::KeyKind::kUnique && layout_.key_is_exact;
     written.if_missing = row.if_missing;
+    written.identity = IdentityOf(layout_);
     written.spread_by = layout_.spread_by;
     if (row.operation != Operation::kDelete) {
       written.computed = layout_.computed;

@@ -27,6 +27,9 @@ struct TargetColumn {
   LogicalType declared = LogicalType::kOther;
   // Set if it compares texts as a source's Collation of this name does.
   std::string collation;
+  // Two texts of printable ASCII are equal only if they differ in letter case and trailing spaces
+  // alone. Nothing is known of other texts.
+  bool ascii_is_plain = false;
 
   // The type of the values that are read from it.
   [[nodiscard]] LogicalType ReadAs() const {

@@ -55,7 +55,9 @@ struct WriteShape {
   std::vector<std::size_t> unchanged;
   // With kInsert, an update inserts what it would have set, and the rest of what it matches.
   IfMissing if_missing = IfMissing::kRefuse;
-  // As in RowLayout. It means nothing to a target.
+  // These two mean nothing to a target. The first has the columns of the layout's key, if that is
+  // unique and keeps its spelling. The second is as in RowLayout.
+  std::vector<std::size_t> identity;
   std::optional<std::vector<std::size_t>> spread_by;
   // The row counts as missing unless it has exactly these values too. NULL equals NULL. Only with
   // kRefuse, and a `match` that is a unique key.

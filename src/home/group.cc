@@ -91,6 +91,8 @@ Json ToJson(const Group& group) {
                {"applied_offset", group.applied_until.offset},
                {"csn_when_moved", group.csn_when_moved},
                {"repeats", group.repeats},
+               {"parallel", group.is_parallel},
+               {"most_threads", group.most_threads},
                {"first_sequence", group.first_read.sequence},
                {"first_offset", group.first_read.offset},
                {"trail", Escaped(group.trail)},
@@ -135,6 +137,8 @@ Group GroupFrom(const Json& json, GroupKind kind) {
                          json.value("applied_offset", std::uint64_t{0})};
   group.csn_when_moved = json.value("csn_when_moved", Csn{0});
   group.repeats = json.value("repeats", false);
+  group.is_parallel = json.value("parallel", false);
+  group.most_threads = json.value("most_threads", std::uint32_t{0});
   group.first_read = {json.value("first_sequence", std::uint32_t{0}),
                       json.value("first_offset", std::uint64_t{0})};
   group.captured = PatternsFrom(json.at("captured"));

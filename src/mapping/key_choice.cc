@@ -122,18 +122,20 @@ class KeyChooser {
              });
     };
     // Two texts of another type, such as '1' and '01', may become one value.
+    const auto keeps_spelling = [&](std::size_t index) {
+      return layout_.columns[index].supplied_as == sources_[index].type.logical ||
+             layout_.ColumnAt(index).type.logical == LogicalType::kText ||
+             sources_[index].type.logical == LogicalType::kInteger;
+    };
     const auto is_exact = [&](std::size_t index) {
-      const TargetColumn& column = layout_.ColumnAt(index);
-      return column.compares_exactly &&
-             (layout_.columns[index].supplied_as == sources_[index].type.logical ||
-              column.type.logical == LogicalType::kText ||
-              sources_[index].type.logical == LogicalType::kInteger);
+      return layout_.ColumnAt(index).compares_exactly && keeps_spelling(index);
     };
     layout_.key = key;
     layout_.key_kind = std::ranges::any_of(layout_.table->unique_keys, within_key)
                            ? RowLayout::KeyKind::kUnique
                            : RowLayout::KeyKind::kDeclared;
     layout_.key_is_exact = std::ranges::all_of(key, is_exact);
+    layout_.key_keeps_spelling = std::ranges::all_of(key, keeps_spelling);
   }
 
   const TableSchema& source_;

@@ -46,6 +46,8 @@ struct RowLayout {
   KeyKind key_kind = KeyKind::kNone;
   // Each row of the target has one key text, and each key text one row.
   bool key_is_exact = false;
+  // Key texts that differ are stored as different texts, though the target may find those equal.
+  bool key_keeps_spelling = false;
   Scrutiny scrutiny = Scrutiny::kNone;
   // Its statement has conflict rules, so its rows may expect values.
   bool has_conflict_rules = false;
