@@ -4,55 +4,15 @@
 #include <ranges>
 
 #include "trail/file_trail.h"
+#include "trail/skim.h"
 #include "trail/trail_file.h"
 #include "trail/trail_files.h"
 
 namespace trailgate {
 namespace {
 
-std::unique_ptr<TrailReader> SkimFrom(const std::filesystem::path& prefix,
-                                      const TrailPosition& start, const KeyLookup& keys) {
-  auto reader = OpenFileTrailReader(prefix, keys, [](const TableSchema&) { return true; });
-  reader->Seek(start);
-  return reader;
-}
-
-TrailPosition BoundaryBefore(const std::filesystem::path& prefix, std::uint32_t first_file,
-                             const KeyLookup& keys,
-                             const std::function<bool(const BeginRecord&)>& is_wanted) {
-  TrailPosition boundary{.sequence = first_file};
-  const std::unique_ptr<TrailReader> reader = SkimFrom(prefix, boundary, keys);
-  for (RecordBatch batch; reader->Read(batch);) {
-    for (const Record& record : batch.records) {
-      if (const auto* const commit = std::get_if<CommitRecord>(&record)) {
-        boundary = commit->trail_end;
-      } else if (const auto* const heartbeat = std::get_if<HeartbeatRecord>(&record)) {
-        boundary = heartbeat->trail_end;
-      } else if (const auto* const begin = std::get_if<BeginRecord>(&record);
-                 begin != nullptr && is_wanted(*begin)) {
-        return boundary;
-      }
-    }
-  }
-  return boundary;
-}
-
-// The first source time that the trail gives from the start of that file on.
-std::optional<Timestamp> FirstTime(const std::filesystem::path& prefix, std::uint32_t sequence,
-                                   const KeyLookup& keys) {
-  const std::unique_ptr<TrailReader> reader = SkimFrom(prefix, {.sequence = sequence}, keys);
-  for (RecordBatch batch; reader->Read(batch);) {
-    for (const Record& record : batch.records) {
-      if (const auto* const begin = std::get_if<BeginRecord>(&record)) {
-        return begin->commit_time;
-      }
-      const auto* const heartbeat = std::get_if<HeartbeatRecord>(&record);
-      if (heartbeat != nullptr && heartbeat->time != Timestamp()) {
-        return heartbeat->time;
-      }
-    }
-  }
-  return std::nullopt;
+std::unique_ptr<TrailReader> Skimmer(const std::filesystem::path& prefix, const KeyLookup& keys) {
+  return OpenFileTrailReader(prefix, keys, trail::LeaveAllEncoded);
 }
 
 Error BeforeOldestFile(const std::filesystem::path& prefix, std::uint32_t oldest,
@@ -80,17 +40,18 @@ TrailPosition FindPositionOfCsn(const std::filesystem::path& prefix, Csn csn,
     }
     first = header;
   }
-  return BoundaryBefore(prefix, first ? first->sequence : 0, keys,
-                        [&](const BeginRecord& begin) { return begin.csn >= csn; });
+  return trail::BoundaryBefore(*Skimmer(prefix, keys), first ? first->sequence : 0,
+                               [&](const BeginRecord& begin) { return begin.csn >= csn; });
 }
 
 TrailPosition FindPositionOfTime(const std::filesystem::path& prefix, Timestamp time,
                                  const KeyLookup& keys) {
   const std::vector<std::uint32_t> sequences = trail::ListSequences(prefix);
   for (const std::uint32_t sequence : std::views::reverse(sequences)) {
-    if (sequence == 0 || FirstTime(prefix, sequence, keys).value_or(time) < time) {
-      return BoundaryBefore(prefix, sequence, keys,
-                            [&](const BeginRecord& begin) { return begin.commit_time >= time; });
+    if (sequence == 0 || trail::FirstTime(*Skimmer(prefix, keys), sequence).value_or(time) < time) {
+      return trail::BoundaryBefore(*Skimmer(prefix, keys), sequence, [&](const BeginRecord& begin) {
+        return begin.commit_time >= time;
+      });
     }
   }
   if (!sequences.empty()) {
