@@ -8,6 +8,7 @@
 #include "admin/group_arguments.h"
 #include "admin/reposition.h"
 #include "home/group_lock.h"
+#include "model/trail_name.h"
 #include "trail/trail_files.h"
 
 namespace trailgate {
@@ -19,9 +20,14 @@ struct Alteration {
   void (*accept)(const Group&, Log&) = nullptr;
 };
 
-void RequireOwnTrail(Cursor& arguments, const Group& group) {
+// A topic may be reached through other brokers. If it is another trail, the next start says so.
+void TakeOwnTrail(Cursor& arguments, Group& group) {
   const Location where = arguments.Peek().where;
-  if (!SameTrail(ParseTrailPath(arguments), group.trail)) {
+  const std::filesystem::path trail = ParseTrailPath(arguments);
+  if (IsKafkaTrail(trail) && IsKafkaTrail(group.trail) &&
+      TopicOfTrail(trail) == TopicOfTrail(group.trail)) {
+    group.trail = trail;
+  } else if (!SameTrail(trail, group.trail)) {
     throw Error(ErrorCode::kNotSupported, "a group's checkpoint belongs to the trail that it reads",
                 "to read another, delete the group and add it again", where);
   }
@@ -45,7 +51,7 @@ Alteration ParseAlteration(Cursor& arguments, Group& group) {
     } else if (arguments.Accept("NOFILTERDUPTRANSACTIONS")) {
       alteration.move.repeats = true;
     } else if (arguments.Accept("EXTTRAIL") || arguments.Accept("EXTTRAILSOURCE")) {
-      RequireOwnTrail(arguments, group);
+      TakeOwnTrail(arguments, group);
     } else if (!(is_extract && arguments.Accept("TRANLOG")) &&
                !alteration.move.to.Accept(arguments) && !AcceptCommonOption(arguments, group)) {
       RefuseLogPosition(arguments);

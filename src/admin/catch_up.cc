@@ -4,11 +4,11 @@
 
 #include "admin/start_commands.h"
 #include "base/stop.h"
+#include "connectors/trails.h"
 #include "home/control.h"
 #include "home/pause.h"
 #include "home/requests.h"
 #include "home/status_file.h"
-#include "trail/trail_files.h"
 
 namespace trailgate {
 namespace {
@@ -55,7 +55,7 @@ void CatchUpExtract(const std::string& name, const std::function<void()>& meanwh
 }
 
 void CatchUpReader(const Group& reader, const std::function<void()>& meanwhile, Log& log) {
-  const TrailPosition end = FindTrailExtent(reader.trail).value_or(TrailExtent()).end;
+  const TrailPosition end = ExtentOfTrail(reader.trail).value_or(TrailExtent()).end;
   for (Status status = ReadStatus(reader.name); status.progress.read < end;
        status = ReadStatus(reader.name)) {
     if (!IsAlive(status)) {

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "connectors/trails.h"
 #include "home/credentials.h"
 #include "params/load.h"
 #include "params/scoped_environment.h"
@@ -23,6 +24,13 @@ void NoteMissingCredentials(const GroupSettings& group, CheckResult& result) {
   }
 }
 
+void CheckTrailNames(const GroupSettings& group) {
+  CheckTrailName(group.load.input, group.load.input_where);
+  for (const GroupSettings::Trail& trail : group.trails) {
+    CheckTrailName(trail.path, trail.where);
+  }
+}
+
 }  // namespace
 
 CheckResult CheckParameterFile(const std::filesystem::path& file, bool connect) {
@@ -32,6 +40,9 @@ CheckResult CheckParameterFile(const std::filesystem::path& file, bool connect) 
     result.errors = std::move(findings.errors);
     result.unbuilt = std::move(findings.unbuilt);
     result.notes = std::move(findings.notes);
+    if (findings.group) {
+      CheckTrailNames(*findings.group);
+    }
     if (!connect && findings.group) {
       NoteMissingCredentials(*findings.group, result);
     } else if (findings.group) {

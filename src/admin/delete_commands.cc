@@ -10,6 +10,7 @@
 #include "admin/group_arguments.h"
 #include "admin/group_database.h"
 #include "base/text.h"
+#include "copy/seat.h"
 #include "home/group_lock.h"
 #include "syntax/names.h"
 
@@ -45,7 +46,7 @@ void ReleaseFromDatabase(const Request& request, const Group& group) {
     }
   } else if (group.checkpoint_table) {
     const GroupDatabase database(request, group);
-    database.OpenTarget()->DeleteCheckpoint({*group.checkpoint_table, group.name, group.id});
+    ReleaseCheckpoint(group, *database.OpenTarget(), request.reply);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "admin/command_text.h"
 #include "base/random_id.h"
+#include "connectors/trails.h"
 #include "syntax/names.h"
 
 namespace trailgate {
@@ -17,6 +18,7 @@ std::string ParseGroupName(Cursor& arguments) {
 std::filesystem::path ParseTrailPath(Cursor& arguments) {
   const Token& token = arguments.TakeValue("the trail's path");
   std::filesystem::path path = token.text;
+  CheckTrailName(path, token.where);
   std::error_code missing;
   if (!path.has_filename() || std::filesystem::is_directory(path, missing)) {
     throw Error(ErrorCode::kInvalidInput, "this path names a folder, and not a trail",

@@ -7,6 +7,7 @@
 #include "admin/command_text.h"
 #include "admin/group_arguments.h"
 #include "admin/trail_scanner.h"
+#include "connectors/trails.h"
 #include "home/keys.h"
 #include "trail/trail_files.h"
 
@@ -38,7 +39,7 @@ std::string NearestBoundaries(const std::filesystem::path& trail, const TrailPos
 
 void RequireStartOfTransaction(const std::filesystem::path& trail, const TrailPosition& position) {
   try {
-    RequireBoundary(trail, position, LoadKey);
+    RequireBoundaryInTrail(trail, position, LoadKey);
   } catch (const Error& error) {
     const std::string nearest =
         error.Code() == ErrorCode::kInvalidInput ? NearestBoundaries(trail, position) : "";
@@ -101,9 +102,9 @@ TrailPosition PositionOptions::FindByTime(const std::filesystem::path& trail, Lo
     throw Error(ErrorCode::kInvalidInput, "that time is still to come",
                 "give an earlier one, or NOW; without a zone, it is local time", where_);
   }
-  const std::optional<TrailExtent> extent = FindTrailExtent(trail);
+  const std::optional<TrailExtent> extent = ExtentOfTrail(trail);
   const TrailPosition end = extent ? extent->end : TrailPosition();
-  const TrailPosition found = extent && time_ ? FindPositionOfTime(trail, *time_, LoadKey) : end;
+  const TrailPosition found = extent && time_ ? FindTimeInTrail(trail, *time_, LoadKey) : end;
   if (time_ && found == end) {
     log.Warning(
         fmt::format("{} holds nothing from that time on, so the group starts at its end, and will "

@@ -6,11 +6,13 @@
 
 #include "admin/group_database.h"
 #include "base/random_id.h"
+#include "connectors/trails.h"
+#include "copy/checkpoint_key.h"
+#include "copy/seat.h"
 #include "home/csn_skip.h"
 #include "home/hold.h"
 #include "home/reader_position.h"
 #include "home/status_file.h"
-#include "trail/trail_files.h"
 
 namespace trailgate {
 namespace {
@@ -66,7 +68,7 @@ void BeginAnotherTrail(Group& group, Log& reply) {
 }
 
 std::string IdOfTrail(const std::filesystem::path& trail) {
-  return FindTrailExtent(trail).value_or(TrailExtent()).trail_id;
+  return ExtentOfTrail(trail).value_or(TrailExtent()).trail_id;
 }
 
 // The pump itself finds out what its trails hold already, so their homes need not be reachable.
@@ -109,6 +111,7 @@ void MoveCheckpoint(const Request& request, const Move& move, const CheckpointKe
                     Group& group) {
   const GroupDatabase database(request, group);
   const std::unique_ptr<Target> target = database.OpenTarget();
+  RequireSeatIsHere(group, *target);
   const std::optional<Checkpoint> old = target->LoadCheckpoint(key);
   if (!old) {
     throw Error(ErrorCode::kNotFound,
@@ -132,7 +135,7 @@ void RepositionReplicat(const Request& request, const Move& move, const TrailPos
                         Group& group) {
   group.first_read = next;
   if (group.checkpoint_table) {
-    MoveCheckpoint(request, move, {*group.checkpoint_table, group.name, group.id}, group);
+    MoveCheckpoint(request, move, CheckpointKeyOf(group), group);
   } else {
     SaveGroup(group);
   }

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "connectors/trails.h"
 #include "home/event_log.h"
 #include "home/held_tables.h"
 #include "home/layout.h"
@@ -9,8 +10,8 @@
 #include "home/report.h"
 #include "home/status_file.h"
 #include "home/time_text.h"
+#include "model/trail_name.h"
 #include "trail/trail_file.h"
-#include "trail/trail_files.h"
 
 namespace trailgate {
 namespace {
@@ -42,7 +43,8 @@ nlohmann::json TimeView(Timestamp time) {
 }
 
 nlohmann::json PositionView(const std::filesystem::path& trail, const TrailPosition& position) {
-  return {{"file", trail::TrailFilePath(trail, position.sequence).native()},
+  const std::string prefix = trail.native() + (IsKafkaTrail(trail) ? "#" : "");
+  return {{"file", trail::TrailFilePath(prefix, position.sequence).native()},
           {"sequence", position.sequence},
           {"rba", position.offset}};
 }
@@ -99,16 +101,28 @@ nlohmann::json GroupView(const GroupStatus& listed, const Group& group) {
   return view;
 }
 
+// INFO is most wanted when something is down, so brokers that cannot be asked do not fail it.
+void AddEndOfTrail(const std::filesystem::path& trail, nlohmann::json& view) try {
+  const TrailPosition end = ExtentOfTrail(trail).value_or(TrailExtent()).end;
+  view["end"] = PositionView(trail, end);
+} catch (const Error& error) {
+  if (!IsKafkaTrail(trail) || error.Code() == ErrorCode::kStopped) {
+    throw;
+  }
+  view["reason"] = error.Cause();
+}
+
 nlohmann::json OutputsView(const Group& group) {
   nlohmann::json outputs = nlohmann::json::array();
   for (const Group::Trail& trail : group.trails) {
     nlohmann::json view = {{"trail", trail.path.native()},
                            {"type", trail.remote ? "RMTTRAIL" : "EXTTRAIL"},
-                           {"extract", group.name},
-                           {"megabytes", trail.megabytes}};
+                           {"extract", group.name}};
+    if (!IsKafkaTrail(trail.path)) {
+      view["megabytes"] = trail.megabytes;
+    }
     if (!trail.remote) {
-      view["end"] =
-          PositionView(trail.path, FindTrailExtent(trail.path).value_or(TrailExtent()).end);
+      AddEndOfTrail(trail.path, view);
     }
     outputs.push_back(std::move(view));
   }

@@ -7,6 +7,7 @@
 
 #include "admin/group_arguments.h"
 #include "home/group_lock.h"
+#include "model/trail_name.h"
 #include "remote/trail_claim.h"
 
 namespace trailgate {
@@ -41,6 +42,14 @@ TrailArguments ParseTrailArguments(Cursor& arguments, bool remote) {
       throw arguments.UnknownOption(std::to_array<std::string_view>({"EXTRACT", "MEGABYTES"}));
     }
   }
+  if (IsKafkaTrail(trail.path) && remote) {
+    throw Error(ErrorCode::kNotSupported, "RMTTRAIL cannot name a Kafka topic",
+                "write EXTTRAIL for a trail in Kafka");
+  }
+  if (IsKafkaTrail(trail.path) && trail.megabytes) {
+    throw Error(ErrorCode::kInvalidInput, "a trail in Kafka has no files to size",
+                "leave MEGABYTES out; the topic's retention says how much is kept");
+  }
   return trail;
 }
 
@@ -72,6 +81,10 @@ void AddTrail(const Request& request) {
       known == group.trails.end()
           ? group.trails.emplace_back(Group::Trail{.path = trail.path, .remote = Remote})
           : *known;
+  // The same topic may come with other brokers or properties.
+  if (IsKafkaTrail(trail.path)) {
+    added.path = trail.path;
+  }
   added.megabytes = trail.megabytes.value_or(added.megabytes);
   SaveGroup(group);
   request.reply.Info(fmt::format("{} added.", trail.Keyword()));
@@ -125,8 +138,9 @@ template <bool Remote>
 void DeleteTrail(const Request& request) {
   const TrailArguments trail = ParseTrailArguments(request.arguments, Remote);
   ChangeTrail(trail, [](auto& trails, auto found) { trails.erase(found); });
-  request.reply.Info(
-      fmt::format("Deleted {} {}. Its files stay.", trail.Keyword(), trail.path.native()));
+  request.reply.Info(fmt::format("Deleted {} {}. Its {} stay.", trail.Keyword(),
+                                 trail.path.native(),
+                                 IsKafkaTrail(trail.path) ? "messages" : "files"));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "admin/status_views.h"
 #include "home/reader_position.h"
+#include "model/trail_name.h"
 #include "trail/trail_files.h"
 
 namespace trailgate {
@@ -26,8 +27,11 @@ bool IsChosenTrail(const std::filesystem::path& pattern, const std::filesystem::
           Matches(Name{pattern.lexically_normal()}, trail.lexically_normal().native()));
 }
 
-void AddFilesAndReaders(nlohmann::json& view, const std::vector<Group>& groups) {
-  const std::filesystem::path trail = view.at("trail").get<std::string>();
+bool IsOwnTrail(const nlohmann::json& view) {
+  return view.at("type") == "EXTTRAIL";
+}
+
+void AddFiles(const std::filesystem::path& trail, nlohmann::json& view) {
   const std::vector<TrailFileInfo> files = ListTrailFiles(trail);
   std::uint64_t bytes = 0;
   for (const TrailFileInfo& file : files) {
@@ -35,6 +39,13 @@ void AddFilesAndReaders(nlohmann::json& view, const std::vector<Group>& groups) 
   }
   view["files"] = files.size();
   view["bytes"] = bytes;
+}
+
+void AddFilesAndReaders(nlohmann::json& view, const std::vector<Group>& groups) {
+  const std::filesystem::path trail = view.at("trail").get<std::string>();
+  if (!IsKafkaTrail(trail)) {
+    AddFiles(trail, view);
+  }
   view["readers"] = nlohmann::json::array();
   for (const Group& group : groups) {
     if (!group.trail.empty() && SameTrail(group.trail, trail)) {
@@ -53,13 +64,11 @@ std::vector<nlohmann::json> TrailViews(const std::vector<Group>& groups) {
   }
   for (const Group& group : groups) {
     const auto is_its_trail = [&](const nlohmann::json& view) {
-      return view.contains("end") && SameTrail(view.at("trail").get<std::string>(), group.trail);
+      return IsOwnTrail(view) && SameTrail(view.at("trail").get<std::string>(), group.trail);
     };
     if (!group.trail.empty() && std::ranges::none_of(views, is_its_trail)) {
-      const TrailPosition end = FindTrailExtent(group.trail).value_or(TrailExtent()).end;
-      views.push_back({{"trail", group.trail.native()},
-                       {"type", "EXTTRAIL"},
-                       {"end", PositionView(group.trail, end)}});
+      views.push_back({{"trail", group.trail.native()}, {"type", "EXTTRAIL"}});
+      AddEndOfTrail(group.trail, views.back());
     }
   }
   return views;
@@ -75,7 +84,7 @@ void InfoTrail(const Request& request) {
     if (!IsChosenTrail(pattern, view.at("trail").get<std::string>())) {
       continue;
     }
-    if (view.contains("end")) {
+    if (IsOwnTrail(view)) {
       AddFilesAndReaders(view, groups);
     }
     request.reply.Show("trail", std::move(view));

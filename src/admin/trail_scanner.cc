@@ -27,6 +27,11 @@ std::string_view ToString(ChangeKind kind) {
 TrailScanner::TrailScanner(const std::filesystem::path& file)
     : reader_(OpenTrailFile(file, LoadKey)), boundary_(reader_->Start()) {}
 
+TrailScanner::TrailScanner(std::unique_ptr<TrailReader> trail, const TrailPosition& start)
+    : trail_(std::move(trail)), boundary_(start) {
+  trail_->Seek(start);
+}
+
 void TrailScanner::Seek(std::uint64_t offset) {
   current_->changes.clear();
   ahead_->changes.clear();
@@ -62,7 +67,7 @@ const TrailChange* TrailScanner::Next() {
 
 void TrailScanner::ReadAhead() {
   try {
-    while (!failure_ && ahead_->changes.empty() && reader_->Read(ahead_->batch)) {
+    while (!failure_ && ahead_->changes.empty() && ReadBatch(ahead_->batch)) {
       for (const Record& record : ahead_->batch.records) {
         Take(record);
       }
@@ -70,6 +75,15 @@ void TrailScanner::ReadAhead() {
   } catch (const Error& error) {
     failure_ = error;
   }
+}
+
+bool TrailScanner::ReadBatch(RecordBatch& batch) {
+  if (reader_) {
+    return reader_->Read(batch);
+  }
+  const bool has_read = trail_->Read(batch);
+  boundary_ = std::max(boundary_, trail_->StartOfFile().value_or(FileStart()).position);
+  return has_read;
 }
 
 void TrailScanner::Take(const Record& record) {

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "model/ddl.h"
 #include "model/record.h"
+#include "trail/trail.h"
 #include "trail/trail_files.h"
 
 namespace trailgate {
@@ -46,6 +47,9 @@ class TrailScanner {
  public:
   explicit TrailScanner(const std::filesystem::path& file);
 
+  // Goes on from file to file, and has no Header() or Seek().
+  TrailScanner(std::unique_ptr<TrailReader> trail, const TrailPosition& start);
+
   [[nodiscard]] const TrailFileHeader& Header() const { return reader_->Header(); }
 
   // Goes to the first transaction that starts at or after `offset`.
@@ -64,10 +68,13 @@ class TrailScanner {
   };
 
   void ReadAhead();
+  [[nodiscard]] bool ReadBatch(RecordBatch& batch);
   void Take(const Record& record);
   void Add(TrailChange change);
 
+  // One of the two is null.
   std::unique_ptr<TrailFileReader> reader_;
+  std::unique_ptr<TrailReader> trail_;
   // Only what follows a change tells whether it is the last of its transaction.
   std::unique_ptr<Chunk> current_ = std::make_unique<Chunk>();
   std::unique_ptr<Chunk> ahead_ = std::make_unique<Chunk>();

@@ -9,7 +9,10 @@
 
 #include "base/stop.h"
 #include "base/text.h"
+#include "connectors/trails.h"
+#include "home/keys.h"
 #include "mapping/describe_ddl.h"
+#include "model/trail_name.h"
 
 namespace trailgate {
 namespace {
@@ -36,6 +39,17 @@ bool Selects(const TrailSearch& search, const TrailChange& change) {
          transaction.commit_time >= search.first_time &&
          transaction.commit_time <= search.last_time &&
          std::ranges::all_of(search.tests, [&](const ChangeTest& test) { return test(change); });
+}
+
+// Returns false if `visit` has.
+bool VisitMatches(TrailScanner& scanner, const TrailSearch& search, const ChangeTest& visit) {
+  while (const TrailChange* const change = scanner.Next()) {
+    ThrowIfStopRequested();
+    if (Selects(search, *change) && !visit(*change)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 std::vector<TrailFileInfo> FilesToSearch(const std::filesystem::path& path) {
@@ -133,6 +147,12 @@ ChangeTest TestForKind(std::string_view name, const Location& where) {
 }
 
 void SearchTrail(const TrailSearch& search, const std::function<bool(const TrailChange&)>& visit) {
+  if (IsKafkaTrail(search.path)) {
+    TrailScanner scanner(OpenTrailReader(search.path, LoadKey),
+                         {.sequence = OldestFileOfTrail(search.path)});
+    VisitMatches(scanner, search, visit);
+    return;
+  }
   const std::vector<TrailFileInfo> files = FilesToSearch(search.path);
   for (std::size_t i = 0; i < files.size(); ++i) {
     const TrailFileInfo* const next = i + 1 < files.size() ? &files[i + 1] : nullptr;
@@ -140,11 +160,8 @@ void SearchTrail(const TrailSearch& search, const std::function<bool(const Trail
       continue;
     }
     TrailScanner scanner(files[i].path);
-    while (const TrailChange* const change = scanner.Next()) {
-      ThrowIfStopRequested();
-      if (Selects(search, *change) && !visit(*change)) {
-        return;
-      }
+    if (!VisitMatches(scanner, search, visit)) {
+      return;
     }
     if (next != nullptr) {
       RequireSuccessor(files[i], *next);

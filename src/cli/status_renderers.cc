@@ -73,9 +73,14 @@ void RenderTrail(const nlohmann::json& view, std::ostream& out) {
   if (view.contains("megabytes")) {
     line("File Size", TextAt(view, "megabytes") + 'M');
   }
-  if (view.contains("readers")) {
+  if (view.contains("reason")) {
+    line("End Unknown", TextAt(view, "reason"));
+  }
+  if (view.contains("files")) {
     line("On Disk",
          fmt::format("{} files, {} bytes", TextAt(view, "files"), TextAt(view, "bytes")));
+  }
+  if (view.contains("readers")) {
     for (const nlohmann::json& reader : view.at("readers")) {
       line("Needed By",
            fmt::format("{} {}, from file {}", TextAt(reader, "program"), TextAt(reader, "group"),

@@ -8,8 +8,10 @@
 
 #include "base/stop.h"
 #include "connectors/open.h"
+#include "connectors/trails.h"
 #include "copy/checkpoint_key.h"
 #include "copy/feed_advisor.h"
+#include "copy/seat.h"
 #include "copy/side_applier.h"
 #include "copy/source_reference.h"
 #include "home/cutover_record.h"
@@ -19,7 +21,6 @@
 #include "home/lock_wait.h"
 #include "home/pause.h"
 #include "home/unbooked_change.h"
-#include "trail/file_trail.h"
 
 namespace trailgate {
 namespace {
@@ -112,6 +113,7 @@ Handover::Handover(const Feed& feed, Log& log)
 
 void Handover::Reconnect() {
   target_ = OpenTarget(feed_.Target());
+  RequireSeatIsHere(feed_.replicat.group, *target_);
   key_ = RequireCheckpoint(feed_.replicat.group, *target_, log_);
   loads_ = ReadLoads(feed_.replicat.group, *target_);
 }
@@ -257,8 +259,7 @@ void Handover::CatchUp(const Checkpoint& replicat) {
     }
     Save(moved, writer);
   };
-  const std::unique_ptr<TrailReader> trail =
-      OpenFileTrailReader(feed_.replicat.group.trail, LoadKey);
+  const std::unique_ptr<TrailReader> trail = OpenTrailReader(feed_.replicat.group.trail, LoadKey);
   const TrailPosition goal = trail->DurableEnd();
   WarningLog warnings(log_);
   KnownTables known(feed_.replicat.group, KnownTables::Use::kCatchUp);
@@ -298,6 +299,7 @@ void Handover::StartAgain(const TablePair& pair) {
 
 // Under a pause. The Replicat's schema changes may have altered other records.
 void Handover::SaveAndShow(std::span<const TableLoad> loads) {
+  RequireSeatIsHere(feed_.replicat.group, *target_);
   target_->CommitLoads(key_, loads);
   loads_ = ReadLoads(feed_.replicat.group, *target_);
   WriteHeldTables(key_.group_name, loads_);

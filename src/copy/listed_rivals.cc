@@ -6,6 +6,8 @@
 #include <map>
 
 #include "connectors/open.h"
+#include "copy/checkpoint_key.h"
+#include "copy/seat.h"
 #include "copy/table_flow.h"
 #include "home/cutover_record.h"
 #include "home/settings_of_group.h"
@@ -24,6 +26,8 @@ std::map<TableName, std::vector<std::string>> ListCheckpoints(const Group& repli
   for (const std::optional<TablePattern>& name : names) {
     if (const std::optional<CheckpointTable> table = target.FindCheckpointTable(name)) {
       listed[table->name] = table->groups;
+      std::erase_if(listed[table->name],
+                    [](const std::string& group) { return group.ends_with(kSeatSuffix); });
     }
   }
   return listed;
@@ -55,7 +59,8 @@ std::vector<std::string> AddListedRivals(Feed& feed) {
       // At its first start, a group stores its checkpoint a moment before it records where.
       const bool is_own = group.id == feed.replicat.group.id && group.checkpoint_table == table;
       if (name != names.end() && group.checkpoint_table.value_or(table) == table &&
-          (is_own || target->LoadCheckpoint({table, group.name, group.id})) &&
+          (is_own ||
+           target->LoadCheckpoint({table, group.name, CheckpointKeyOf(group).group_id})) &&
           TakeAccountOf(group, feed)) {
         names.erase(name);
       }

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "connectors/open.h"
+#include "connectors/trails.h"
 #include "home/settings_of_group.h"
 #include "trail/pump_token.h"
-#include "trail/trail_files.h"
 
 namespace trailgate {
 namespace {
@@ -16,7 +16,7 @@ SourcePosition LatestPositionOf(const Group& extract) {
   SourcePosition latest = extract.begin;
   for (const Group::Trail& trail : extract.trails) {
     const std::optional<TrailExtent> extent =
-        trail.remote ? std::nullopt : FindTrailExtent(trail.path);
+        trail.remote ? std::nullopt : ExtentOfTrail(trail.path);
     if (extent && extent->writer_id == extract.id && extent->source_position.csn > latest.csn) {
       latest = extent->source_position;
     }
@@ -32,7 +32,7 @@ bool CapturesFrom(const Group& group, const DatabaseAddress& source) try {
 
 // Where an Extract in another home stood, at the end of what has arrived from it.
 std::optional<SourcePosition> PositionDelivered(const std::filesystem::path& trail) {
-  const std::optional<TrailExtent> extent = FindTrailExtent(trail);
+  const std::optional<TrailExtent> extent = ExtentOfTrail(trail);
   if (!extent) {
     return std::nullopt;
   }
@@ -82,7 +82,7 @@ std::optional<SourcePosition> SourceReference(const DatabaseAddress& source) {
 Csn HighestCsnWritten(const GroupSettings& extract) {
   Csn highest = 0;
   for (const GroupSettings::Trail& trail : extract.trails) {
-    if (const auto extent = trail.remote ? std::nullopt : FindTrailExtent(trail.path)) {
+    if (const auto extent = trail.remote ? std::nullopt : ExtentOfTrail(trail.path)) {
       highest = std::max(highest, extent->source_position.csn);
     }
   }

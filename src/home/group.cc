@@ -18,6 +18,7 @@
 #include "home/state_file.h"
 #include "home/status_file.h"
 #include "home/unbooked_change.h"
+#include "model/trail_name.h"
 
 namespace trailgate {
 namespace {
@@ -187,6 +188,9 @@ bool ReadsLog(const Group& group) {
 }
 
 bool SameTrail(const std::filesystem::path& left, const std::filesystem::path& right) {
+  if (IsKafkaTrail(left) || IsKafkaTrail(right)) {
+    return SameKafkaTrail(left, right);
+  }
   return Resolved(left) == Resolved(right);
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "model/trail_name.h"
 #include "params/options.h"
 #include "params/trail_statements.h"
 #include "syntax/names.h"
@@ -163,6 +164,9 @@ void SettleReplicatInput(Draft& draft) {
 }
 
 std::string WithoutFirstSequence(std::string path) {
+  if (IsKafkaTrail(path)) {
+    return path;
+  }
   const std::size_t name_length = std::filesystem::path(path).filename().native().size();
   for (const std::string_view first : {"000000000", "000000"}) {
     if (path.ends_with(first) && name_length > first.size()) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/trail_name.h"
 #include "params/database_url.h"
 #include "params/options.h"
 
@@ -92,6 +93,10 @@ void ChooseTrail(const GroupSettings::Trail& trail, Draft& draft) {
 
 void AddOutput(const Token& keyword, GroupSettings::Trail trail, Draft& draft) {
   const std::string name = UpperCase(keyword.text);
+  if (IsKafkaTrail(trail.path) && name != "EXTTRAIL") {
+    throw Error(ErrorCode::kNotSupported, fmt::format("{} cannot name a Kafka topic", name),
+                "write EXTTRAIL for a trail in Kafka; a load needs a file", trail.where);
+  }
   trail.encryption_key = draft.encryption_key;
   trail.decrypts = draft.SawAny({"DECRYPTTRAIL", "NOENCRYPTTRAIL"});
   if (name.starts_with("RMT")) {

@@ -4,15 +4,16 @@
 
 #include <algorithm>
 
+#include "connectors/trails.h"
 #include "home/keys.h"
 #include "remote/remote_store.h"
-#include "trail/file_trail.h"
 #include "trail/pump_token.h"
 
 namespace trailgate {
 namespace {
 
 const Group::Trail& AddedTrail(const Group& group, const GroupSettings::Trail& line) {
+  CheckTrailName(line.path, line.where);
   const auto added = std::ranges::find_if(group.trails, [&](const Group::Trail& trail) {
     return trail.remote == line.remote.has_value() && SameTrail(trail.path, line.path);
   });
@@ -48,13 +49,13 @@ SourcePosition BeginningOf(const Group& group) {
   if (!IsPump(group)) {
     return group.begin;
   }
-  const std::string input_id = OpenFileTrailReader(group.trail)->TrailId();
+  const std::string input_id = OpenTrailReader(group.trail)->TrailId();
   return {.token = EncodePumpToken({group.first_read, input_id})};
 }
 
 std::unique_ptr<TrailWriter> OpenOutputTrail(const Group& group, const GroupSettings::Trail& line) {
   const Group::Trail& added = AddedTrail(group, line);
-  std::unique_ptr<TrailWriter> writer = OpenFileTrailWriter(
+  std::unique_ptr<TrailWriter> writer = OpenTrailWriter(
       {.prefix = added.path,
        .writer_id = group.id,
        .first_position = BeginningOf(group),

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "connectors/trails.h"
 #include "copy/capture_mapping.h"
 #include "home/keys.h"
 #include "mapping/capture_rules.h"
@@ -11,10 +12,7 @@
 #include "process/goal.h"
 #include "process/new_tables.h"
 #include "process/source_tables.h"
-#include "trail/file_trail.h"
 #include "trail/pump_token.h"
-#include "trail/trail_file.h"
-#include "trail/trail_files.h"
 
 namespace trailgate {
 namespace {
@@ -52,7 +50,7 @@ class PumpInput final : public CaptureInput {
         settings_(running.settings),
         prefix_(running.group.trail),
         log_(log),
-        trail_(OpenFileTrailReader(prefix_, LoadKey, [this](const TableSchema& table) {
+        trail_(OpenTrailReader(prefix_, LoadKey, [this](const TableSchema& table) {
           return NeedsNoDecoding(settings_, table);
         })) {}
 
@@ -117,13 +115,12 @@ class PumpInput final : public CaptureInput {
     if (now == boundary_ || (now.sequence == boundary_.sequence && boundary_.offset != 0)) {
       return;
     }
-    const std::unique_ptr<TrailFileReader> file =
-        OpenTrailFile(trail::TrailFilePath(prefix_, now.sequence), {});
-    const SourcePosition& start = file->Header().source_position;
+    const FileStart file = trail_->StartOfFile().value_or(FileStart());
+    const SourcePosition& start = file.source_position;
     batch.records.emplace(batch.records.begin(),
                           HeartbeatRecord{.csn = start.csn,
                                           .resume_token = batch.storage.Copy(start.token),
-                                          .trail_end = file->Start()});
+                                          .trail_end = file.position});
   }
 
   void ReplaceToken(auto& boundary, Storage& storage) {

@@ -8,6 +8,7 @@
 #include "apply/applier.h"
 #include "base/stop.h"
 #include "connectors/open.h"
+#include "connectors/trails.h"
 #include "copy/checkpoint_key.h"
 #include "copy/feed_advisor.h"
 #include "copy/new_table_loader.h"
@@ -29,7 +30,7 @@
 #include "process/running_group.h"
 #include "process/source_tables.h"
 #include "process/standalone_sql.h"
-#include "trail/file_trail.h"
+#include "process/standby.h"
 
 namespace trailgate {
 namespace {
@@ -55,13 +56,15 @@ void NoteLoads(const std::vector<TableLoad>& loads, const std::optional<NewTable
 
 class Replicat {
  public:
-  Replicat(RunningGroup& running, StandaloneStatements& statements, Monitor& monitor, Log& log)
+  Replicat(RunningGroup& running, Standby& standby, StandaloneStatements& statements,
+           Monitor& monitor, Log& log)
       : running_(running),
+        standby_(standby),
         statements_(statements),
         monitor_(monitor),
         log_(log),
         rivals_(FindRivals(running.settings)),
-        trail_(OpenFileTrailReader(running.group.trail, LoadKey)),
+        trail_(OpenTrailReader(running.group.trail, LoadKey)),
         memory_(monitor, log),
         pauses_(running.group, monitor, log) {
     const RunOptions& options = running.options;
@@ -99,6 +102,7 @@ class Replicat {
   bool ConnectAndFollow(const std::function<void()>& connected) {
     std::unique_ptr<Target> target = OpenTarget(running_.settings.database);
     connected();
+    standby_.ConfirmTurn(*target);
     const Group& group = running_.group;
     if (running_.options.dry_run) {
       target = MakeDryRunTarget(std::move(target), group.checkpoint_table.has_value());
@@ -162,6 +166,7 @@ class Replicat {
   bool Follow(Applier& applier, LoadGuard& guard, Publisher* publisher) {
     while (true) {
       ThrowIfStopRequested();
+      standby_.WatchTurn();
       if (publisher != nullptr) {
         publisher->Tend(CheckpointKeyOf(running_.group));
       }
@@ -260,6 +265,7 @@ class Replicat {
   }
 
   RunningGroup& running_;
+  Standby& standby_;
   StandaloneStatements& statements_;
   Monitor& monitor_;
   Log& log_;
@@ -285,9 +291,15 @@ void RunReplicat(RunningGroup& running, Monitor& monitor, Log& log) {
   StartDiscardFile(running.settings);
   StandaloneStatements statements(running.settings, log);
   statements.RunAround([&] {
-    Replicat replicat(running, statements, monitor, log);
+    std::optional<Replicat> replicat;
+    Standby standby(running, monitor, log, [&] { replicat.reset(); });
     KeepConnected(log, monitor, [&](const std::function<void()>& connected) {
-      return replicat.RunSession(connected);
+      return standby.RunTurn([&] {
+        if (!replicat) {
+          replicat.emplace(running, standby, statements, monitor, log);
+        }
+        return replicat->RunSession(connected);
+      });
     });
   });
 }

@@ -5,14 +5,14 @@
 #include <ranges>
 
 #include "connectors/open.h"
+#include "connectors/trails.h"
 #include "copy/upstream.h"
 #include "home/credentials.h"
 #include "home/group.h"
 #include "home/keys.h"
 #include "params/load.h"
 #include "params/scoped_environment.h"
-#include "trail/file_trail.h"
-#include "trail/trail_files.h"
+#include "trail/skim.h"
 
 namespace trailgate {
 
@@ -54,10 +54,9 @@ bool CarriesDdl(const std::filesystem::path& trail) {
 
 Definitions TablesInTrail(const std::filesystem::path& trail) {
   constexpr int kMostBatches = 1000;
-  const std::vector<TrailFileInfo> files = ListTrailFiles(trail);
   const std::unique_ptr<TrailReader> reader =
-      OpenFileTrailReader(trail, LoadKey, [](const TableSchema&) { return true; });
-  reader->Seek({.sequence = files.empty() ? 0 : files.front().sequence});
+      OpenTrailReader(trail, LoadKey, trail::LeaveAllEncoded);
+  reader->Seek({.sequence = OldestFileOfTrail(trail)});
   std::map<TableName, const TableSchema*> latest;
   RecordBatch batch;
   for (int count = 0; count < kMostBatches && reader->Read(batch); ++count) {

@@ -18,6 +18,7 @@ class Pipeline:
     home: Home
     source: Database
     target: Database
+    trail: str = TRAIL
 
     def create(self, sql: str) -> None:
         """Runs `sql` on both sides."""
@@ -25,7 +26,7 @@ class Pipeline:
         self.target.execute(sql)
 
     def write_extract(self, rules: str = CAPTURE_ALL) -> None:
-        lines = ["EXTRACT ext1", f"SOURCEDB {self.source.url}", f"EXTTRAIL {TRAIL}", rules]
+        lines = ["EXTRACT ext1", f"SOURCEDB {self.source.url}", f"EXTTRAIL {self.trail}", rules]
         self.home.write_parameters("ext1", *lines)
 
     def write_replicat(
@@ -48,7 +49,7 @@ class Pipeline:
         self.on_source(
             f"ADD TRANDATA {trandata}",
             "ADD EXTRACT ext1, TRANLOG, BEGIN NOW",
-            f"ADD EXTTRAIL {TRAIL}, EXTRACT ext1{size}",
+            f"ADD EXTTRAIL {self.trail}, EXTRACT ext1{size}",
         )
 
     def add_replicat(
@@ -58,7 +59,7 @@ class Pipeline:
         target: Database | SqliteDatabase | None = None,
     ) -> None:
         self.write_replicat(rules, group, target)
-        self.home.commands(f"ADD REPLICAT {group}, EXTTRAIL {TRAIL}")
+        self.home.commands(f"ADD REPLICAT {group}, EXTTRAIL {self.trail}")
 
     def add_groups(
         self, rules: str = MAP_ALL, capture: str = CAPTURE_ALL, trandata: str = LOG_KEYS

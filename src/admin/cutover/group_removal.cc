@@ -10,10 +10,11 @@
 #include "base/file.h"
 #include "base/file_removal.h"
 #include "connectors/open.h"
-#include "copy/checkpoint_key.h"
+#include "copy/seat.h"
 #include "home/cutover_record.h"
 #include "home/group_lock.h"
 #include "home/requests.h"
+#include "model/trail_name.h"
 #include "trail/trail_files.h"
 
 namespace trailgate {
@@ -40,7 +41,7 @@ void CleanTarget(const Stage& replicat, Log& log) {
   }
   try {
     const std::unique_ptr<Target> target = OpenTarget(replicat.settings.database);
-    target->DeleteCheckpoint(CheckpointKeyOf(group));
+    ReleaseCheckpoint(group, *target, log);
     // One that the user has named is theirs.
     const std::optional<CheckpointTable> usual = target->FindCheckpointTable(std::nullopt);
     if (!group.requested_checkpoint_table && usual && usual->groups.empty()) {
@@ -60,10 +61,20 @@ void RemoveTrailsOf(const Group& writer, Log& log) {
       log.Info(fmt::format("Trail {} stays, because it is in another home.", trail.path.native()));
       continue;
     }
+    if (IsKafkaTrail(trail.path)) {
+      log.Info(fmt::format("Trail {} stays, because it is in Kafka.", trail.path.native()));
+      continue;
+    }
     for (const TrailFileInfo& file : ListTrailFiles(trail.path)) {
       RemoveFile(file.path);
     }
   }
+}
+
+// A topic may have readers in any home.
+bool HasOneReader(const Group& writer) {
+  return writer.trails.size() == 1 && !IsKafkaTrail(writer.trails.front().path) &&
+         ReadersOf(writer).size() == 1;
 }
 
 }  // namespace
@@ -80,8 +91,7 @@ std::vector<Group> ReadersOf(const Group& writer) {
 
 std::vector<Stage> OwnStages(const std::vector<Stage>& upstream, const Stage& replicat) {
   auto first = upstream.end();
-  while (first != upstream.begin() && std::prev(first)->group.trails.size() == 1 &&
-         ReadersOf(std::prev(first)->group).size() == 1) {
+  while (first != upstream.begin() && HasOneReader(std::prev(first)->group)) {
     --first;
   }
   std::vector<Stage> stages(first, upstream.end());

@@ -9,6 +9,7 @@
 #include "admin/cutover/reverse.h"
 #include "connectors/open.h"
 #include "copy/handover.h"
+#include "copy/seat.h"
 
 namespace trailgate {
 namespace {
@@ -39,6 +40,7 @@ std::vector<Error> ListFlowsAndProblems(const Feed& feed, std::vector<TableFlow>
   SilentLog silent;
   const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, silent);
   const std::unique_ptr<Target> target = OpenTarget(feed.Target());
+  RequireSeatIsHere(feed.replicat.group, *target);
   flows = ListFlows(feed, *source, *target);
   const TableLoads loads = ReadLoads(feed.replicat.group, *target);
   const std::map<TableName, Csn> starts = CaptureStarts(*source);

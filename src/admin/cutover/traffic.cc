@@ -5,12 +5,12 @@
 
 #include "admin/catch_up.h"
 #include "admin/start_commands.h"
+#include "connectors/trails.h"
 #include "home/keys.h"
 #include "home/launch.h"
 #include "home/layout.h"
 #include "home/status_file.h"
 #include "model/ddl.h"
-#include "trail/file_trail.h"
 
 namespace trailgate {
 namespace {
@@ -97,7 +97,7 @@ void FollowMarker(const Feed& feed, std::optional<std::chrono::seconds> patience
 }
 
 ChangeWatch::ChangeWatch(const Feed& feed, std::span<const TableFlow> flows)
-    : trail_(OpenFileTrailReader(feed.replicat.group.trail, LoadKey)) {
+    : trail_(OpenTrailReader(feed.replicat.group.trail, LoadKey)) {
   trail_->Seek(trail_->DurableEnd());
   for (const TableFlow& flow : flows) {
     tables_.insert(flow.Pair().source);

@@ -8,6 +8,7 @@
 #include "admin/sync/stored_login.h"
 #include "base/random_id.h"
 #include "connectors/open.h"
+#include "connectors/trails.h"
 #include "home/group_lock.h"
 #include "home/hold.h"
 #include "home/layout.h"
@@ -174,7 +175,7 @@ void AddReplicatOf(Group& group) {
   const GroupLock lock(group.name);
   RequireNameIsFree(group.name);
   // What an older Extract has captured so far comes with the load.
-  if (const std::optional<TrailExtent> extent = FindTrailExtent(group.trail)) {
+  if (const std::optional<TrailExtent> extent = ExtentOfTrail(group.trail)) {
     group.first_read = extent->end;
   }
   SaveGroup(group);

@@ -6,10 +6,10 @@
 
 #include "base/stop.h"
 #include "connectors/open.h"
+#include "connectors/trails.h"
 #include "copy/verify/replicat_mapping.h"
 #include "copy/verify/rows.h"
 #include "home/keys.h"
-#include "trail/file_trail.h"
 
 namespace trailgate::verify {
 namespace {
@@ -149,7 +149,7 @@ class KeyCollector {
 };
 
 std::unique_ptr<TrailReader> OpenTrailAt(const Group& replicat, const Checkpoint& checkpoint) {
-  std::unique_ptr<TrailReader> trail = OpenFileTrailReader(replicat.trail, LoadKey);
+  std::unique_ptr<TrailReader> trail = OpenTrailReader(replicat.trail, LoadKey);
   if (!checkpoint.trail_id.empty() && trail->TrailId() != checkpoint.trail_id) {
     throw Error(ErrorCode::kGap,
                 fmt::format("trail {} is not the one that {} has been reading",

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "connectors/open.h"
+#include "copy/seat.h"
 #include "copy/verify/caveats.h"
 #include "copy/verify/shape.h"
 
@@ -110,6 +111,7 @@ Plan MakePlan(const Feed& feed, const std::function<bool(const TableFlow&)>& wan
 
   const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, log);
   const std::unique_ptr<Target> target = OpenTarget(feed.Target());
+  RequireSeatIsHere(feed.replicat.group, *target);
   plan.source = source->Facts();
   plan.subjects = GroupByTarget(ListFlows(plan.feed, *source, *target), wanted);
 

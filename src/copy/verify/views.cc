@@ -10,6 +10,7 @@
 #include "base/stop.h"
 #include "connectors/open.h"
 #include "copy/checkpoint_key.h"
+#include "copy/seat.h"
 #include "copy/source_reference.h"
 #include "copy/verify/upstream_runs.h"
 #include "home/pause.h"
@@ -119,6 +120,7 @@ Applied Views::OpenTarget() {
   const Group& replicat = plan_.feed.replicat.group;
   const Group stored = FindGroup(replicat.name).value_or(replicat);
   const std::unique_ptr<trailgate::Target> target = trailgate::OpenTarget(plan_.feed.Target());
+  RequireSeatIsHere(stored, *target);
   Applied applied{.checkpoint = {.position = stored.first_read}};
   if (stored.checkpoint_table) {
     applied.checkpoint = StartingCheckpoint(*target, CheckpointKeyOf(stored), stored.first_read);

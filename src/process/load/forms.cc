@@ -5,7 +5,9 @@
 
 #include "base/random_id.h"
 #include "base/text.h"
+#include "connectors/trails.h"
 #include "home/group_lock.h"
+#include "model/trail_name.h"
 #include "params/load.h"
 #include "trail/load_file.h"
 
@@ -55,7 +57,21 @@ void RequireNoLoadParameters(const Group& group, const GroupSettings& settings) 
   }
 }
 
+void RequireNoTopics(const GroupSettings& task) {
+  const auto check = [](const std::string& path, const Location& where) {
+    if (IsKafkaTrail(path)) {
+      throw Error(ErrorCode::kNotSupported, "a load task cannot use a trail in Kafka",
+                  "name a file; or load with ADD TABLE or RELOAD TABLE", where);
+    }
+  };
+  check(task.load.input, task.load.input_where);
+  for (const GroupSettings::Trail& line : task.trails) {
+    check(line.path, line.where);
+  }
+}
+
 void SettleInput(Group& group, const LoadForm& form) {
+  CheckTrailName(form.input, form.input_where);
   if (group.is_task) {
     group.trail = form.input.empty() ? SpoolOfTask(group.name) : form.input;
   } else if (!form.input.empty() && !SameTrail(form.input, group.trail)) {
@@ -105,6 +121,9 @@ void SettleLoadForm(RunningGroup& running) {
   RunOptions& options = running.options;
   options.until_caught_up =
       options.until_caught_up || group.is_task || form.task || form.ends_at_runtime;
+  if (group.is_task) {
+    RequireNoTopics(running.settings);
+  }
   if (group.kind == GroupKind::kExtract) {
     if (!group.is_task) {
       RequireNoLoadParameters(group, running.settings);
@@ -113,7 +132,8 @@ void SettleLoadForm(RunningGroup& running) {
   }
   SettleInput(group, form);
   const bool is_sent = group.is_task && form.input.empty();
-  if (options.until_caught_up && !is_sent && !running.settings.check_only) {
+  if (options.until_caught_up && !is_sent && !IsKafkaTrail(group.trail) &&
+      !running.settings.check_only) {
     RequireWholeLoad(running);
   }
 }
