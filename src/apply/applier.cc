@@ -80,6 +80,7 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
   if (setup.keep_trail_from) {
     batch_.KeepTrailFrom(*setup.keep_trail_from);
   }
+  batch_.Failures().ExpectConflicts(target, *setup.settings, setup.key);
   mapper_.SetCutOffs(setup.cut_offs);
   mapper_.OverrideCollisions(setup.memory->collision_overrides);
   // A schema change may have dropped one, or may yet make it.

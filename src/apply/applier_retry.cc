@@ -17,7 +17,7 @@ bool MaySettleRefusals(const GroupSettings& settings, const ApplyMemory& memory)
   return !memory.collision_overrides.empty() ||
          std::ranges::any_of(settings.rules, [](const TableRule& rule) {
            return rule.toggles.handle_collisions || rule.toggles.override_duplicates ||
-                  !rule.error_rules.empty();
+                  !rule.error_rules.empty() || rule.conflicts;
          });
 }
 
@@ -76,6 +76,10 @@ bool Applier::TryAnotherWay(const Error& error) {
   FailureHandler& failures = batch_.Failures();
   if (dynamic_cast<const ManyCollisions*>(&error) != nullptr) {
     failures.PreventCollisions();
+    return true;
+  }
+  if (dynamic_cast<const NeedsCare*>(&error) != nullptr) {
+    failures.TakeCare();
     return true;
   }
   if (dynamic_cast<const TargetInDoubt*>(&error) != nullptr) {

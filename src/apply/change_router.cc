@@ -111,7 +111,7 @@ std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeCont
       effects_.Trace(change);
     }
   }
-  batch_.Plans().Add(std::move(step));
+  batch_.Truncate(std::move(step));
   return rows_;
 }
 

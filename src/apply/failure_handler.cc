@@ -68,6 +68,8 @@ void FailureHandler::TakeCare() {
 }
 
 void FailureHandler::AfterCommit() {
+  conflict_log_.Keep();
+  ways_back_.clear();
   trusts_target_ = trusts_target_ && !trust_end_.Passed();
   careful_ = careful_ && sifter_.CleanRows() < kCleanRowsToRelax;
   prevents_collisions_ = prevents_collisions_ && !prevention_end_.Passed();
@@ -89,6 +91,8 @@ void FailureHandler::Plan(BoundMap& bound, const SourceChange& change, const Map
   ++tally_.Of(bound, row.operation);
   if (careful_) {
     Plan({&bound, change, row, bound.handles_collisions && bound.map.LastRowIsWhole()});
+  } else if (row.layout->has_conflict_rules && conflict_log_.IsOpen()) {
+    PlanGuarded(*bound.map.Conflicts(), row);
   } else if (prevents_collisions_ && bound.handles_collisions) {
     planner_.Add(WithoutCollision(row, bound.map.LastRowIsWhole()));
   } else {
@@ -99,11 +103,18 @@ void FailureHandler::Plan(BoundMap& bound, const SourceChange& change, const Map
 void FailureHandler::Plan(Entry entry) {
   MappedRow row = CopyOfRow(entry.row.value_or(MappedRow()), planner_.PlanStorage());
   entry.row = row;
-  if (prevents_collisions_ && entry.bound->handles_collisions) {
-    row = WithoutCollision(row, entry.is_whole);
-  }
+  row = RowToPlan(*entry.bound, row, entry.is_whole);
   row.origin = Remember(entry);
-  planner_.Add(row);
+  if (HoldsRowsBack()) {
+    planner_.Touch(*row.layout);
+  } else {
+    planner_.Add(row);
+  }
+}
+
+MappedRow FailureHandler::RowToPlan(const BoundMap& bound, const MappedRow& row,
+                                    bool is_whole) const {
+  return prevents_collisions_ && bound.handles_collisions ? WithoutCollision(row, is_whole) : row;
 }
 
 std::optional<ChangeFailure> FailureHandler::TryToPublish(BoundMap& bound,
@@ -207,11 +218,15 @@ void FailureHandler::WritePlanned(Target& target) {
   do {
     WritePlan plan = planner_.TakePlan();
     collisions_ = 0;
+    // If rows have been held back, the plan has only a truncate that comes before them.
     sifter_.Write(target, plan, [&](std::span<const std::uint32_t> origins) {
       for (const std::uint32_t origin : origins) {
         WriteAlone(target, origin, plan.storage);
       }
     });
+    if (HoldsRowsBack()) {
+      WriteJournal(target, plan.storage);
+    }
     std::vector<Entry> journal = std::exchange(journal_, {});
     std::vector<Loss> losses = std::exchange(losses_, {});
     std::ranges::sort(losses, {}, &Loss::origin);
@@ -226,6 +241,8 @@ void FailureHandler::WritePlanned(Target& target) {
 }
 
 void FailureHandler::Forget() {
+  conflict_log_.Forget();
+  ways_back_.clear();
   journal_.clear();
   losses_.clear();
   must_write_at_once_ = false;

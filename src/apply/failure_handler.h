@@ -1,8 +1,10 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
+#include "apply/conflict_log.h"
 #include "apply/planner.h"
 #include "apply/sifter.h"
 #include "apply/tally.h"
@@ -23,7 +25,13 @@ class TargetInDoubt : public Error {
   TargetInDoubt() : Error(ErrorCode::kRowRefused, "the target may have been altered") {}
 };
 
-// One policy for collisions and REPERROR. All rows reach the planner through it.
+// Thrown at a change that only its row on the target can show to be right or wrong.
+class NeedsCare : public Error {
+ public:
+  NeedsCare() : Error(ErrorCode::kRowRefused, "a change may break its conflict rules") {}
+};
+
+// One policy for conflicts, collisions and REPERROR. All rows reach the planner through it.
 //
 // Normally it only passes them on, and a refusal fails the whole batch. That batch is then read
 // again with care: each row is remembered as it was before folding, so that the changes behind a
@@ -36,7 +44,19 @@ class FailureHandler {
   [[nodiscard]] bool IsCareful() const { return careful_; }
 
   [[nodiscard]] bool MustWriteAtOnce() const { return must_write_at_once_; }
-  [[nodiscard]] std::size_t Bytes() const { return losses_.size() * kBytesPerLoss; }
+  [[nodiscard]] std::size_t Bytes() const {
+    return (losses_.size() * kBytesPerLoss) +
+           (HoldsRowsBack() ? journal_.size() * kBytesPerJudged : 0);
+  }
+
+  // Rows reach the planner only once they have been judged, which WritePlanned() does.
+  [[nodiscard]] bool HoldsRowsBack() const { return careful_ && conflict_log_.IsOpen(); }
+
+  // Call first, between transactions. Conflict rules act only after it.
+  void ExpectConflicts(Target& target, const GroupSettings& settings, const CheckpointKey& key);
+
+  // The target's own changes have been seen to reach the source.
+  void NoteTwoWay() { is_two_way_ = true; }
 
   // Call these between target transactions.
   void DoubtTarget() { trusts_target_ = false; }
@@ -65,6 +85,7 @@ class FailureHandler {
 
  private:
   static constexpr std::size_t kBytesPerLoss = 2000;
+  static constexpr std::size_t kBytesPerJudged = 1000;
 
   struct Entry {
     BoundMap* bound = nullptr;
@@ -83,7 +104,11 @@ class FailureHandler {
     ErrorRule::Response response = ErrorRule::Response::kDiscard;
   };
 
+  using Judgements = std::vector<Judgement>;
+
   void Plan(Entry entry);
+  [[nodiscard]] MappedRow RowToPlan(const BoundMap& bound, const MappedRow& row,
+                                    bool is_whole) const;
   // Counts the row, or else returns why it cannot be published.
   [[nodiscard]] std::optional<ChangeFailure> TryToPublish(BoundMap& bound,
                                                           const SourceChange& change,
@@ -97,6 +122,19 @@ class FailureHandler {
   void Settle(const Entry& entry, const ChangeFailure& failure, ErrorRule::Response response);
   void SettleWithoutException(BoundMap& bound, const SourceChange& change, const MappedRow* row,
                               const ChangeFailure& failure);
+
+  // In failure_handler_conflicts.cc. A run is the journal's entries from `first` up to `end`.
+  [[nodiscard]] const ConflictRules* ConflictRulesOf(const BoundMap& bound) const;
+  void PlanGuarded(const ConflictRules& rules, const MappedRow& row);
+  void WriteJournal(Target& target, Storage& storage);
+  [[nodiscard]] WayBack WayBackFrom(Target& target, const TargetTable& table);
+  // Empty if the run must be split, which one of a single change never must.
+  [[nodiscard]] std::optional<Judgements> JudgeRun(Target& target, std::size_t first,
+                                                   std::size_t end, Storage& storage);
+  // Writes all of the run, or nothing.
+  [[nodiscard]] bool TryRun(Target& target, std::size_t first, std::size_t end);
+  void ResolveAlone(Target& target, std::uint32_t origin, Storage& storage);
+  void Account(std::uint32_t origin, const Judgement& judgement);
 
   const Target& renderer_;
   Planner& planner_;
@@ -113,6 +151,12 @@ class FailureHandler {
   // An origin is one more than a place in this.
   std::vector<Entry> journal_;
   std::vector<Loss> losses_;
+  ConflictLog conflict_log_;
+  bool is_two_way_ = false;
+  // As of the open transaction.
+  std::map<TableName, WayBack> ways_back_;
+  // For ConflictRules::Guarded().
+  std::vector<Value> guard_;
 };
 
 }  // namespace trailgate

@@ -16,6 +16,9 @@
 //
 // Where a failure would not stop the group, nothing is folded that could hide one: see Scrutiny.
 //
+// Under conflict rules, a change expects values of its row. Those that what is held has written are
+// checked here, and the others are left for the target to check at the folded write.
+//
 // An update of the key is never folded. It is written at once, after what is held for its old and
 // new keys, and so keeps any large value that it does not carry.
 
@@ -96,6 +99,12 @@ class FoldingBuffer : public TableBuffer {
     return std::span(values_).subspan(slot * width_, width_);
   }
 
+  // Empty without conflict rules.
+  [[nodiscard]] std::span<Value> Expected(std::uint32_t slot) {
+    return expected_.empty() ? std::span<Value>()
+                             : std::span(expected_).subspan(slot * width_, width_);
+  }
+
   [[nodiscard]] MappedRow RowAt(std::uint32_t slot, Operation operation) {
     const Held& held = held_[slot];
     return {&layout_,
@@ -103,7 +112,8 @@ class FoldingBuffer : public TableBuffer {
             Image(slot),
             Image(slot),
             operation == Operation::kInsert ? IfMissing::kRefuse : held.if_missing,
-            operation == Operation::kDelete ? held.delete_origin : held.write_origin};
+            operation == Operation::kDelete ? held.delete_origin : held.write_origin,
+            operation == Operation::kInsert ? std::span<Value>() : Expected(slot)};
   }
 
   [[nodiscard]] std::string_view KeyText(std::span<const Value> image) {
@@ -142,15 +152,51 @@ class FoldingBuffer : public TableBuffer {
            row.if_missing != IfMissing::kIgnore;
   }
 
+  [[nodiscard]] static bool CancelsInsert(const Held& held, const MappedRow& row) {
+    return row.operation == Operation::kDelete && held.write == Operation::kInsert && !held.deleted;
+  }
+
+  // Whether the row may conflict with what is held, or would hide a conflict of that.
+  [[nodiscard]] bool HidesConflict(std::uint32_t slot, const MappedRow& row) {
+    const Held& held = held_[slot];
+    for (std::size_t index = 0; held.write && index < row.expected.size(); ++index) {
+      const Value& written = Image(slot)[index];
+      const bool is_kept = written.IsAbsent() && held.write == Operation::kUpdate;
+      const Value& known = is_kept ? Expected(slot)[index] : written;
+      if (!row.expected[index].IsAbsent() && row.expected[index] != known &&
+          !(is_kept && known.IsAbsent())) {
+        return true;
+      }
+    }
+    return CancelsInsert(held, row);
+  }
+
+  // Call before the row is folded.
+  void KeepExpectations(std::uint32_t slot, const MappedRow& row, WritePlan& plan) {
+    expected_.resize(values_.size());
+    if (HidesConflict(slot, row)) {
+      WriteEarly(slot, plan);
+    }
+    const Held& held = held_[slot];
+    const bool is_first = !held.write && !held.deleted;
+    if (is_first) {
+      std::ranges::fill(Expected(slot), Value());
+    }
+    for (std::size_t index = 0; index < row.expected.size(); ++index) {
+      const bool is_kept = held.write == Operation::kUpdate && Image(slot)[index].IsAbsent();
+      if ((is_first || is_kept) && !row.expected[index].IsAbsent()) {
+        Expected(slot)[index] = row.expected[index];
+      }
+    }
+  }
+
   // Whether folding the row into what is held could hide a failure that must be seen.
   [[nodiscard]] bool HidesFailure(std::uint32_t slot, const MappedRow& row) {
     const Held& held = held_[slot];
     if (layout_.scrutiny < Scrutiny::kExistence || !held.write) {
       return false;
     }
-    if (layout_.scrutiny == Scrutiny::kEveryChange ||
-        (row.operation == Operation::kDelete && held.write == Operation::kInsert &&
-         !held.deleted)) {
+    if (layout_.scrutiny == Scrutiny::kEveryChange || CancelsInsert(held, row)) {
       return true;
     }
     const std::span<const Value> image = Image(slot);
@@ -188,6 +234,9 @@ class FoldingBuffer : public TableBuffer {
     Held& held = held_[slot];
     if (Clash(held, row) || HidesFailure(slot, row)) {
       WriteEarly(slot, plan);
+    }
+    if (layout_.has_conflict_rules) {
+      KeepExpectations(slot, row, plan);
     }
     if (row.operation == Operation::kDelete) {
       FoldDelete(held, row, plan);
@@ -299,6 +348,8 @@ class FoldingBuffer : public TableBuffer {
   absl::flat_hash_map<std::string_view, std::uint32_t> index_;
   std::vector<Held> held_;
   std::vector<Value> values_;
+  // In step with `values_`: what the first write of each slot expects.
+  std::vector<Value> expected_;
   std::string joined_key_;
 };
 

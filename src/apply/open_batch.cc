@@ -60,6 +60,13 @@ Target& OpenBatch::PrepareToRead(const TableName& table) {
   return writer_.Connection();
 }
 
+void OpenBatch::Truncate(TruncateStep step) {
+  if (failures_.HoldsRowsBack() && !step.parts.empty()) {
+    WriteNow();
+  }
+  planner_.Add(std::move(step));
+}
+
 bool OpenBatch::Send(const std::optional<Checkpoint>& commit, Timestamp source_time,
                      bool is_large) {
   if (failures_.IsCareful()) {

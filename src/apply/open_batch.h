@@ -36,6 +36,8 @@ class OpenBatch {
   // Frees the connection, and writes whatever could change that table.
   [[nodiscard]] Target& PrepareToRead(const TableName& table);
 
+  void Truncate(TruncateStep step);
+
   // Call after each change. An exceptions MAP's calls must see the target as of the failure.
   void SettleForCalls() {
     if (failures_.MustWriteAtOnce()) {

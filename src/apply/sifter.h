@@ -24,6 +24,10 @@ class Sifter {
   // Since the last refusal. Each try counts as the rows that it costs.
   [[nodiscard]] std::size_t CleanRows() const { return clean_rows_; }
 
+  // For rows that are written in another way.
+  void NoteCleanRow() { ++clean_rows_; }
+  void NoteTrouble() { clean_rows_ = 0; }
+
   void Reset();
 
  private:

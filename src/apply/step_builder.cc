@@ -1,6 +1,10 @@
 #include "apply/step_builder.h"
 
 namespace trailgate {
+
+// What a signature says of a column.
+constexpr char kIsWritten = 1;
+constexpr char kIsExpected = 2;
 namespace {
 
 std::vector<std::size_t> IdentityOf(const RowLayout& layout) {
@@ -39,7 +43,12 @@ const StepBuilder::Shape& StepBuilder::ShapeOf(const MappedRow& row) {
     if (written && roles_[index] == Role::kKey && row.operation == Operation::kUpdate) {
       written = row.after[index] != row.before[index];
     }
-    signature_[index + 1] = static_cast<char>(written);
+    signature_[index + 1] = written ? kIsWritten : '\0';
+  }
+  for (std::size_t index = 0; index < row.expected.size(); ++index) {
+    if (!row.expected[index].IsAbsent()) {
+      signature_[index + 1] |= kIsExpected;
+    }
   }
   if (last_shape_ != nullptr && signature_ == last_signature_) {
     return *last_shape_;
@@ -48,32 +57,43 @@ const StepBuilder::Shape& StepBuilder::ShapeOf(const MappedRow& row) {
   const auto [entry, is_new] = shapes_.try_emplace(signature_);
   Shape& shape = entry->second;
   if (is_new) {
-    WriteShape written{.table = layout_.table, .operation = row.operation};
-    written.exact_key = layout_.key_kind == RowLayout::KeyKind::kUnique && layout_.key_is_exact;
-    written.if_missing = row.if_missing;
-    written.identity = IdentityOf(layout_);
-    written.spread_by = layout_.spread_by;
-    if (row.operation != Operation::kDelete) {
-      written.computed = layout_.computed;
-    }
-    if (row.operation != Operation::kInsert) {
-      written.match_whole_row = layout_.key_kind == RowLayout::KeyKind::kWholeRow;
-      for (const std::size_t index : layout_.key) {
-        written.match.push_back(layout_.columns[index]);
-      }
-    }
-    for (std::size_t index = 0; index < roles_.size(); ++index) {
-      if (signature_[index + 1] != 0) {
-        written.assign.push_back(layout_.columns[index]);
-        shape.assigned.push_back(index);
-      } else if (row.operation == Operation::kUpdate && roles_[index] != Role::kGenerated) {
-        written.unchanged.push_back(layout_.columns[index].index);
-      }
-    }
-    shape.written = std::make_shared<const WriteShape>(std::move(written));
+    shape = MakeShape(row);
   }
   last_signature_ = signature_;
   last_shape_ = &shape;
+  return shape;
+}
+
+// From `signature_`.
+StepBuilder::Shape StepBuilder::MakeShape(const MappedRow& row) const {
+  Shape shape;
+  WriteShape written{.table = layout_.table, .operation = row.operation};
+  written.exact_key = layout_.key_kind == RowLayout::KeyKind::kUnique && layout_.key_is_exact;
+  written.if_missing = row.if_missing;
+  written.identity = IdentityOf(layout_);
+  written.spread_by = layout_.spread_by;
+  if (row.operation != Operation::kDelete) {
+    written.computed = layout_.computed;
+  }
+  if (row.operation != Operation::kInsert) {
+    written.match_whole_row = layout_.key_kind == RowLayout::KeyKind::kWholeRow;
+    for (const std::size_t index : layout_.key) {
+      written.match.push_back(layout_.columns[index]);
+    }
+  }
+  for (std::size_t index = 0; index < roles_.size(); ++index) {
+    if ((signature_[index + 1] & kIsExpected) != 0) {
+      written.expect.push_back(layout_.columns[index]);
+      shape.expected.push_back(index);
+    }
+    if ((signature_[index + 1] & kIsWritten) != 0) {
+      written.assign.push_back(layout_.columns[index]);
+      shape.assigned.push_back(index);
+    } else if (row.operation == Operation::kUpdate && roles_[index] != Role::kGenerated) {
+      written.unchanged.push_back(layout_.columns[index].index);
+    }
+  }
+  shape.written = std::make_shared<const WriteShape>(std::move(written));
   return shape;
 }
 
@@ -89,6 +109,9 @@ void StepBuilder::AddRow(const Shape& shape, const MappedRow& row, WritePlan& pl
   }
   for (const std::size_t index : shape.assigned) {
     plan.values.push_back(row.after[index]);
+  }
+  for (const std::size_t index : shape.expected) {
+    plan.values.push_back(row.expected[index]);
   }
   if (row.origin != 0) {
     plan.origins.push_back(row.origin);

@@ -31,17 +31,19 @@ class StepBuilder {
   // Rows share a shape if they have the same operation and the same columns to write.
   struct Shape {
     std::shared_ptr<const WriteShape> written;
-    // Indexes into the layout's columns, for `written->assign`.
+    // Indexes into the layout's columns, for `written->assign` and `written->expect`.
     std::vector<std::size_t> assigned;
+    std::vector<std::size_t> expected;
   };
 
   [[nodiscard]] const Shape& ShapeOf(const MappedRow& row);
+  [[nodiscard]] Shape MakeShape(const MappedRow& row) const;
   static void StartStep(const Shape& shape, WritePlan& plan);
   void AddRow(const Shape& shape, const MappedRow& row, WritePlan& plan) const;
 
   const RowLayout& layout_;
   std::vector<Role> roles_;
-  // The operation and its `if_missing`, then whether each column is written.
+  // The operation and its `if_missing`, then whether each column is written, and expected.
   std::string signature_;
   std::string last_signature_;
   const Shape* last_shape_ = nullptr;

@@ -14,19 +14,29 @@ struct CountLine {
   const char* name;
   // Otherwise it is shown only when it is not zero.
   bool always = false;
+  // Null if it is its name.
+  const char* label = nullptr;
 };
-constexpr auto kCountLines = std::to_array<CountLine>({{"inserts", true},
-                                                       {"updates", true},
-                                                       {"deletes", true},
-                                                       {"upserts", true},
-                                                       {"truncates"},
-                                                       {"ddl"},
-                                                       {"discards", true},
-                                                       {"operations", true},
-                                                       {"ignores"},
-                                                       {"exceptions"},
-                                                       {"collisions"},
-                                                       {"replacements"}});
+constexpr auto kCountLines =
+    std::to_array<CountLine>({{"inserts", true},
+                              {"updates", true},
+                              {"deletes", true},
+                              {"upserts", true},
+                              {"truncates"},
+                              {"ddl"},
+                              {"discards", true},
+                              {"operations", true},
+                              {"ignores"},
+                              {"exceptions"},
+                              {"collisions"},
+                              {"replacements"},
+                              {"conflicts", false, "CDR conflicts"},
+                              {"unresolved", false, "CDR resolutions failed"},
+                              {"insert_row_exists", false, "INSERTROWEXISTS conflicts"},
+                              {"update_row_exists", false, "UPDATEROWEXISTS conflicts"},
+                              {"update_row_missing", false, "UPDATEROWMISSING conflicts"},
+                              {"delete_row_exists", false, "DELETEROWEXISTS conflicts"},
+                              {"delete_row_missing", false, "DELETEROWMISSING conflicts"}});
 
 void RenderPeriod(const nlohmann::json& period, const nlohmann::json& view, std::ostream& out) {
   out << fmt::format("\n*** {} statistics since {} ***\n", TextAt(period, "period"),
@@ -45,7 +55,8 @@ void RenderPeriod(const nlohmann::json& period, const nlohmann::json& view, std:
   }
   for (const CountLine& line : kCountLines) {
     if (line.always || count_of(line) > 0) {
-      out << fmt::format("        {:<35}{:>20.2f}\n", fmt::format("Total {}{}", line.name, unit),
+      const char* const label = line.label == nullptr ? line.name : line.label;
+      out << fmt::format("        {:<35}{:>20.2f}\n", fmt::format("Total {}{}", label, unit),
                          count_of(line) * scale);
     }
   }

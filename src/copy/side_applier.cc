@@ -46,6 +46,7 @@ GroupSettings SideSettings(GroupSettings settings, SideApplier::Input input) {
     }
     if (input == SideApplier::Input::kLoadedRows) {
       NarrowToRows(rule);
+      rule.conflicts.reset();
     }
   }
   return settings;
@@ -76,7 +77,7 @@ SideApplier::SideApplier(const Feed& feed, TrailReader& input, Target& target, T
 bool SideApplier::MayDiscard(const GroupSettings& settings) {
   return std::ranges::any_of(settings.rules, [](const TableRule& rule) {
     return !rule.error_rules.empty() || !rule.lookups.empty() || rule.events ||
-           rule.toggles.handle_collisions;
+           rule.toggles.handle_collisions || rule.conflicts;
   });
 }
 

@@ -122,6 +122,11 @@ class Target : public Catalog {
                 "remove COMPARECOLS and RESOLVECONFLICT");
   }
 
+  // Whether an Extract takes the table's changes. Empty if the engine cannot tell.
+  [[nodiscard]] virtual std::optional<bool> IsCaptured(const TargetTable& /*table*/) {
+    return std::nullopt;
+  }
+
   // SQL that a person can read and run to write one row, up to its semicolon. Any thread may ask.
   [[nodiscard]] virtual std::string Render(const WriteShape& shape,
                                            std::span<const Value> row) const = 0;

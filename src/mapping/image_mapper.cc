@@ -28,7 +28,10 @@ ImageMapper::ImageMapper(const RuleScope& scope, const Pairing& pairing, Lookups
                                             : scope.LookupsBehind(source.expression->Needs());
     all_columns_.push_back(index);
     const bool in_key = std::ranges::count(layout_.key, index) > 0;
-    if (keeps_all_logged ? source.old_value_known && (in_key || calls.empty()) : in_key) {
+    const bool is_compared =
+        layout_.has_conflict_rules && source.old_value_known && source.is_repeatable;
+    if (keeps_all_logged ? source.old_value_known && (in_key || calls.empty())
+                         : in_key || is_compared) {
       old_columns_.push_back(index);
       key_lookups_.insert(calls.begin(), calls.end());
     }

@@ -225,6 +225,7 @@ Pairing PairColumns(RuleScope& scope, std::shared_ptr<const TargetTable> target)
   Pairing pairing = Pairer(scope, *target).Pair();
   pairing.layout.table = std::move(target);
   pairing.layout.append_only = KeepsHistory(scope.Rule());
+  pairing.layout.has_conflict_rules = scope.Rule().conflicts.has_value();
   if (!pairing.layout.append_only) {
     ChooseKey(scope, pairing);
   }

@@ -59,7 +59,7 @@ bool IsPlain(const TableRule& rule) {
   return ExpressionsOf(rule).empty() && rule.key_columns.empty() && rule.only_columns.empty() &&
          rule.except_columns.empty() && !toggles.get_update_befores && !toggles.whole_updates &&
          !toggles.whole_deletes && rule.lookups.empty() && !rule.events &&
-         rule.exception_map == nullptr;
+         rule.exception_map == nullptr && !rule.conflicts;
 }
 
 bool KeepsInserts(const TableRule& rule, const GroupSettings& settings) {

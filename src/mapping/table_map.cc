@@ -45,6 +45,9 @@ TableMap::TableMap(const RuleContext& context, const TableRule& rule, const Tabl
       shell_variables_(CompileShellVariables()),
       text_rules_(scope_, pairing_),
       images_(scope_, pairing_, lookups_, text_rules_),
+      conflicts_(pairing_.layout.has_conflict_rules
+                     ? std::make_unique<const ConflictRules>(scope_, pairing_)
+                     : nullptr),
       logging_error_(FindLoggingError(scope_, pairing_, filter_, false)),
       needs_context_(scope_.HasExpressions() || !rule.filters.empty() || !tokens_.empty() ||
                      !lookups_.Empty()) {}
@@ -78,7 +81,7 @@ std::optional<Error> TableMap::ForeseenError() const {
   if (!logging_error_ && scope_.NeedsUser() && !Source().logs_user) {
     return UserNotLogged("USERNAME", Source(), Rule().source.where);
   }
-  return logging_error_;
+  return logging_error_ || conflicts_ == nullptr ? logging_error_ : conflicts_->ForeseenError();
 }
 
 std::span<const MappedRow> TableMap::Map(const RowRecord& row, const ChangeContext& place,
@@ -256,6 +259,9 @@ MappedRow TableMap::MapChange(const Filtered& filtered, const RowRecord& row, St
   mapped.before = keeps_key ? mapped.after : images_.MapOldKey(change_, storage);
   if (scope_.Settings().kind == GroupKind::kReplicat) {
     images_.CheckOldKey(mapped.before);
+  }
+  if (conflicts_ != nullptr) {
+    conflicts_->RequireOldValues(mapped);
   }
   return mapped;
 }

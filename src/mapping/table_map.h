@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "mapping/conflict_rules.h"
 #include "mapping/event.h"
 #include "mapping/image_mapper.h"
 #include "mapping/row_filter.h"
@@ -28,6 +29,9 @@ class TableMap {
   [[nodiscard]] const Pairing& Columns() const { return pairing_; }
   [[nodiscard]] const RowLayout& Layout() const { return *layout_; }
   [[nodiscard]] bool OnlyFiresEvents() const { return layout_->table == nullptr; }
+
+  // Null without COMPARECOLS and RESOLVECONFLICT.
+  [[nodiscard]] const ConflictRules* Conflicts() const { return conflicts_.get(); }
 
   // Has its rows point at a layout with the same columns and key, which must outlive it.
   void ShareLayout(const RowLayout& layout) { layout_ = &layout; }
@@ -87,6 +91,7 @@ class TableMap {
   Expressions shell_variables_;
   TextRules text_rules_;
   ImageMapper images_;
+  std::unique_ptr<const ConflictRules> conflicts_;
   std::optional<Error> logging_error_;
   // Something in the statement may look at more of a change than its values.
   bool needs_context_;

@@ -46,12 +46,13 @@ struct ColumnChoices {
 };
 
 struct Resolution {
-  // A tie has to end the same on both sides, so USEMAXEQ is USEMAX, and USEMINEQ is USEMIN.
   enum class Method : std::uint8_t { kUseMax, kUseMin, kUseDelta, kOverwrite, kIgnore, kDiscard };
 
   Method method = Method::kOverwrite;
   // Set for the first two.
   std::optional<Name> ranked_by;
+  // USEMAXEQ or USEMINEQ.
+  bool takes_ties = false;
   // Empty without COLS: it then takes the columns that no other has.
   std::vector<Name> columns;
   Location where;

@@ -39,8 +39,9 @@ void CheckPlace(const Token& keyword, const GivenOptions& given, const Draft& dr
                   "in a Replicat's TABLE, which applies nothing", "remove it, or write MAP");
   }
   // A MAP with events and no target is read like a Replicat's TABLE.
-  const bool needs_target =
-      given.contains("COLMAP") || given.contains("MAPEXCEPTION") || (is_map && !has_events);
+  const bool needs_target = given.contains("COLMAP") || given.contains("MAPEXCEPTION") ||
+                            given.contains("COMPARECOLS") || given.contains("RESOLVECONFLICT") ||
+                            (is_map && !has_events);
   if (needs_target && !given.contains("TARGET")) {
     throw Error(ErrorCode::kInvalidInput,
                 is_map ? "this MAP has no TARGET" : "this TABLE has a COLMAP, but no TARGET",
@@ -62,8 +63,8 @@ void CheckPassThrough(TableRule& rule, const GivenOptions& given, Draft& draft) 
 }
 
 void RefuseInExceptionMap(const GivenOptions& given) {
-  RefuseOptions(given, "MAPEXCEPTION REPERROR EVENTACTIONS", "in an exception map",
-                "move it to the MAP whose errors this takes");
+  RefuseOptions(given, "MAPEXCEPTION REPERROR EVENTACTIONS COMPARECOLS RESOLVECONFLICT",
+                "in an exception map", "move it to the MAP whose errors this takes");
 }
 
 std::shared_ptr<const TableRule> AsExceptionMap(TableRule map, const GivenOptions& given,

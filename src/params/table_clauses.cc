@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "params/conflict_statements.h"
 #include "params/options.h"
 #include "syntax/names.h"
 
@@ -54,18 +55,6 @@ std::int64_t TakeErrorNumber(Cursor& statement) {
   const auto number = static_cast<std::int64_t>(
       statement.TakeNumber("an error number", 0, std::numeric_limits<std::int32_t>::max()));
   return negative ? -number : number;
-}
-
-// Returns whether it is more than the key.
-bool ParseColumnChoice(Cursor& statement) {
-  if (statement.Accept("KEYINCLUDING") || statement.Accept("ALLEXCLUDING")) {
-    return !ParseColumnList(statement).empty();
-  }
-  if (statement.Accept("ALL") || statement.Accept("KEYANDMOD")) {
-    return true;
-  }
-  statement.Expect("KEY", "write ALL, KEY, KEYANDMOD, KEYINCLUDING (...) or ALLEXCLUDING (...)");
-  return false;
 }
 
 }  // namespace
@@ -139,18 +128,9 @@ Filter ParseFilter(Cursor& statement, Draft& draft) {
 }
 
 void ParseBeforeColumns(Cursor& statement, Toggles& toggles) {
-  const std::string remedy = "write GETBEFORECOLS (ON UPDATE ALL, ON DELETE ALL)";
-  statement.ExpectSymbol('(', remedy);
-  do {
-    statement.Expect("ON", remedy);
-    const bool is_update = statement.Accept("UPDATE");
-    if (!is_update) {
-      statement.Expect("DELETE", remedy);
-    }
-    if (ParseColumnChoice(statement)) {
-      (is_update ? toggles.get_update_befores : toggles.whole_deletes) = true;
-    }
-  } while (!AcceptClosingBracket(statement));
+  const ColumnChoices choices = ParseColumnChoices(statement, "GETBEFORECOLS");
+  toggles.get_update_befores |= choices.on_update && !choices.on_update->IsKeyAlone();
+  toggles.whole_deletes |= choices.on_delete && !choices.on_delete->IsKeyAlone();
 }
 
 }  // namespace trailgate

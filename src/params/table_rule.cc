@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "params/conflict_statements.h"
 #include "params/error_statements.h"
 #include "params/event_actions.h"
 #include "params/load_statements.h"
@@ -80,6 +81,18 @@ void ReadEvents(const Clause& clause) {
 
 void ReadErrorRule(const Clause& clause) {
   ParseErrorRule(clause.statement, clause.rule.error_rules, clause.draft);
+}
+
+ConflictClauses& ConflictClausesOf(TableRule& rule) {
+  return rule.conflicts ? *rule.conflicts : rule.conflicts.emplace();
+}
+
+void ReadComparedColumns(const Clause& clause) {
+  ConflictClausesOf(clause.rule).compared = ParseColumnChoices(clause.statement, "COMPARECOLS");
+}
+
+void ReadResolutions(const Clause& clause) {
+  ParseResolveConflict(clause.statement, ConflictClausesOf(clause.rule));
 }
 
 void ReadThreading(const Clause& clause) {
@@ -163,6 +176,8 @@ constexpr auto kOptions = std::to_array<Option>({
     {"SQLEXEC", ReadLookup},
     {"EVENTACTIONS", ReadEvents, Use::kOnce},
     {"REPERROR", ReadErrorRule, Use::kRepeatedlyInMap},
+    {"COMPARECOLS", ReadComparedColumns, Use::kOnceInMap},
+    {"RESOLVECONFLICT", ReadResolutions, Use::kRepeatedlyInMap},
     {"MAPEXCEPTION", ReadExceptionMap, Use::kOnceInMap},
     {"EXCEPTIONSONLY", nullptr, Use::kOnceInMap},
     {"THREAD", ReadThreading, Use::kOnceInMap},
@@ -180,13 +195,11 @@ constexpr auto kOptions = std::to_array<Option>({
     {"CHARSET", RefuseWithValue},
     {"ATTRCHARSET", RefuseWithBrackets},
     {"COLCHARSET", RefuseWithBrackets},
-    {"COMPARECOLS", RefuseWithBrackets},
     {"FETCHCOLS", RefuseWithBrackets},
     {"FETCHCOLSEXCEPT", RefuseWithBrackets},
     {"FETCHMODCOLS", RefuseWithBrackets},
     {"FETCHMODCOLSEXCEPT", RefuseWithBrackets},
     {"PARTITIONOBJID", RefuseWithBrackets},
-    {"RESOLVECONFLICT", RefuseWithBrackets},
 });
 
 const Option* FindOption(const Token& token) {

@@ -162,6 +162,10 @@ class DryRunTarget : public Target {
 
   std::optional<Refusal> TryWrite(const WritePlan& plan) override { return Write(plan); }
 
+  std::shared_ptr<const TargetTable> OpenConflictTable(const CheckpointKey& /*key*/) override {
+    return nullptr;
+  }
+
   [[nodiscard]] std::string Render(const WriteShape& shape,
                                    std::span<const Value> row) const override {
     return tables_.IsImagined(shape.table->name) ? "" : real_->Render(shape, row);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "connectors/postgres/conflict_store.h"
 #include "connectors/postgres/load_store.h"
 #include "connectors/postgres/names.h"
 #include "connectors/sql/checkpoint_table.h"
@@ -79,6 +80,7 @@ void CheckpointStore::DropTable(const TablePattern& name) {
     throw sql::CheckpointTableInUse(table);
   }
   LoadStore(connection_, table).DropIfEmpty();
+  ConflictTableBeside(connection_, table).DropIfEmpty();
   Run(table, "DROP TABLE {}", {});
 }
 

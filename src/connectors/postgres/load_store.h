@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
-
-#include "connectors/postgres/connection.h"
+#include "connectors/postgres/own_table.h"
 #include "db/target.h"
 
 namespace trailgate::postgres {
@@ -19,17 +17,11 @@ class LoadStore {
              std::span<const TableLoad> loads);
 
   void Delete(const CheckpointKey& key);
-  void DropIfEmpty();
+  void DropIfEmpty() { table_.DropIfEmpty(); }
 
  private:
-  // Empty if there is no such table.
-  [[nodiscard]] std::optional<bool> IsOurs();
-  void Create();
-  Result Run(const std::string& sql, const std::vector<std::string>& parameters = {});
-
-  Connection& connection_;
   TableName checkpoint_table_;
-  TableName table_;
+  OwnTable table_;
 };
 
 }  // namespace trailgate::postgres

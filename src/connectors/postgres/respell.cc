@@ -5,22 +5,10 @@
 
 #include <vector>
 
+#include "connectors/postgres/row_encoding.h"
+
 namespace trailgate::postgres {
 namespace {
-
-std::string TextArrayOf(std::span<Value* const> values) {
-  std::string array = "{";
-  for (const Value* const value : values) {
-    array += '"';
-    for (const char byte : value->Text()) {
-      array.append(byte == '"' || byte == '\\' ? 1 : 0, '\\');
-      array += byte;
-    }
-    array += "\",";
-  }
-  array.back() = '}';
-  return array;
-}
 
 Result Cast(Connection& connection, const ColumnSql& column, std::span<Value* const> values) {
   // A cast would cut what is too long for these, where a write is refused.

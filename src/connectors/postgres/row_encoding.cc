@@ -85,4 +85,18 @@ void EncodeTextArray(const WritePlan& plan, const RowStep& rows, std::size_t col
   }
 }
 
+std::string TextArrayOf(std::span<const Value* const> values) {
+  std::string array = "{";
+  for (const Value* const value : values) {
+    array += '"';
+    for (const char byte : value->Text()) {
+      array.append(byte == '"' || byte == '\\' ? 1 : 0, '\\');
+      array += byte;
+    }
+    array += "\",";
+  }
+  array.back() = '}';
+  return array;
+}
+
 }  // namespace trailgate::postgres

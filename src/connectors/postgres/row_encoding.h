@@ -15,4 +15,7 @@ void SendCopyRows(Connection& connection, const WritePlan& plan, const RowStep& 
 void EncodeTextArray(const WritePlan& plan, const RowStep& rows, std::size_t column,
                      std::string& array);
 
+// The text of a text[]. There is at least one value, and none is NULL.
+[[nodiscard]] std::string TextArrayOf(std::span<const Value* const> values);
+
 }  // namespace trailgate::postgres

@@ -69,7 +69,8 @@ class StatementWriter {
     for (std::size_t place = 0; place < conditions.size(); ++place) {
       conditions[place] = Comparison(place, shape_.match[place]);
     }
-    return fmt::format("SELECT {} FROM {} AS t WHERE {}", fmt::join(names, ", "), table_.OnlySql(),
+    return fmt::format("SELECT t.{} FROM {} AS t{} WHERE {}", fmt::join(names, ", t."),
+                       table_.OnlySql(), many_rows_ ? ", " + IncomingRows() : "",
                        AllOf(conditions));
   }
 
@@ -170,6 +171,19 @@ class StatementWriter {
                        may_be_composite ? stored + "::pg_catalog.text" : stored, Text(place));
   }
 
+  // IS TRUE keeps the planner from finding rows by this test in place of their key.
+  [[nodiscard]] std::string Expectation(std::size_t place, const WrittenColumn& column) const {
+    const ColumnSql& sql = Sql(column);
+    const std::string stored = "t." + sql.name;
+    if (!table_.columns[column.index].compares_exactly) {
+      return fmt::format("({} {} {}) IS TRUE", AsText(stored), Equals(),
+                         AsText(Bounded(place, column)));
+    }
+    return fmt::format("({} {} {} OR {} IS NULL AND {} IS NULL) IS TRUE",
+                       sql.is_domain ? stored + "::" + sql.unbounded_type : stored, Equals(),
+                       Typed(place, column), stored, Text(place));
+  }
+
   // The place of one row that meets `condition`.
   [[nodiscard]] std::string OneEqualRow(const std::string& condition) const {
     return fmt::format("(SELECT t.tableoid, t.ctid FROM {} AS t WHERE {} LIMIT 1) AS v",
@@ -219,6 +233,9 @@ class StatementWriter {
       } else {
         assignments.push_back(fmt::format("{} = {}", Sql(column).name, Typed(place++, column)));
       }
+    }
+    for (const WrittenColumn& column : shape_.expect) {
+      conditions.push_back(Expectation(place++, column));
     }
     for (const ComputedColumn& column : shape_.computed) {
       assignments.push_back(
@@ -286,6 +303,11 @@ std::string ManyRowsSql(const WriteShape& shape) {
 
 std::string MatchingRowsSql(const WriteShape& shape) {
   return StatementWriter(shape, false).Select();
+}
+
+std::string LockingRowsSql(const WriteShape& shape) {
+  // This strength lets the application's foreign keys go on being checked.
+  return StatementWriter(shape, true).Select() + " FOR NO KEY UPDATE OF t";
 }
 
 std::string CopySql(const WriteShape& shape) {

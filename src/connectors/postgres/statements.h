@@ -19,6 +19,9 @@ namespace trailgate::postgres {
 // For Target::ReadRows(). Each parameter is one text.
 [[nodiscard]] std::string MatchingRowsSql(const WriteShape& shape);
 
+// For Target::LockRows(). Each parameter is an array of text.
+[[nodiscard]] std::string LockingRowsSql(const WriteShape& shape);
+
 // As Target::Render(): for a person, with the values written out.
 [[nodiscard]] std::string LiteralRowSql(const WriteShape& shape, std::span<const Value> row);
 

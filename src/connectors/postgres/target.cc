@@ -1,11 +1,13 @@
 #include "db/target.h"
 
 #include "connectors/postgres/checkpoint_store.h"
+#include "connectors/postgres/conflict_store.h"
 #include "connectors/postgres/ddl/schema_writer.h"
 #include "connectors/postgres/load_store.h"
 #include "connectors/postgres/plan_writer.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/respell.h"
+#include "connectors/postgres/row_encoding.h"
 #include "connectors/postgres/seat_sessions.h"
 #include "connectors/postgres/session.h"
 #include "connectors/postgres/statements.h"
@@ -14,6 +16,19 @@
 
 namespace trailgate::postgres {
 namespace {
+
+// The text of an array for each part of the keys, which stand end to end.
+std::vector<std::string> ArraysOfKeys(std::span<const Value> keys, std::size_t parts) {
+  std::vector<std::string> arrays(parts);
+  for (std::size_t part = 0; part < parts; ++part) {
+    std::vector<const Value*> values(keys.size() / parts);
+    for (std::size_t row = 0; row < values.size(); ++row) {
+      values[row] = &keys[(row * parts) + part];
+    }
+    arrays[part] = TextArrayOf(values);
+  }
+  return arrays;
+}
 
 class PostgresTarget : public Target {
  public:
@@ -79,14 +94,22 @@ class PostgresTarget : public Target {
                 const RowTaker& take) override {
     std::vector<std::string> parameters(key.size());
     std::ranges::transform(key, parameters.begin(), &Value::Text);
-    std::vector<Value> row(shape.table->columns.size());
-    transaction_.Settled().ForEachRow(
-        MatchingRowsSql(shape), parameters, [&](const ResultRow& found) {
-          for (std::size_t column = 0; column < row.size(); ++column) {
-            row[column] = found.At(static_cast<int>(column));
-          }
-          take(row);
-        });
+    Select(*shape.table, MatchingRowsSql(shape), parameters, take);
+  }
+
+  void LockRows(const WriteShape& shape, std::span<const Value> keys,
+                const RowTaker& take) override {
+    // Begins the transaction, with the settings that find rows by key.
+    std::ignore = Write({});
+    Select(*shape.table, LockingRowsSql(shape), ArraysOfKeys(keys, shape.match.size()), take);
+  }
+
+  std::shared_ptr<const TargetTable> OpenConflictTable(const CheckpointKey& key) override {
+    return DescribeTable(CreateConflictTable(transaction_.Settled(), key.table));
+  }
+
+  std::optional<bool> IsCaptured(const TargetTable& table) override {
+    return IsTableCaptured(transaction_.Settled(), table.name);
   }
 
   [[nodiscard]] std::string Render(const WriteShape& shape,
@@ -157,6 +180,17 @@ class PostgresTarget : public Target {
 
  private:
   CheckpointStore Checkpoints() { return CheckpointStore(transaction_.Settled()); }
+
+  void Select(const TargetTable& table, const std::string& sql,
+              const std::vector<std::string>& parameters, const RowTaker& take) {
+    std::vector<Value> row(table.columns.size());
+    transaction_.Settled().ForEachRow(sql, parameters, [&](const ResultRow& found) {
+      for (std::size_t column = 0; column < row.size(); ++column) {
+        row[column] = found.At(static_cast<int>(column));
+      }
+      take(row);
+    });
+  }
 
   void CommitOpenTransaction() {
     if (!connection_.InTransaction()) {

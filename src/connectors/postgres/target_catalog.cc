@@ -205,6 +205,16 @@ std::vector<ListedTable> ListTargetTables(Connection& connection) {
   return tables;
 }
 
+bool IsTableCaptured(Connection& connection, const TableName& table) {
+  return !QueryCatalog(connection,
+                       fmt::format(R"({}
+    SELECT FROM tree JOIN pg_class c ON c.oid = tree.id
+    WHERE {} AND EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database()))",
+                                   kWithTree, IsPublishedSql()),
+                       {table.schema, table.name})
+              .Empty();
+}
+
 std::optional<TableName> FindPartition(Connection& connection, const TableName& table,
                                        const std::string& name, const std::string& bounds) {
   const Result result = QueryCatalog(connection,

@@ -43,6 +43,9 @@ struct PostgresTable : TargetTable {
 
 [[nodiscard]] std::vector<ListedTable> ListTargetTables(Connection& connection);
 
+// Whether the table, or a partition of it, is published to a logical slot.
+[[nodiscard]] bool IsTableCaptured(Connection& connection, const TableName& table);
+
 // The partition of `table` with these bounds or, if they are no longer known, with this name.
 [[nodiscard]] std::optional<TableName> FindPartition(Connection& connection, const TableName& table,
                                                      const std::string& name,

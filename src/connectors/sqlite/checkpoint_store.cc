@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "connectors/sql/checkpoint_table.h"
-#include "connectors/sqlite/load_store.h"
+#include "connectors/sqlite/own_tables.h"
 
 namespace trailgate::sqlite {
 namespace {
@@ -86,6 +86,7 @@ void CheckpointStore::DropTable(const TablePattern& name) const {
       throw sql::CheckpointTableInUse(*table);
     }
     LoadStore(database_, *table).DropIfEmpty();
+    ConflictStore(database_, *table).DropIfEmpty();
     database_.Execute("DROP TABLE " + QuotedName(table->name));
     database_.Execute("COMMIT");
   } catch (const Error&) {

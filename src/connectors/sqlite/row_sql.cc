@@ -126,12 +126,17 @@ std::string Insert(const WriteShape& shape, Operands operands, std::string_view 
 
 std::string UpdateOrDelete(const WriteShape& shape, Operands operands) {
   const std::string name = QuotedName(shape.table->name.name);
-  const std::string condition = Condition(shape, operands.first(shape.match.size()));
+  std::string condition = Condition(shape, operands.first(shape.match.size()));
+  if (!shape.expect.empty()) {
+    condition +=
+        fmt::format(" AND ({}) IS ({} COLLATE BINARY)", ColumnList(TableOf(shape), shape.expect),
+                    fmt::join(operands.last(shape.expect.size()), " COLLATE BINARY, "));
+  }
   if (shape.operation == Operation::kDelete) {
     return fmt::format("DELETE FROM {} WHERE {}", name, condition);
   }
   const auto [columns, values] =
-      AssignmentsOf(shape, shape.assign, operands.subspan(shape.match.size()));
+      AssignmentsOf(shape, shape.assign, operands.subspan(shape.match.size(), shape.assign.size()));
   if (columns.empty()) {
     return fmt::format("SELECT 1 FROM {} WHERE {}", name, condition);
   }

@@ -31,6 +31,9 @@ std::int64_t RowStatement::Run(std::span<const Value> row) {
     for (const WrittenColumn& column : shape_->assign) {
       values_.push_back(ConvertAssigned(column, row[values_.size()]));
     }
+    for (const WrittenColumn& column : shape_->expect) {
+      values_.push_back(Convert(column, row[values_.size()]));
+    }
     touched = update_or_delete_->Run(values_);
   }
   if (insert_ && touched == 0) {

@@ -4,8 +4,9 @@
 
 #include "connectors/sql/missing_rows.h"
 #include "connectors/sql/refusals.h"
+#include "connectors/sqlite/capture/change_log.h"
 #include "connectors/sqlite/checkpoint_store.h"
-#include "connectors/sqlite/load_store.h"
+#include "connectors/sqlite/own_tables.h"
 #include "connectors/sqlite/result_value.h"
 #include "connectors/sqlite/row_sql.h"
 #include "connectors/sqlite/row_statement.h"
@@ -23,8 +24,8 @@ class SqliteTarget final : public Target {
 
   std::vector<ListedTable> ListTables() override {
     std::vector<ListedTable> tables = ListOrdinaryTables(database_);
-    std::erase_if(
-        tables, [&](const ListedTable& table) { return IsLoadTable(database_, table.name.name); });
+    std::erase_if(tables,
+                  [&](const ListedTable& table) { return IsOwnTable(database_, table.name.name); });
     return tables;
   }
 
@@ -96,6 +97,32 @@ class SqliteTarget final : public Target {
       }
       take(row);
     }
+  }
+
+  // A transaction that writes has the whole file to itself.
+  void LockRows(const WriteShape& shape, std::span<const Value> keys,
+                const RowTaker& take) override {
+    database_.Begin();
+    for (std::size_t first = 0; first < keys.size(); first += shape.Width()) {
+      ReadRows(shape, keys.subspan(first, shape.Width()), take);
+    }
+  }
+
+  std::shared_ptr<const TargetTable> OpenConflictTable(const CheckpointKey& key) override {
+    return DescribeTable(ConflictStore(database_, key.table).Create());
+  }
+
+  std::optional<bool> IsCaptured(const TargetTable& table) override {
+    Statement triggers(database_,
+                       "SELECT name FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ?1 "
+                       "COLLATE NOCASE",
+                       {table.name.name});
+    while (triggers.Next()) {
+      if (IsCaptureTrigger(triggers.Text(0))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   [[nodiscard]] std::string Render(const WriteShape& shape,

@@ -7,7 +7,7 @@
 #include "connectors/sqlite/capture/change_log.h"
 #include "connectors/sqlite/capture/source_table.h"
 #include "connectors/sqlite/checkpoint_store.h"
-#include "connectors/sqlite/load_store.h"
+#include "connectors/sqlite/own_tables.h"
 
 namespace trailgate::sqlite {
 namespace {
@@ -108,7 +108,7 @@ TableText ReadTableText(const Database& database, const std::string& table) {
 std::optional<sql::PresentTable> ReadPresentTable(const Database& database,
                                                   const std::string& name) {
   if (IsCaptureTable(LowerCase(name)) || IsCheckpointTable(database, name) ||
-      IsLoadTable(database, name)) {
+      IsOwnTable(database, name)) {
     throw sql::ReservedTable({.name = name});
   }
   Statement found(database,

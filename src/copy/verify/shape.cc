@@ -36,9 +36,9 @@ void ConsiderColumn(std::span<const Route> routes, std::size_t column, Subject& 
       reason = "from " + lineage.unsteady;
     }
     const ColumnType& from = route.Last().Columns().sources[*index].type;
-    Likeness likeness(from, target.type, !lineage.computed);
+    ValueLikeness likeness(from, target.type, !lineage.computed);
     if (chosen && chosen->likeness != likeness) {
-      likeness = Likeness(from, target.type, false);
+      likeness = ValueLikeness(from, target.type, false);
     }
     chosen = {layout.columns[*index], likeness};
   }

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "copy/table_flow.h"
-#include "copy/verify/likeness.h"
 #include "copy/verify/report.h"
 #include "db/write_plan.h"
+#include "mapping/value_likeness.h"
 
 namespace trailgate::verify {
 
@@ -54,7 +54,7 @@ struct OwnRange {
 struct Subject {
   struct Column {
     WrittenColumn written;
-    Likeness likeness;
+    ValueLikeness likeness;
   };
 
   enum class KeyKind : std::uint8_t { kUnique, kDeclared, kWholeRow };

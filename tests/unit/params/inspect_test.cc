@@ -57,8 +57,7 @@ TEST_F(InspectTest, WhatIsKnownButNotBuiltIsWellFormed) {
            "SEQUENCE s.*;\nTABLE s.*;",
            "REPLICAT r\nUSERID u@tns, PASSWORD p\nTABLE s.t, EVENTACTIONS (LOG INFO, IGNORE);\n"
            "MAP s.t, TARGET s.t, SQLEXEC (ID q, QUERY 'select a from b', PARAMS (p = (c))),\n"
-           "COLMAP (x = @GETVAL(q.a), y = q.a), RESOLVECONFLICT (UPDATEROWEXISTS, (DEFAULT, "
-           "USEMAX (t)));",
+           "COLMAP (x = @GETVAL(q.a), y = q.a), COLCHARSET (UTF-8, x, (y));",
        }) {
     EXPECT_THAT(Errors(text), IsEmpty()) << text;
     EXPECT_FALSE(Inspect(text).unbuilt.empty()) << text;

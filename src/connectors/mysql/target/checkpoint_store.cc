@@ -4,6 +4,7 @@
 
 #include "connectors/mysql/catalog.h"
 #include "connectors/mysql/ddl/journal.h"
+#include "connectors/mysql/target/conflict_store.h"
 #include "connectors/mysql/target/load_store.h"
 #include "connectors/sql/checkpoint_table.h"
 
@@ -66,6 +67,7 @@ void CheckpointStore::DropTable(const TablePattern& name) const {
   }
   LoadStore(connection_, table.Name()).DropIfEmpty();
   DdlJournal(connection_, table.Name()).DropIfEmpty();
+  ConflictStore(connection_, table.Name()).DropIfEmpty();
   table.Drop();
 }
 

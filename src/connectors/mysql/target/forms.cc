@@ -36,7 +36,7 @@ Form FormFor(const WriteShape& shape) {
   // The row that an upsert offers must be valid by itself, and must clash with no other.
   const bool is_whole = std::cmp_equal(
       shape.Width(), std::ranges::count(table.columns, false, &TargetColumn::generated));
-  if (is_whole && !shape.assign.empty() && table.unique_keys.size() == 1 &&
+  if (is_whole && !shape.assign.empty() && shape.expect.empty() && table.unique_keys.size() == 1 &&
       !table.has_other_unique_rules && !sql::IgnoresMissingRows(shape)) {
     return Form::kUpsert;
   }

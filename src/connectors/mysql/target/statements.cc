@@ -38,7 +38,7 @@ bool IsBlankLabel(const MySqlTable& table, const WrittenColumn& column, const Va
 
 bool HasBlankLabel(const WriteShape& shape, std::span<const Value> row) {
   const MySqlTable& table = AsMySqlTable(*shape.table);
-  for (std::size_t place = 0; place < row.size(); ++place) {
+  for (std::size_t place = 0; place < row.size() - shape.expect.size(); ++place) {
     const std::size_t matched = shape.match.size();
     if (IsBlankLabel(table, place < matched ? shape.match[place] : shape.assign[place - matched],
                      row[place])) {
@@ -94,13 +94,29 @@ void StatementWriter::Render(std::span<const Value> row) {
   sql_ += ';';
 }
 
-void StatementWriter::Select(std::span<const Value> key) {
+void StatementWriter::SelectAll() {
   Separator comma(", ");
   sql_ += "SELECT ";
   for (const ColumnFacts& column : table_.facts) {
     sql_.append(comma()).append(column.quoted_name);
   }
-  sql_.append(" FROM ").append(table_.quoted_name);
+  sql_ += " FROM ";
+}
+
+void StatementWriter::SelectForUpdate(std::span<const Value> keys) {
+  SelectAll();
+  if (MatchedKey(shape_)) {
+    TableByKey();
+  } else {
+    sql_ += table_.quoted_name;
+  }
+  WhereKeys(keys, keys.size() / shape_.Width());
+  sql_ += " FOR UPDATE";
+}
+
+void StatementWriter::Select(std::span<const Value> key) {
+  SelectAll();
+  sql_ += table_.quoted_name;
   for (std::size_t place = 0; place < key.size(); ++place) {
     sql_.append(place == 0 ? " WHERE " : " AND ").append(NameOf(shape_.match[place].index));
     sql_ += " = ";
@@ -112,9 +128,18 @@ void StatementWriter::Match(std::span<const Value> row) {
   Separator conjunction(" AND ");
   for (std::size_t place = 0; place < shape_.match.size(); ++place) {
     sql_ += conjunction();
-    Compare(shape_.match[place], row[place]);
+    Compare(shape_.match[place], row[place], !shape_.match_whole_row);
   }
   sql_ += conjunction.IsUnused() ? "TRUE" : "";
+}
+
+void StatementWriter::MatchAsExpected(std::span<const Value> row) {
+  Match(row);
+  std::size_t place = shape_.match.size() + shape_.assign.size();
+  for (const WrittenColumn& column : shape_.expect) {
+    sql_ += " AND ";
+    Compare(column, row[place++], false);
+  }
 }
 
 const std::string& StatementWriter::NameOf(std::size_t column) const {
@@ -181,7 +206,7 @@ void StatementWriter::InReadersZone(std::size_t start, const TargetColumn& colum
 
 // By the column's own equality, which an index can serve; and then by bytes, where that equality
 // is loose and is not a key's.
-void StatementWriter::Compare(const WrittenColumn& column, const Value& value) {
+void StatementWriter::Compare(const WrittenColumn& column, const Value& value, bool finds_by_key) {
   const std::string& name = NameOf(column.index);
   if (!value.HasText()) {
     // IS NULL would also find a zero date.
@@ -197,7 +222,7 @@ void StatementWriter::Compare(const WrittenColumn& column, const Value& value) {
   }
   sql_.append(name).append(" = ");
   Sought(column, value);
-  const bool is_key = table_.facts[column.index].in_unique_key && !shape_.match_whole_row;
+  const bool is_key = table_.facts[column.index].in_unique_key && finds_by_key;
   if (target.type.logical == LogicalType::kText && !target.compares_exactly && !is_key) {
     sql_ += fmt::format(" AND CAST(CONVERT({} USING utf8mb4) AS BINARY) = ", name);
     Sought(column, value);
@@ -294,10 +319,10 @@ void StatementWriter::UpdateByCase(std::span<const Value> values, std::size_t ro
 
 void StatementWriter::WhereKeys(std::span<const Value> values, std::size_t rows) {
   sql_ += " WHERE ";
-  if (shape_.match.size() > 1) {
+  if (shape_.match.size() > 1 || !shape_.expect.empty()) {
     for (std::size_t row = 0; row < rows; ++row) {
       sql_ += row == 0 ? "" : " OR ";
-      Match(RowAt(values, row));
+      MatchAsExpected(RowAt(values, row));
     }
     return;
   }
@@ -330,7 +355,7 @@ void StatementWriter::OneRow(std::span<const Value> row) {
     FixedAssignments(comma.IsUnused());
   }
   sql_ += " WHERE ";
-  Match(row);
+  MatchAsExpected(row);
   sql_ += shape_.match_whole_row ? " LIMIT 1" : "";
 }
 

@@ -37,6 +37,9 @@ class StatementWriter {
   // As Target::ReadRows(), by the columns' own equality, which is that of a foreign key.
   void Select(std::span<const Value> key);
 
+  // As Target::LockRows().
+  void SelectForUpdate(std::span<const Value> keys);
+
   // Set once a value could not be stored as it is. The SQL must then not be run.
   [[nodiscard]] const std::optional<Refusal>& Refused() const { return refused_; }
 
@@ -48,7 +51,9 @@ class StatementWriter {
   void Sought(const WrittenColumn& column, const Value& value);
   void InReadersZone(std::size_t start, const TargetColumn& column);
   void Match(std::span<const Value> row);
-  void Compare(const WrittenColumn& column, const Value& value);
+  void MatchAsExpected(std::span<const Value> row);
+  void Compare(const WrittenColumn& column, const Value& value, bool finds_by_key);
+  void SelectAll();
   void InsertRows(std::span<const Value> values, std::size_t rows, bool as_select);
   void OnDuplicate();
   void FixedAssignments(bool is_first);

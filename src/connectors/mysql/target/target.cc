@@ -8,6 +8,7 @@
 #include "connectors/mysql/session/prepared.h"
 #include "connectors/mysql/session/session.h"
 #include "connectors/mysql/target/checkpoint_store.h"
+#include "connectors/mysql/target/conflict_store.h"
 #include "connectors/mysql/target/load_store.h"
 #include "connectors/mysql/target/plan_writer.h"
 #include "connectors/mysql/target/seat_sessions.h"
@@ -15,6 +16,8 @@
 
 namespace trailgate::mysql {
 namespace {
+
+constexpr std::size_t kMostKeysLockedAtOnce = 500;
 
 // Returns whether the session is free of gap locks, through which two writers of different rows
 // would wait for each other. A server that logs statements needs them.
@@ -82,12 +85,29 @@ class MySqlTarget final : public Target {
                 const RowTaker& take) override {
     std::string sql;
     StatementWriter(shape, sql).Select(key);
-    Prepared query(connection_);
-    std::optional<Failure> failure = query.Prepare(sql);
-    failure = failure ? failure : query.Run({}, take);
-    if (failure) {
-      throw failure->ToError();
+    Select(sql, take);
+  }
+
+  void LockRows(const WriteShape& shape, std::span<const Value> keys,
+                const RowTaker& take) override {
+    transaction_.Enter(false);
+    const std::size_t most_values = kMostKeysLockedAtOnce * shape.Width();
+    for (std::size_t first = 0; first < keys.size(); first += most_values) {
+      std::string sql;
+      StatementWriter(shape, sql)
+          .SelectForUpdate(keys.subspan(first, std::min(most_values, keys.size() - first)));
+      Select(sql, take);
     }
+  }
+
+  std::shared_ptr<const TargetTable> OpenConflictTable(const CheckpointKey& key) override {
+    return DescribeTable(ConflictStore(connection_, key.table).Create());
+  }
+
+  // A reader of the log leaves no trace in the database.
+  std::optional<bool> IsCaptured(const TargetTable& /*table*/) override {
+    const bool logs = connection_.Execute("SELECT @@log_bin AS logs").First().Flag("logs");
+    return logs ? std::nullopt : std::optional(false);
   }
 
   [[nodiscard]] std::string Render(const WriteShape& shape,
@@ -143,6 +163,15 @@ class MySqlTarget final : public Target {
   void Rollback() override { transaction_.Rollback(); }
 
  private:
+  void Select(const std::string& sql, const RowTaker& take) {
+    Prepared query(connection_);
+    std::optional<Failure> failure = query.Prepare(sql);
+    failure = failure ? failure : query.Run({}, take);
+    if (failure) {
+      throw failure->ToError();
+    }
+  }
+
   Connection connection_;
   bool can_have_peer_;
   Transaction transaction_{connection_};

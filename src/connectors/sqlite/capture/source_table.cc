@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "connectors/sqlite/checkpoint_store.h"
-#include "connectors/sqlite/load_store.h"
+#include "connectors/sqlite/own_tables.h"
 #include "connectors/sqlite/result_value.h"
 #include "connectors/sqlite/tables.h"
 
@@ -108,7 +108,7 @@ std::vector<ListedTable> ListSourceTables(const Database& database) {
   std::vector<ListedTable> tables;
   for (const ListedTable& table : ListOrdinaryTables(database)) {
     const std::string& name = table.name.name;
-    if (!IsCheckpointTable(database, name) && !IsLoadTable(database, name)) {
+    if (!IsCheckpointTable(database, name) && !IsOwnTable(database, name)) {
       tables.push_back(ListedSourceTable(name));
     }
   }

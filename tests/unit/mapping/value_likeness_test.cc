@@ -1,15 +1,15 @@
-#include "copy/verify/likeness.h"
+#include "mapping/value_likeness.h"
 
 #include <gtest/gtest.h>
 
-namespace trailgate::verify {
+namespace trailgate {
 namespace {
 
 using enum LogicalType;
 
 bool Alike(const ColumnType& from, const ColumnType& to, std::string_view left,
            std::string_view right) {
-  const Likeness likeness(from, to, true);
+  const ValueLikeness likeness(from, to, true);
   std::string left_bytes;
   std::string right_bytes;
   likeness.Append(left, left_bytes);
@@ -17,7 +17,7 @@ bool Alike(const ColumnType& from, const ColumnType& to, std::string_view left,
   return left_bytes == right_bytes;
 }
 
-TEST(LikenessTest, IgnoresScaleOnlyBetweenDifferentTypes) {
+TEST(ValueLikenessTest, IgnoresScaleOnlyBetweenDifferentTypes) {
   const ColumnType free{kDecimal, "numeric"};
   const ColumnType fixed{kDecimal, "numeric(40,2)", 40, 2};
   EXPECT_TRUE(Alike(free, fixed, "1.5", "1.50"));
@@ -26,14 +26,14 @@ TEST(LikenessTest, IgnoresScaleOnlyBetweenDifferentTypes) {
   EXPECT_FALSE(Alike(free, fixed, "10", "1"));
 }
 
-TEST(LikenessTest, IgnoresSpacesOnlyWhereTheTargetPads) {
+TEST(ValueLikenessTest, IgnoresSpacesOnlyWhereTheTargetPads) {
   const ColumnType text{kText, "text"};
   EXPECT_TRUE(Alike(text, {.logical = kText, .length = 4, .padded = true}, "ab", "ab  "));
   EXPECT_FALSE(Alike(text, {.logical = kText, .length = 4}, "ab", "ab  "));
   EXPECT_FALSE(Alike(text, {}, "1", "01"));
 }
 
-TEST(LikenessTest, ComparesFloatsByTheirBits) {
+TEST(ValueLikenessTest, ComparesFloatsByTheirBits) {
   const ColumnType real{kFloat32, "real"};
   const ColumnType wide{kFloat64, "double precision"};
   EXPECT_TRUE(Alike(real, real, "1.10000002", "1.1"));
@@ -43,7 +43,7 @@ TEST(LikenessTest, ComparesFloatsByTheirBits) {
   EXPECT_FALSE(Alike(wide, wide, "0", "-0"));
 }
 
-TEST(LikenessTest, ComparesTimesAsInstants) {
+TEST(ValueLikenessTest, ComparesTimesAsInstants) {
   const ColumnType date{kDate, "date"};
   const ColumnType zoned{kTimestampTz, "timestamptz"};
   const ColumnType plain{kTimestamp, "datetime(6)"};
@@ -52,7 +52,7 @@ TEST(LikenessTest, ComparesTimesAsInstants) {
   EXPECT_FALSE(Alike(zoned, plain, "2024-02-29 10:00:00.5+00", "2024-02-29 10:00:00.500001"));
 }
 
-TEST(LikenessTest, ComparesJsonByContentAndKeepsEveryDigit) {
+TEST(ValueLikenessTest, ComparesJsonByContentAndKeepsEveryDigit) {
   const ColumnType text{kJson, "json"};
   const ColumnType parsed{kJson, "jsonb"};
   EXPECT_TRUE(Alike(text, parsed, R"({"b":1e2,"a":[0],"a":"\u0041"})", R"({"a": "A", "b": 100})"));
@@ -63,4 +63,4 @@ TEST(LikenessTest, ComparesJsonByContentAndKeepsEveryDigit) {
 }
 
 }  // namespace
-}  // namespace trailgate::verify
+}  // namespace trailgate

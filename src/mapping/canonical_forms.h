@@ -4,7 +4,7 @@
 #include <string_view>
 
 // One spelling for each value. Both return false, having appended nothing, for other text.
-namespace trailgate::verify {
+namespace trailgate {
 
 [[nodiscard]] bool AppendCanonicalNumber(std::string_view text, std::string& out);
 
@@ -12,4 +12,4 @@ namespace trailgate::verify {
 // with one name the last holds.
 [[nodiscard]] bool AppendCanonicalJson(std::string_view text, std::string& out);
 
-}  // namespace trailgate::verify
+}  // namespace trailgate

@@ -6,22 +6,22 @@
 
 #include "model/column_type.h"
 
-namespace trailgate::verify {
+namespace trailgate {
 
 // Says which texts are one value in a target column: 1.5 comes back as 1.50 from a decimal with two
 // places, and t as 1 from an engine with no booleans. It never rounds or cuts.
-class Likeness {
+class ValueLikeness {
  public:
   // Only the same text is the same value.
-  Likeness() = default;
+  ValueLikeness() = default;
 
   // `copied`: a source column of type `from` gave the text, and no expression has touched it.
-  Likeness(const ColumnType& from, const ColumnType& to, bool copied);
+  ValueLikeness(const ColumnType& from, const ColumnType& to, bool copied);
 
   // Appends bytes that are the same for all spellings of one value, and for no other value.
   void Append(std::string_view text, std::string& out) const;
 
-  bool operator==(const Likeness&) const = default;
+  bool operator==(const ValueLikeness&) const = default;
 
  private:
   enum class Method : std::uint8_t {
@@ -46,4 +46,4 @@ class Likeness {
   bool signs_zero_ = false;
 };
 
-}  // namespace trailgate::verify
+}  // namespace trailgate

@@ -1,4 +1,4 @@
-#include "copy/verify/likeness.h"
+#include "mapping/value_likeness.h"
 
 #include <algorithm>
 #include <array>
@@ -7,10 +7,10 @@
 #include <limits>
 
 #include "base/text.h"
-#include "copy/verify/canonical_forms.h"
 #include "expr/moment.h"
+#include "mapping/canonical_forms.h"
 
-namespace trailgate::verify {
+namespace trailgate {
 namespace {
 
 std::string_view WithoutPadding(std::string_view text) {
@@ -72,12 +72,12 @@ bool AppendUuid(std::string_view text, std::string& out) {
 
 }  // namespace
 
-Likeness::Likeness(const ColumnType& from, const ColumnType& to, bool copied)
+ValueLikeness::ValueLikeness(const ColumnType& from, const ColumnType& to, bool copied)
     : method_(Choose(to.logical == LogicalType::kOther ? ColumnType{.logical = from.logical} : to,
                      copied && from == to)),
       signs_zero_(copied && from == to) {}
 
-Likeness::Method Likeness::Choose(const ColumnType& type, bool same_type) {
+ValueLikeness::Method ValueLikeness::Choose(const ColumnType& type, bool same_type) {
   // How many digits a float is printed with depends on the server's version.
   if (type.logical == LogicalType::kFloat32 || type.logical == LogicalType::kFloat64) {
     return type.logical == LogicalType::kFloat32 ? Method::kFloat32 : Method::kFloat64;
@@ -109,7 +109,7 @@ Likeness::Method Likeness::Choose(const ColumnType& type, bool same_type) {
   }
 }
 
-void Likeness::Append(std::string_view text, std::string& out) const {
+void ValueLikeness::Append(std::string_view text, std::string& out) const {
   // The last byte keeps a parsed value apart from any text that happens to have its bytes.
   if (AppendParsed(text, out)) {
     out += 'p';
@@ -119,7 +119,7 @@ void Likeness::Append(std::string_view text, std::string& out) const {
   }
 }
 
-bool Likeness::AppendParsed(std::string_view text, std::string& out) const {
+bool ValueLikeness::AppendParsed(std::string_view text, std::string& out) const {
   switch (method_) {
     case Method::kExact:
     case Method::kUnpadded:
@@ -144,4 +144,4 @@ bool Likeness::AppendParsed(std::string_view text, std::string& out) const {
   return false;
 }
 
-}  // namespace trailgate::verify
+}  // namespace trailgate

@@ -1,4 +1,4 @@
-#include "copy/verify/canonical_forms.h"
+#include "mapping/canonical_forms.h"
 
 #include <map>
 #include <nlohmann/json.hpp>
@@ -6,7 +6,7 @@
 
 #include "model/number_text.h"
 
-namespace trailgate::verify {
+namespace trailgate {
 namespace {
 
 // Takes the parser's events, since a parsed document would hold each number as a double.
@@ -115,4 +115,4 @@ bool AppendCanonicalJson(std::string_view text, std::string& out) {
   return true;
 }
 
-}  // namespace trailgate::verify
+}  // namespace trailgate

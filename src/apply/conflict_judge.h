@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mapping/change_failure.h"
+#include "mapping/conflict_rules.h"
+
+// What a MAP's conflict rules make of one change, given the row that the target holds.
+//
+// Two sides converge under USEMAX because each keeps the greatest version that it has seen, in an
+// order that they share: by the ranking column, and then by the values. That holds only while each
+// side's own versions rise in that order. So an update is an error if it lowers the column, and
+// also if it leaves it level after a tie there: the other side may have judged that tie against a
+// later version than this side did. Neither matters if the target is already beyond it.
+namespace trailgate {
+
+struct Judgement {
+  enum class Outcome : std::uint8_t { kApplied, kMerged, kIgnored, kDiscarded, kFailed };
+
+  std::optional<Conflict> conflict;
+  Outcome outcome = Outcome::kApplied;
+  // It expects nothing, as the row is locked.
+  std::optional<MappedRow> write;
+  // Set if it has failed or is discarded.
+  std::optional<ChangeFailure> failure;
+  // It has failed because there is no rule for its conflict.
+  bool lacks_rule = false;
+  // Something that one of the sides wrote is in neither's table afterwards.
+  bool has_loser = false;
+  // From TiePlace().
+  std::vector<std::string> ties;
+  // The row that it met. Empty if there was none.
+  std::span<const Value> found;
+};
+
+// Whether the target's own changes reach the source. Only then is there another side to agree with.
+enum class WayBack : std::uint8_t { kNone, kPossible, kLikely };
+
+struct ConflictCase {
+  const ConflictRules& rules;
+  const MappedRow& row;
+  // In the columns of the row's layout. Empty if the target has no such row.
+  std::span<const Value> found;
+  // Whether this row has had a tie at that TiePlace().
+  std::function<bool(const std::string&)> has_tied;
+  // It may cost a query.
+  std::function<WayBack()> way_back;
+};
+
+// "version = 7", on one line.
+[[nodiscard]] std::string TiePlace(const ConflictRules::Group& group, const MappedRow& row);
+
+// New images and texts are placed in `storage`.
+[[nodiscard]] Judgement JudgeConflict(const ConflictCase& given, Storage& storage);
+
+}  // namespace trailgate

@@ -1,0 +1,159 @@
+#include "apply/conflict_log.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <utility>
+
+#include "apply/refused_write.h"
+#include "db/conflict_table.h"
+#include "expr/moment.h"
+
+namespace trailgate {
+namespace {
+
+constexpr std::string_view kDecidedByTie = "tie";
+// A tie matters only until the other side has met it too, so old ones can go.
+constexpr std::size_t kMostTiesRemembered = 400'000;
+// In the order of Judgement::Outcome.
+constexpr auto kOutcomeNames =
+    std::to_array<std::string_view>({"applied", "merged", "ignored", "discarded", "failed"});
+
+// Values need not be UTF-8, as JSON's texts must.
+std::string ImageAsJson(const RowLayout& layout, std::span<const Value> image, bool only_key) {
+  nlohmann::ordered_json object = nlohmann::ordered_json::object();
+  for (std::size_t column = 0; column < image.size(); ++column) {
+    const Value& value = image[column];
+    if (!value.IsAbsent() && (!only_key || std::ranges::count(layout.key, column) > 0)) {
+      object[layout.ColumnAt(column).name] =
+          value.IsNull() ? nlohmann::ordered_json() : nlohmann::ordered_json(value.Text());
+    }
+  }
+  return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string KeyAsJson(const MappedRow& row) {
+  return ImageAsJson(*row.layout, row.before.empty() ? row.after : row.before, true);
+}
+
+std::size_t HashOfTie(std::string_view table, std::string_view key, std::string_view place) {
+  return std::hash<std::string>()(fmt::format("{}\n{}\n{}", table, key, place));
+}
+
+std::size_t LogColumnNamed(const TargetTable& table, std::string_view name) {
+  return RequireColumn({std::string(name)}, NamesOf(table.columns), table.name, {});
+}
+
+}  // namespace
+
+void ConflictLog::Open(Target& target, const CheckpointKey& key) {
+  WriteShape shape{.table = target.OpenConflictTable(key)};
+  if (shape.table == nullptr) {
+    return;
+  }
+  for (const ConflictColumn& column : kConflictColumns) {
+    const std::size_t index = LogColumnNamed(*shape.table, column.name);
+    const LogicalType type = shape.table->columns[index].type.logical;
+    shape.assign.push_back({index, type == LogicalType::kOther ? LogicalType::kText : type});
+  }
+  group_ = key.group_name;
+  shape_ = std::make_shared<const WriteShape>(std::move(shape));
+  ReadTies(target);
+  Keep();
+}
+
+void ConflictLog::ReadTies(Target& target) {
+  const TargetTable& table = *shape_->table;
+  const WriteShape search{.table = shape_->table,
+                          .match = {{LogColumnNamed(table, "decided_by"), LogicalType::kText}}};
+  const std::size_t name = LogColumnNamed(table, "table_name");
+  const std::size_t key = LogColumnNamed(table, "row_key");
+  const std::size_t tied_at = LogColumnNamed(table, "tied_at");
+  const Value sought(kDecidedByTie);
+  target.ReadRows(search, {&sought, 1}, [&](std::span<const Value> row) {
+    std::istringstream places{std::string(row[tied_at].Text())};
+    for (std::string place; std::getline(places, place);) {
+      RememberTie(HashOfTie(row[name].Text(), row[key].Text(), place));
+    }
+  });
+}
+
+std::size_t ConflictLog::TieOf(const MappedRow& row, const std::string& place) {
+  return HashOfTie(ToString(row.layout->table->name), KeyAsJson(row), place);
+}
+
+// In the order of kConflictColumns.
+void ConflictLog::Add(const MappedRow& row, const BeginRecord& transaction,
+                      const Judgement& judgement) {
+  if (!judgement.conflict ||
+      (!judgement.has_loser && judgement.ties.empty() && !judgement.failure)) {
+    return;
+  }
+  AddText(group_);
+  AddText(ToString(row.layout->table->name));
+  AddText(KeyAsJson(row));
+  AddText(NameOfConflict(*judgement.conflict));
+  AddText(kOutcomeNames.at(static_cast<std::size_t>(judgement.outcome)));
+  AddText(judgement.ties.empty() ? "rule" : kDecidedByTie);
+  AddText(std::to_string(transaction.csn));
+  AddTime(transaction.commit_time);
+  AddTime(Now());
+  AddImage(*row.layout, row.before);
+  AddImage(*row.layout, row.after);
+  AddImage(*row.layout, judgement.found);
+  AddText(fmt::to_string(fmt::join(judgement.ties, "\n")));
+  for (const std::string& place : judgement.ties) {
+    RememberTie(TieOf(row, place));
+  }
+}
+
+void ConflictLog::Write(Target& target) {
+  WritePlan plan = std::exchange(plan_, {});
+  if (!plan.values.empty()) {
+    plan.steps.emplace_back(RowStep{shape_, 0, plan.values.size() / shape_->Width()});
+    WriteOrThrow(target, plan);
+  }
+}
+
+void ConflictLog::Forget() {
+  plan_ = {};
+  for (; uncommitted_ties_ > 0 && !tie_order_.empty(); --uncommitted_ties_) {
+    ties_.erase(tie_order_.back());
+    tie_order_.pop_back();
+  }
+  uncommitted_ties_ = 0;
+}
+
+void ConflictLog::RememberTie(std::size_t tie) {
+  if (ties_.insert(tie).second) {
+    tie_order_.push_back(tie);
+    ++uncommitted_ties_;
+  }
+  if (tie_order_.size() > kMostTiesRemembered) {
+    ties_.erase(tie_order_.front());
+    tie_order_.pop_front();
+  }
+}
+
+void ConflictLog::AddText(std::string_view text) {
+  plan_.values.push_back(text.empty() ? Value::Null() : Value(plan_.storage.Copy(text)));
+}
+
+void ConflictLog::AddTime(Timestamp time) {
+  constexpr std::int32_t kPlaces = 6;
+  const LogicalType stored = shape_->assign[plan_.values.size() % shape_->Width()].supplied_as;
+  std::string text;
+  AppendCanonical(ToMoment(time),
+                  stored == LogicalType::kTimestamp ? stored : LogicalType::kTimestampTz, kPlaces,
+                  text);
+  AddText(text);
+}
+
+void ConflictLog::AddImage(const RowLayout& layout, std::span<const Value> image) {
+  AddText(image.empty() ? "" : ImageAsJson(layout, image, false));
+}
+
+}  // namespace trailgate

@@ -1,0 +1,226 @@
+// What FailureHandler does with changes that have conflict rules.
+//
+// Until one conflicts, each is written with the values that it expects, and folded like any other.
+// With care, their rows are locked and read instead, the changes are judged in order against those,
+// and the results are folded and written. So conflicts cost one query for each table of a plan,
+// however many there are.
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "apply/error_policy.h"
+#include "apply/failure_handler.h"
+#include "apply/locked_rows.h"
+#include "apply/refused_write.h"
+
+namespace trailgate {
+namespace {
+
+// In the order of Conflict.
+constexpr auto kCountOfConflict = std::to_array<std::uint64_t FlowCounts::*>(
+    {&FlowCounts::insert_row_exists, &FlowCounts::update_row_exists,
+     &FlowCounts::update_row_missing, &FlowCounts::delete_row_exists,
+     &FlowCounts::delete_row_missing});
+
+// A conflict that has no rule may still be a collision.
+bool IsLeftToCollisions(const BoundMap& bound, const Judgement& judgement) {
+  if (!judgement.lacks_rule) {
+    return false;
+  }
+  if (judgement.conflict == Conflict::kInsertRowExists) {
+    return bound.handles_collisions || bound.map.Rule().toggles.override_duplicates;
+  }
+  return bound.handles_collisions && judgement.found.empty();
+}
+
+}  // namespace
+
+void FailureHandler::ExpectConflicts(Target& target, const GroupSettings& settings,
+                                     const CheckpointKey& key) {
+  if (std::ranges::any_of(settings.rules,
+                          [](const TableRule& rule) { return rule.conflicts.has_value(); })) {
+    conflict_log_.Open(target, key);
+  }
+}
+
+const ConflictRules* FailureHandler::ConflictRulesOf(const BoundMap& bound) const {
+  return conflict_log_.IsOpen() ? bound.map.Conflicts() : nullptr;
+}
+
+void FailureHandler::PlanGuarded(const ConflictRules& rules, const MappedRow& row) {
+  using enum ConflictRules::Trend;
+  const auto is_in_doubt = [&](const ConflictRules::Group& group) {
+    const ConflictRules::Trend trend = group.IsRanked() ? rules.TrendOf(group, row) : kUntouched;
+    return trend == kRetreats || (trend == kLevel && conflict_log_.HasTies() &&
+                                  conflict_log_.Has(ConflictLog::TieOf(row, TiePlace(group, row))));
+  };
+  if (!HasWholeKey(row) ||
+      (row.operation == Operation::kUpdate &&
+       std::ranges::any_of(rules.GroupsFor(Conflict::kUpdateRowExists), is_in_doubt))) {
+    throw NeedsCare();
+  }
+  planner_.Add(rules.Guarded(row, guard_));
+}
+
+// A run that cannot be written is halved, until one change is left.
+void FailureHandler::WriteJournal(Target& target, Storage& storage) {
+  std::size_t length = journal_.size();
+  std::size_t suspect_end = 0;
+  for (std::size_t at = 0; at < journal_.size();) {
+    const std::size_t end = std::min(journal_.size(), at + length);
+    if (end == at + 1) {
+      ResolveAlone(target, static_cast<std::uint32_t>(end), storage);
+      suspect_end = 0;
+    } else if (!TryRun(target, at, end)) {
+      length = (end - at) / 2;
+      suspect_end = end;
+      continue;
+    }
+    conflict_log_.Write(target);
+    at = end;
+    length = at < suspect_end ? (suspect_end - at + 1) / 2 : length * 2;
+  }
+}
+
+WayBack FailureHandler::WayBackFrom(Target& target, const TargetTable& table) {
+  if (is_two_way_) {
+    return WayBack::kLikely;
+  }
+  const auto [known, is_new] = ways_back_.try_emplace(table.name, WayBack::kPossible);
+  if (const std::optional<bool> is_captured = is_new ? target.IsCaptured(table) : std::nullopt) {
+    known->second = *is_captured ? WayBack::kLikely : WayBack::kNone;
+  }
+  return known->second;
+}
+
+std::optional<FailureHandler::Judgements> FailureHandler::JudgeRun(Target& target,
+                                                                   std::size_t first,
+                                                                   std::size_t end,
+                                                                   Storage& storage) {
+  LockedRows rows(storage);
+  const auto can_follow = [&](const Entry& entry) {
+    return !entry.row || rows.Want(ConflictRulesOf(*entry.bound), *entry.row);
+  };
+  const std::span<const Entry> run = std::span(journal_).subspan(first, end - first);
+  if (!std::ranges::all_of(run, can_follow) || !rows.Lock(target)) {
+    return std::nullopt;
+  }
+  Judgements judgements(run.size());
+  absl::flat_hash_set<std::size_t> new_ties;
+  for (std::size_t index = 0; index < run.size(); ++index) {
+    const Entry& entry = run[index];
+    const ConflictRules* const rules = ConflictRulesOf(*entry.bound);
+    if (!entry.row || rules == nullptr) {
+      judgements[index].write =
+          entry.row ? std::optional(RowToPlan(*entry.bound, *entry.row, entry.is_whole))
+                    : std::nullopt;
+      continue;
+    }
+    const MappedRow& row = *entry.row;
+    const auto has_tied = [&](const std::string& place) {
+      const std::size_t tie = ConflictLog::TieOf(row, place);
+      return new_ties.contains(tie) || conflict_log_.Has(tie);
+    };
+    const auto way_back = [&] { return WayBackFrom(target, *row.layout->table); };
+    Judgement& judgement = judgements[index];
+    judgement = JudgeConflict({*rules, row, rows.Find(row), has_tied, way_back}, storage);
+    for (const std::string& place : judgement.ties) {
+      new_ties.insert(ConflictLog::TieOf(row, place));
+    }
+    if (judgement.write) {
+      rows.Follow(row, *judgement.write);
+    }
+  }
+  return judgements;
+}
+
+bool FailureHandler::TryRun(Target& target, std::size_t first, std::size_t end) {
+  Storage storage;
+  const std::optional<Judgements> judgements = JudgeRun(target, first, end, storage);
+  if (!judgements) {
+    return false;
+  }
+  for (std::size_t index = first; index < end; ++index) {
+    if (IsLeftToCollisions(*journal_[index].bound, (*judgements)[index - first])) {
+      return false;
+    }
+  }
+  for (const Judgement& judgement : *judgements) {
+    if (judgement.write) {
+      planner_.Add(*judgement.write);
+    }
+  }
+  if (target.TryWrite(planner_.TakePlan())) {
+    sifter_.NoteTrouble();
+    return false;
+  }
+  auto origin = static_cast<std::uint32_t>(first);
+  for (const Judgement& judgement : *judgements) {
+    Account(++origin, judgement);
+  }
+  return true;
+}
+
+void FailureHandler::ResolveAlone(Target& target, std::uint32_t origin, Storage& storage) {
+  const Entry& entry = journal_[origin - 1];
+  if (!entry.row) {
+    return;
+  }
+  if (ConflictRulesOf(*entry.bound) == nullptr) {
+    WriteAlone(target, origin, storage);
+    return;
+  }
+  // The application may insert a row after it was found missing, which is then a conflict.
+  for (const bool is_last_try : {false, true}) {
+    Storage rows;
+    Judgement judgement = JudgeRun(target, origin - 1, origin, rows).value_or(Judgements()).at(0);
+    if (IsLeftToCollisions(*entry.bound, judgement)) {
+      WriteAlone(target, origin, storage);
+      return;
+    }
+    if (judgement.write) {
+      const WritePlan plan = planner_.PlanApart({&*judgement.write, 1});
+      const std::optional<Refusal> refusal = target.TryWrite(plan);
+      if (refusal && refusal->kind == Refusal::Kind::kDuplicate && !is_last_try) {
+        continue;
+      }
+      if (refusal) {
+        judgement.outcome = Judgement::Outcome::kFailed;
+        judgement.failure.emplace(RefusedWrite(plan, *refusal), CodeOf(*refusal));
+        judgement.ties.clear();
+      }
+    }
+    Account(origin, judgement);
+    return;
+  }
+}
+
+void FailureHandler::Account(std::uint32_t origin, const Judgement& judgement) {
+  using enum Judgement::Outcome;
+  if (!judgement.conflict && !judgement.failure) {
+    sifter_.NoteCleanRow();
+    return;
+  }
+  sifter_.NoteTrouble();
+  const Entry& entry = journal_[origin - 1];
+  const MappedRow row = entry.row.value_or(MappedRow());
+  if (judgement.conflict) {
+    FlowCounts& counts = tally_.Of(*entry.bound);
+    ++counts.conflicts;
+    ++(counts.*kCountOfConflict.at(static_cast<std::size_t>(*judgement.conflict)));
+    counts.unresolved += judgement.outcome == kFailed ? 1 : 0;
+    counts.ignores += judgement.outcome == kIgnored ? 1 : 0;
+  }
+  conflict_log_.Add(row, entry.change.place.transaction, judgement);
+  if (judgement.outcome != kApplied && judgement.outcome != kMerged) {
+    --tally_.Of(*entry.bound, row.operation);
+  }
+  if (judgement.failure && judgement.outcome == kFailed) {
+    OnFailure(origin, *judgement.failure);
+  } else if (judgement.failure) {
+    losses_.push_back({origin, *judgement.failure});
+  }
+}
+
+}  // namespace trailgate

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "connectors/sqlite/database.h"
+#include "model/table_name.h"
+
+namespace trailgate::sqlite {
+
+// The table of conflicts beside one checkpoint table.
+class ConflictStore {
+ public:
+  ConflictStore(const Database& database, const TableName& checkpoint_table);
+
+  // Unless it exists. Returns its name.
+  [[nodiscard]] TableName Create() const;
+
+  void DropIfEmpty() const;
+
+ private:
+  const Database& database_;
+  TableName table_;
+};
+
+[[nodiscard]] bool IsConflictTable(const Database& database, const std::string& name);
+
+}  // namespace trailgate::sqlite
