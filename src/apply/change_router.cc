@@ -115,6 +115,31 @@ std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeCont
   return rows_;
 }
 
+void ChangeRouter::RouteEcho(const RowRecord& row, const ChangeContext& place) {
+  if (!batch_.Failures().NoteEcho() || row.operation == Operation::kDelete || verdict_) {
+    return;
+  }
+  const SourceChange change{row, false, place};
+  for (BoundMap& bound : mapper_.MapsFor(*row.schema)) {
+    const ConflictRules* const rules = bound.map.Conflicts();
+    // Calls may write, so a statement that has any is not asked for its rows.
+    if (rules == nullptr || !rules->RanksWholeRows() || !bound.map.Rule().lookups.empty() ||
+        IsLoaded(bound, change)) {
+      continue;
+    }
+    std::span<const MappedRow> rows;
+    try {
+      rows = bound.map.Map(row, place, batch_.Text());
+    } catch (const ChangeFailure&) {
+      // The target cannot hold it, so it is none of its rows.
+      continue;
+    }
+    if (!rows.empty() && rows.back().operation != Operation::kDelete) {
+      batch_.Failures().PlanEcho(bound, change, rows.back());
+    }
+  }
+}
+
 bool ChangeRouter::ActOnDdl(std::span<const Event> events, const SourceChange& change,
                             bool starts_batch) {
   events_ = 0;

@@ -29,6 +29,8 @@ class ConflictJudge {
     if (!HasWholeKey(row_)) {
       Fail("its key has a NULL, so conflict rules cannot tell which row is meant",
            "use a key whose columns are NOT NULL");
+    } else if (given_.is_echo) {
+      JudgeEcho();
     } else if (row_.operation == Operation::kInsert) {
       JudgeInsert();
     } else if (found_.empty()) {
@@ -40,6 +42,9 @@ class ConflictJudge {
       result_.write.reset();
       result_.ties.clear();
     }
+    if (result_.write && result_.has_loser && !found_.empty() && rules_.RanksWholeRows()) {
+      result_.lost_version = rules_.VersionOf(found_);
+    }
     return std::move(result_);
   }
 
@@ -48,6 +53,21 @@ class ConflictJudge {
   using Method = Resolution::Method;
   using Outcome = Judgement::Outcome;
   using Trend = ConflictRules::Trend;
+
+  void JudgeEcho() {
+    const Group& group = rules_.GroupsFor(Conflict::kUpdateRowExists).front();
+    if (found_.empty()) {
+      result_.conflict = Conflict::kUpdateRowMissing;
+      result_.write = MappedRow{.layout = &layout_, .after = row_.after};
+      result_.outcome = Outcome::kRestored;
+    } else if (IsContested(group) && WinsByRank(group)) {
+      result_.conflict = Conflict::kUpdateRowExists;
+      after_ = NewImage();
+      Award(group, true);
+      result_.write = MappedRow{&layout_, Operation::kUpdate, KeyOfFoundRow(), after_};
+      result_.outcome = Outcome::kRestored;
+    }
+  }
 
   void JudgeInsert() {
     if (found_.empty()) {
@@ -137,8 +157,7 @@ class ConflictJudge {
     if (conflict != Conflict::kDeleteRowMissing && SidesWouldSwap()) {
       Fail(
           "an update has raced a delete, and under these rules the row would stay on one side only",
-          "let the delete win, with DELETEROWEXISTS OVERWRITE and UPDATEROWMISSING DISCARD; or the "
-          "update, with DELETEROWEXISTS DISCARD and UPDATEROWMISSING OVERWRITE");
+          "let the update win, with DELETEROWEXISTS DISCARD and UPDATEROWMISSING OVERWRITE");
       return false;
     }
     if (Overwrites(conflict)) {
@@ -166,9 +185,13 @@ class ConflictJudge {
 
   [[nodiscard]] bool SidesWouldSwap() const {
     using enum Conflict;
-    return !rules_.GroupsFor(kUpdateRowMissing).empty() &&
-           !rules_.GroupsFor(kDeleteRowExists).empty() &&
-           Overwrites(kUpdateRowMissing) == Overwrites(kDeleteRowExists) && HasMirrorImage();
+    if (rules_.GroupsFor(kUpdateRowMissing).empty() || rules_.GroupsFor(kDeleteRowExists).empty() ||
+        Overwrites(kUpdateRowMissing) != Overwrites(kDeleteRowExists)) {
+      return false;
+    }
+    const bool is_restored =
+        Overwrites(kUpdateRowMissing) && given_.has_echoes && rules_.RanksWholeRows();
+    return !is_restored && HasMirrorImage();
   }
 
   // What the loser's side has added since its insert would count on one side only.

@@ -17,10 +17,13 @@
 // side's own versions rise in that order. So an update is an error if it lowers the column, and
 // also if it leaves it level after a tie there: the other side may have judged that tie against a
 // later version than this side did. Neither matters if the target is already beyond it.
+//
+// A delete leaves nothing to rank against, so the other side may take a version that has lost here.
+// Its trail then has an echo of that version, from which this side restores it.
 namespace trailgate {
 
 struct Judgement {
-  enum class Outcome : std::uint8_t { kApplied, kMerged, kIgnored, kDiscarded, kFailed };
+  enum class Outcome : std::uint8_t { kApplied, kMerged, kRestored, kIgnored, kDiscarded, kFailed };
 
   std::optional<Conflict> conflict;
   Outcome outcome = Outcome::kApplied;
@@ -34,6 +37,8 @@ struct Judgement {
   bool has_loser = false;
   // From TiePlace().
   std::vector<std::string> ties;
+  // ConflictRules::VersionOf() the row that it replaces or deletes, if an echo could restore that.
+  std::optional<std::uint64_t> lost_version;
   // The row that it met. Empty if there was none.
   std::span<const Value> found;
 };
@@ -50,6 +55,10 @@ struct ConflictCase {
   std::function<bool(const std::string&)> has_tied;
   // It may cost a query.
   std::function<WayBack()> way_back;
+  // The source's trail keeps the changes that it has had from the target.
+  bool has_echoes = false;
+  // The row is an insert of a version that has lost here, and that the source has since taken.
+  bool is_echo = false;
 };
 
 // "version = 7", on one line.

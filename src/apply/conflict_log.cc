@@ -1,5 +1,6 @@
 #include "apply/conflict_log.h"
 
+#include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -16,11 +17,15 @@ namespace trailgate {
 namespace {
 
 constexpr std::string_view kDecidedByTie = "tie";
-// A tie matters only until the other side has met it too, so old ones can go.
-constexpr std::size_t kMostTiesRemembered = 400'000;
+// A conflict matters only until the other side has met it too, so old ones can go.
+constexpr std::size_t kMostHashesRemembered = 400'000;
 // In the order of Judgement::Outcome.
-constexpr auto kOutcomeNames =
-    std::to_array<std::string_view>({"applied", "merged", "ignored", "discarded", "failed"});
+constexpr auto kOutcomeNames = std::to_array<std::string_view>(
+    {"applied", "merged", "restored", "ignored", "discarded", "failed"});
+
+std::string_view NameOfOutcome(Judgement::Outcome outcome) {
+  return kOutcomeNames.at(static_cast<std::size_t>(outcome));
+}
 
 // Values need not be UTF-8, as JSON's texts must.
 std::string ImageAsJson(const RowLayout& layout, std::span<const Value> image, bool only_key) {
@@ -39,7 +44,7 @@ std::string KeyAsJson(const MappedRow& row) {
   return ImageAsJson(*row.layout, row.before.empty() ? row.after : row.before, true);
 }
 
-std::size_t HashOfTie(std::string_view table, std::string_view key, std::string_view place) {
+std::uint64_t HashOfTie(std::string_view table, std::string_view key, std::string_view place) {
   return std::hash<std::string>()(fmt::format("{}\n{}\n{}", table, key, place));
 }
 
@@ -62,41 +67,60 @@ void ConflictLog::Open(Target& target, const CheckpointKey& key) {
   group_ = key.group_name;
   shape_ = std::make_shared<const WriteShape>(std::move(shape));
   ReadTies(target);
+  ReadLostVersions(target, Judgement::Outcome::kApplied);
+  ReadLostVersions(target, Judgement::Outcome::kRestored);
   Keep();
 }
 
 void ConflictLog::ReadTies(Target& target) {
   const TargetTable& table = *shape_->table;
-  const WriteShape search{.table = shape_->table,
-                          .match = {{LogColumnNamed(table, "decided_by"), LogicalType::kText}}};
   const std::size_t name = LogColumnNamed(table, "table_name");
   const std::size_t key = LogColumnNamed(table, "row_key");
   const std::size_t tied_at = LogColumnNamed(table, "tied_at");
-  const Value sought(kDecidedByTie);
-  target.ReadRows(search, {&sought, 1}, [&](std::span<const Value> row) {
+  Read(target, "decided_by", kDecidedByTie, [&](std::span<const Value> row) {
     std::istringstream places{std::string(row[tied_at].Text())};
     for (std::string place; std::getline(places, place);) {
-      RememberTie(HashOfTie(row[name].Text(), row[key].Text(), place));
+      Remember(HashOfTie(row[name].Text(), row[key].Text(), place));
     }
   });
 }
 
-std::size_t ConflictLog::TieOf(const MappedRow& row, const std::string& place) {
+void ConflictLog::ReadLostVersions(Target& target, Judgement::Outcome outcome) {
+  const std::size_t lost = LogColumnNamed(*shape_->table, "lost_version");
+  Read(target, "outcome", NameOfOutcome(outcome), [&](std::span<const Value> row) {
+    std::uint64_t version = 0;
+    if (absl::SimpleAtoi(std::string(row[lost].Text()), &version)) {
+      Remember(version);
+    }
+  });
+}
+
+void ConflictLog::Read(Target& target, std::string_view column, std::string_view value,
+                       const Target::RowTaker& take) const {
+  const WriteShape search{.table = shape_->table,
+                          .match = {{LogColumnNamed(*shape_->table, column), LogicalType::kText}}};
+  const Value sought(value);
+  target.ReadRows(search, {&sought, 1}, take);
+}
+
+std::uint64_t ConflictLog::TieOf(const MappedRow& row, const std::string& place) {
   return HashOfTie(ToString(row.layout->table->name), KeyAsJson(row), place);
 }
 
 // In the order of kConflictColumns.
 void ConflictLog::Add(const MappedRow& row, const BeginRecord& transaction,
                       const Judgement& judgement) {
-  if (!judgement.conflict ||
-      (!judgement.has_loser && judgement.ties.empty() && !judgement.failure)) {
+  const bool is_worth_keeping = judgement.has_loser || !judgement.ties.empty() ||
+                                judgement.failure ||
+                                judgement.outcome == Judgement::Outcome::kRestored;
+  if (!judgement.conflict || !is_worth_keeping) {
     return;
   }
   AddText(group_);
   AddText(ToString(row.layout->table->name));
   AddText(KeyAsJson(row));
   AddText(NameOfConflict(*judgement.conflict));
-  AddText(kOutcomeNames.at(static_cast<std::size_t>(judgement.outcome)));
+  AddText(NameOfOutcome(judgement.outcome));
   AddText(judgement.ties.empty() ? "rule" : kDecidedByTie);
   AddText(std::to_string(transaction.csn));
   AddTime(transaction.commit_time);
@@ -105,8 +129,12 @@ void ConflictLog::Add(const MappedRow& row, const BeginRecord& transaction,
   AddImage(*row.layout, row.after);
   AddImage(*row.layout, judgement.found);
   AddText(fmt::to_string(fmt::join(judgement.ties, "\n")));
+  AddText(judgement.lost_version ? std::to_string(*judgement.lost_version) : "");
+  if (judgement.lost_version) {
+    Remember(*judgement.lost_version);
+  }
   for (const std::string& place : judgement.ties) {
-    RememberTie(TieOf(row, place));
+    Remember(TieOf(row, place));
   }
 }
 
@@ -120,21 +148,21 @@ void ConflictLog::Write(Target& target) {
 
 void ConflictLog::Forget() {
   plan_ = {};
-  for (; uncommitted_ties_ > 0 && !tie_order_.empty(); --uncommitted_ties_) {
-    ties_.erase(tie_order_.back());
-    tie_order_.pop_back();
+  for (; uncommitted_ > 0 && !order_.empty(); --uncommitted_) {
+    hashes_.erase(order_.back());
+    order_.pop_back();
   }
-  uncommitted_ties_ = 0;
+  uncommitted_ = 0;
 }
 
-void ConflictLog::RememberTie(std::size_t tie) {
-  if (ties_.insert(tie).second) {
-    tie_order_.push_back(tie);
-    ++uncommitted_ties_;
+void ConflictLog::Remember(std::uint64_t hash) {
+  if (hashes_.insert(hash).second) {
+    order_.push_back(hash);
+    ++uncommitted_;
   }
-  if (tie_order_.size() > kMostTiesRemembered) {
-    ties_.erase(tie_order_.front());
-    tie_order_.pop_front();
+  if (order_.size() > kMostHashesRemembered) {
+    hashes_.erase(order_.front());
+    order_.pop_front();
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <cstdint>
 #include <deque>
 #include <memory>
 #include <string>
@@ -12,7 +13,7 @@
 namespace trailgate {
 
 // The target's table of conflicts, which is written with the rows that it is about. It also
-// remembers where rows have tied.
+// remembers where rows have tied, and which versions have lost, each as a hash.
 class ConflictLog {
  public:
   // Call between transactions.
@@ -20,9 +21,9 @@ class ConflictLog {
   [[nodiscard]] bool IsOpen() const { return shape_ != nullptr; }
 
   // A number for a tie of this change's row at that TiePlace().
-  [[nodiscard]] static std::size_t TieOf(const MappedRow& row, const std::string& place);
-  [[nodiscard]] bool HasTies() const { return !ties_.empty(); }
-  [[nodiscard]] bool Has(std::size_t tie) const { return ties_.contains(tie); }
+  [[nodiscard]] static std::uint64_t TieOf(const MappedRow& row, const std::string& place);
+  [[nodiscard]] bool IsEmpty() const { return hashes_.empty(); }
+  [[nodiscard]] bool Has(std::uint64_t hash) const { return hashes_.contains(hash); }
 
   // Passes over a conflict in which nothing was lost or tied, as between two deltas.
   void Add(const MappedRow& row, const BeginRecord& transaction, const Judgement& judgement);
@@ -31,12 +32,15 @@ class ConflictLog {
   void Write(Target& target);
 
   // The transaction has been committed, or rolled back.
-  void Keep() { uncommitted_ties_ = 0; }
+  void Keep() { uncommitted_ = 0; }
   void Forget();
 
  private:
   void ReadTies(Target& target);
-  void RememberTie(std::size_t tie);
+  void ReadLostVersions(Target& target, Judgement::Outcome outcome);
+  void Read(Target& target, std::string_view column, std::string_view value,
+            const Target::RowTaker& take) const;
+  void Remember(std::uint64_t hash);
   void AddText(std::string_view text);
   void AddTime(Timestamp time);
   void AddImage(const RowLayout& layout, std::span<const Value> image);
@@ -44,10 +48,10 @@ class ConflictLog {
   std::string group_;
   std::shared_ptr<const WriteShape> shape_;
   WritePlan plan_;
-  absl::flat_hash_set<std::size_t> ties_;
+  absl::flat_hash_set<std::uint64_t> hashes_;
   // The same, oldest first.
-  std::deque<std::size_t> tie_order_;
-  std::size_t uncommitted_ties_ = 0;
+  std::deque<std::uint64_t> order_;
+  std::size_t uncommitted_ = 0;
 };
 
 }  // namespace trailgate

@@ -13,6 +13,8 @@
 
 namespace trailgate {
 
+class LockedRows;
+
 // Thrown when collisions are too many to settle one by one.
 class ManyCollisions : public Error {
  public:
@@ -55,8 +57,10 @@ class FailureHandler {
   // Call first, between transactions. Conflict rules act only after it.
   void ExpectConflicts(Target& target, const GroupSettings& settings, const CheckpointKey& key);
 
-  // The target's own changes have been seen to reach the source.
-  void NoteTwoWay() { is_two_way_ = true; }
+  // Call for each echo: a change that the source has had from the target. Returns whether it could
+  // be that of a row which has lost a conflict here, and so is for PlanEcho().
+  [[nodiscard]] bool NoteEcho();
+  void PlanEcho(BoundMap& bound, const SourceChange& change, const MappedRow& row);
 
   // Call these between target transactions.
   void DoubtTarget() { trusts_target_ = false; }
@@ -95,6 +99,8 @@ class FailureHandler {
     bool is_whole = false;
     // For a row of an exceptions table: the MAP that failed.
     BoundMap* failed = nullptr;
+    // From PlanEcho(): ConflictRules::VersionOf() its row.
+    std::optional<std::uint64_t> echoed;
   };
 
   // A change that is not applied. These wait to be put back into trail order.
@@ -128,6 +134,9 @@ class FailureHandler {
   void PlanGuarded(const ConflictRules& rules, const MappedRow& row);
   void WriteJournal(Target& target, Storage& storage);
   [[nodiscard]] WayBack WayBackFrom(Target& target, const TargetTable& table);
+  // `fresh` has what the run's earlier changes are about to add to the log's memory.
+  [[nodiscard]] Judgement JudgeEntry(Target& target, const Entry& entry, LockedRows& rows,
+                                     absl::flat_hash_set<std::uint64_t>& fresh, Storage& storage);
   // Empty if the run must be split, which one of a single change never must.
   [[nodiscard]] std::optional<Judgements> JudgeRun(Target& target, std::size_t first,
                                                    std::size_t end, Storage& storage);

@@ -52,7 +52,7 @@ void FailureHandler::PlanGuarded(const ConflictRules& rules, const MappedRow& ro
   using enum ConflictRules::Trend;
   const auto is_in_doubt = [&](const ConflictRules::Group& group) {
     const ConflictRules::Trend trend = group.IsRanked() ? rules.TrendOf(group, row) : kUntouched;
-    return trend == kRetreats || (trend == kLevel && conflict_log_.HasTies() &&
+    return trend == kRetreats || (trend == kLevel && !conflict_log_.IsEmpty() &&
                                   conflict_log_.Has(ConflictLog::TieOf(row, TiePlace(group, row))));
   };
   if (!HasWholeKey(row) ||
@@ -61,6 +61,28 @@ void FailureHandler::PlanGuarded(const ConflictRules& rules, const MappedRow& ro
     throw NeedsCare();
   }
   planner_.Add(rules.Guarded(row, guard_));
+}
+
+bool FailureHandler::NoteEcho() {
+  is_two_way_ = true;
+  return !conflict_log_.IsEmpty() || (HoldsRowsBack() && !journal_.empty());
+}
+
+// With care, the change that it has lost to may be in the journal, and not judged yet.
+void FailureHandler::PlanEcho(BoundMap& bound, const SourceChange& change, const MappedRow& row) {
+  guard_.resize(row.after.size());
+  for (std::size_t column = 0; column < guard_.size(); ++column) {
+    guard_[column] = NewValue(row, column);
+  }
+  const std::uint64_t version = bound.map.Conflicts()->VersionOf(guard_);
+  if (careful_) {
+    Plan({.bound = &bound,
+          .change = change,
+          .row = MappedRow{.layout = row.layout, .after = guard_},
+          .echoed = version});
+  } else if (conflict_log_.Has(version)) {
+    throw NeedsCare();
+  }
 }
 
 // A run that cannot be written is halved, until one change is left.
@@ -100,39 +122,56 @@ std::optional<FailureHandler::Judgements> FailureHandler::JudgeRun(Target& targe
                                                                    Storage& storage) {
   LockedRows rows(storage);
   const auto can_follow = [&](const Entry& entry) {
-    return !entry.row || rows.Want(ConflictRulesOf(*entry.bound), *entry.row);
+    // If it loses within this run, an earlier change has asked for its row.
+    const bool is_idle_echo = entry.echoed && !conflict_log_.Has(*entry.echoed);
+    return !entry.row || is_idle_echo || rows.Want(ConflictRulesOf(*entry.bound), *entry.row);
   };
   const std::span<const Entry> run = std::span(journal_).subspan(first, end - first);
   if (!std::ranges::all_of(run, can_follow) || !rows.Lock(target)) {
     return std::nullopt;
   }
-  Judgements judgements(run.size());
-  absl::flat_hash_set<std::size_t> new_ties;
-  for (std::size_t index = 0; index < run.size(); ++index) {
-    const Entry& entry = run[index];
-    const ConflictRules* const rules = ConflictRulesOf(*entry.bound);
-    if (!entry.row || rules == nullptr) {
-      judgements[index].write =
-          entry.row ? std::optional(RowToPlan(*entry.bound, *entry.row, entry.is_whole))
-                    : std::nullopt;
-      continue;
-    }
-    const MappedRow& row = *entry.row;
-    const auto has_tied = [&](const std::string& place) {
-      const std::size_t tie = ConflictLog::TieOf(row, place);
-      return new_ties.contains(tie) || conflict_log_.Has(tie);
-    };
-    const auto way_back = [&] { return WayBackFrom(target, *row.layout->table); };
-    Judgement& judgement = judgements[index];
-    judgement = JudgeConflict({*rules, row, rows.Find(row), has_tied, way_back}, storage);
-    for (const std::string& place : judgement.ties) {
-      new_ties.insert(ConflictLog::TieOf(row, place));
-    }
-    if (judgement.write) {
-      rows.Follow(row, *judgement.write);
-    }
+  Judgements judgements;
+  judgements.reserve(run.size());
+  absl::flat_hash_set<std::uint64_t> fresh;
+  for (const Entry& entry : run) {
+    judgements.push_back(JudgeEntry(target, entry, rows, fresh, storage));
   }
   return judgements;
+}
+
+Judgement FailureHandler::JudgeEntry(Target& target, const Entry& entry, LockedRows& rows,
+                                     absl::flat_hash_set<std::uint64_t>& fresh, Storage& storage) {
+  const auto is_known = [&](std::uint64_t hash) {
+    return fresh.contains(hash) || conflict_log_.Has(hash);
+  };
+  if (!entry.row || (entry.echoed && !is_known(*entry.echoed))) {
+    return {};
+  }
+  const MappedRow& row = *entry.row;
+  const ConflictRules* const rules = ConflictRulesOf(*entry.bound);
+  if (rules == nullptr) {
+    return {.write = RowToPlan(*entry.bound, row, entry.is_whole)};
+  }
+  const ConflictCase given{
+      .rules = *rules,
+      .row = row,
+      .found = rows.Find(row),
+      .has_tied =
+          [&](const std::string& place) { return is_known(ConflictLog::TieOf(row, place)); },
+      .way_back = [&] { return WayBackFrom(target, *row.layout->table); },
+      .has_echoes = false,
+      .is_echo = entry.echoed.has_value()};
+  Judgement judgement = JudgeConflict(given, storage);
+  for (const std::string& place : judgement.ties) {
+    fresh.insert(ConflictLog::TieOf(row, place));
+  }
+  if (judgement.lost_version) {
+    fresh.insert(*judgement.lost_version);
+  }
+  if (judgement.write) {
+    rows.Follow(row, *judgement.write);
+  }
+  return judgement;
 }
 
 bool FailureHandler::TryRun(Target& target, std::size_t first, std::size_t end) {
@@ -189,6 +228,7 @@ void FailureHandler::ResolveAlone(Target& target, std::uint32_t origin, Storage&
         judgement.outcome = Judgement::Outcome::kFailed;
         judgement.failure.emplace(RefusedWrite(plan, *refusal), CodeOf(*refusal));
         judgement.ties.clear();
+        judgement.lost_version.reset();
       }
     }
     Account(origin, judgement);
@@ -213,7 +253,10 @@ void FailureHandler::Account(std::uint32_t origin, const Judgement& judgement) {
     counts.ignores += judgement.outcome == kIgnored ? 1 : 0;
   }
   conflict_log_.Add(row, entry.change.place.transaction, judgement);
-  if (judgement.outcome != kApplied && judgement.outcome != kMerged) {
+  // All but echoes were counted when they were planned.
+  if (judgement.outcome == kRestored) {
+    ++tally_.Of(*entry.bound, judgement.write.value_or(row).operation);
+  } else if (judgement.outcome != kApplied && judgement.outcome != kMerged && !entry.echoed) {
     --tally_.Of(*entry.bound, row.operation);
   }
   if (judgement.failure && judgement.outcome == kFailed) {

@@ -249,6 +249,7 @@ void Handover::CatchUp(const Checkpoint& replicat) {
   for (const TableLoad& load : loads) {
     task.cut_offs.pairs[load.pair] = load.csn;
   }
+  task.key = key_;
   task.ledger.start = {.trail_id = replicat.trail_id,
                        .position = std::ranges::min(loads, {}, &TableLoad::held_at).held_at};
   task.ledger.commit = [&](Target& writer, const Checkpoint& next) {
@@ -267,7 +268,6 @@ void Handover::CatchUp(const Checkpoint& replicat) {
   std::optional<TablePair> altered;
   // It resumes past the DdlRecords that would explain a change.
   if (!SelectionOf(feed_).ddl) {
-    task.key = key_;
     task.loads = loads;
     task.drift = {&known, advisor.get(), [&](const TablePair& pair) { altered = pair; }};
   }

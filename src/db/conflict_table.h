@@ -29,6 +29,7 @@ inline constexpr auto kConflictColumns = std::to_array<ConflictColumn>({
     {"source_after"},
     {"target_before"},
     {"tied_at"},
+    {"lost_version"},
 });
 
 }  // namespace trailgate

@@ -1,6 +1,7 @@
 #include "mapping/conflict_rules.h"
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <utility>
@@ -98,6 +99,19 @@ Error ConflictRules::OldValueNotLogged(std::size_t column) const {
                       "apply those without the rules first",
                       table),
           Where()};
+}
+
+std::uint64_t ConflictRules::VersionOf(std::span<const Value> image) const {
+  std::string bytes = ToString(layout_.table->name);
+  std::uint64_t hash = XXH3_64bits(bytes.data(), bytes.size());
+  for (std::size_t column = 0; column < image.size(); ++column) {
+    if (IsComparable(column) && image[column].HasText()) {
+      bytes = layout_.ColumnAt(column).name;
+      likenesses_[column].Append(image[column].Text(), bytes);
+      hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash);
+    }
+  }
+  return hash;
 }
 
 MappedRow ConflictRules::Guarded(const MappedRow& row, std::vector<Value>& scratch) const {

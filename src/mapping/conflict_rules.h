@@ -49,6 +49,15 @@ class ConflictRules {
     return groups_.at(static_cast<std::size_t>(conflict));
   }
 
+  // One USEMAX or USEMIN decides between two updates of a row, for all its columns.
+  [[nodiscard]] bool RanksWholeRows() const {
+    const std::span<const Group> groups = GroupsFor(Conflict::kUpdateRowExists);
+    return groups.size() == 1 && groups.front().IsRanked();
+  }
+
+  // A hash of the table's name and these values, however they are spelt. It is stored.
+  [[nodiscard]] std::uint64_t VersionOf(std::span<const Value> image) const;
+
   // The change as it is written when it meets no conflict, and with the values that it then
   // expects. Its images may lie in `scratch`.
   [[nodiscard]] MappedRow Guarded(const MappedRow& row, std::vector<Value>& scratch) const;
