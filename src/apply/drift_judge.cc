@@ -113,7 +113,7 @@ class DriftJudge {
                         fmt::join(columns, ", "), otherwise)};
   }
 
-  DriftRuling LoadAgainFor(Objection objection) {
+  [[nodiscard]] DriftRuling LoadAgainFor(Objection objection) const {
     if (facts_.settings.loads_new_tables && facts_.may_empty) {
       return {.loads_again = true};
     }

@@ -57,10 +57,12 @@ bool IsPlainText(std::string_view text) {
 std::string BareLetters(std::string text) {
   if (!std::ranges::all_of(text, absl::ascii_isascii)) {
     utf8proc_uint8_t* mapped = nullptr;
+    const int flags = UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK |
+                      UTF8PROC_IGNORE;
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the enum is a set of flags
+    const auto options = static_cast<utf8proc_option_t>(flags);
     const utf8proc_ssize_t size = utf8proc_map(
-        reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped,
-        static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD |
-                                       UTF8PROC_STRIPMARK | UTF8PROC_IGNORE));
+        reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped, options);
     const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
     if (size >= 0) {
       text.assign(mapped, mapped + size);

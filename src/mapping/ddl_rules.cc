@@ -71,7 +71,8 @@ void ReplaceInAnyCase(const DdlSubstitution& substitution, std::string& sql) {
   const std::string sought = LowerCase(substitution.sought);
   std::string result;
   std::size_t done = 0;
-  for (std::size_t at = folded.find(sought); at != folded.npos; at = folded.find(sought, done)) {
+  for (std::size_t at = folded.find(sought); at != std::string::npos;
+       at = folded.find(sought, done)) {
     result.append(sql, done, at - done).append(substitution.replacement);
     done = at + sought.size();
   }

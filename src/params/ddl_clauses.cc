@@ -44,7 +44,8 @@ std::vector<std::string> SplitPhrases(const Token& list) {
   bool is_quoted = false;
   for (const char character : Unescaped(list)) {
     is_quoted = is_quoted != (character == '"');
-    if (character == '"' || (!is_quoted && kBlanksInList.find(character) != kBlanksInList.npos)) {
+    const bool is_blank = kBlanksInList.find(character) != std::string_view::npos;
+    if (character == '"' || (!is_quoted && is_blank)) {
       phrases.emplace_back();
     } else {
       phrases.back() += character;

@@ -13,7 +13,9 @@ namespace {
 // PostgreSQL's, so that one DDLERROR serves every target. SQLite has only its words.
 std::string_view StateOfChange(const StatementFailure& failure) {
   const std::string& message = failure.Cause();
-  const auto says = [&](std::string_view words) { return message.find(words) != message.npos; };
+  const auto says = [&](std::string_view words) {
+    return message.find(words) != std::string::npos;
+  };
   if (message.starts_with("error in view") || message.starts_with("error in trigger")) {
     return "2BP01";
   }

@@ -21,8 +21,8 @@ class ColumnReader {
     while (ReadCollating() || ReadValueRule() || ReadConstraint() || ReadStorage()) {
     }
     const bool inherits = collating_.charset.empty() && collating_.collation.empty();
-    column_.facts.type = sql::ReadMysqlType(
-        (inherits ? holds_bytes : collating_.IsBinary()) ? AsBytes(type.stored) : type.stored);
+    const bool is_binary = inherits ? holds_bytes : collating_.IsBinary();
+    column_.facts.type = sql::ReadMysqlType(is_binary ? AsBytes(type.stored) : type.stored);
     column_.type_sql = type.sql + storage_ + CollatingSql() + generation_;
     column_.attributes_sql += checks_;
     column_.collating = collating_;

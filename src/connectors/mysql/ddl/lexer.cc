@@ -75,7 +75,8 @@ class Lexer {
       while (end > 0 && IsContinuationByte(lexed_.shown[end])) {
         --end;
       }
-      lexed_.shown.replace(end, std::string::npos, "...");
+      lexed_.shown.resize(end);
+      lexed_.shown += "...";
     }
     return std::move(lexed_);
   }

@@ -72,8 +72,8 @@ bool TableEdit::KeepsRows(const OutlineColumn* old, const CatalogColumn& column)
   }
   const bool refuses_null = old->nullable && !defined_.back().nullable;
   if (scene_.session.IsStrict()) {
-    return KeepsValues(sql::ReadMysqlType(old->type), column.type) &&
-           !(refuses_null && column.type.logical == LogicalType::kTimestampTz);
+    const bool fills_in_now = refuses_null && column.type.logical == LogicalType::kTimestampTz;
+    return KeepsValues(sql::ReadMysqlType(old->type), column.type) && !fills_in_now;
   }
   return old->type == column.type.native && old->collation == defined_.back().collation &&
          !refuses_null;

@@ -24,7 +24,7 @@ std::optional<TableName> Replay::FindIndex(const TableName& table, const Fields&
                           table != ddl_.table.name || original.Flag("indisprimary");
   std::optional<TableName> alike;
   for (const ResultRow& row : result.Rows()) {
-    const TableName name{table.schema, row.Text("relname")};
+    TableName name{table.schema, row.Text("relname")};
     if (name.name == wanted || name.name == sql::SpareName(wanted, table.name)) {
       return name;
     }

@@ -29,7 +29,7 @@ std::optional<TableName> Replay::FindPartition(const Fields& partition) {
   const std::string bounds = ResultRow(partition).Text("bounds");
   std::vector<TableName> alike;
   for (const ResultRow& row : tree_.Rows()) {
-    const TableName name{row.Text("nspname"), row.Text("relname")};
+    TableName name{row.Text("nspname"), row.Text("relname")};
     if (row.Id("parent_id") != 0 && name.name == wanted) {
       return name;
     }

@@ -118,7 +118,7 @@ bool MayHaveTag(SqlTokens tokens, const std::string& tag) {
 
 // Given "... column [SET DATA] TYPE type", and what follows USING.
 bool IsCastOfColumn(SqlTokens retype, SqlTokens expression) {
-  const auto keyword = std::find(retype.rbegin(), retype.rend(), "TYPE");
+  const auto keyword = std::ranges::find(retype.rbegin(), retype.rend(), "TYPE");
   SqlTokens named = retype.first(retype.rend() - keyword - 1);
   const SqlTokens type = retype.subspan(named.size() + 1);
   if (named.size() > 2 && named[named.size() - 2] == "SET" && named.back() == "DATA") {
