@@ -26,7 +26,16 @@ struct Connector {
   std::vector<BadValues> (*find_bad_values)(const DatabaseAddress&,
                                             const std::vector<TableSchema>&) = nullptr;
   bool refuses_bad_values = false;
+  bool takes_messages = false;
 };
+
+namespace files {
+[[nodiscard]] const Connector& Doors();
+}  // namespace files
+
+namespace kafka {
+[[nodiscard]] const Connector& Doors();
+}  // namespace kafka
 
 namespace mysql {
 [[nodiscard]] const Connector& Doors();

@@ -12,7 +12,8 @@ namespace trailgate {
 namespace {
 
 const Connector& ConnectorFor(const DatabaseAddress& address) {
-  for (const Connector* const connector : {&mysql::Doors(), &postgres::Doors(), &sqlite::Doors()}) {
+  for (const Connector* const connector :
+       {&files::Doors(), &kafka::Doors(), &mysql::Doors(), &postgres::Doors(), &sqlite::Doors()}) {
     const auto is_its_scheme = [&](std::string_view scheme) {
       return address.url.starts_with(scheme);
     };
@@ -22,7 +23,8 @@ const Connector& ConnectorFor(const DatabaseAddress& address) {
   }
   throw Error(ErrorCode::kNotSupported,
               fmt::format("there is no connector for {}", Describe(address)),
-              "write postgresql://user@host:port/database, the same with mysql://, or sqlite:FILE",
+              "write postgresql://user@host:port/database, the same with mysql://, or sqlite:FILE; "
+              "a target may also be kafka://host:port or file:FOLDER",
               address.where);
 }
 
@@ -31,7 +33,7 @@ Function Require(Function Connector::*door, const DatabaseAddress& address, std:
   const Function open = ConnectorFor(address).*door;
   if (open == nullptr) {
     throw Error(ErrorCode::kNotSupported, fmt::format("{} cannot be {}", Describe(address), use),
-                "name a PostgreSQL database", address.where);
+                "name a PostgreSQL, MySQL or SQLite database", address.where);
   }
   return open;
 }
@@ -49,6 +51,19 @@ void CheckLogin(const DatabaseAddress& address) {
 
 DatabaseProfile ReadProfile(const DatabaseAddress& address) {
   return Require(&Connector::read_profile, address, "synchronised")(address);
+}
+
+bool TakesMessages(const DatabaseAddress& address) {
+  return ConnectorFor(address).takes_messages;
+}
+
+void RequireTables(const DatabaseAddress& address, std::string_view used) {
+  if (TakesMessages(address)) {
+    throw Error(ErrorCode::kNotSupported,
+                fmt::format("{} takes messages and keeps no tables, so it cannot be {}",
+                            Describe(address), used),
+                "do this with a Replicat whose target is a database", address.where);
+  }
 }
 
 std::optional<std::filesystem::path> FileOf(const DatabaseAddress& address) {
@@ -107,6 +122,7 @@ std::vector<BadValues> FindRefusedValues(const DatabaseAddress& source,
 }
 
 std::unique_ptr<SqlSession> OpenSession(const DatabaseAddress& address) {
+  RequireTables(address, "used for SQLEXEC");
   return ConnectorFor(address).open_session(address);
 }
 

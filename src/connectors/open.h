@@ -27,6 +27,12 @@ void CheckLogin(const DatabaseAddress& address);
 
 [[nodiscard]] DatabaseProfile ReadProfile(const DatabaseAddress& address);
 
+// Whether it is Kafka or files, and keeps no tables. It connects to nothing.
+[[nodiscard]] bool TakesMessages(const DatabaseAddress& address);
+
+// Throws for such a target that it cannot be `used`, as in "verified".
+void RequireTables(const DatabaseAddress& address, std::string_view used);
+
 // Where a database is one file, and an empty file an empty database. It connects to nothing.
 [[nodiscard]] std::optional<std::filesystem::path> FileOf(const DatabaseAddress& address);
 

@@ -231,6 +231,9 @@ void LoadRound::CopyWithMapping(const Table& table, Worker& worker) {
       .restart = [&] { work_.meter.Restart(table.task); },
       .commit =
           [&](Target& writer) { work_.handover.Loaded(task.load.pair, snapshot_.At(), writer); }};
+  if (task.load.may_empty) {
+    PublishEmptying(copy, *worker.target);
+  }
   CopyMapped(copy, worker.reader, *worker.target, work_.log);
 }
 

@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "apply/refused_write.h"
+#include "copy/checkpoint_key.h"
 #include "copy/side_applier.h"
 #include "copy/snapshot_stream.h"
 #include "copy/upstream.h"
+#include "mapping/publishing.h"
 
 namespace trailgate {
 namespace {
@@ -63,6 +66,29 @@ class RowsAsTrail : public TrailReader {
 };
 
 }  // namespace
+
+void PublishEmptying(const MappedCopy& copy, Target& target) {
+  const TableFlow& flow = copy.flow;
+  const CheckpointKey key = CheckpointKeyOf(copy.feed.replicat.group);
+  Publisher* const publisher = target.AsPublisher();
+  if (publisher == nullptr || flow.rule->toggles.truncates == TruncatePolicy::kIgnore ||
+      !publisher->HasPublished(key, flow.target)) {
+    return;
+  }
+  SilentLog silent;
+  const GroupSettings& settings = copy.feed.replicat.settings;
+  const ChangeTracker tracker(settings, target.Facts());
+  SqlCalls calls([&]() -> SqlSession& { return target.Session(); }, silent);
+  const TableMap map({settings, tracker.Process(), calls, silent}, *flow.rule, *flow.captured,
+                     TableToPublish(*flow.rule, *flow.captured, flow.target));
+  const PublishedChange truncate{
+      .transaction = {.csn = copy.snapshot.At(), .commit_time = copy.snapshot.Time()},
+      .is_loaded = true};
+  WritePlan plan;
+  publisher->EncoderFor(DescribePublished(map))->Encode(truncate, plan.messages);
+  WriteOrThrow(target, plan);
+  target.CommitLoads(key, {});
+}
 
 void CopyMapped(const MappedCopy& copy, SnapshotReader& reader, Target& target, Log& log) {
   WarningLog warnings(log);

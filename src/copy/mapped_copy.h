@@ -23,6 +23,10 @@ struct MappedCopy {
   std::function<void(Target&)> commit;
 };
 
+// Where the target takes messages, and its readers may hold rows of the table: commits a TRUNCATE,
+// as the load would not take away those that are gone.
+void PublishEmptying(const MappedCopy& copy, Target& target);
+
 // After a failure nothing has been written.
 void CopyMapped(const MappedCopy& copy, SnapshotReader& reader, Target& target, Log& log);
 

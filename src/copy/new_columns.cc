@@ -28,7 +28,8 @@ std::vector<SchemaChange> ColumnsLacking(const Feed& feed, const TableFlow& flow
 }  // namespace
 
 void AddColumnsToLoad(const Feed& feed, const LoadPlan& plan, Target& target, Log& log) {
-  if (!feed.replicat.settings.adds_new_columns || SelectionOf(feed).ddl) {
+  if (!feed.replicat.settings.adds_new_columns || SelectionOf(feed).ddl ||
+      target.AsPublisher() != nullptr) {
     return;
   }
   for (const LoadTask& task : plan.tasks) {

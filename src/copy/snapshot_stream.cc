@@ -6,7 +6,7 @@ namespace trailgate {
 
 SnapshotStream::SnapshotStream(const Snapshot& snapshot, SnapshotReader& reader,
                                std::vector<TableRead> reads)
-    : begin_{.csn = snapshot.At(), .commit_time = snapshot.Time()},
+    : begin_{.csn = snapshot.At(), .commit_time = snapshot.Time(), .is_snapshot = true},
       reader_(reader),
       reads_(std::move(reads)) {}
 

@@ -9,6 +9,7 @@
 #include "admin/cutover/traffic.h"
 #include "admin/request.h"
 #include "base/stop.h"
+#include "connectors/open.h"
 #include "home/status_file.h"
 
 namespace trailgate {
@@ -108,6 +109,7 @@ void SayWhatFollows(const Feed& feed, const CutoverRecord& record, Log& log) {
 
 void RunCutover(const CutoverRequest& request, Log& log) {
   const Feed feed = FindWholeFeed(request.group);
+  RequireTables(feed.Target(), "cut over to");
   const Group& replicat = feed.replicat.group;
   const File lock = LockCutover(replicat);
   const std::optional<CutoverRecord> earlier = CutoverThatCounts(replicat);

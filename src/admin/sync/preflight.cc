@@ -204,7 +204,7 @@ class Inspection {
         made.insert(flow.source->table.name);
       }
     }
-    if (!made.empty()) {
+    if (!made.empty() && target_->AsPublisher() == nullptr) {
       found_.not_carried =
           OpenDefinitionReader(found_.feed.source)
               ->ListNotCarried(std::vector(made.begin(), made.end()), found_.feed.Target());

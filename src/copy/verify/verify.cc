@@ -224,6 +224,7 @@ std::vector<ReplicatReport> Verify(const Options& options, Log& log) {
     ReplicatReport report{.name = name};
     try {
       Feed feed = FindFeed(name, options.source);
+      RequireTables(feed.Target(), "verified");
       MindCutover(feed.replicat.group, options, log);
       Verifier verifier(feed, AddListedRivals(feed), options, log);
       if (!verifier.HasTables()) {

@@ -77,6 +77,9 @@ void LoadGuard::Committed() {
   }
   has_applied_before_ = true;
   const std::map<TableName, Timestamp> filled = std::exchange(filled_, {});
+  if (TakesMessages(running_.settings.database)) {
+    return;
+  }
   try {
     const std::unique_ptr<TableMaker> maker = OpenTableMaker(running_.settings.database, log_);
     for (const auto& [table, load] : filled) {

@@ -1,0 +1,121 @@
+#include "connectors/kafka/target/topic_sink.h"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <utility>
+
+#include "connectors/kafka/target/producer.h"
+#include "connectors/kafka/target/record_encoder.h"
+#include "connectors/kafka/target/transaction_counts.h"
+
+namespace trailgate::kafka {
+namespace {
+
+class TopicSink : public publish::Sink {
+ public:
+  explicit TopicSink(TargetSettings settings)
+      : settings_(std::move(settings)), producer_(settings_.url) {}
+
+  std::unique_ptr<ChangeEncoder> EncoderFor(const PublishedTable& table) override {
+    return MakeRecordEncoder(table, settings_, producer_.MostMessageBytes());
+  }
+
+  void Deliver(const publish::Delivery& delivery) override {
+    Announce(delivery);
+    delivery.messages.ForEach(
+        [&](const publish::Contents& contents, std::string_view bytes) { Send(contents, bytes); });
+    producer_.Flush();
+    if (settings_.format.transactions) {
+      SendCounts(delivery);
+    }
+    publish::SavedState state(delivery.key);
+    delivery.record(state);
+    state.Save();
+  }
+
+ private:
+  // What must be remembered even if only some of the messages get out.
+  void Announce(const publish::Delivery& delivery) {
+    std::map<std::string, int> opened;
+    delivery.messages.ForEachContents([&](const publish::Contents& contents) {
+      for (const publish::Contents::Table& table : contents.tables) {
+        if (!booked_topics_.contains(table.topic)) {
+          opened[table.topic] = producer_.Open(table.topic).partitions;
+        }
+      }
+    });
+    if (settings_.format.transactions) {
+      std::ignore = producer_.Open(settings_.transactions);
+    }
+    if (opened.empty() && delivery.new_tables.empty()) {
+      return;
+    }
+    publish::SavedState state(delivery.key);
+    state.NoteTables(delivery.new_tables);
+    for (const auto& [topic, partitions] : opened) {
+      NotePartitions(topic, partitions, state);
+    }
+    if (state.Exists() && state.BookHasChanged()) {
+      state.Save();
+    }
+    for (const auto& [topic, partitions] : opened) {
+      booked_topics_.insert(topic);
+    }
+  }
+
+  void NotePartitions(const std::string& topic, int partitions, publish::SavedState& state) const {
+    const std::map<std::string, int>& known = state.ReadBook().partitions;
+    const auto earlier = known.find(topic);
+    if (earlier != known.end() && earlier->second == partitions) {
+      return;
+    }
+    if (earlier != known.end() && std::cmp_not_equal(partitions, settings_.partitions)) {
+      throw Error(
+          ErrorCode::kInvalidInput,
+          fmt::format("topic {} had {} partitions and now has {}, so a row's later changes "
+                      "could be read before its earlier ones",
+                      topic, earlier->second, partitions),
+          fmt::format("let its consumers catch up, then add partitions={} to the URL", partitions),
+          settings_.url.where);
+    }
+    state.ChangeBook().partitions[topic] = partitions;
+  }
+
+  void Send(const publish::Contents& contents, std::string_view bytes) {
+    std::vector<const RecordProducer::Topic*> topics;
+    topics.reserve(contents.tables.size());
+    for (const publish::Contents::Table& table : contents.tables) {
+      topics.push_back(&producer_.Open(table.topic));
+    }
+    while (!bytes.empty()) {
+      const TopicRecord record = TakeRecord(bytes);
+      // A table's rows without a key stay in order by sharing a partition.
+      const std::string_view table = contents.tables[record.head.table].name.name;
+      producer_.Send(*topics[record.head.table], record, record.key.empty() ? table : record.key);
+    }
+  }
+
+  // They follow the changes, so whoever reads a count can read all that it counts. One partition
+  // keeps them in commit order.
+  void SendCounts(const publish::Delivery& delivery) {
+    const RecordProducer::Topic& topic = producer_.Open(settings_.transactions);
+    CountTransactions(delivery, [&](std::string_view key, std::string_view value) {
+      producer_.Send(topic, {.key = key, .value = value}, topic.name);
+    });
+    producer_.Flush();
+  }
+
+  TargetSettings settings_;
+  RecordProducer producer_;
+  // The book has their present numbers of partitions.
+  std::set<std::string> booked_topics_;
+};
+
+}  // namespace
+
+std::unique_ptr<publish::Sink> MakeTopicSink(TargetSettings settings) {
+  return std::make_unique<TopicSink>(std::move(settings));
+}
+
+}  // namespace trailgate::kafka
