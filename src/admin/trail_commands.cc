@@ -43,7 +43,7 @@ TrailArguments ParseTrailArguments(Cursor& arguments, bool remote) {
     }
   }
   if (IsKafkaTrail(trail.path) && remote) {
-    throw Error(ErrorCode::kNotSupported, "RMTTRAIL cannot name a Kafka topic",
+    throw Error(ErrorCode::kInvalidInput, "RMTTRAIL cannot name a Kafka topic",
                 "write EXTTRAIL for a trail in Kafka");
   }
   if (IsKafkaTrail(trail.path) && trail.megabytes) {

@@ -94,7 +94,7 @@ void ChooseTrail(const GroupSettings::Trail& trail, Draft& draft) {
 void AddOutput(const Token& keyword, GroupSettings::Trail trail, Draft& draft) {
   const std::string name = UpperCase(keyword.text);
   if (IsKafkaTrail(trail.path) && name != "EXTTRAIL") {
-    throw Error(ErrorCode::kNotSupported, fmt::format("{} cannot name a Kafka topic", name),
+    throw Error(ErrorCode::kInvalidInput, fmt::format("{} cannot name a Kafka topic", name),
                 "write EXTTRAIL for a trail in Kafka; a load needs a file", trail.where);
   }
   trail.encryption_key = draft.encryption_key;

@@ -70,14 +70,8 @@ Partition::~Partition() {
 }
 
 OffsetRange Partition::Offsets() {
-  OffsetRange range;
-  const rd_kafka_resp_err_t code = client_.Ask([&](int timeout_ms) {
-    return rd_kafka_query_watermark_offsets(client_.Get(), url_.topic.c_str(), kTrailPartition,
-                                            &range.low, &range.high, timeout_ms);
-  });
-  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    throw FetchFailure(code);
-  }
+  const OffsetRange range{AskForOffset(RD_KAFKA_OFFSET_BEGINNING),
+                          AskForOffset(RD_KAFKA_OFFSET_END)};
   known_end_ = std::max(known_end_, range.high);
   return range;
 }
@@ -148,6 +142,29 @@ std::optional<TrailMessage> Partition::Take() {
                 fmt::format("{}, offset {}: {}", DescribeTopic(url_), next_ - 1, error.Cause()),
                 error.Remedy());
   }
+}
+
+// Before librdkafka 2.3, rd_kafka_query_watermark_offsets() ignores its timeout in an outage.
+std::int64_t Partition::AskForOffset(std::int64_t which) {
+  std::int64_t offset = 0;
+  const rd_kafka_resp_err_t code = client_.Ask([&](int timeout_ms) {
+    const Handle<rd_kafka_topic_partition_list_t> list(rd_kafka_topic_partition_list_new(1));
+    rd_kafka_topic_partition_t* const entry =
+        rd_kafka_topic_partition_list_add(list.get(), url_.topic.c_str(), kTrailPartition);
+    entry->offset = which;
+    const rd_kafka_resp_err_t sent =
+        rd_kafka_offsets_for_times(client_.Get(), list.get(), timeout_ms);
+    offset = entry->offset;
+    if (sent != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      return sent;
+    }
+    const bool is_unanswered = entry->err == RD_KAFKA_RESP_ERR_NO_ERROR && offset < 0;
+    return is_unanswered ? RD_KAFKA_RESP_ERR__TIMED_OUT : entry->err;
+  });
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    throw FetchFailure(code);
+  }
+  return offset;
 }
 
 void Partition::StopFetching() {

@@ -60,6 +60,7 @@ class Partition {
   [[nodiscard]] std::optional<TrailMessage> Take();
 
  private:
+  [[nodiscard]] std::int64_t AskForOffset(std::int64_t which);
   void StopFetching();
   void CheckStillThere();
   [[nodiscard]] Error FetchFailure(rd_kafka_resp_err_t code) const;

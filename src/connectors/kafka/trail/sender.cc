@@ -14,7 +14,7 @@
 namespace trailgate::kafka {
 namespace {
 
-constexpr Milliseconds kDeliveryPatience{15'000};
+constexpr Milliseconds kDeliveryPatience{10'000};
 constexpr int kDeliveryPollMs = 50;
 // For our own fields and Kafka's. The library's least message.max.bytes is 1000.
 constexpr std::size_t kMessageOverhead = 512;

@@ -1,15 +1,12 @@
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include <utility>
 
-#include "base/file.h"
 #include "base/random_id.h"
 #include "base/stop.h"
 #include "connectors/kafka/trail/kafka_trail.h"
 #include "connectors/kafka/trail/search.h"
 #include "connectors/kafka/trail/sender.h"
-#include "home/layout.h"
 #include "home/monitor.h"
 #include "trail/block.h"
 #include "trail/recovery_guard.h"
@@ -17,20 +14,10 @@
 namespace trailgate::kafka {
 namespace {
 
-// Exists once this Extract has written to the topic. Without it, a topic that was made anew would
-// look like a trail that is still to be started.
-std::filesystem::path ReceiptPath(const Url& url, const std::string& writer_id) {
-  const std::string place = DescribeTopic(url);
-  return fmt::format("{}/topics/{}-{:016x}", kGroupFolder, writer_id,
-                     XXH3_64bits(place.data(), place.size()));
-}
-
 class TopicStore final : public TrailStore {
  public:
   TopicStore(Url url, std::string writer_id)
-      : url_(std::move(url)),
-        writer_id_(std::move(writer_id)),
-        receipt_(ReceiptPath(url_, writer_id_)) {}
+      : url_(std::move(url)), writer_id_(std::move(writer_id)) {}
 
   std::optional<StoredEnd> Recover() override {
     std::optional<StoredEnd> end;
@@ -45,9 +32,6 @@ class TopicStore final : public TrailStore {
       const TrailFileHeader facts = DecodeFileHeader(header);
       if (offset) {
         anchor_ = Anchor{facts.trail_id, facts.sequence, *offset};
-      }
-      if (!PathExists(receipt_)) {
-        ReplaceFileDurably(WithFolder(receipt_), DescribeTopic(url_) + "\n");
       }
     });
   }
@@ -102,9 +86,6 @@ class TopicStore final : public TrailStore {
   }
 
   void RequireRightToClaim(Partition& partition, const Replay& replay) const {
-    if (replay.File() == nullptr && PathExists(receipt_)) {
-      throw TopicGap(url_, "has lost the trail that this Extract wrote to it");
-    }
     if (epoch_ >= 0) {
       RequireNoSuccessor(replay);
     } else if (replay.Epoch() < 0 && partition.Next() > 0) {
@@ -180,7 +161,6 @@ class TopicStore final : public TrailStore {
 
   Url url_;
   std::string writer_id_;
-  std::filesystem::path receipt_;
   std::string sender_id_ = RandomId();
   trail::RecoveryGuard guard_;
   std::unique_ptr<Sender> sender_;
