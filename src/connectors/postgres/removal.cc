@@ -73,12 +73,13 @@ std::string AboutOurObjects(std::string_view query) {
   const std::string schemas = fmt::format(
       "SELECT oid FROM pg_namespace WHERE nspname IN ('{}', '{}')", kSchema, kAdminSchema);
   const std::string functions = fmt::format(
-      R"(SELECT oid FROM pg_proc WHERE pronamespace IN ({}) AND proname IN (
+      R"(SELECT oid FROM pg_proc WHERE pronamespace IN ({}) AND (proname IN (
            'capture_table', 'on_ddl', 'note_user', 'forget_user', 'add_user_triggers',
            'refuse_write', 'on_change', 'log_event', 'surround_parts', 'compare_parts',
            'touched_owners', 'remember_parts', 'recall_parts', 'refuse_others',
            'calls_in', 'describe_objects', 'describe_columns', 'describe_tables', 'describe_parts',
-           'describe_needs')
+           'describe_needs', 'known_parts', 'look_up_owners', 'write_parts', 'store_parts',
+           'move_later_parts') OR proname ~ '^later_parts(_[0-9]+)*$')
          AND oid NOT IN (SELECT tgfoid FROM pg_trigger WHERE tgname = '{}' AND tgenabled <> 'D'))",
       schemas, kBlockTrigger);
   const std::string tables = fmt::format(

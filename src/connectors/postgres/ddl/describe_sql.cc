@@ -101,8 +101,7 @@ constexpr std::string_view kCreateDescribeParts = R"sql(
         AND c.relpersistence = 'p' AND {is_user_table} AND (
           NOT EXISTS (SELECT FROM pg_depend
                       WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')
-          OR EXISTS (SELECT FROM {schema}.remembered_part
-                     WHERE owner = c.oid::bigint AND kind = 'table')));
+          OR EXISTS (SELECT FROM {schema}.known_parts(ARRAY[c.oid::bigint]) WHERE kind = 'table')));
     types oid[] := ARRAY(
       SELECT t.oid FROM pg_type t
       WHERE t.oid = ANY (ARRAY(SELECT (-o)::oid FROM unnest($1) o WHERE o <= -16384))

@@ -26,7 +26,8 @@ constexpr std::string_view kCreateTouched = R"sql(
             to_regclass(format('%I.%I', address_names[1], address_names[2]))::oid::bigint END),
         lookups || array_agg(CASE object_type WHEN 'index' THEN 'index ' || object_identity
                                               WHEN 'sequence' THEN 'sequence ' || objid END)
-      INTO owners, lookups FROM pg_event_trigger_dropped_objects() WHERE NOT is_temporary;
+      INTO owners, lookups FROM pg_event_trigger_dropped_objects()
+      WHERE NOT is_temporary AND schema_name IS DISTINCT FROM '{schema}';
     ELSE
       FOR d IN SELECT DISTINCT classid::regclass::text AS catalog, objid
                FROM pg_event_trigger_ddl_commands() WHERE schema_name IS DISTINCT FROM 'pg_temp'
@@ -47,9 +48,9 @@ constexpr std::string_view kCreateTouched = R"sql(
                                     WHERE oid = d.objid);
         ELSIF d.catalog = 'pg_namespace' THEN
           owners := owners || ARRAY(
-            SELECT p.owner FROM pg_namespace n
-            JOIN pg_depend m ON m.refclassid = n.tableoid AND m.refobjid = n.oid
-            JOIN {schema}.remembered_part p ON p.owner IN (m.objid::bigint, -m.objid::bigint)
+            SELECT p.owner FROM pg_namespace n, {schema}.known_parts(ARRAY(
+              SELECT unnest(ARRAY[m.objid::bigint, -m.objid::bigint]) FROM pg_depend m
+              WHERE m.refclassid = n.tableoid AND m.refobjid = n.oid)) p
             WHERE n.oid = d.objid AND p.kind IN ('table', 'type')
               AND p.fields ->> 'nspname' <> n.nspname);
         END IF;
@@ -60,7 +61,7 @@ constexpr std::string_view kCreateTouched = R"sql(
       RETURN NULL;
     END IF;
     RETURN ARRAY(SELECT o FROM unnest(owners) o WHERE o <> 0
-                 UNION SELECT owner FROM {schema}.remembered_part WHERE lookup = ANY (lookups));
+                 UNION SELECT {schema}.look_up_owners(lookups));
   END $body$;
 )sql";
 
@@ -82,9 +83,7 @@ constexpr std::string_view kCreateCompare = R"sql(
       WITH now AS (
         SELECT inhrelid::bigint AS id FROM pg_inherits
         WHERE inhparent = ANY (ARRAY(SELECT o::oid FROM unnest(owners) o WHERE o > 0))),
-      was AS (
-        SELECT owner FROM {schema}.remembered_part
-        WHERE lookup = ANY (ARRAY(SELECT 'partition ' || o FROM unnest(owners) o)))
+      was AS (SELECT {schema}.look_up_owners(ARRAY(SELECT 'partition ' || unnest(owners))))
       SELECT ARRAY((SELECT id FROM now WHERE is_deep)
                    UNION (TABLE now EXCEPT TABLE was) UNION (TABLE was EXCEPT TABLE now)
                    EXCEPT SELECT unnest(seen)) INTO owners;
@@ -219,15 +218,16 @@ constexpr std::string_view kCreateChangeTriggers = R"sql(
         PERFORM {schema}.log_event(facts || jsonb_build_object('is_start', true), '[]');
       ELSIF tg_event = 'table_rewrite' THEN
         owners := ARRAY[pg_event_trigger_table_rewrite_oid()::bigint];
-        INSERT INTO {schema}.remembered_part
-        SELECT DISTINCT owner, 'rewrite', pg_event_trigger_table_rewrite_reason(),
-          jsonb_build_object('table_id', owner), 'rewrite ' || txid_current()
-        FROM unnest(owners) owner
-        WHERE (SELECT relpersistence FROM pg_class WHERE oid = owner::oid) <> 't';
+        PERFORM {schema}.store_parts(ARRAY(
+          SELECT ROW(owner, 'rewrite', pg_event_trigger_table_rewrite_reason(),
+                     jsonb_build_object('table_id', owner, 'xid', txid_current()))::{schema}.part
+          FROM unnest(owners) owner
+          WHERE (SELECT relpersistence FROM pg_class WHERE oid = owner::oid) <> 't'));
       ELSIF tg_tag = 'COMMENT' THEN
-        DELETE FROM {schema}.remembered_part WHERE owner = ANY (ARRAY(
-          SELECT objid::bigint FROM pg_event_trigger_ddl_commands()
-          WHERE object_type = 'table' AND obj_description(objid, 'pg_class') = '{our_comment}'));
+        PERFORM {schema}.store_parts(ARRAY(
+          SELECT ROW(owner, kind, id, NULL)::{schema}.part FROM {schema}.known_parts(ARRAY(
+            SELECT objid::bigint FROM pg_event_trigger_ddl_commands() WHERE object_type = 'table'
+              AND obj_description(objid, 'pg_class') = '{our_comment}'))));
       ELSE
         owners := {schema}.touched_owners(tg_event);
         parts := {schema}.compare_parts(owners);
@@ -248,7 +248,7 @@ constexpr std::string_view kCreateChangeTriggers = R"sql(
               SELECT c.oid::bigint, jsonb_build_object('nspname', nspname, 'relname', relname)
               FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
               WHERE c.oid::bigint = ANY (owners) AND c.relkind IN ('r', 'p') AND NOT EXISTS (
-                SELECT FROM {schema}.remembered_part WHERE owner = c.oid::bigint AND kind = 'table')
+                SELECT FROM {schema}.known_parts(ARRAY[c.oid::bigint]) WHERE kind = 'table')
              ) known), '[]'));
     END;
   EXCEPTION WHEN OTHERS THEN
