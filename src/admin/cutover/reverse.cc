@@ -7,6 +7,7 @@
 
 #include "admin/cutover/group_removal.h"
 #include "admin/cutover/traffic.h"
+#include "admin/sync/statements.h"
 #include "base/file_removal.h"
 #include "base/text.h"
 #include "connectors/open.h"
@@ -60,11 +61,14 @@ NewGroups PlanReverse(const Feed& forward, std::span<const TableFlow> flows) {
   const std::string& name = forward.replicat.group.name;
   const std::string comment =
       fmt::format("-- The tables that {} had when it was cut over, in reverse.\n", name);
-  NewGroups groups{.extract = {fmt::format("EXT{}", number), forward.Target(),
-                               SetEnvLines(forward.Target()) + comment},
-                   .replicat = {fmt::format("REP{}", number), forward.source,
-                                SetEnvLines(forward.source) + comment},
-                   .description = "the way back from " + name};
+  SilentLog silent;
+  const bool captures_ddl = !OpenCaptureSetup(forward.Target(), silent)->WhyNoDdl();
+  NewGroups groups{
+      .extract = {fmt::format("EXT{}", number), forward.Target(),
+                  SetEnvLines(forward.Target()) + SchemaChangeStatements(captures_ddl) + comment},
+      .replicat = {fmt::format("REP{}", number), forward.source,
+                   SetEnvLines(forward.source) + comment},
+      .description = "the way back from " + name};
   for (const TableFlow& flow : flows) {
     const std::string copy = Spelling(PatternFor(flow.target));
     groups.extract.statements += fmt::format("TABLE {};\n", copy);

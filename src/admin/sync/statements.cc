@@ -103,8 +103,12 @@ SyncScope WithDefaultTables(SyncScope scope, const DatabaseProfile& source) {
   return scope;
 }
 
+std::string SchemaChangeStatements(bool captures_ddl) {
+  return std::string(captures_ddl ? kSchemaChanges : "");
+}
+
 std::string ExtractStatements(const SyncScope& scope, bool captures_ddl) {
-  std::string text(captures_ddl ? kSchemaChanges : "");
+  std::string text = SchemaChangeStatements(captures_ddl);
   text += scope.history ? kWholeRows : "";
   text += "-- The tables to capture. A wildcard also takes those that are created later.\n";
   for (const TablePattern& pattern : scope.excluded) {

@@ -23,6 +23,9 @@ namespace trailgate {
 
 [[nodiscard]] std::string NewColumnStatements(bool captures_ddl);
 
+// For an Extract. ExtractStatements() includes them.
+[[nodiscard]] std::string SchemaChangeStatements(bool captures_ddl);
+
 // Empty unless the command gives a rule for bad values.
 [[nodiscard]] std::string ValueRuleStatements(const SyncRequest& request);
 
