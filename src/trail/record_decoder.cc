@@ -142,7 +142,7 @@ TruncateRecord RecordDecoder::ReadTruncate(ByteReader& in, Storage& storage) con
         table.user = field.String();
       }
     }
-    return tag == kTokensTag || tag == kUserTag;
+    return tag == kTokensTag || tag == kUserTag || tag == kEmptiesNothingTag;
   });
   return {tables};
 }

@@ -30,6 +30,8 @@ inline constexpr std::uint64_t kFirstTextMark = 2;
 inline constexpr std::uint64_t kIfMissingTag = 1;
 inline constexpr std::uint64_t kTokensTag = 2;
 inline constexpr std::uint64_t kUserTag = 4;
+// Odd, since a reader that does not know it would empty the targets.
+inline constexpr std::uint64_t kEmptiesNothingTag = 11;
 
 // A record whose body has not been decoded.
 struct Frame {
