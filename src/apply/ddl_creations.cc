@@ -54,8 +54,7 @@ DdlStep DdlPlanner::Create(const DdlFlow& flow) const {
 // The usual names do not suit its history, or it is named like another table's.
 bool DdlPlanner::NeedsOwnHistoryMap(const DdlFlow& flow, const DdlStep& creation) const {
   const bool is_misfit = !creation.why_not.empty() && ddl_.why_refused.empty();
-  if (flow.role == DdlFlow::Role::kHistory &&
-      (is_misfit || flow.pair.target.name.size() > kLongestPortableName)) {
+  if (flow.role == DdlFlow::Role::kHistory && is_misfit) {
     return true;
   }
   const auto is_unlike = [&](const DdlFlow& other) {

@@ -66,8 +66,10 @@ class FlowFinder {
   }
 
  private:
-  static TablePattern WantedBy(const TableRule& rule, const TableName& source) {
-    return TargetNameFor(rule.target.value_or(rule.source), source);
+  [[nodiscard]] TablePattern WantedBy(const TableRule& rule, const TableName& source) {
+    return TargetNameFor(rule, source, [&](const TablePattern& name) {
+      return target_.AsPublisher() != nullptr || Existing(name);
+    });
   }
 
   [[nodiscard]] std::optional<TableName> Existing(const TablePattern& wanted) {

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "mapping/history_table.h"
+#include "mapping/target_names.h"
 
 namespace trailgate {
 namespace {
@@ -244,14 +245,8 @@ std::vector<SchemaChange> HistoryCreation(const Ddl& ddl, const TableRule& map) 
   return changes;
 }
 
-std::string NameSetAside(std::string name, Csn csn) {
-  const std::string suffix = fmt::format("_until_{}", csn);
-  std::size_t kept = std::min(name.size(), kLongestPortableName - suffix.size());
-  while (kept > 0 && IsContinuationByte(name[kept])) {
-    --kept;
-  }
-  name.resize(kept);
-  return name + suffix;
+std::string NameSetAside(const std::string& name, Csn csn) {
+  return WithSuffix(name, fmt::format("_until_{}", csn), kLongestPortableName);
 }
 
 }  // namespace trailgate

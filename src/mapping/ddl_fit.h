@@ -49,6 +49,6 @@ struct DdlFlow {
 [[nodiscard]] std::vector<SchemaChange> HistoryCreation(const Ddl& ddl, const TableRule& map);
 
 // The name under which a table or column is kept when another needs its own at that transaction.
-[[nodiscard]] std::string NameSetAside(std::string name, Csn csn);
+[[nodiscard]] std::string NameSetAside(const std::string& name, Csn csn);
 
 }  // namespace trailgate

@@ -48,8 +48,7 @@ void Mapper::CheckAhead(const TableSchema& source) {
         settings_.exclusions.Remove(rule.source, source.table)) {
       continue;
     }
-    if (!Publishes() && rule.target &&
-        !FindTable(TargetNameFor(*rule.target, source.table.name), listed_)) {
+    if (!Publishes() && rule.target && !FindTable(WantedBy(rule, source.table.name), listed_)) {
       return;
     }
     has_work = has_work || !IsPlain(rule);
@@ -91,7 +90,7 @@ std::vector<Mapper::Flow> Mapper::FlowsOf(const ListedTable& source) {
 
 std::shared_ptr<const TargetTable> Mapper::TargetOf(const TableRule& rule,
                                                     const TableName& source) {
-  return FindTarget(TargetNameFor(rule.target.value_or(rule.source), source));
+  return FindTarget(WantedBy(rule, source));
 }
 
 bool Mapper::HasTarget(const TableName& name) {
@@ -253,9 +252,14 @@ std::optional<TableName> Mapper::LookUp(const TablePattern& name) {
   return found;
 }
 
+TablePattern Mapper::WantedBy(const TableRule& rule, const TableName& source) {
+  return TargetNameFor(rule, source,
+                       [&](const TablePattern& name) { return Publishes() || LookUp(name); });
+}
+
 // A table that has yet to be loaded may not exist.
 TableName Mapper::NameOfTarget(const TableRule& rule, const TableName& source) {
-  const TablePattern name = TargetNameFor(rule.target.value_or(rule.source), source);
+  const TablePattern name = WantedBy(rule, source);
   const std::optional<TableName> found = LookUp(name);
   return found ? *found : catalog_.NameToMake(name);
 }

@@ -117,6 +117,7 @@ class Mapper {
   [[nodiscard]] bool HandlesCollisions(const TableRule& rule, const TableName& target) const;
   [[nodiscard]] std::shared_ptr<const TargetTable> FindTarget(const TablePattern& name);
   [[nodiscard]] std::optional<TableName> LookUp(const TablePattern& name);
+  [[nodiscard]] TablePattern WantedBy(const TableRule& rule, const TableName& source);
   [[nodiscard]] TableName NameOfTarget(const TableRule& rule, const TableName& source);
   [[nodiscard]] bool IsInUse(const TablePattern& target) const;
   [[nodiscard]] bool RivalMaps(const ListedTable& source, const TableName& target) const;

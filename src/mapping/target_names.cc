@@ -1,11 +1,15 @@
 #include "mapping/target_names.h"
 
 #include <absl/strings/str_replace.h>
+#include <fmt/core.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "base/text.h"
+#include "mapping/ddl_fit.h"
+#include "mapping/rule_queries.h"
 
 namespace trailgate {
 namespace {
@@ -44,6 +48,32 @@ bool IsExactly(const Name& name, std::string_view stored) {
 
 TablePattern TargetNameFor(const TablePattern& target, const TableName& source) {
   return {Fill(target.schema, source.schema), Fill(target.table, source.name), target.where};
+}
+
+TablePattern TargetNameFor(const TableRule& rule, const TableName& source,
+                           const std::function<bool(const TablePattern&)>& has) {
+  const TablePattern& pattern = rule.target.value_or(rule.source);
+  TablePattern whole = TargetNameFor(pattern, source);
+  if (whole.table.text.size() <= kLongestPortableName || !KeepsHistory(rule) ||
+      std::ranges::count(pattern.table.text, '*') != 1) {
+    return whole;
+  }
+  // Long names often differ only in their ends.
+  const std::string mark = fmt::format("_{:08x}", XXH32(source.name.data(), source.name.size(), 0));
+  const std::size_t fixed = pattern.table.text.size() - 1;
+  if (fixed + mark.size() > kLongestPortableName || has(whole)) {
+    return whole;
+  }
+  return TargetNameFor(
+      pattern, {source.schema, WithSuffix(source.name, mark, kLongestPortableName - fixed)});
+}
+
+std::string WithSuffix(std::string_view name, std::string_view suffix, std::size_t longest) {
+  std::size_t kept = std::min(name.size(), longest - suffix.size());
+  while (kept > 0 && kept < name.size() && IsContinuationByte(name[kept])) {
+    --kept;
+  }
+  return fmt::format("{}{}", name.substr(0, kept), suffix);
 }
 
 std::optional<TableName> FindTable(const TablePattern& name, std::span<const ListedTable> tables,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -11,6 +12,15 @@ namespace trailgate {
 
 // The name that `target` gives for `source`, with each * filled in.
 [[nodiscard]] TablePattern TargetNameFor(const TablePattern& target, const TableName& source);
+
+// The same for a MAP. Where a wildcard would give a history table a name that some engine cannot
+// have, it is shortened, unless the target `has` a table of that name.
+[[nodiscard]] TablePattern TargetNameFor(const TableRule& rule, const TableName& source,
+                                         const std::function<bool(const TablePattern&)>& has);
+
+// As much of `name` as lets the two have at most `longest` bytes.
+[[nodiscard]] std::string WithSuffix(std::string_view name, std::string_view suffix,
+                                     std::size_t longest);
 
 // The table that a name without wildcards means. Where tables have no schema, it is ignored.
 [[nodiscard]] std::optional<TableName> FindTable(const TablePattern& name,

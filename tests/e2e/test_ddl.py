@@ -180,7 +180,7 @@ def test_a_new_table_that_cannot_have_the_usual_history_holds_up_no_other(home, 
     source.execute(PEOPLE)
     sync(home, source, target, "--history")
     home.start("ext1"), home.start("rep1")
-    for table in ("people_history (note text)", "x" * 60 + " (id int)", "marks (tg_csn int)"):
+    for table in ("people_history (note text)", "marks (tg_csn int)"):
         source.execute(f"CREATE TABLE {table}; INSERT INTO {table.split()[0]} VALUES ('1')")
     source.execute("INSERT INTO people VALUES (3, 'grace', 85)")
     home.wait_until(lambda: target.count("people") == 3, "the other tables to flow")
@@ -188,7 +188,7 @@ def test_a_new_table_that_cannot_have_the_usual_history_holds_up_no_other(home, 
     assert columns_of(target, "people_history") == ["id", "name", "age"]
     assert target.count("people_history") == 3
 
-    source.execute(f"DROP TABLE people_history, {'x' * 60}")
+    source.execute("DROP TABLE people_history")
     assert "tg_csn" in refusal(home, source, target)
 
 

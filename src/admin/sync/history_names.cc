@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "mapping/target_names.h"
 
 namespace trailgate {
 namespace {
@@ -20,14 +21,6 @@ std::string FreePrefix(const TableSchema& table) {
     prefix = fmt::format("tg{}_", number);
   }
   return prefix;
-}
-
-std::string WithSuffix(const std::string& name, const std::string& suffix, std::size_t longest) {
-  std::size_t kept = std::min(name.size(), longest - suffix.size());
-  while (kept < name.size() && IsContinuationByte(name[kept])) {
-    --kept;
-  }
-  return name.substr(0, kept) + suffix;
 }
 
 }  // namespace

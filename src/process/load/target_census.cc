@@ -56,8 +56,9 @@ const TargetCensus::Finding& TargetCensus::Examine(const TableName& target) {
 }
 
 std::vector<Route> TargetCensus::RoutesOf(const TableSchema& source) const {
+  const auto has = [&](const TablePattern& name) { return FindTable(name, listed_).has_value(); };
   const auto target_of = [&](const TableRule& rule) {
-    const TablePattern name = TargetNameFor(rule.target.value_or(rule.source), source.table.name);
+    const TablePattern name = TargetNameFor(rule, source.table.name, has);
     return FindTable(name, listed_, settings_.match_names_exactly).value_or(TableName());
   };
   SilentLog silent;
