@@ -97,6 +97,8 @@ class DdlPlanner {
 
   // In ddl_renames.cc.
   [[nodiscard]] std::vector<DdlStep> Rename() const;
+  [[nodiscard]] bool MustPart(const DdlFlow& from, const DdlFlow& to) const;
+  void Part(const DdlFlow& from, const DdlFlow& to, std::vector<DdlStep>& steps) const;
   [[nodiscard]] DdlStep Move(const DdlFlow& from, const DdlFlow& to) const;
   [[nodiscard]] DdlStep Leave(const DdlFlow& flow) const;
   [[nodiscard]] DdlStep Arrive(const DdlFlow& flow) const;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "apply/ddl_planner.h"
 
@@ -26,6 +27,9 @@ std::vector<DdlStep> DdlPlanner::Rename() const {
       steps.push_back(Leave(from));
     } else if (HasItAlready(*to) || HasNoTable(from) || MustBeMadeAgain(from)) {
       steps.push_back(Drop(from));
+    } else if (MustPart(from, *to)) {
+      Part(from, *to, steps);
+      arrivals.erase(to);
     } else {
       steps.push_back(Move(from, *to));
       arrivals.erase(to);
@@ -37,6 +41,38 @@ std::vector<DdlStep> DdlPlanner::Rename() const {
     }
   }
   return steps;
+}
+
+// Other sources still need the one target, or have filled the other.
+bool DdlPlanner::MustPart(const DdlFlow& from, const DdlFlow& to) const {
+  const auto is_anothers = [&](const TableLoad& load) {
+    const bool is_either =
+        load.pair.target == from.pair.target || load.pair.target == to.pair.target;
+    return is_either && load.pair.source != from.pair.source &&
+           load.pair.source != to.pair.source && !load.IsVacated();
+  };
+  return from.pair.target != to.pair.target && context_.book.IsShared(from.pair) &&
+         std::ranges::any_of(std::views::values(context_.book.All()), is_anothers);
+}
+
+// Nothing tells its rows from the others', so they stay, and are loaded under the new name too.
+void DdlPlanner::Part(const DdlFlow& from, const DdlFlow& to, std::vector<DdlStep>& steps) const {
+  DdlStep& left = steps.emplace_back(DdlStep{
+      .pair = from.pair,
+      .warning = fmt::format("{} now goes to {}. {} has other sources, so it keeps its name and "
+                             "all its rows.",
+                             ToString(to.pair.source), ToString(to.pair.target),
+                             ToString(from.pair.target))});
+  Vacate(from, left);
+  const bool joins_others = context_.book.Find(to.pair) == nullptr &&
+                            context_.book.IsShared(to.pair) &&
+                            context_.mapper.HasTarget(to.pair.target);
+  if (joins_others) {
+    DdlStep& arrival = steps.emplace_back(DdlStep{.pair = to.pair, .saved = {Held(to)}});
+    arrival.saved.front().may_empty = false;
+  } else {
+    steps.push_back(Arrive(to));
+  }
 }
 
 DdlStep DdlPlanner::Move(const DdlFlow& from, const DdlFlow& to) const {

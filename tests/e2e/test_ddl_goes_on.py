@@ -70,3 +70,39 @@ def test_another_engine_is_loaded_again_when_a_partition_is_emptied(
     source.execute(f"INSERT INTO t VALUES (3); {truncate}; INSERT INTO t VALUES (2)")
     sync(home, source, sqlite)
     assert sqlite.column("SELECT id FROM t ORDER BY 1") == [2, 11, 12]
+
+
+@pytest.mark.parametrize("loads", ["", "LOADNEWTABLES\n"], ids=["plain", "loading"])
+def test_sources_that_share_a_target_are_renamed_one_by_one(pipeline, source, target, loads):
+    for number in (1, 2):
+        source.execute(
+            f"""CREATE SCHEMA s{number}; CREATE TABLE s{number}.t (id int PRIMARY KEY);
+                INSERT INTO s{number}.t VALUES ({number})"""
+        )
+    pipeline.add_groups(f"{loads}MAP s*.*, TARGET public.*;", "DDL\nTABLE s*.*;", "s*.*")
+    pipeline.home.commands("ADD TABLE s*.t, REPLICAT rep1")
+    source.execute("ALTER TABLE s1.t RENAME TO u; INSERT INTO s1.u VALUES (3)")
+    source.execute("INSERT INTO s2.t VALUES (4)")
+    pipeline.catch_up()
+    assert target.column("SELECT id FROM t ORDER BY 1") == [1, 2, 4]
+    assert target.column("SELECT id FROM u ORDER BY 1") == [1, 3]
+
+    source.execute("ALTER TABLE s2.t RENAME TO u; INSERT INTO s2.u VALUES (6)")
+    pipeline.catch_up()
+    source.execute("DELETE FROM s1.u WHERE id = 1; DELETE FROM s2.u WHERE id = 2")
+    pipeline.catch_up()
+    assert target.column("SELECT id FROM u ORDER BY 1") == [3, 4, 6]
+
+
+def test_a_later_table_with_a_long_name_gets_a_history(home, source, target):
+    made, renamed = "é" * 30 + "_a", "é" * 30 + "_b"
+    source.execute("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)")
+    sync(home, source, target, "--history")
+    source.execute(f"CREATE TABLE {made} (id int PRIMARY KEY); ALTER TABLE t RENAME TO {renamed}")
+    for number in (2, 3):
+        source.execute(f"INSERT INTO {made} VALUES ({number}); DELETE FROM {renamed}")
+        sync(home, source, target)
+    histories = [table for table in target.tables() if "_history" in table]
+    rows = [target.column(f"SELECT id FROM {table} ORDER BY 1") for table in histories]
+    assert sorted(rows) == [[1, 1], [2, 3]]
+    home.run("verify", "rep1")
