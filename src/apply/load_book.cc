@@ -75,7 +75,9 @@ void LoadBook::Committed() {
     WriteHeldTables(key_.group_name, loads_);
     const auto is_newly_held = [&](const TableLoad& load) {
       const auto found = earlier->find(load.pair);
-      return load.IsLeftByDdl() && (found == earlier->end() || found->second != load);
+      const bool needs_loader =
+          load.IsLeftByDdl() || (load.lacks_foreign_keys && loads_new_tables_);
+      return needs_loader && (found == earlier->end() || found->second != load);
     };
     has_news_ = has_news_ || std::ranges::any_of(std::views::values(loads_), is_newly_held);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "connectors/open.h"
 #include "copy/table_flow.h"
@@ -27,15 +28,28 @@ std::set<Csn> MomentsOf(const std::vector<TablePair>& pairs, const TableLoads& l
   return moments;
 }
 
+bool IsMissing(const TableName& table, CaptureSetup& source) try {
+  std::ignore = source.ListLogging(PatternOf(table));
+  return false;
+} catch (const Error& error) {
+  if (error.Code() != ErrorCode::kNotFound) {
+    throw;
+  }
+  return true;
+}
+
 }  // namespace
 
-bool AwaitsParent(const TableDefinition& table, const Feed& feed,
-                  const std::map<TableName, Csn>& starts) {
-  const TableSelection selection = SelectionOf(feed);
-  return std::ranges::any_of(table.foreign_keys, [&](const TableDefinition::ForeignKey& key) {
-    return !starts.contains(key.parent) && selection.Find({key.parent}) != nullptr &&
-           feed.replicat.settings.loads_new_tables;
-  });
+bool AwaitsParent(const ListedTable& child, const TableDefinition& definition, const Feed& feed,
+                  CaptureSetup& source, const std::map<TableName, Csn>& starts) {
+  const auto is_to_come = [&](const TableDefinition::ForeignKey& key) {
+    const ListedTable parent{key.parent,
+                             child.in_default_schema && key.parent.schema == child.name.schema};
+    return !starts.contains(key.parent) && SelectionOf(feed).Find(parent) != nullptr &&
+           IsMissing(key.parent, source);
+  };
+  return feed.replicat.settings.loads_new_tables &&
+         std::ranges::any_of(definition.foreign_keys, is_to_come);
 }
 
 void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
@@ -46,10 +60,12 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
   std::vector<TablePair> pairs;
   std::vector<TablePair> copies;
   std::vector<TableName> sources;
+  std::vector<ListedTable> children;
   std::vector<TablePair> waiting;
   bool some_are_held = false;
-  for (const TableFlow& flow :
-       ListFlows(feed, *OpenCaptureSetup(feed.source, log), handover.Connection())) {
+  const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, log);
+  const std::map<TableName, Csn> starts = CaptureStarts(*source);
+  for (const TableFlow& flow : ListFlows(feed, *source, handover.Connection())) {
     const auto load = loads.find(flow.Pair());
     if (!flow.is_plain || !flow.target_exists) {
       continue;
@@ -58,6 +74,7 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
     copies.push_back({flow.source->table.name, flow.target});
     if (load != loads.end() && WaitsForKeys(*load)) {
       sources.push_back(flow.source->table.name);
+      children.push_back(flow.source->table);
       waiting.push_back(flow.Pair());
     }
     some_are_held =
@@ -66,9 +83,8 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
   const auto definitions = OpenDefinitionReader(feed.source)->Define(sources);
   std::vector<TableMaker::NewTable> tables;
   std::vector<TablePair> finished;
-  const std::map<TableName, Csn> starts = CaptureStarts(*OpenCaptureSetup(feed.source, log));
   for (std::size_t index = 0; index < waiting.size(); ++index) {
-    if (!AwaitsParent(*definitions[index], feed, starts)) {
+    if (!AwaitsParent(children[index], *definitions[index], feed, *source, starts)) {
       finished.push_back(waiting[index]);
     }
     if (definitions[index]->HasLinks()) {

@@ -5,9 +5,10 @@
 
 namespace trailgate {
 
-// Whether a key of `table` names a parent that the source has yet to make, and that will be copied
+// Whether a key of `child` names a parent that the source has yet to make, and that will be copied
 // then. `starts` is from CaptureStarts().
-[[nodiscard]] bool AwaitsParent(const TableDefinition& table, const Feed& feed,
+[[nodiscard]] bool AwaitsParent(const ListedTable& child, const TableDefinition& definition,
+                                const Feed& feed, CaptureSetup& source,
                                 const std::map<TableName, Csn>& starts);
 
 // Gives the tables that loads have made their foreign keys, at a moment when all tables are as of

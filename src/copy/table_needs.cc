@@ -13,10 +13,10 @@ namespace trailgate {
 namespace {
 
 // Its keys are added when that parent is made, which changes `starts`.
-bool HasParentToCome(const Feed& feed, const TableFlow& flow,
+bool HasParentToCome(const Feed& feed, const TableFlow& flow, CaptureSetup& source,
                      const std::map<TableName, Csn>& starts) {
   const auto definitions = OpenDefinitionReader(feed.source)->Define({&flow.source->table.name, 1});
-  return AwaitsParent(*definitions.at(0), feed, starts);
+  return AwaitsParent(flow.source->table, *definitions.at(0), feed, source, starts);
 }
 
 }  // namespace
@@ -36,7 +36,7 @@ TableNeeds FindTableNeeds(const Feed& feed, CaptureSetup& source,
     }
     const bool is_joined = load.state == TableLoad::State::kJoined && !load.IsVacated();
     const bool is_due_keys = is_joined && load.lacks_foreign_keys && flow.is_plain &&
-                             !HasParentToCome(feed, flow, starts);
+                             !HasParentToCome(feed, flow, source, starts);
     if (!feed.replicat.settings.loads_new_tables && !load.IsLeftByDdl() && !is_due_keys) {
       continue;
     }
