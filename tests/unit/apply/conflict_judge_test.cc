@@ -48,7 +48,7 @@ class ConflictJudgeTest : public ParameterFileTest {
   void UseRules(const std::string& options) {
     settings_ = LoadReplicat("MAP t, TARGET t, " + options + ";");
     auto target = std::make_shared<TargetTable>();
-    source_ = {};
+    source_.columns.clear();
     for (const std::string name : kRaceColumns) {
       source_.columns.push_back({name, {LogicalType::kInteger}, name == "id", true});
       target->columns.push_back({name, {LogicalType::kInteger}, false, false, true});
