@@ -28,6 +28,12 @@ std::set<Csn> MomentsOf(const std::vector<TablePair>& pairs, const TableLoads& l
   return moments;
 }
 
+bool HasParentAmong(const TableDefinition& child, const std::set<TableName>& tables) {
+  return std::ranges::any_of(child.foreign_keys, [&](const TableDefinition::ForeignKey& key) {
+    return tables.contains(key.parent);
+  });
+}
+
 bool IsMissing(const TableName& table, CaptureSetup& source) try {
   std::ignore = source.ListLogging(PatternOf(table));
   return false;
@@ -62,11 +68,15 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
   std::vector<TableName> sources;
   std::vector<ListedTable> children;
   std::vector<TablePair> waiting;
+  std::set<TableName> unmade;
   bool some_are_held = false;
   const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, log);
   const std::map<TableName, Csn> starts = CaptureStarts(*source);
   for (const TableFlow& flow : ListFlows(feed, *source, handover.Connection())) {
     const auto load = loads.find(flow.Pair());
+    if (flow.is_plain && !flow.target_exists && feed.replicat.settings.loads_new_tables) {
+      unmade.insert(flow.source->table.name);
+    }
     if (!flow.is_plain || !flow.target_exists) {
       continue;
     }
@@ -84,7 +94,8 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
   std::vector<TableMaker::NewTable> tables;
   std::vector<TablePair> finished;
   for (std::size_t index = 0; index < waiting.size(); ++index) {
-    if (!AwaitsParent(children[index], *definitions[index], feed, *source, starts)) {
+    if (!HasParentAmong(*definitions[index], unmade) &&
+        !AwaitsParent(children[index], *definitions[index], feed, *source, starts)) {
       finished.push_back(waiting[index]);
     }
     if (definitions[index]->HasLinks()) {
