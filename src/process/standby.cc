@@ -74,7 +74,7 @@ bool Standby::TakeTurn() try {
   // It shows a wrong URL or an outage, of which a consumer group would say nothing.
   std::ignore = ExtentOfTrail(running_.group.trail);
   Join(*seat);
-  if (seat->is_anothers || was_replaced_) {
+  if (MustBeChosen(*seat)) {
     AwaitElection();
     const std::string name = seat->name;
     seat = FindSeat(running_.group, *Connect());
@@ -107,8 +107,13 @@ void Standby::Take(const Seat& seat) {
   log_.Info(fmt::format("This home is active. Its consumer group is {}.", seat.name));
 }
 
+bool Standby::MustBeChosen(const Seat& seat) const {
+  return seat.is_anothers || was_replaced_;
+}
+
+// A short run would end before its first election, and stay listed until its session timed out.
 void Standby::Join(const Seat& seat) {
-  if (!election_) {
+  if (!election_ && (MustBeChosen(seat) || !running_.options.until_caught_up)) {
     election_ = JoinElection(running_.group.trail, seat.name);
   }
 }

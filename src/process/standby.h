@@ -37,6 +37,7 @@ class Standby {
   // Returns false if it must be tried again.
   [[nodiscard]] bool TakeTurn();
   void Take(const Seat& seat);
+  [[nodiscard]] bool MustBeChosen(const Seat& seat) const;
   void Join(const Seat& seat);
   void AwaitElection();
   void StandBy();

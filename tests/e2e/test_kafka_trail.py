@@ -11,7 +11,7 @@ import pytest
 
 import bank
 from harness.home import Home
-from harness.kafka import PRODUCE_REQUEST
+from harness.kafka import PRODUCE_REQUEST, Kafka
 from harness.pipeline import Pipeline
 from support import LEDGER, NOTES, idle_slot, warnings_about, write_ledger
 
@@ -114,6 +114,20 @@ def test_a_row_and_a_transaction_over_the_message_limit_pass_in_pieces(
     assert sum(sizes) > 2_000_000 and max(sizes) <= 20_000
 
 
+def test_a_transaction_larger_than_memory_passes_however_well_it_compresses(pipeline, source):
+    pipeline.create(NOTES)
+    pipeline.add_groups()
+    extract = pipeline.home.start("ext1")
+    source.execute("INSERT INTO notes SELECT generate_series(1, 3000), repeat('x', 100000)")
+    end = source.value("SELECT pg_current_wal_lsn() - '0/0'")
+    pipeline.home.wait_until(lambda: confirmed_position(source) >= end, "a backlog in the topic")
+    replicat = pipeline.home.start("rep1")
+
+    pipeline.home.wait_until(lambda: pipeline.target.count("notes") == 3000, "the transaction")
+
+    assert max(extract.peak_memory_bytes(), replicat.peak_memory_bytes()) < 256_000_000
+
+
 def test_messages_that_come_twice_or_from_other_programs_are_dropped(
     pipeline, home, source, kafka, tmp_path
 ):
@@ -195,6 +209,22 @@ def test_an_outage_is_waited_out_and_nothing_is_acknowledged_meanwhile(
 
     write_ledger(source, 3)
     mocked.wait_until_equal()
+
+
+def test_both_groups_follow_the_leader_from_broker_to_broker(home, source, target, cleanup):
+    cluster = cleanup.enter_context(Kafka(broker_count=3, real=None))
+    pipeline = through(cluster, home, source, target)
+    pipeline.create(f"{bank.SCHEMA}; {bank.OPEN_ACCOUNTS}")
+    pipeline.add_groups()
+    pipeline.start()
+
+    with bank.tellers_at_work(source):
+        for broker in (1, 2, 3):
+            cluster.move_leader(topic_of(pipeline), broker)
+            before = source.count("transfers")
+            home.wait_until(lambda: target.count("transfers") > before, "more transfers")
+
+    pipeline.wait_until_equal()
 
 
 def test_writes_that_the_brokers_leave_in_doubt_count_once(mocked, source, mock_kafka):

@@ -109,6 +109,10 @@ class Kafka:
         count = c_size_t(len(errors))
         _call("mock_push_request_errors_array", self._own_cluster(), api_key, count, codes)
 
+    def move_leader(self, topic: str, broker: int) -> None:
+        """Has that broker of the mock, counted from 1, lead the topic's first partition."""
+        _check(_call("mock_partition_set_leader", self._own_cluster(), topic.encode(), 0, broker))
+
     def _own_cluster(self) -> c_void_p:
         if not self._mock:
             raise RuntimeError("only the mock can be made to fail: use the mock_kafka fixture")

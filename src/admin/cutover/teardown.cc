@@ -7,6 +7,7 @@
 #include "admin/cutover/switch.h"
 #include "admin/cutover/traffic.h"
 #include "home/settings_of_group.h"
+#include "model/trail_name.h"
 
 namespace trailgate {
 namespace {
@@ -46,8 +47,9 @@ void RunTeardown(const std::string& group, Log& log) {
   RemoveStages(stages, log);
 
   if (stages.size() <= upstream.size()) {
-    log.Info(fmt::format("EXTRACT {} stays, with all that it needs, because it feeds others too.",
-                         upstream[upstream.size() - stages.size()].group.name));
+    log.Info(fmt::format("EXTRACT {} stays, with all that it needs, because it {} others too.",
+                         upstream[upstream.size() - stages.size()].group.name,
+                         IsKafkaTrail(stages.front().group.trail) ? "may feed" : "feeds"));
   } else if (!stages.front().group.trail.empty()) {
     log.Info(
         fmt::format("No Extract of this home writes {}, so that trail and its source stay as "

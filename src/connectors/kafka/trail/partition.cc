@@ -48,6 +48,13 @@ Error TopicGap(const Url& url, std::string_view how) {
       "the target; give the topic cleanup.policy=delete and a retention that outlasts any stop"};
 }
 
+Error DoubtMissingTopic(const Error& error) {
+  if (error.Code() != ErrorCode::kNotFound) {
+    return error;
+  }
+  return {ErrorCode::kUnavailable, error.Cause(), "check that the topic has not been deleted"};
+}
+
 Partition::Partition(const Url& url)
     : url_(url),
       arrival_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
@@ -190,8 +197,7 @@ Error Partition::FetchFailure(rd_kafka_resp_err_t code) const {
       code == RD_KAFKA_RESP_ERR_OFFSET_OUT_OF_RANGE) {
     return LostMessage(url_, next_);
   }
-  const Error error = client_.Failure(code, fmt::format("read topic {}", url_.topic));
-  return error.Code() == ErrorCode::kNotFound ? TopicGap(url_, "has been deleted") : error;
+  return DoubtMissingTopic(client_.Failure(code, fmt::format("read topic {}", url_.topic)));
 }
 
 }  // namespace trailgate::kafka

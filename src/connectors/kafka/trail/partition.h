@@ -27,6 +27,10 @@ struct OffsetRange {
 // kGap. `how` follows the topic's name.
 [[nodiscard]] Error TopicGap(const Url& url, std::string_view how);
 
+// A broker that has just started may deny a topic that exists, so kNotFound becomes kUnavailable.
+// The next Partition asks the cluster again.
+[[nodiscard]] Error DoubtMissingTopic(const Error& error);
+
 // Reads the trail's partition, and leaves out no offset. Failures are thrown as kUnavailable if
 // the brokers are away, and as kGap if messages are gone.
 class Partition {

@@ -108,7 +108,7 @@ void Sender::ThrowIfFailed() {
     throw Error(ErrorCode::kInvalidInput, error.Cause(),
                 "set the client property message.max.bytes to the topic's max.message.bytes");
   }
-  throw error.Code() == ErrorCode::kNotFound ? TopicGap(url_, "has been deleted") : error;
+  throw DoubtMissingTopic(error);
 }
 
 }  // namespace trailgate::kafka
