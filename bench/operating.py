@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from bench.engines import measure_mariadb, measure_pairs
 from bench.loading import measure_load
+from bench.messages import measure_files, measure_kafka
 from harness.console import Console
 from harness.home import PROGRAM, Home
 from harness.pipeline import CAPTURE_ALL, MAP_ALL, TRAIL, Pipeline
@@ -98,6 +99,8 @@ MEASUREMENTS = [
     Measurement("load", "sync of 2,000,000 rows, beside pgcopydb and pg_dump", measure_load),
     Measurement("mariadb", "sysbench backlog, beside MariaDB's parallel replica", measure_mariadb),
     Measurement("engine-pairs", "one backlog between each pair of engines", measure_pairs),
+    Measurement("to-kafka", "backlogs to Kafka and a consumer, against Extract", measure_kafka),
+    Measurement("to-files", "backlogs to JSON Lines, against Extract alone", measure_files),
     Measurement("info-all", "INFO ALL with 100 running groups, against one", info_all),
     Measurement("idle", "CPU of Manager, Extract, pump and Replicat on an idle source", idle),
 ]

@@ -44,7 +44,8 @@ class FlowFinder {
            .captured = captured.table,
            .rule = &rule,
            .target = route.target,
-           .target_exists = Existing(WantedBy(rule, name)).has_value(),
+           .target_exists =
+               target_.AsPublisher() != nullptr || Existing(WantedBy(rule, name)).has_value(),
            .is_plain = is_plain && KeepsInserts(rule, settings_) && !KeepsHistory(rule),
            .is_history = KeepsHistory(rule),
            .shares_target = Mentions(rule, "RANGE") || RivalFeeds(route.target)});
@@ -151,7 +152,7 @@ void NoteWhichExist(std::vector<TableFlow>& flows, Catalog& target) {
     present.insert(table.name);
   }
   for (TableFlow& flow : flows) {
-    flow.target_exists = present.contains(flow.target);
+    flow.target_exists = target.AsPublisher() != nullptr || present.contains(flow.target);
   }
 }
 

@@ -26,7 +26,7 @@ bool IsGivenByLoad(const std::string& column, const TableRule& rule, const Table
 TargetCensus::TargetCensus(const GroupSettings& settings, Log& log)
     : settings_(settings),
       catalog_(OpenTarget(settings.database)),
-      maker_(OpenTableMaker(settings.database, log)),
+      maker_(TakesMessages(settings.database) ? nullptr : OpenTableMaker(settings.database, log)),
       listed_(catalog_->ListTables()) {
   for (const ListedTable& table : listed_) {
     const auto may_reach = [&](const TableRule& rule) {
@@ -44,7 +44,7 @@ const TargetCensus::Finding& TargetCensus::Examine(const TableName& target) {
   }
   Finding finding;
   try {
-    finding.has_rows = maker_->HasRows(target);
+    finding.has_rows = maker_ != nullptr && maker_->HasRows(target);
     finding.table = catalog_->DescribeTable(target);
   } catch (const Error& error) {
     if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
@@ -59,6 +59,9 @@ std::vector<Route> TargetCensus::RoutesOf(const TableSchema& source) const {
   const auto has = [&](const TablePattern& name) { return FindTable(name, listed_).has_value(); };
   const auto target_of = [&](const TableRule& rule) {
     const TablePattern name = TargetNameFor(rule, source.table.name, has);
+    if (catalog_->AsPublisher() != nullptr) {
+      return catalog_->NameToMake(name);
+    }
     return FindTable(name, listed_, settings_.match_names_exactly).value_or(TableName());
   };
   SilentLog silent;

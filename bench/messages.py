@@ -1,0 +1,152 @@
+"""PostgreSQL to Kafka and to files, against an Extract that has the machine to itself."""
+
+import contextlib
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from bench.contenders import FINISH_LINE, TIMEOUT_SECONDS
+from bench.race import SETTINGS, write_backlog
+from bench.workloads import WORKLOADS, Workload
+from harness.database import Database
+from harness.home import Home, Process
+from harness.kafka import Kafka
+from harness.lifetime import wait_until
+from harness.pipeline import MAP_ALL, TRAIL, Pipeline
+from harness.server import Server
+
+# By workload: how many changes it makes.
+CHANGES = {
+    "pgbench": "SELECT 4 * count(*) FROM pgbench_history",
+    "bulk-insert": "SELECT count(*) FROM orders",
+}
+# The mock keeps about 5 MB of each, which is how far the consumer may fall behind.
+PARTITIONS = 24
+
+
+@dataclass(frozen=True)
+class Output:
+    url: str
+    # Whether the readers have every change. It is asked once Replicat has committed them all.
+    has_arrived: Callable[[], bool]
+
+
+# Takes the home, and the number of changes to expect.
+OpenOutput = Callable[[Home, int], contextlib.AbstractContextManager[Output]]
+
+
+@contextlib.contextmanager
+def open_folder(home: Home, changes: int) -> Iterator[Output]:
+    yield Output("file:out", lambda: True)
+    lines = sum(path.read_bytes().count(b"\n") for path in home.path.glob("out/*.jsonl"))
+    if lines != changes:
+        raise RuntimeError(f"the files have {lines} lines for {changes} changes")
+    shutil.rmtree(home.path / "out")
+
+
+@contextlib.contextmanager
+def open_topic(_home: Home, changes: int) -> Iterator[Output]:
+    with Kafka() as kafka:
+        topic = kafka.new_topic(PARTITIONS)
+        command = ["kcat", "-F", os.devnull, "-b", kafka.brokers, "-C", "-q", "-t", topic]
+        command += ["-o", "beginning", "-c", str(changes), "-f", "", "-X", "fetch.wait.max.ms=10"]
+        command += ["-X", "topic.auto.offset.reset=error", "-X", "queued.min.messages=1000000"]
+        with subprocess.Popen(command) as consumer:
+
+            def has_arrived() -> bool:
+                if consumer.poll():
+                    raise RuntimeError("the consumer has failed, or has fallen too far behind")
+                return consumer.returncode == 0
+
+            try:
+                yield Output(f"{kafka.url}/{topic}", has_arrived)
+            finally:
+                consumer.kill()
+
+
+def run_extract(home: Home) -> Process:
+    extract = home.start_catching_up("ext1")
+    wait_until(lambda: not extract.is_running(), "Extract", TIMEOUT_SECONDS)
+    return extract.expect_exit(0)
+
+
+def time_extract(home: Home) -> float:
+    began = time.monotonic()
+    run_extract(home)
+    return time.monotonic() - began
+
+
+def time_publishing(home: Home, output: Output, before_last: int) -> tuple[float, float]:
+    """The seconds until all has arrived, and Replicat's seconds of CPU."""
+    home.write_parameters("rep1", "REPLICAT rep1", f"TARGETDB {output.url}", MAP_ALL)
+    home.commands(f"ADD REPLICAT rep1, EXTTRAIL {TRAIL}")
+    state = home.path / "dirchk/REP1.sent"
+
+    def is_done() -> bool:
+        is_sent = state.exists() and json.loads(state.read_text())["csn"] > before_last
+        return is_sent and output.has_arrived()
+
+    began = time.monotonic()
+    replicat = home.start("rep1")
+    run_extract(home)
+    home.wait_until(is_done, "the last change", TIMEOUT_SECONDS)
+    seconds, cpu_seconds = time.monotonic() - began, replicat.cpu_seconds()
+    replicat.stop()
+    return seconds, cpu_seconds
+
+
+def write_marked_backlog(workload: Workload, source: Database, scale: float) -> int:
+    """Returns a CSN that only its last transaction lies after."""
+    write_backlog(workload, source, scale)
+    csn = int(source.value("SELECT pg_current_wal_insert_lsn() - '0/0'"))
+    source.execute(f"INSERT INTO {FINISH_LINE} VALUES (2)")
+    return csn
+
+
+def compare(workload: Workload, open_output: OpenOutput, runs: int, scale: float) -> str:
+    """Every run reads the same backlog, through a slot of its own."""
+    with contextlib.ExitStack() as stack:
+        server = stack.enter_context(Server(SETTINGS | {"max_replication_slots": str(2 * runs)}))
+        source = server.create_database("source")
+        workload.prepare(source, scale)
+        source.execute(f"CREATE TABLE {FINISH_LINE} (id integer PRIMARY KEY)")
+        homes = [stack.enter_context(Home()) for _ in range(2 * runs)]
+        for home in homes:
+            Pipeline(home, source, source).add_extract()
+        before_last = write_marked_backlog(workload, source, scale)
+        changes = source.value(CHANGES[workload.name]) + source.count(FINISH_LINE)
+        server.admin.execute("CHECKPOINT")
+
+        alone, together = [], []
+        for number, home in enumerate(homes):
+            # Each goes first in every other pair.
+            if number % 4 in (0, 3):
+                alone.append(time_extract(home))
+            else:
+                with open_output(home, changes) as output:
+                    together.append(time_publishing(home, output, before_last))
+            shutil.rmtree(home.path / "dirdat")
+    base = statistics.median(alone)
+    seconds, cpu_seconds = (statistics.median(values) for values in zip(*together))
+    return (
+        f"{workload.name}, {changes:,} changes: Extract alone {base:.2f} s | published in"
+        f" {seconds:.2f} s | {seconds / base:.2f}x | Replicat {cpu_seconds:.2f} s CPU"
+    )
+
+
+def compare_each(open_output: OpenOutput, runs: int, scale: float) -> str:
+    chosen = [workload for workload in WORKLOADS if workload.name in CHANGES]
+    return "\n  ".join(compare(workload, open_output, runs, scale) for workload in chosen)
+
+
+def measure_kafka(runs: int, scale: float) -> str:
+    return compare_each(open_topic, runs, scale)
+
+
+def measure_files(runs: int, scale: float) -> str:
+    return compare_each(open_folder, runs, scale)
