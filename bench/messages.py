@@ -56,11 +56,12 @@ def open_topic(_home: Home, changes: int) -> Iterator[Output]:
         command = ["kcat", "-F", os.devnull, "-b", kafka.brokers, "-C", "-q", "-t", topic]
         command += ["-o", "beginning", "-c", str(changes), "-f", "", "-X", "fetch.wait.max.ms=10"]
         command += ["-X", "topic.auto.offset.reset=error", "-X", "queued.min.messages=1000000"]
-        with subprocess.Popen(command) as consumer:
+        with subprocess.Popen(command, stderr=subprocess.PIPE) as consumer:
 
             def has_arrived() -> bool:
                 if consumer.poll():
-                    raise RuntimeError("the consumer has failed, or has fallen too far behind")
+                    said = consumer.communicate()[1].decode()
+                    raise RuntimeError(f"the consumer has failed, or fallen far behind: {said}")
                 return consumer.returncode == 0
 
             try:

@@ -104,7 +104,8 @@ void ParseDatabaseClause(Cursor& cursor, Login& login) {
   if (IsKeyword(cursor.Peek(), "LIBFILE")) {
     login.unbuilt = true;
     throw Error(ErrorCode::kNotSupported, "LIBFILE and Java handlers are not supported",
-                "name a database with a URL", cursor.Peek().where);
+                "name the target with a URL, such as kafka://host:port or file:FOLDER",
+                cursor.Peek().where);
   }
   // The alias may name the database too.
   if (!IsKeyword(cursor.Peek(), "USERIDALIAS")) {

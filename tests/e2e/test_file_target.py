@@ -21,7 +21,7 @@ from support import LEDGER, NOTES, discards, write_ledger
 
 from harness.home import PROGRAM
 from harness.lifetime import PATIENCE_SECONDS
-from harness.pipeline import MAP_ALL, Pipeline
+from harness.pipeline import CAPTURE_ALL, MAP_ALL, Pipeline
 
 
 def drafts(home):
@@ -165,6 +165,42 @@ def test_a_table_that_is_loaded_under_writes_ends_equal(home, source):
     assert replayed(in_files(home), "public.transfers", key=None) == source.rows("transfers")
 
 
+def test_sync_keeps_history_and_teardown_leaves_only_the_files(home, source):
+    source.execute(f"{NOTES}; INSERT INTO notes VALUES (1, 'a')")
+    sync = ("sync", source.url, FOLDER, "--history", "--until-caught-up")
+    home.run(*sync)
+    source.execute("UPDATE notes SET note = 'b'")
+    home.run(*sync)
+    home.run("teardown", "rep1")
+
+    history = [change["after"] for change in in_files(home) if change["table"] != "public.notes"]
+    assert [row["note"] for row in history] == ["a", "a", "b"]
+    assert list(home.path.glob("dirchk/REP1.sent*")) == []
+
+
+def test_a_parallel_replicat_publishes_a_trail_in_kafka_in_order(home, source, kafka):
+    trail = f"{kafka.url}/{kafka.new_topic()}"
+    source.execute(LEDGER)
+    home.write_parameters(
+        "ext1", "EXTRACT ext1", f"SOURCEDB {source.url}", f"EXTTRAIL {trail}", CAPTURE_ALL
+    )
+    write_replicat(home, FOLDER, f"APPLY_PARALLELISM 4\n{MAP_ALL}")
+    Pipeline(home, source, source).on_source(
+        "ADD TRANDATA public.*",
+        "ADD EXTRACT ext1, TRANLOG, BEGIN NOW",
+        f"ADD EXTTRAIL {trail}, EXTRACT ext1",
+        f"ADD REPLICAT rep1, PARALLEL, EXTTRAIL {trail}",
+    )
+    for _ in range(2):
+        write_ledger(source, 3, rows_each=50, memo_bytes=0)
+        home.catch_up("ext1", "rep1")
+
+    changes = in_files(home)
+    positions = [change["pos"] for change in changes]
+    assert entries(changes) == list(range(1, 301))
+    assert positions == sorted(set(positions))
+
+
 def test_a_load_task_goes_to_standard_output(home, source):
     source.execute(f"{NOTES}; INSERT INTO notes VALUES (1, 'a')")
     add_load(Pipeline(home, source, source))
@@ -202,6 +238,12 @@ def test_standard_output_loses_nothing_to_a_reader_that_is_gone(home, source):
     assert (again.returncode, again.stdout) == (0, "")
 
 
+def test_sync_refuses_standard_output(home, source):
+    source.execute(NOTES)
+
+    assert "takes no load" in home.run("sync", source.url, "file:-", status=1).output()
+
+
 def test_what_needs_tables_says_so_and_a_dry_run_writes_nothing(home, source):
     source.execute(NOTES)
     add_groups(home, source, FOLDER)
@@ -217,6 +259,9 @@ def test_what_needs_tables_says_so_and_a_dry_run_writes_nothing(home, source):
     for rules in (f"SQLEXEC 'SELECT 1'\n{MAP_ALL}", lookup):
         write_replicat(home, FOLDER, rules)
         assert "SQLEXEC" in home.refusal("rep1")
+    write_replicat(home, FOLDER, "MAP public.*, TARGET public.*, COMPARECOLS (ON UPDATE ALL);")
+    assert "COMPARECOLS" in home.refusal("rep1")
+    assert in_files(home) == []
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "connectors/publish/options.h"
 
 namespace trailgate::kafka {
 namespace {
@@ -50,20 +51,11 @@ bool IsHostAndPort(std::string_view broker) {
 
 void ReadUrlOptions(const std::string& text, const DatabaseAddress& address,
                     std::span<const std::string_view> known_options, Url& url) {
-  const std::vector<std::string> options = absl::StrSplit(text, '&', absl::SkipEmpty());
-  for (const std::string& option : options) {
-    const std::size_t equals = option.find('=');
-    if (equals == std::string::npos || equals + 1 == option.size()) {
-      throw BadUrl(address, "has an option without a value");
-    }
-    const std::string name = LowerCase(option.substr(0, equals));
-    if (name == "properties") {
-      url.properties_file = option.substr(equals + 1);
-    } else if (std::ranges::find(known_options, name) != known_options.end()) {
-      url.options[name] = option.substr(equals + 1);
-    } else {
-      throw BadUrl(address, fmt::format("has the unknown option {}", name));
-    }
+  std::vector<std::string_view> names(known_options.begin(), known_options.end());
+  names.emplace_back("properties");
+  url.options = publish::Options::Parse(text, names, address.where);
+  if (const auto file = url.options.extract("properties")) {
+    url.properties_file = file.mapped();
   }
 }
 
