@@ -92,8 +92,8 @@ void DdlPlanner::ClearName(const DdlFlow& flow, DdlStep& step) const {
   } else if (flow.role == DdlFlow::Role::kHistory && earlier->IsVacated() &&
              HasWildcardTarget(*flow.rule)) {
     step.clearing = Bare(flow.pair.target, SchemaChange::Kind::kRenameTable);
-    step.clearing->new_name = {
-        {flow.pair.target.schema, NameSetAside(flow.pair.target.name, csn_)}};
+    const TableName aside{flow.pair.target.schema, NameSetAside(flow.pair.target.name, csn_)};
+    step.clearing->new_name = ListedTable{aside};
   }
 }
 

@@ -77,7 +77,7 @@ void DdlPlanner::Part(const DdlFlow& from, const DdlFlow& to, std::vector<DdlSte
 
 DdlStep DdlPlanner::Move(const DdlFlow& from, const DdlFlow& to) const {
   DdlStep step = Alter(from);
-  Ddl& change = step.change.value();
+  Ddl& change = step.change.value();  // NOLINT(bugprone-unchecked-optional-access): Alter() sets it
   std::erase_if(change.changes, [](const SchemaChange& one) {
     return one.kind == SchemaChange::Kind::kRenameTable;
   });

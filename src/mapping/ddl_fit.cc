@@ -202,7 +202,8 @@ class ChangeFitter {
 
 bool HoldsAllOf(const ColumnType& wide, const ColumnType& narrow) {
   const auto whole_digits = [](const ColumnType& type) {
-    const bool counts = type.logical == LogicalType::kDecimal && type.length != type.kUnlimited;
+    const bool counts =
+        type.logical == LogicalType::kDecimal && type.length != ColumnType::kUnlimited;
     return counts ? type.length - type.scale : ColumnType::kUnlimited;
   };
   return wide.length >= narrow.length && wide.scale >= narrow.scale &&

@@ -28,7 +28,7 @@ class DdlCaptureTest : public testing::Test {
 
   static Ddl Renaming() {
     Ddl ddl = Altering({{.kind = kRenameTable}});
-    ddl.new_name = {{"s", "u"}};
+    ddl.new_name = ListedTable{{"s", "u"}};
     return ddl;
   }
 

@@ -13,17 +13,18 @@ ColumnType Numeric(std::int32_t digits, std::int32_t scale) {
   return {LogicalType::kDecimal, fmt::format("numeric({},{})", digits, scale), digits, scale};
 }
 
+using enum SchemaChange::Kind;
+
 class DdlFitTest : public testing::Test {
  protected:
-  using enum SchemaChange::Kind;
-
   DdlFitTest() {
     present.columns = {{"id", {LogicalType::kInteger, "integer"}, false},
                        {"price", Numeric(8, 2)},
                        {"note", {LogicalType::kText, "text"}}};
   }
 
-  std::vector<std::string> Fit(DdlFlow::Role role, std::vector<SchemaChange> changes) const {
+  [[nodiscard]] std::vector<std::string> Fit(DdlFlow::Role role,
+                                             std::vector<SchemaChange> changes) const {
     std::vector<std::string> lines;
     for (const SchemaChange& change :
          FitChanges({.changes = std::move(changes)}, {&rule, {}, role}, present, 7)) {

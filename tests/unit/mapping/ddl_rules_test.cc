@@ -50,7 +50,7 @@ TEST(DdlRulesTest, NeedsAllConditionsOfAnIncludeAndNoExcludeInAnyOrder) {
 
 TEST(DdlRulesTest, KnowsARenameByEitherName) {
   Ddl rename = AlterOrders();
-  rename.new_name = {{"s", "sales"}};
+  rename.new_name = ListedTable{{"s", "sales"}};
   EXPECT_TRUE(Passes("INCLUDE OBJNAME s.sales", rename));
   EXPECT_TRUE(Passes("INCLUDE OBJNAME s.orders", rename));
 }
