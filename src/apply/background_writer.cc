@@ -1,58 +1,107 @@
 #include "apply/background_writer.h"
 
-#include <utility>
+#include <fmt/core.h>
 
-#include "apply/refused_write.h"
+#include <algorithm>
+#include <utility>
 
 namespace trailgate {
 namespace {
 
-// The earlier job may be queued behind somebody who waits for the later one's locks. The database
-// cannot see that cycle, so the later job gives way after this long.
-constexpr std::chrono::seconds kLongestOverlap{10};
+constexpr std::size_t kMostBytesUnderWay = std::size_t{64} << 20;
+
+// Its stages may come to as many steps and values again.
+std::size_t BytesOf(const WritePlan& plan) {
+  return plan.storage.Bytes() +
+         (2 * ((plan.values.size() * sizeof(Value)) + (plan.steps.size() * sizeof(WriteStep))));
+}
 
 }  // namespace
 
-BackgroundWriter::BackgroundWriter(Target& target, Committer committer, Checkpoint stored,
-                                   bool may_open_peer)
-    : current_(&target),
-      peer_tried_(!may_open_peer),
-      committer_(std::move(committer)),
-      stored_(std::move(stored)) {}
-
-void BackgroundWriter::Write(WritePlan plan, std::optional<Commit> commit, bool is_large) {
-  const bool is_whole = commit && !transaction_open_;
-  const bool overlaps = CanOverlap(is_large && is_whole);
-  const std::optional<Footprint> earlier = std::exchange(footprint_, std::nullopt);
-  std::optional<Footprint> footprint;
-  if (is_large && is_whole) {
-    footprint.emplace(plan);
+BackgroundWriter::BackgroundWriter(Target& target, Setup setup, Log& log)
+    : setup_(std::move(setup)),
+      log_(setup_.workers.is_parallel ? log : silent_log_),
+      pool_(target),
+      footprints_(log_) {
+  if (setup_.workers.is_parallel) {
+    OpenFirstConnections();
   }
-  Job job{.commit = std::move(commit), .lazy = is_large};
-  if (overlaps && earlier) {
-    job.early = earlier->TakeIndependent(plan);
-    job.earlier = jobs_.back();
-  }
-  WaitUntilAtMost(overlaps ? 1 : 0);
-  if (overlaps) {
-    std::swap(current_, other_);
-  }
-  job.target = current_;
-  job.plan = std::move(plan);
-  transaction_open_ = !job.commit;
-  footprint_ = std::move(footprint);
-  // The job is moved into the call, so that its memory is freed as soon as it ends.
-  const auto run = [this](Job&& given) { Run(Job(std::move(given))); };
-  jobs_.push_back(std::async(std::launch::async, run, std::move(job)).share());
 }
 
-bool BackgroundWriter::WaitForRoom(bool is_large, Milliseconds timeout) {
-  const std::size_t allowed = CanOverlap(is_large && !transaction_open_) ? 1 : 0;
-  if (jobs_.size() > allowed &&
-      jobs_[jobs_.size() - allowed - 1].wait_for(timeout) != std::future_status::ready) {
+BackgroundWriter::~BackgroundWriter() {
+  for (const UnderWay& job : jobs_) {
+    job.outcome.wait();
+  }
+  try {
+    setup_.pace->Report(log_);
+  } catch (const std::exception&) {
+    return;  // only the figures are lost
+  }
+}
+
+void BackgroundWriter::OpenFirstConnections() {
+  Workers& workers = setup_.workers;
+  pool_.GrowTo(std::max<std::size_t>(workers.fewest, 2));
+  const std::size_t count = pool_.Settled().size();
+  if (!pool_.WasDeclined()) {
+    log_.Info(fmt::format("Writing on {}{} connections.", count < workers.most ? "up to " : "",
+                          workers.most));
+  } else if (count > 1) {
+    log_.Warning(fmt::format("Writing on {} connections, as the target allows no more.", count));
+  } else {
+    workers.is_parallel = false;
+    log_.Warning(
+        "Writing on one connection. SQLite, Kafka and files take one writer. So does a server "
+        "after "
+        "a standalone SQLEXEC, at its limit of connections, or while it logs statements.");
+  }
+}
+
+void BackgroundWriter::Write(WritePlan plan, std::optional<Commit> commit, Size size) {
+  const Workers& workers = setup_.workers;
+  const bool is_whole = commit && !transaction_open_;
+  UnderWay sent{
+      .operations = is_whole ? size.operations : 0,
+      .bytes = BytesOf(plan),
+      .has_footprint = is_whole && (size.is_large || workers.is_parallel) && MayOverlap()};
+  const std::size_t room = sent.has_footprint ? RoomBeside() : 0;
+  WriteJob job{.number = ++last_number_};
+  if (sent.has_footprint) {
+    const bool is_cautious =
+        !workers.is_parallel || workers.must_see_refusals || setup_.pace->IsCautious();
+    const BatchNumber starts_after = job.number - 1 - std::min(room, jobs_.size());
+    job.stages = footprints_.Add(plan, {job.number, starts_after, is_cautious});
+  }
+  WaitUntilAtMost(room);
+
+  job.target = &FreeConnection();
+  job.plan = std::move(plan);
+  Checkpoint expected = setup_.stored;
+  for (const UnderWay& earlier : jobs_) {
+    job.earlier.push_back(earlier.outcome);
+    expected = earlier.commit.value_or(expected);
+  }
+  if (commit) {
+    sent.commit = commit->checkpoint;
+    job.ending = {&setup_.committer, expected, commit->checkpoint, size.is_large, commit->done};
+  }
+  transaction_open_ = !commit;
+  sent.connection = job.target;
+  sent.has_overlapped = !jobs_.empty();
+  // The job is moved into the call, so that its memory is freed as soon as it ends.
+  sent.outcome = std::async(std::launch::async, RunJob, std::move(job)).share();
+  jobs_.push_back(std::move(sent));
+}
+
+bool BackgroundWriter::WaitForRoom(Size size, Milliseconds timeout) {
+  const bool is_worth_a_connection =
+      size.is_large || (size.operations > 0 && IsEnough(4 * size.operations));
+  const std::size_t room = is_worth_a_connection && MayOverlap() ? RoomBeside() : 0;
+  if (jobs_.size() > room &&
+      jobs_[jobs_.size() - room - 1].outcome.wait_for(timeout) != std::future_status::ready) {
     return false;
   }
-  WaitUntilAtMost(allowed);
+  WaitUntilAtMost(room);
   return true;
 }
 
@@ -63,95 +112,98 @@ void BackgroundWriter::Wait() {
 Target& BackgroundWriter::Connection() {
   Wait();
   transaction_open_ = true;
-  footprint_.reset();
-  return *current_;
+  return pool_.First();
 }
 
 SqlSession& BackgroundWriter::Session() {
   Wait();
-  return current_->Session();
+  // Opening a peer asks the session what it has run.
+  pool_.Settled();
+  return pool_.First().Session();
 }
 
 const Checkpoint& BackgroundWriter::Rollback() {
   Wait();
   transaction_open_ = false;
-  footprint_.reset();
-  current_->Rollback();
-  if (other_ != nullptr) {
-    other_->Rollback();
+  for (Target* const connection : pool_.Ready()) {
+    connection->Rollback();
   }
-  return stored_;
+  return setup_.stored;
 }
 
 std::vector<ListedTable> BackgroundWriter::ListTables() {
   Wait();
-  return current_->ListTables();
+  return pool_.First().ListTables();
 }
 
 TableName BackgroundWriter::NameToMake(const TablePattern& name) {
   Wait();
-  return current_->NameToMake(name);
+  return pool_.First().NameToMake(name);
 }
 
 std::shared_ptr<const TargetTable> BackgroundWriter::DescribeTable(const TableName& name) {
   Wait();
-  return current_->DescribeTable(name);
+  return pool_.First().DescribeTable(name);
 }
 
-bool BackgroundWriter::CanOverlap(bool is_large) {
-  if (!is_large || !footprint_ || jobs_.empty()) {
-    return false;
+bool BackgroundWriter::MayOverlap() const {
+  return !transaction_open_ && setup_.workers.most > 1 && !pool_.IsOnlyOne() &&
+         !setup_.pace->IsTakingTurns();
+}
+
+std::size_t BackgroundWriter::RoomBeside() {
+  while (!jobs_.empty() &&
+         jobs_.front().outcome.wait_for(Milliseconds(0)) == std::future_status::ready) {
+    EndOldest();
   }
-  if (!std::exchange(peer_tried_, true)) {
-    peer_ = current_->OpenPeer();
-    other_ = peer_.get();
+  const Workers& workers = setup_.workers;
+  const std::size_t connections = pool_.Ready().size();
+  // The batch after this one would find none free.
+  if (jobs_.size() + 1 >= connections) {
+    const std::size_t most = setup_.pace->IsDistant() ? workers.most_if_distant : workers.most;
+    pool_.GrowTo(std::min(2 * connections, most));
   }
-  return other_ != nullptr;
+  std::size_t room = 0;
+  std::size_t bytes = 0;
+  for (auto job = jobs_.rbegin(); job != jobs_.rend() && room + 1 < connections; ++job, ++room) {
+    bytes += job->bytes;
+    if (!job->has_footprint || bytes > kMostBytesUnderWay) {
+      break;
+    }
+  }
+  return room;
+}
+
+Target& BackgroundWriter::FreeConnection() {
+  return **std::ranges::find_if(pool_.Ready(), [&](const Target* connection) {
+    return std::ranges::count(jobs_, connection, &UnderWay::connection) == 0;
+  });
 }
 
 void BackgroundWriter::WaitUntilAtMost(std::size_t jobs) {
   while (jobs_.size() > jobs) {
-    try {
-      jobs_.front().get();
-    } catch (...) {
-      // A later job fails with it.
-      for (const std::shared_future<void>& job : std::exchange(jobs_, {})) {
-        job.wait();
-      }
-      throw;
-    }
-    jobs_.pop_front();
+    EndOldest();
   }
 }
 
-void BackgroundWriter::Run(const Job& job) {
-  Target& target = *job.target;
+void BackgroundWriter::EndOldest() {
+  const UnderWay job = std::move(jobs_.front());
+  jobs_.pop_front();
   try {
-    if (job.earlier.valid()) {
-      const std::optional<Refusal> refusal = target.Write(job.early);
-      if (refusal || job.earlier.wait_for(kLongestOverlap) != std::future_status::ready) {
-        target.Rollback();
-        job.earlier.get();
-        WriteOrThrow(target, job.early);
-      }
-      job.earlier.get();
-    }
-    WriteOrThrow(target, job.plan);
-    if (job.commit) {
-      if (job.lazy) {
-        target.AllowLazyCommit();
-      }
-      committer_(target, stored_, job.commit->checkpoint);
-      stored_ = job.commit->checkpoint;
-      job.commit->done(stored_);
-    }
+    setup_.pace->Note(job.outcome.get(), job.operations, job.has_overlapped);
   } catch (const Error& error) {
-    // The other job may be waiting for this one's locks.
-    if (error.Code() != ErrorCode::kUnavailable && error.Code() != ErrorCode::kStopped) {
-      target.Rollback();
+    // The target may have broken a deadlock between two of them.
+    if (error.Code() == ErrorCode::kUnavailable && (job.has_overlapped || !jobs_.empty())) {
+      setup_.pace->TakeTurns();
+    }
+    // The later ones fail with it.
+    for (const UnderWay& later : std::exchange(jobs_, {})) {
+      later.outcome.wait();
     }
     throw;
   }
+  setup_.stored = job.commit.value_or(setup_.stored);
+  setup_.pace->ReportIfDue(log_);
 }
 
 }  // namespace trailgate

@@ -6,35 +6,58 @@
 #include <memory>
 #include <optional>
 
-#include "apply/footprint.h"
-#include "db/target.h"
+#include "apply/connection_pool.h"
+#include "apply/pace.h"
+#include "apply/workers.h"
+#include "apply/write_job.h"
 
 namespace trailgate {
 
 // Writes plans on other threads while the caller builds the next, and commits them in order.
 //
-// On a backlog, a second connection starts on a large plan's independent rows while the first is
-// still busy with the plan before. It writes the rest, and commits, once that one has committed.
-// A failure is thrown by the next call that has to wait.
+// On a backlog, each batch takes a connection of its own. It starts at once on the rows that no
+// batch under way touches, writes each of the others when the last batch that does has committed,
+// and commits after all that came before it. So one checkpoint describes the target at every
+// moment. A failure is thrown by the next call that has to wait.
 class BackgroundWriter : public Catalog {
  public:
+  struct Setup {
+    Committer committer;
+    // The target's checkpoint.
+    Checkpoint stored;
+    Workers workers;
+    Pace* pace = nullptr;
+  };
+
   struct Commit {
     Checkpoint checkpoint;
     // Called on the thread that has committed it.
     std::function<void(const Checkpoint&)> done;
   };
 
-  // Commits a target's writes, and records that they lead from the first checkpoint to the second.
-  using Committer = std::function<void(Target&, const Checkpoint&, const Checkpoint&)>;
+  // How much a batch holds.
+  struct Size {
+    std::uint64_t operations = 0;
+    // It is worth another connection, and its commit is durable only once a small one has followed.
+    bool is_large = false;
+  };
 
-  BackgroundWriter(Target& target, Committer committer, Checkpoint stored, bool may_open_peer);
+  BackgroundWriter(Target& target, Setup setup, Log& log);
+  BackgroundWriter(const BackgroundWriter&) = delete;
+  BackgroundWriter& operator=(const BackgroundWriter&) = delete;
+  ~BackgroundWriter() override;
 
-  // With `commit`, the transaction ends there. `is_large`: it is worth a second connection, and its
-  // commit is durable only once a small one has followed.
-  void Write(WritePlan plan, std::optional<Commit> commit, bool is_large);
+  // With `commit`, the transaction ends there.
+  void Write(WritePlan plan, std::optional<Commit> commit, Size size);
 
-  // Returns false if Write() would still have to wait after `timeout`.
-  bool WaitForRoom(bool is_large, Milliseconds timeout);
+  // Whether a batch of so many changes should leave what follows to another connection.
+  [[nodiscard]] bool IsEnough(std::uint64_t operations) const {
+    return setup_.workers.is_parallel && operations >= setup_.pace->BatchOperations();
+  }
+
+  // Returns false if, after `timeout`, such a batch had still better grow than be written. For an
+  // empty one, true means that all is written.
+  bool WaitForRoom(Size size, Milliseconds timeout);
 
   // Until all is written.
   void Wait();
@@ -46,39 +69,45 @@ class BackgroundWriter : public Catalog {
   // Returns the last checkpoint that was committed.
   const Checkpoint& Rollback();
 
+  // How many of the last commits that were sent may yet fail.
+  [[nodiscard]] std::size_t MostUnderWay() const { return setup_.workers.most_if_distant; }
+
   // It need not wait.
-  Publisher* AsPublisher() override { return current_->AsPublisher(); }
+  Publisher* AsPublisher() override { return pool_.First().AsPublisher(); }
   std::vector<ListedTable> ListTables() override;
   TableName NameToMake(const TablePattern& name) override;
   std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override;
 
  private:
-  struct Job {
-    Target* target = nullptr;
-    // May be written before `earlier` has committed.
-    WritePlan early;
-    std::shared_future<void> earlier;
-    WritePlan plan;
-    std::optional<Commit> commit;
-    bool lazy = false;
+  struct UnderWay {
+    std::shared_future<JobOutcome> outcome;
+    const Target* connection = nullptr;
+    std::optional<Checkpoint> commit;
+    // As for Pace::Note().
+    std::uint64_t operations = 0;
+    bool has_overlapped = false;
+    std::size_t bytes = 0;
+    bool has_footprint = false;
   };
 
-  [[nodiscard]] bool CanOverlap(bool is_large);
+  void OpenFirstConnections();
+  [[nodiscard]] bool MayOverlap() const;
+  // How many jobs may go on beside one more that has a footprint.
+  [[nodiscard]] std::size_t RoomBeside();
+  [[nodiscard]] Target& FreeConnection();
   void WaitUntilAtMost(std::size_t jobs);
-  void Run(const Job& job);
+  void EndOldest();
 
-  // The connection of the latest job, and the other one.
-  Target* current_;
-  Target* other_ = nullptr;
-  std::unique_ptr<Target> peer_;
-  bool peer_tried_;
-  Committer committer_;
-  Checkpoint stored_;
+  Setup setup_;
+  SilentLog silent_log_;
+  // Only a parallel Replicat tells how its connections fare.
+  Log& log_;
+  ConnectionPool pool_;
+  Footprints footprints_;
+  BatchNumber last_number_ = 0;
+  // It is on the first connection, and nothing else is under way.
   bool transaction_open_ = false;
-  // Set if the latest job is a large one, and a whole transaction.
-  std::optional<Footprint> footprint_;
-  // Last, so that they are waited for before the rest is destroyed.
-  std::deque<std::shared_future<void>> jobs_;
+  std::deque<UnderWay> jobs_;
 };
 
 }  // namespace trailgate

@@ -1,173 +1,212 @@
 #include "apply/footprint.h"
 
-#include <absl/container/flat_hash_set.h>
+#include <absl/container/flat_hash_map.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <functional>
 #include <optional>
-#include <vector>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "apply/shape_reach.h"
 
 namespace trailgate {
 namespace {
 
-// Hashes of a row's key before and after its write. A collision only makes a row wait.
-using RowKeys = std::array<std::size_t, 2>;
+// Left by triggers, which may touch anything, and by TRUNCATE, which locks whole tables.
+constexpr Claim kAllTables = 0;
+constexpr std::size_t kFewestClaimsToSweep = 4096;
 
-// Finds the key in the rows of one shape.
-class KeyReader {
- public:
-  // Empty unless one exact key is all that can tie the table's rows to each other.
-  static std::optional<KeyReader> For(const WriteShape& shape) {
-    const TargetTable& table = *shape.table;
-    if (!shape.exact_key || table.unique_keys.size() != 1 || table.has_other_unique_rules ||
-        table.has_live_foreign_keys) {
-      return std::nullopt;
-    }
-    KeyReader reader(table);
-    for (const std::size_t column : table.unique_keys.front()) {
-      const std::optional<std::size_t> matched = PlaceOf(column, shape.match, 0);
-      const std::optional<std::size_t> assigned = PlaceOf(column, shape.assign, shape.match.size());
-      if (!matched && !assigned) {
-        return std::nullopt;
+// `turns` has the stage of each row of `step`.
+void Divide(const RowStep& step, std::span<const BatchNumber> turns, WritePlan& plan,
+            Stages& stages) {
+  const auto [first, last] = std::ranges::minmax(turns);
+  if (first == last) {
+    stages[first].emplace_back(step);
+    return;
+  }
+  const std::size_t width = step.shape->Width();
+  std::size_t end = plan.values.size();
+  plan.values.resize(end + (turns.size() * width));
+  for (BatchNumber stage = first; stage <= last; ++stage) {
+    RowStep part{.shape = step.shape, .first_value = end};
+    for (std::size_t row = 0; row < turns.size(); ++row) {
+      if (turns[row] == stage) {
+        std::ranges::copy(plan.Row(step, row), std::span(plan.values).subspan(end).begin());
+        end += width;
+        ++part.row_count;
       }
-      reader.places_[0].push_back(matched.value_or(assigned.value_or(0)));
-      reader.places_[1].push_back(assigned.value_or(matched.value_or(0)));
     }
-    return reader;
-  }
-
-  [[nodiscard]] RowKeys Read(std::span<const Value> row) const {
-    const std::size_t before = Hash(row, places_[0]);
-    return {before, places_[0] == places_[1] ? before : Hash(row, places_[1])};
-  }
-
- private:
-  explicit KeyReader(const TargetTable& table) : seed_(std::hash<const void*>()(&table)) {}
-
-  static std::optional<std::size_t> PlaceOf(std::size_t column,
-                                            const std::vector<WrittenColumn>& columns,
-                                            std::size_t first_place) {
-    const auto found = std::ranges::find(columns, column, &WrittenColumn::index);
-    return found == columns.end() ? std::nullopt
-                                  : std::optional(first_place + (found - columns.begin()));
-  }
-
-  [[nodiscard]] std::size_t Hash(std::span<const Value> row,
-                                 const std::vector<std::size_t>& places) const {
-    std::size_t hash = seed_;
-    for (const std::size_t place : places) {
-      hash = (hash * 31) + std::hash<std::string_view>()(row[place].Text());
+    if (part.row_count > 0) {
+      stages[stage].emplace_back(std::move(part));
     }
-    return hash;
   }
-
-  std::size_t seed_;
-  std::array<std::vector<std::size_t>, 2> places_;
-};
-
-// Triggers may touch anything, and TRUNCATE locks whole tables.
-bool IsBarrier(const WriteStep& step) {
-  const auto* const rows = std::get_if<RowStep>(&step);
-  return rows == nullptr || rows->shape->table->has_live_triggers;
-}
-
-// With every column given, no default can show the order in which such rows arrived.
-bool IsFreeInsert(const WriteShape& shape) {
-  const TargetTable& table = *shape.table;
-  return shape.operation == Operation::kInsert && table.unique_keys.empty() &&
-         !table.has_other_unique_rules && !table.has_live_foreign_keys &&
-         shape.assign.size() == table.columns.size();
-}
-
-void AppendRow(const RowStep& step, std::span<const Value> row, bool starts_step, WritePlan& plan) {
-  if (starts_step) {
-    plan.steps.emplace_back(RowStep{step.shape, plan.values.size()});
-  }
-  plan.values.insert(plan.values.end(), row.begin(), row.end());
-  ++std::get<RowStep>(plan.steps.back()).row_count;
 }
 
 }  // namespace
 
-struct Footprint::Touched {
-  // Notes a step that cannot be followed row by row.
-  void AddWhole(const WriteStep& step) {
-    if (IsBarrier(step)) {
-      everything = true;
-    } else if (const WriteShape& shape = *std::get<RowStep>(step).shape; !IsFreeInsert(shape)) {
-      tables.insert(shape.table.get());
+// A write's turn is the last batch that must have committed before it. As batches commit in order,
+// a claim need only remember the latest that has left it.
+class Footprints::Claims {
+ public:
+  explicit Claims(Log& log) : log_(log) {}
+
+  Stages Add(WritePlan& plan, const Batch& batch) {
+    batch_ = batch;
+    Sweep();
+    Stages stages;
+    absl::flat_hash_map<const WriteShape*, ShapeReach> reaches;
+    for (const WriteStep& step : plan.steps) {
+      const auto* const rows = std::get_if<RowStep>(&step);
+      if (rows == nullptr) {
+        stages[TakeAllTables()].push_back(step);
+        continue;
+      }
+      const auto [entry, is_new] = reaches.try_emplace(rows->shape.get());
+      if (is_new) {
+        entry->second = ReachOf(*rows->shape, batch.is_cautious);
+        Report(rows->shape->table->name, entry->second);
+      }
+      FindTurns(plan, *rows, entry->second);
+      Divide(*rows, turns_, plan, stages);
+    }
+    return stages;
+  }
+
+ private:
+  struct Holder {
+    BatchNumber batch = 0;
+    // The earliest turn for that batch's own later writes.
+    BatchNumber turn = 0;
+  };
+
+  void Sweep() {
+    if (holders_.size() >= sweep_at_) {
+      absl::erase_if(holders_,
+                     [&](const auto& entry) { return entry.second.batch <= batch_.starts_after; });
+      sweep_at_ = kFewestClaimsToSweep + (2 * holders_.size());
     }
   }
 
-  [[nodiscard]] bool Covers(const TargetTable* table) const {
-    return everything || tables.contains(table);
+  void Report(const TableName& table, const ShapeReach& reach) {
+    if (!reach.reason.empty() && reported_.insert(table).second) {
+      log_.Info(fmt::format("Table {}: connections take turns at it, as {}.", ToString(table),
+                            reach.reason));
+    }
   }
 
-  [[nodiscard]] bool Has(const RowKeys& row) const {
-    return keys.contains(row[0]) || (row[1] != row[0] && keys.contains(row[1]));
+  [[nodiscard]] BatchNumber TurnAfter(const Holder& holder) const {
+    return holder.batch == batch_.number ? holder.turn : holder.batch;
   }
 
-  bool everything = false;
-  absl::flat_hash_set<const TargetTable*> tables;
-  absl::flat_hash_set<std::size_t> keys;
+  [[nodiscard]] BatchNumber TurnAfter(Claim claim) const {
+    const auto found = holders_.find(claim);
+    return found == holders_.end() ? 0 : TurnAfter(found->second);
+  }
+
+  void Leave(Claim claim, BatchNumber turn) {
+    Holder& holder = holders_[claim];
+    holder = {batch_.number, std::max(turn, TurnAfter(holder))};
+  }
+
+  BatchNumber TakeAllTables() {
+    Leave(kAllTables, batch_.number - 1);
+    return batch_.number - 1;
+  }
+
+  // Returns whether the table's rows were last found by other columns.
+  bool ChangesKey(const ShapeReach& reach) {
+    Claim& found_by = found_by_.try_emplace(reach.some_rows, reach.found_by).first->second;
+    return std::exchange(found_by, reach.found_by) != reach.found_by;
+  }
+
+  void FindTurns(const WritePlan& plan, const RowStep& step, const ShapeReach& reach) {
+    if (reach.extent == ShapeReach::Extent::kEverything) {
+      turns_.assign(step.row_count, TakeAllTables());
+      return;
+    }
+    BatchNumber earliest =
+        std::max({batch_.starts_after, TurnAfter(kAllTables), TurnAfter(reach.all_rows)});
+    for (const Claim claim : reach.awaited) {
+      earliest = std::max(earliest, TurnAfter(claim));
+    }
+    const bool takes_table = ChangesKey(reach) || reach.extent == ShapeReach::Extent::kTable;
+    BatchNumber latest = earliest;
+    turns_.clear();
+    for (std::size_t index = 0; index < step.row_count; ++index) {
+      const std::span<const Value> row = plan.Row(step, index);
+      BatchNumber turn = std::max(earliest, TurnAfterParents(row, reach));
+      if (takes_table || !ReadClaims(row, reach)) {
+        turn = std::max({turn, latest, TurnAfter(reach.some_rows)});
+        Leave(reach.all_rows, turn);
+        earliest = turn;
+      } else {
+        turn = TakeRowClaims(turn);
+      }
+      latest = std::max(latest, turn);
+      turns_.push_back(turn);
+    }
+    Leave(reach.some_rows, latest);
+    for (const Claim claim : reach.left) {
+      Leave(claim, latest);
+    }
+  }
+
+  [[nodiscard]] BatchNumber TurnAfterParents(std::span<const Value> row,
+                                             const ShapeReach& reach) const {
+    BatchNumber turn = 0;
+    for (const KeyReader& parent : reach.parents) {
+      if (const std::optional<Claim> claim = parent.Read(row)) {
+        turn = std::max(turn, TurnAfter(*claim));
+      }
+    }
+    return turn;
+  }
+
+  // Returns false if the row may be any of its table's, or clash with any.
+  bool ReadClaims(std::span<const Value> row, const ShapeReach& reach) {
+    row_claims_.clear();
+    const auto read = [&](const KeyReader& key) {
+      const std::optional<Claim> claim = key.Read(row);
+      if (claim) {
+        row_claims_.push_back(*claim);
+      }
+      return claim.has_value();
+    };
+    return std::ranges::all_of(reach.identities, read) &&
+           std::ranges::all_of(reach.unique_values,
+                               [&](const KeyReader& key) { return key.HasNull(row) || read(key); });
+  }
+
+  BatchNumber TakeRowClaims(BatchNumber turn) {
+    for (const Claim claim : row_claims_) {
+      turn = std::max(turn, TurnAfter(claim));
+    }
+    for (const Claim claim : row_claims_) {
+      Leave(claim, turn);
+    }
+    return turn;
+  }
+
+  Log& log_;
+  Batch batch_;
+  absl::flat_hash_map<Claim, Holder> holders_;
+  std::size_t sweep_at_ = kFewestClaimsToSweep;
+  // By table.
+  absl::flat_hash_map<Claim, Claim> found_by_;
+  std::set<TableName> reported_;
+  // Of the present step, and the present row.
+  std::vector<BatchNumber> turns_;
+  std::vector<Claim> row_claims_;
 };
 
-Footprint::Footprint(const WritePlan& plan) : touched_(std::make_unique<Touched>()) {
-  for (const WriteStep& step : plan.steps) {
-    const auto* const rows = std::get_if<RowStep>(&step);
-    const std::optional<KeyReader> reader =
-        IsBarrier(step) ? std::nullopt : KeyReader::For(*rows->shape);
-    if (!reader) {
-      touched_->AddWhole(step);
-      continue;
-    }
-    for (std::size_t row = 0; row < rows->row_count; ++row) {
-      const RowKeys keys = reader->Read(plan.Row(*rows, row));
-      touched_->keys.insert(keys.begin(), keys.end());
-    }
-  }
-}
+Footprints::Footprints(Log& log) : claims_(std::make_unique<Claims>(log)) {}
 
-Footprint::Footprint(Footprint&& other) noexcept = default;
-Footprint& Footprint::operator=(Footprint&& other) noexcept = default;
-Footprint::~Footprint() = default;
+Footprints::~Footprints() = default;
 
-WritePlan Footprint::TakeIndependent(WritePlan& later) const {
-  WritePlan early;
-  if (touched_->everything || std::ranges::any_of(later.steps, IsBarrier)) {
-    return early;
-  }
-  WritePlan late;
-  // What has been put off so far, which the rest of the same plan must not overtake either.
-  Touched waiting;
-  for (const WriteStep& step : later.steps) {
-    const auto& rows = std::get<RowStep>(step);
-    const TargetTable* const table = rows.shape->table.get();
-    const std::optional<KeyReader> reader = KeyReader::For(*rows.shape);
-    const bool table_is_free = !touched_->Covers(table) && !waiting.Covers(table);
-    if (!reader) {
-      waiting.AddWhole(step);
-    }
-    const std::size_t early_steps = early.steps.size();
-    const std::size_t late_steps = late.steps.size();
-    for (std::size_t index = 0; index < rows.row_count; ++index) {
-      const std::span<const Value> row = later.Row(rows, index);
-      bool is_free = table_is_free && (reader || IsFreeInsert(*rows.shape));
-      if (reader) {
-        const RowKeys keys = reader->Read(row);
-        is_free = is_free && !touched_->Has(keys) && !waiting.Has(keys);
-        if (!is_free) {
-          waiting.keys.insert(keys.begin(), keys.end());
-        }
-      }
-      WritePlan& plan = is_free ? early : late;
-      AppendRow(rows, row, plan.steps.size() == (is_free ? early_steps : late_steps), plan);
-    }
-  }
-  later.steps = std::move(late.steps);
-  later.values = std::move(late.values);
-  return early;
+Stages Footprints::Add(WritePlan& plan, const Batch& batch) {
+  return claims_->Add(plan, batch);
 }
 
 }  // namespace trailgate

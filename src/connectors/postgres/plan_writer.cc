@@ -19,6 +19,7 @@ constexpr std::size_t kFewestCopyRows = 200;
 constexpr std::size_t kFewestScannedRows = 12;
 constexpr std::size_t kMostStatementBytes = std::size_t{1} << 20;
 constexpr std::size_t kMostPreparedStatements = 20'000;
+constexpr std::size_t kClosingStep = SIZE_MAX;
 
 // Whole rows are found as a set by one scan, which costs several times a scan for one row.
 bool GoesRowByRow(const RowStep& step) {
@@ -81,7 +82,7 @@ Result EmptyTables(Connection& connection, const std::vector<std::string>& table
 
 }  // namespace
 
-std::optional<Refusal> PlanWriter::Write(const WritePlan& plan) {
+std::optional<Refusal> PlanWriter::Write(const WritePlan& plan, const Closing* closing) {
   for (std::size_t index = 0; index < plan.steps.size(); ++index) {
     const RowStep* const rows = std::get_if<RowStep>(&plan.steps[index]);
     if (const Surprise surprise =
@@ -94,7 +95,15 @@ std::optional<Refusal> PlanWriter::Write(const WritePlan& plan) {
       }
     }
   }
+  bool is_prepared = false;
+  if (closing != nullptr) {
+    pipeline_.Prepare("", closing->sql, kClosingStep, is_prepared);
+    pipeline_.Execute("", {}, {kClosingStep, 1});
+  }
   const Surprise surprise = pipeline_.Collect();
+  if (surprise && closing != nullptr && surprise->expected.step == kClosingStep) {
+    closing->check(surprise->result);
+  }
   return surprise ? std::optional(Explain(plan, *surprise)) : std::nullopt;
 }
 

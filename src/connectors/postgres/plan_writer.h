@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -19,8 +20,16 @@ class PlanWriter {
   PlanWriter(Connection& connection, Pipeline& pipeline, bool replica_role)
       : connection_(connection), pipeline_(pipeline), replica_role_(replica_role) {}
 
+  // A statement that travels with the last rows, and must touch one row.
+  struct Closing {
+    std::string sql;
+    // Throws for a failure, or for another number of rows.
+    std::function<void(const Result&)> check;
+  };
+
   // A transaction must be open, or its BEGIN queued.
-  [[nodiscard]] std::optional<Refusal> Write(const WritePlan& plan);
+  [[nodiscard]] std::optional<Refusal> Write(const WritePlan& plan,
+                                             const Closing* closing = nullptr);
 
   [[nodiscard]] bool HoldsTooManyStatements() const;
   void ForgetStatements();

@@ -33,7 +33,8 @@ std::size_t MostRows(Form form) {
 
 }  // namespace
 
-std::optional<Refusal> PlanWriter::Write(std::span<const std::string_view> opening) {
+std::optional<Refusal> PlanWriter::Write(std::span<const std::string_view> opening,
+                                         std::string_view closing) {
   for (const std::string_view statement : opening) {
     packet_ += statement;
     Expect({});
@@ -44,6 +45,10 @@ std::optional<Refusal> PlanWriter::Write(std::span<const std::string_view> openi
     } else {
       Truncate(std::get<TruncateStep>(plan_.steps[index]), index);
     }
+  }
+  if (!closing.empty() && packet_.size() + closing.size() < connection_.LargestStatement() / 2) {
+    packet_ += closing;
+    Expect({.count = Expectation::Count::kClosing});
   }
   SendPacket();
   Collect();
@@ -207,6 +212,10 @@ void PlanWriter::Judge(const Expectation& expected, const Result& result) {
     throw result.Why().ToError();
   }
   if (refusal_) {
+    return;
+  }
+  if (expected.count == kClosing) {
+    has_closed_ = !result.Failed() && result.RowsAffected() == 1;
     return;
   }
   if (result.Failed()) {

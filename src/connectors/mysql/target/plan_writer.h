@@ -19,13 +19,19 @@ class PlanWriter {
   PlanWriter(Connection& connection, const WritePlan& plan)
       : connection_(connection), plan_(plan) {}
 
-  // Runs `opening` first. After a refusal, later rows may have been written too.
-  [[nodiscard]] std::optional<Refusal> Write(std::span<const std::string_view> opening);
+  // Runs `opening` first. After a refusal, later rows may have been written too. `closing`, unless
+  // empty, is one more statement, which travels with the last rows.
+  [[nodiscard]] std::optional<Refusal> Write(std::span<const std::string_view> opening,
+                                             std::string_view closing = {});
+
+  // Whether that statement has run, and touched one row.
+  [[nodiscard]] bool HasClosed() const { return has_closed_; }
 
  private:
   struct Expectation {
     enum class Count : std::uint8_t {
       kOpening,
+      kClosing,
       kAny,
       kExactly,
       kAtMost,
@@ -59,6 +65,7 @@ class PlanWriter {
   std::vector<Expectation> building_;
   std::vector<Expectation> sent_;
   std::uint64_t last_count_ = 0;
+  bool has_closed_ = false;
   std::optional<Refusal> refusal_;
 };
 

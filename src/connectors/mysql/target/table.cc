@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "connectors/mysql/catalog.h"
@@ -41,6 +42,19 @@ bool ComparesExactly(const ColumnType& type, const std::string& collation) {
   }
 }
 
+// A collation for one language may make I equal to J or to Y.
+bool IsAsciiPlain(const CatalogColumn& column) {
+  constexpr auto kPlain = std::to_array<std::string_view>(
+      {"_bin", "_nopad_bin", "_general_ci", "_general_nopad_ci", "_unicode_ci", "_unicode_520_ci",
+       "_0900_ai_ci", "_0900_as_ci", "_0900_as_cs", "_0900_bin", "_uca1400_ai_ci"});
+  const std::string& name = column.collation;
+  const bool is_plain_set =
+      name.starts_with("utf8") || name.starts_with("ascii") || name.starts_with("latin1");
+  return column.type.logical == LogicalType::kText && is_plain_set &&
+         (name == "latin1_swedish_ci" ||
+          std::ranges::count(kPlain, name.substr(name.find('_'))) != 0);
+}
+
 void AddTargetColumn(const CatalogColumn& column, MySqlTable& table) {
   ColumnFacts facts{.quoted_name = Identifier(column.name),
                     .kind = KindOfColumn(BaseTypeName(column.type.native)),
@@ -60,7 +74,8 @@ void AddTargetColumn(const CatalogColumn& column, MySqlTable& table) {
                            .nullable = column.nullable,
                            .generated = column.generated,
                            .compares_exactly = ComparesExactly(column.type, column.collation),
-                           .collation = column.collation});
+                           .collation = column.collation,
+                           .ascii_is_plain = IsAsciiPlain(column)});
 }
 
 void AddUniqueKey(const CatalogIndex& index, MySqlTable& table) {
@@ -107,7 +122,6 @@ std::shared_ptr<const MySqlTable> DescribeTargetTable(Connection& connection,
   table->has_row_aliases = !connection.IsMariaDb() && connection.Version() >= kFirstWithRowAliases;
   table->is_mariadb = connection.IsMariaDb();
   DescribeStorage(connection, *table);
-  table->has_live_triggers = CheckTriggers(connection, name);
   const std::vector<CatalogColumn> columns = ReadColumns(connection, name);
   for (const CatalogColumn& column : columns) {
     AddTargetColumn(column, *table);
@@ -117,6 +131,7 @@ std::shared_ptr<const MySqlTable> DescribeTargetTable(Connection& connection,
       AddUniqueKey(index, *table);
     }
   }
+  DescribeTriggers(connection, *table);
   // Ranges, character sets and the years of a TIMESTAMP are narrower than their logical types.
   table->has_value_rules = true;
   return table;

@@ -5,10 +5,31 @@
 #include "base/text.h"
 #include "connectors/mysql/grants.h"
 #include "connectors/mysql/target/table.h"
+#include "connectors/sql/trigger_text.h"
 
 namespace trailgate::mysql {
+namespace {
 
-bool CheckTriggers(Connection& connection, const TableName& table) {
+// Whether all of the body stands in one IF that is false for Replicat.
+bool SkipsReplicat(const std::string& body) try {
+  std::string words;
+  for (const sql::SqlToken& token : sql::Tokenize(body, kSqlDialect, {})) {
+    words += token.kind == sql::SqlToken::Kind::kString ? "'' " : LowerCase(token.text) + ' ';
+  }
+  const std::string test = fmt::format("if @ {} is null then ", kReplicatVariable.substr(1));
+  const bool is_block = words.starts_with("begin ");
+  const std::size_t first_end = words.find(" end if ");
+  return words.starts_with(is_block ? "begin " + test : test) && first_end != std::string::npos &&
+         words.substr(first_end) == (is_block ? " end if ; end " : " end if ") &&
+         words.find(" else") == std::string::npos && body.find("/*") == std::string::npos;
+} catch (const Error&) {
+  return false;  // it was written under other rules for quotes
+}
+
+}  // namespace
+
+void DescribeTriggers(Connection& connection, TargetTable& described) {
+  const TableName& table = described.name;
   const Result result = connection.Execute(
       fmt::format("SELECT TRIGGER_NAME, ACTION_STATEMENT FROM information_schema.TRIGGERS "
                   "WHERE EVENT_OBJECT_SCHEMA = {} AND EVENT_OBJECT_TABLE = {}",
@@ -23,8 +44,14 @@ bool CheckTriggers(Connection& connection, const TableName& table) {
                             connection.Facts().user, ToString(table)),
                 WriterGrant(connection, table));
   }
+  described.has_live_triggers = !result.Empty();
+  described.triggers_keep_to_their_row = true;
   for (const ResultRow& row : result.Rows()) {
-    if (LowerCase(row.Text("ACTION_STATEMENT")).find(kReplicatVariable) == std::string::npos) {
+    const std::string body = row.Text("ACTION_STATEMENT");
+    if (!SkipsReplicat(body) && !sql::KeepsToItsRow(body, kSqlDialect, described)) {
+      described.triggers_keep_to_their_row = false;
+    }
+    if (LowerCase(body).find(kReplicatVariable) == std::string::npos) {
       throw Error(ErrorCode::kPermissionDenied,
                   fmt::format("the trigger {} on {} would repeat the source's work, and MySQL "
                               "cannot turn it off",
@@ -34,7 +61,6 @@ bool CheckTriggers(Connection& connection, const TableName& table) {
                               kReplicatVariable));
     }
   }
-  return !result.Empty();
 }
 
 }  // namespace trailgate::mysql

@@ -1,0 +1,36 @@
+#include "apply/connection_pool.h"
+
+#include <utility>
+
+#include "base/clock.h"
+
+namespace trailgate {
+
+const std::vector<Target*>& ConnectionPool::Ready() {
+  while (!opening_.empty() &&
+         opening_.front().wait_for(Milliseconds(0)) == std::future_status::ready) {
+    std::future<std::unique_ptr<Target>> opened = std::move(opening_.front());
+    opening_.erase(opening_.begin());
+    if (std::unique_ptr<Target> peer = opened.get()) {
+      open_.push_back(peers_.emplace_back(std::move(peer)).get());
+    } else {
+      was_declined_ = true;
+    }
+  }
+  return open_;
+}
+
+const std::vector<Target*>& ConnectionPool::Settled() {
+  for (const auto& peer : opening_) {
+    peer.wait();
+  }
+  return Ready();
+}
+
+void ConnectionPool::GrowTo(std::size_t count) {
+  while (!was_declined_ && open_.size() + opening_.size() < count) {
+    opening_.push_back(std::async(std::launch::async, &Target::OpenPeer, &First()));
+  }
+}
+
+}  // namespace trailgate
