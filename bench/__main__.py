@@ -5,7 +5,15 @@ import os
 import statistics
 import sys
 
-from bench.contenders import BARE_QUERIES, PLAIN_MIRROR, SUBSCRIBER, TRAILGATE, Result, Usage
+from bench.contenders import (
+    BARE_QUERIES,
+    ONE_WORKER,
+    PLAIN_MIRROR,
+    SUBSCRIBER,
+    TRAILGATE,
+    Result,
+    Usage,
+)
 from bench.operating import MEASUREMENTS
 from bench.race import race
 from bench.workloads import WORKLOADS, Workload
@@ -59,8 +67,8 @@ def describe(runs: list[Run]) -> str:
         f"{name} {statistics.median(run[name].seconds for run in runs):.2f} s"
         for name in sorted(runs[0])
     ]
-    if SUBSCRIBER in runs[0]:
-        parts.append(f"ratio {balanced_ratio(runs, SUBSCRIBER, TRAILGATE):.2f}x")
+    for rival in {SUBSCRIBER, ONE_WORKER}.intersection(runs[0]):
+        parts.append(f"ratio {balanced_ratio(runs, rival, TRAILGATE):.2f}x")
     if BARE_QUERIES in runs[0]:
         cost = statistics.median(
             (run[TRAILGATE].seconds - run[PLAIN_MIRROR].seconds) / run[BARE_QUERIES].seconds

@@ -21,6 +21,7 @@ TIMEOUT_SECONDS = 1800
 TRAILGATE = "Trailgate"
 SUBSCRIBER = "subscriber"
 PLAIN_MIRROR = "plain mirror"
+ONE_WORKER = "1 worker"
 BARE_QUERIES = "bare queries"
 
 

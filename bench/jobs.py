@@ -31,6 +31,16 @@ class Job:
 
 MIRROR = Job()
 
+SLEEPING_TRIGGER = """
+    CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql
+      AS $$ BEGIN PERFORM pg_sleep(0.002); RETURN NEW; END $$;
+    CREATE TRIGGER pause BEFORE INSERT ON orders FOR EACH ROW EXECUTE FUNCTION pause();
+    ALTER TABLE orders ENABLE ALWAYS TRIGGER pause"""
+
+
+def on_workers(count: int, *target_sql: str) -> Job:
+    return Job(replicat_rules=f"APPLY_PARALLELISM {count}\n{MAP_ALL}", target_sql=target_sql)
+
 
 def mapped(**tables: tuple[str, str]) -> Job:
     """Takes each table's MAP options, and the query that means the same."""

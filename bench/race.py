@@ -14,7 +14,8 @@ from bench.contenders import (
     Trailgate,
     run_bare_queries,
 )
-from bench.jobs import MIRROR, Check, Job
+from bench.delay_proxy import delayed
+from bench.jobs import Check, Job
 from bench.workloads import Workload
 from harness.database import Database, run_client
 from harness.home import Home
@@ -61,7 +62,7 @@ def race(workload: Workload, scale: float, trailgate_first: bool) -> dict[str, R
     """Returns each contender's result by its name."""
     jobs = {TRAILGATE: workload.job}
     if workload.rival:
-        jobs[workload.rival] = workload.job if workload.rival == SUBSCRIBER else MIRROR
+        jobs[workload.rival] = workload.job if workload.rival == SUBSCRIBER else workload.rival_job
 
     with contextlib.ExitStack() as stack:
         source_server = stack.enter_context(Server(SETTINGS))
@@ -75,6 +76,10 @@ def race(workload: Workload, scale: float, trailgate_first: bool) -> dict[str, R
         contenders: dict[str, Contender] = {}
         for name, job in jobs.items():
             target = restore(dump, target_server, f"target{len(contenders)}", job)
+            if name == TRAILGATE and workload.delay_seconds:
+                port = stack.enter_context(delayed(target.port, workload.delay_seconds))
+                target = stack.enter_context(Database(port, target.name))
+                target.execute("SELECT 'the proxy has started'")
             if name == SUBSCRIBER:
                 contenders[name] = Subscriber(source, target, job)
             elif name == TRAILGATE and workload.pumped:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench.contenders import PLAIN_MIRROR, SUBSCRIBER
+from bench.contenders import ONE_WORKER, PLAIN_MIRROR, SUBSCRIBER
 from bench.jobs import (
     BAD_ORDERS,
     BAD_PGBENCH_ROWS,
@@ -13,8 +13,10 @@ from bench.jobs import (
     MIRROR,
     NO_COLLISIONS,
     PGBENCH_HISTORY,
+    SLEEPING_TRIGGER,
     WITH_DDL,
     Job,
+    on_workers,
 )
 from harness.database import Database, run_client
 from harness.server import postgres_program
@@ -37,6 +39,10 @@ class Workload:
     memory_limit_bytes: int = 256_000_000
     # Trailgate's trail goes through a pump to a second home. Its rival's does not.
     pumped: bool = False
+    # Added to each of Trailgate's round trips to its target, and to none of its rival's.
+    delay_seconds: float = 0
+    # For a rival that is Trailgate too.
+    rival_job: Job = MIRROR
 
 
 def scaled(size: int, scale: float) -> int:
@@ -135,6 +141,11 @@ def insert_fewer_orders(source: Database, scale: float) -> None:
     insert_in_bulk(source, scale / 5)
 
 
+def insert_single_orders(source: Database, scale: float) -> None:
+    for number in range(scaled(4000, scale)):
+        insert_orders(source, first=number, count=1)
+
+
 WORKLOADS = [
     Workload("pgbench", "scale 10, 200,000 transactions", prepare_pgbench, run_pgbench),
     Workload(
@@ -167,6 +178,39 @@ WORKLOADS = [
         create_orders,
         insert_two_gigabytes,
         rival=None,
+    ),
+    Workload(
+        "latency",
+        "pgbench, with 5 ms added to each round trip to the target",
+        prepare_pgbench,
+        run_pgbench,
+        rival=PLAIN_MIRROR,
+        delay_seconds=0.005,
+    ),
+    Workload(
+        "latency-bulk",
+        "bulk-insert, with 5 ms added to each round trip to the target",
+        create_orders,
+        insert_in_bulk,
+        rival=PLAIN_MIRROR,
+        delay_seconds=0.005,
+    ),
+    Workload(
+        "waiting",
+        "4,000 one-row transactions on 4 workers, where a trigger sleeps 2 ms for each row",
+        create_orders,
+        insert_single_orders,
+        on_workers(4, SLEEPING_TRIGGER),
+        rival=ONE_WORKER,
+        rival_job=on_workers(1, SLEEPING_TRIGGER),
+    ),
+    Workload(
+        "parallel",
+        "pgbench, with APPLY_PARALLELISM 4",
+        prepare_pgbench,
+        run_pgbench,
+        on_workers(4),
+        rival=PLAIN_MIRROR,
     ),
     Workload(
         "mapping",

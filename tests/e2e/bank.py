@@ -26,6 +26,19 @@ def transfer(database, rng):
     )
 
 
+def audited_transfers(database):
+    """How many there are. The balances of the same moment must follow from exactly those."""
+    total, weighted, moved, transfers = database.query(
+        """SELECT (SELECT sum(balance) FROM accounts),
+                  (SELECT sum(id * (balance - 1000)) FROM accounts),
+                  sum(amount * (payee - payer)), count(*)
+           FROM transfers"""
+    )[0]
+    assert total == TOTAL or (total is None and transfers == 0)
+    assert (weighted or 0) == (moved or 0)
+    return transfers
+
+
 @contextlib.contextmanager
 def tellers_at_work(database):
     closing = threading.Event()

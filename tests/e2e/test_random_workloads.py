@@ -1,4 +1,4 @@
-"""Folded and ordered apply must both end at the source's state, on every kind of target."""
+"""Folded, ordered and parallel apply must all end at the source's state, on every target."""
 
 import pytest
 
@@ -23,15 +23,16 @@ def new_target(home, target_server, new_database, ordinary_user):
     return create
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed, workers", enumerate([1, 2, 8]))
 @pytest.mark.parametrize("kind", ["superuser", "owner", "sqlite"])
-def test_folded_and_ordered_apply_both_give_the_source_s_rows(
-    pipeline, home, source, new_target, kind, seed
+def test_folded_ordered_and_parallel_apply_all_give_the_source_s_rows(
+    pipeline, home, source, new_target, kind, seed, workers
 ):
     source.execute(f"{schema('bytea')}; {STORE_OUT_OF_LINE}")
     pipeline.add_extract()
     targets = {}
-    for group, parameter in (("batched", ""), ("single", "NOBATCHSQL")):
+    spread = f"APPLY_PARALLELISM {workers}\nGROUPTRANSOPS 10"
+    for group, parameter in (("batched", ""), ("single", "NOBATCHSQL"), ("spread", spread)):
         targets[group] = new_target(kind, group)
         pipeline.add_replicat(f"{parameter}\n{MAP_ALL}", group, targets[group])
     workload = RandomWorkload(source, f"{kind} {seed}")

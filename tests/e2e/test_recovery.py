@@ -6,6 +6,7 @@ import time
 import pytest
 
 import bank
+from harness.pipeline import MAP_ALL
 from harness.server import FAST, IMMEDIATE
 from support import LEDGER, is_queuing_for_ledger, warnings_about, write_ledger
 
@@ -13,24 +14,30 @@ each_side = pytest.mark.parametrize("side", ["source", "target"])
 
 
 @pytest.mark.all_versions
-@pytest.mark.parametrize("engine", ["target", "sqlite"], ids=["postgresql", "sqlite"])
+@pytest.mark.parametrize(
+    "engine, workers",
+    [("target", None), ("target", 1), ("target", 2), ("target", 8), ("sqlite", None)],
+    ids=["postgresql", "1-worker", "2-workers", "8-workers", "sqlite"],
+)
 def test_killing_both_groups_again_and_again_under_load_leaves_the_target_equal(
-    request, pipeline, home, source, engine
+    request, pipeline, home, source, engine, workers
 ):
     target = request.getfixturevalue(engine)
     source.execute(bank.SCHEMA)
     target.execute(bank.SCHEMA)
     pipeline.add_extract(megabytes=1)
-    pipeline.add_replicat(target=target)
+    # Small batches overlap even when the target keeps up.
+    parallelism = f"APPLY_PARALLELISM {workers}\nGROUPTRANSOPS 12" if workers else ""
+    pipeline.add_replicat(f"{parallelism}\n{MAP_ALL}", target=target)
     source.execute(bank.OPEN_ACCOUNTS)
     rng = random.Random(1)
     running = {group: home.start(group) for group in ("ext1", "rep1")}
 
     def arrived():
-        return target.query("SELECT count(*) FROM transfers")[0][0]
+        return bank.audited_transfers(target)
 
     with bank.tellers_at_work(source):
-        for _ in range(20):
+        for _ in range(10 if workers else 20):
             before = arrived()
             home.wait_until(lambda: arrived() > before, "more transfers")
             # A group that is drawn twice is killed while it recovers.
