@@ -42,14 +42,12 @@ Applier::Setup SetupFor(Target& target, Applier::Setup setup) {
   return setup;
 }
 
-BackgroundWriter::Committer CommitterFor(const Applier::Setup& setup) {
-  return [&setup](Target& target, const Checkpoint& stored, const Checkpoint& next) {
-    if (setup.ledger) {
-      setup.ledger->commit(target, next);
-    } else {
-      target.Commit(setup.key, stored, next);
-    }
-  };
+BackgroundWriter::Setup WritingFor(const Applier::Setup& setup, const Checkpoint& stored,
+                                   Log& log) {
+  return {.committer = {&setup.key, setup.ledger ? setup.ledger->commit : nullptr},
+          .stored = stored,
+          .workers = WorkersFor(*setup.settings, setup.group, log),
+          .pace = &setup.memory->pace};
 }
 
 }  // namespace
@@ -72,7 +70,7 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
       plans_per_commit_(target.PlansPerCommit()),
       tracker_(*setup.settings, target.Facts()),
       calls_([this]() -> SqlSession& { return Session(); }, log),
-      batch_(target, *setup.settings, CommitterFor(setup_), read_, *setup.monitor, log),
+      batch_(target, *setup.settings, WritingFor(setup_, read_, log), *setup.monitor, log),
       mapper_({*setup.settings, tracker_.Process(), calls_, log}, setup.rivals, batch_.Writer()),
       router_(mapper_, calls_, batch_, setup.memory->effects) {
   read_.position = start_;
@@ -211,7 +209,8 @@ bool Applier::StopsBefore(const Record& record) {
 
 // While the target is busy, whatever arrives can still join this batch at no cost in delay.
 bool Applier::CommitWhenTargetIsFree() {
-  if (!batch_.Writer().WaitForRoom(IsLarge(), Milliseconds(1))) {
+  if (!batch_.Writer().WaitForRoom(open_ ? BackgroundWriter::Size() : BatchSize(),
+                                   Milliseconds(1))) {
     return true;
   }
   if (open_ || !HasUnfinishedWork()) {
@@ -363,6 +362,7 @@ void Applier::Take(const CommitRecord& commit) {
     return;
   }
   const bool enough_operations =
+      batch_.Writer().IsEnough(operations_) ||
       operations_ >= setup_.settings->group_operations.value_or(
                          batch_.HasWrittenEarly() ? kMostOperationsWrittenEarly : UINT64_MAX);
   const bool enough_transactions =
@@ -389,15 +389,16 @@ bool Applier::HasUnfinishedWork() const {
   return transactions_ > 0 || commit_due_ || sync_due_;
 }
 
-bool Applier::IsLarge() {
-  return setup_.settings->fold && !caution_ && batch_.Bytes() >= setup_.plan_bytes / 4;
+BackgroundWriter::Size Applier::BatchSize() const {
+  return {operations_,
+          setup_.settings->fold && !caution_ && batch_.Bytes() >= setup_.plan_bytes / 4};
 }
 
 void Applier::Send(bool commit) {
   if (commit) {
     drift_.Save();
   }
-  sync_due_ = batch_.Send(commit ? std::optional(read_) : std::nullopt, source_time_, IsLarge());
+  sync_due_ = batch_.Send(commit ? std::optional(read_) : std::nullopt, source_time_, BatchSize());
   // A target transaction that has been written to should not stay open longer than it must.
   commit_due_ = !commit;
   if (!commit) {
@@ -406,7 +407,10 @@ void Applier::Send(bool commit) {
   operations_ = 0;
   full_plans_ = 0;
   const std::uint64_t sent = std::exchange(transactions_, 0);
-  sent_ = {sent_.back(), {read_.position, read_.changes_applied, sent}};
+  sent_.push_back({read_.position, read_.changes_applied, sent});
+  if (sent_.size() > batch_.Writer().MostUnderWay()) {
+    sent_.pop_front();
+  }
   if (caution_) {
     batch_.Writer().Wait();
     caution_->transactions_left -= std::min(caution_->transactions_left, sent);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <span>
 #include <vector>
@@ -21,6 +21,7 @@ struct ApplyMemory {
   ApplyMemory(Monitor& monitor, Log& log) : effects(monitor, log) {}
 
   EventEffects effects;
+  Pace pace;
   std::vector<CollisionOverride> collision_overrides;
   // SKIPTRANSACTION, and the transaction that it turned out to mean.
   bool skip_next = false;
@@ -48,6 +49,8 @@ class Applier {
 
   struct Setup {
     const GroupSettings* settings = nullptr;
+    // Null for a load or a dry run, which is never a parallel one.
+    const Group* group = nullptr;
     // Other Replicats that write to the same database.
     std::span<const GroupSettings> rivals;
     CheckpointKey key;
@@ -62,8 +65,7 @@ class Applier {
     std::optional<TrailPosition> keep_trail_from;
     std::optional<Ledger> ledger;
     DriftWatch::Means drift;
-    // A plan is committed once it takes this much memory. One is built while up to two others are
-    // written.
+    // A plan is committed once it takes this much memory. One is built while others are written.
     std::size_t plan_bytes = std::size_t{4} << 20;
   };
 
@@ -145,7 +147,7 @@ class Applier {
   void Take(const HeartbeatRecord& heartbeat);
   [[nodiscard]] bool HasUnfinishedWork() const;
   [[nodiscard]] bool IsAlone() const { return caution_ && caution_->in_order; }
-  [[nodiscard]] bool IsLarge();
+  [[nodiscard]] BackgroundWriter::Size BatchSize() const;
   void Send(bool commit);
   void CheckTrailIdentity();
   void ForgetTarget();
@@ -208,8 +210,8 @@ class Applier {
   std::uint64_t transactions_ = 0;
   std::uint64_t operations_ = 0;
   std::size_t full_plans_ = 0;
-  // The last two that were sent, which may yet fail.
-  std::array<SentCommit, 2> sent_;
+  // The last that were sent, which may yet fail.
+  std::deque<SentCommit> sent_;
   // Of the last row in this transaction.
   const TableSchema* last_schema_ = nullptr;
   std::optional<Csn> stop_after_;

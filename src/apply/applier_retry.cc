@@ -54,7 +54,7 @@ void Applier::Retry(const Error& error) {
   open_.reset();
   transactions_ = 0;
   operations_ = 0;
-  sent_ = {};
+  sent_.clear();
   commit_due_ = false;
   is_at_stop_ = false;
   latest_csn_ = read_.csn;
@@ -65,7 +65,7 @@ void Applier::Retry(const Error& error) {
 }
 
 std::uint64_t Applier::FailedTransactions() const {
-  const auto* const uncommitted = std::ranges::find_if(sent_, [&](const SentCommit& commit) {
+  const auto uncommitted = std::ranges::find_if(sent_, [&](const SentCommit& commit) {
     return std::tie(read_.position, read_.changes_applied) <
            std::tie(commit.end, commit.changes_applied);
   });

@@ -7,29 +7,17 @@
 #include "mapping/discards.h"
 
 namespace trailgate {
-namespace {
-
-// Prepared calls belong to one connection.
-bool NeedsOneConnection(const GroupSettings& settings) {
-  return std::ranges::any_of(settings.rules, [](const TableRule& rule) {
-    return !rule.lookups.empty() ||
-           (rule.exception_map != nullptr && !rule.exception_map->lookups.empty());
-  });
-}
-
-}  // namespace
 
 OpenBatch::OpenBatch(Target& target, const GroupSettings& settings,
-                     BackgroundWriter::Committer committer, const Checkpoint& stored,
-                     Monitor& monitor, Log& log)
+                     const BackgroundWriter::Setup& writing, Monitor& monitor, Log& log)
     : monitor_(monitor),
       log_(log),
-      durable_(stored.position),
+      durable_(writing.stored.position),
       planner_(settings.fold, log),
       tally_(monitor),
-      discards_(OpenDiscardFile(settings, {stored.csn, stored.changes_applied})),
+      discards_(OpenDiscardFile(settings, {writing.stored.csn, writing.stored.changes_applied})),
       failures_(target, planner_, tally_, discards_),
-      writer_(target, std::move(committer), stored, !NeedsOneConnection(settings)) {}
+      writer_(target, writing, log) {}
 
 void OpenBatch::TakeInputFrom(const Storage& input) {
   input_ = &input;
@@ -68,17 +56,17 @@ void OpenBatch::Truncate(TruncateStep step) {
 }
 
 bool OpenBatch::Send(const std::optional<Checkpoint>& commit, Timestamp source_time,
-                     bool is_large) {
+                     BackgroundWriter::Size size) {
   if (failures_.IsCareful()) {
     WriteNow();
   }
   keeps_input_ = false;
   if (!commit) {
-    writer_.Write(planner_.TakePlan(), std::nullopt, is_large);
-    return is_large;
+    writer_.Write(planner_.TakePlan(), std::nullopt, size);
+    return size.is_large;
   }
   const bool has_discards = discards_.WaitingEntries() > 0;
-  const bool is_lazy = is_large && !has_discards;
+  const bool is_lazy = size.is_large && !has_discards;
   if (has_discards) {
     discards_.Prepare({commit->csn, commit->changes_applied});
   }
@@ -87,7 +75,8 @@ bool OpenBatch::Send(const std::optional<Checkpoint>& commit, Timestamp source_t
     monitor_.Count(counts);
     monitor_.Reached({at.csn, source_time, at.position, std::min(durable_, kept_from_)});
   };
-  writer_.Write(planner_.TakePlan(), BackgroundWriter::Commit{*commit, report}, is_lazy);
+  writer_.Write(planner_.TakePlan(), BackgroundWriter::Commit{*commit, report},
+                {size.operations, is_lazy});
   if (has_discards) {
     writer_.Wait();
     PublishDiscards(discards_, log_);

@@ -11,9 +11,9 @@ namespace trailgate {
 // together.
 class OpenBatch {
  public:
-  // All must outlive it. `stored` is the target's checkpoint.
-  OpenBatch(Target& target, const GroupSettings& settings, BackgroundWriter::Committer committer,
-            const Checkpoint& stored, Monitor& monitor, Log& log);
+  // All must outlive it.
+  OpenBatch(Target& target, const GroupSettings& settings, const BackgroundWriter::Setup& writing,
+            Monitor& monitor, Log& log);
 
   [[nodiscard]] BackgroundWriter& Writer() { return writer_; }
   [[nodiscard]] Planner& Plans() { return planner_; }
@@ -54,7 +54,8 @@ class OpenBatch {
 
   // Writes the plan, and with `commit` ends the transaction. `source_time` is as in Progress.
   // Returns whether that commit may not be durable until another has followed.
-  bool Send(const std::optional<Checkpoint>& commit, Timestamp source_time, bool is_large);
+  bool Send(const std::optional<Checkpoint>& commit, Timestamp source_time,
+            BackgroundWriter::Size size);
 
   // Call when all has been committed, and the trail has been read up to `read`.
   void ReportIdle(const Checkpoint& read, Timestamp source_time);

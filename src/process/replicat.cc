@@ -122,6 +122,7 @@ class Replicat {
         group, running_.options.dry_run ? KnownTables::Use::kDryRun : KnownTables::Use::kReplicat);
     const std::unique_ptr<DriftAdvisor> advisor = MakeAdvisor(Stage{group, running_.settings});
     Applier::Setup setup{.settings = &running_.settings,
+                         .group = running_.options.dry_run ? nullptr : &group,
                          .rivals = rivals_,
                          .key = CheckpointKeyOf(group),
                          .monitor = &monitor_,

@@ -117,19 +117,25 @@ std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) {
 
 void CheckpointStore::Move(const CheckpointKey& key, const Checkpoint& expected,
                            const Checkpoint& next) {
-  const Result result =
-      Run(key.table,
-          fmt::format(R"(UPDATE {{}} SET trail_id = $5, seqno = $6, rba = $7, log_csn = $8,
-                       audit_ts = timestamptz 'epoch' + $9::bigint * interval '1 microsecond',
-                       last_update_ts = now(),
-                       changes_applied = $11
-                     WHERE {} AND seqno = $3 AND rba = $4 AND changes_applied = $10)",
-                      kOwnRow),
-          {key.group_name, key.group_id, std::to_string(expected.position.sequence),
-           std::to_string(expected.position.offset), next.trail_id,
-           std::to_string(next.position.sequence), std::to_string(next.position.offset),
-           std::to_string(next.csn), std::to_string(next.commit_time.time_since_epoch().count()),
-           std::to_string(expected.changes_applied), std::to_string(next.changes_applied)});
+  CheckMoved(key, connection_.Try(MoveSql(key, expected, next)));
+}
+
+std::string CheckpointStore::MoveSql(const CheckpointKey& key, const Checkpoint& expected,
+                                     const Checkpoint& next) {
+  return fmt::format(
+      R"(UPDATE {} SET trail_id = {}, seqno = {}, rba = {}, changes_applied = {}, log_csn = {},
+           audit_ts = timestamptz 'epoch' + ({})::bigint * interval '1 microsecond',
+           last_update_ts = now()
+         WHERE group_name = {} AND group_key = {}
+           AND seqno = {} AND rba = {} AND changes_applied = {})",
+      Identifier(key.table), Literal(next.trail_id), next.position.sequence, next.position.offset,
+      next.changes_applied, next.csn, next.commit_time.time_since_epoch().count(),
+      Literal(key.group_name), Literal(key.group_id), expected.position.sequence,
+      expected.position.offset, expected.changes_applied);
+}
+
+void CheckpointStore::CheckMoved(const CheckpointKey& key, const Result& result) const {
+  ThrowIfFailed(key.table, result);
   if (result.RowsAffected() != 1) {
     throw sql::CheckpointMoved(key);
   }
@@ -176,6 +182,11 @@ bool CheckpointStore::Exists(const TableName& table) {
 Result CheckpointStore::Run(const TableName& table, const std::string& sql,
                             const std::vector<std::string>& parameters) {
   Result result = connection_.Try(fmt::format(fmt::runtime(sql), Identifier(table)), parameters);
+  ThrowIfFailed(table, result);
+  return result;
+}
+
+void CheckpointStore::ThrowIfFailed(const TableName& table, const Result& result) const {
   if (result.SqlState() == sql_state::kInsufficientPrivilege) {
     throw Error(
         ErrorCode::kPermissionDenied,
@@ -187,7 +198,6 @@ Result CheckpointStore::Run(const TableName& table, const std::string& sql,
   if (result.Failed()) {
     throw result.ToError();
   }
-  return result;
 }
 
 }  // namespace trailgate::postgres

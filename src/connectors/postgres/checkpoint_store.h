@@ -22,12 +22,18 @@ class CheckpointStore {
   // Within the open transaction.
   void Move(const CheckpointKey& key, const Checkpoint& expected, const Checkpoint& next);
 
+  // The same in two parts, for a caller who sends the statement itself.
+  [[nodiscard]] static std::string MoveSql(const CheckpointKey& key, const Checkpoint& expected,
+                                           const Checkpoint& next);
+  void CheckMoved(const CheckpointKey& key, const Result& result) const;
+
  private:
   [[nodiscard]] static TableName StoredName(const TablePattern& name);
   [[nodiscard]] TableName DefaultName();
   [[nodiscard]] bool Exists(const TableName& table);
   Result Run(const TableName& table, const std::string& sql,
              const std::vector<std::string>& parameters);
+  void ThrowIfFailed(const TableName& table, const Result& result) const;
 
   Connection& connection_;
 };

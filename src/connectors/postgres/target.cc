@@ -30,6 +30,8 @@ std::vector<std::string> ArraysOfKeys(std::span<const Value> keys, std::size_t p
   return arrays;
 }
 
+constexpr const char* kCommitLazilySql = "SET LOCAL synchronous_commit = off";
+
 class PostgresTarget : public Target {
  public:
   explicit PostgresTarget(const DatabaseAddress& address)
@@ -86,6 +88,12 @@ class PostgresTarget : public Target {
 
   std::optional<Refusal> Write(const WritePlan& plan) override { return WritePlanned(plan, false); }
 
+  std::optional<Refusal> WriteLast(const WritePlan& plan, const ComingCommit& commit) override {
+    std::optional<Refusal> refusal = WritePlanned(plan, false, &commit);
+    has_moved_checkpoint_ = !refusal;
+    return refusal;
+  }
+
   std::optional<Refusal> TryWrite(const WritePlan& plan) override {
     return WritePlanned(plan, true);
   }
@@ -130,7 +138,9 @@ class PostgresTarget : public Target {
 
   void Commit(const CheckpointKey& key, const Checkpoint& expected,
               const Checkpoint& next) override {
-    Checkpoints().Move(key, expected, next);
+    if (!std::exchange(has_moved_checkpoint_, false)) {
+      Checkpoints().Move(key, expected, next);
+    }
     CommitOpenTransaction();
   }
 
@@ -152,7 +162,9 @@ class PostgresTarget : public Target {
   }
 
   void AllowLazyCommit() override {
-    transaction_.Settled().Execute("SET LOCAL synchronous_commit = off");
+    if (!has_moved_checkpoint_) {
+      transaction_.Settled().Execute(kCommitLazilySql);
+    }
   }
 
   [[nodiscard]] std::unique_ptr<Target> OpenPeer() const override {
@@ -173,7 +185,15 @@ class PostgresTarget : public Target {
 
   void EndRivalSessions() override { EndOtherSeatSessions(transaction_.Settled(), address_.seat); }
 
+  bool IsInTheWay() override {
+    return !transaction_.Settled()
+                .Execute(R"(SELECT FROM pg_catalog.pg_locks WHERE NOT granted
+                            AND pg_catalog.pg_backend_pid() = ANY (pg_catalog.pg_blocking_pids(pid)))")
+                .Empty();
+  }
+
   void Rollback() override {
+    has_moved_checkpoint_ = false;
     transaction_.Rollback();
     writer_.ForgetStatements();
   }
@@ -205,19 +225,33 @@ class PostgresTarget : public Target {
     }
   }
 
-  std::optional<Refusal> WritePlanned(const WritePlan& plan, bool guarded) {
+  std::optional<Refusal> WritePlanned(const WritePlan& plan, bool guarded,
+                                      const ComingCommit* commit = nullptr) {
     if (writer_.HoldsTooManyStatements()) {
       std::ignore = transaction_.Settled();
       writer_.ForgetStatements();
     }
     transaction_.Enter(guarded, Transaction::Settings::kWriter);
-    std::optional<Refusal> refusal = writer_.Write(plan);
+    std::optional<Refusal> refusal =
+        commit == nullptr ? writer_.Write(plan) : WriteWithCheckpoint(plan, *commit);
     if (refusal) {
       transaction_.Undo();
     } else if (!plan.steps.empty()) {
       transaction_.Keep();
     }
     return refusal;
+  }
+
+  std::optional<Refusal> WriteWithCheckpoint(const WritePlan& plan, const ComingCommit& commit) {
+    if (commit.is_lazy) {
+      transaction_.Queue().Send(kCommitLazilySql, 0);
+    }
+    const PlanWriter::Closing move{
+        CheckpointStore::MoveSql(*commit.key, commit.expected, commit.next),
+        [&](const Result& result) {
+          CheckpointStore(connection_).CheckMoved(*commit.key, result);
+        }};
+    return writer_.Write(plan, &move);
   }
 
   DatabaseAddress address_;
@@ -228,6 +262,8 @@ class PostgresTarget : public Target {
   PostgresSession session_;
   PostgresSchemaWriter schemas_;
   std::string durable_level_;
+  // WriteLast() has done all of the commit's work but COMMIT.
+  bool has_moved_checkpoint_ = false;
 };
 
 }  // namespace

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "connectors/postgres/call_preparer.h"
 #include "connectors/postgres/names.h"
 #include "connectors/postgres/table_directory.h"
 #include "connectors/postgres/table_sql.h"
 #include "connectors/postgres/types.h"
 #include "connectors/postgres/user_log.h"
+#include "connectors/sql/trigger_text.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -24,15 +26,41 @@ constexpr std::string_view kWithTree = R"(
     JOIN pg_class c ON c.oid = h.inhrelid AND c.relispartition)
 )";
 
+// For the trigger `g` of the constraint `k`.
+constexpr std::string_view kCascadesSql = R"(g.tgrelid = k.confrelid
+  AND (k.confdeltype IN ('c', 'n', 'd') OR k.confupdtype IN ('c', 'n', 'd')))";
+
+// $3 is the session's replication role.
+std::string IsLiveTriggerSql() {
+  return fmt::format("g.tgenabled IN ('A', $3) AND g.tgfoid NOT IN ({}) AND g.tgname <> '{}'",
+                     UserFunctionsSql(), kBlockTrigger);
+}
+
 // With only pg_catalog on the path, no user's object can stand in for a built-in one, and
 // format_type() qualifies the rest.
+class CatalogPath {
+ public:
+  explicit CatalogPath(Connection& connection)
+      : connection_(connection),
+        former_(connection
+                    .Execute(R"(SELECT former,
+                                  pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', false)
+                                FROM pg_catalog.current_setting('search_path') AS former)")
+                    .First()
+                    .Text("former")) {}
+
+  void Restore() { connection_.Execute("SELECT set_config('search_path', $1, false)", {former_}); }
+
+ private:
+  Connection& connection_;
+  std::string former_;
+};
+
 Result QueryCatalog(Connection& connection, const std::string& sql,
                     const std::vector<std::string>& parameters = {}) {
-  const Result before = connection.Execute("SHOW search_path");
-  connection.Execute("SET search_path = pg_catalog, pg_temp");
+  CatalogPath path(connection);
   Result result = connection.Execute(sql, parameters);
-  connection.Execute("SELECT set_config('search_path', $1, false)",
-                     {before.First().Text("search_path")});
+  path.Restore();
   return result;
 }
 
@@ -54,21 +82,17 @@ std::string MissingGrants(const Connection& connection, const ResultRow& row,
 
 Oid DescribeBehaviour(Connection& connection, bool replica_role, PostgresTable& table) {
   const Result result =
-      QueryCatalog(connection,
-                   fmt::format(R"({},
+      connection.Execute(fmt::format(R"({},
         live AS (
-          SELECT g.tgenabled, g.tgisinternal, k.contype,
-                 g.tgrelid = k.confrelid
-                   AND (k.confdeltype IN ('c', 'n', 'd') OR k.confupdtype IN ('c', 'n', 'd'))
-                   AS cascades
+          SELECT g.tgenabled, g.tgisinternal, k.contype, {} AS cascades
           FROM tree JOIN pg_trigger g ON g.tgrelid = tree.id
           LEFT JOIN pg_constraint k ON k.oid = g.tgconstraint
-          WHERE g.tgenabled IN ('A', $3) AND g.tgfoid NOT IN ({}) AND g.tgname <> '{}'
+          WHERE {}
           UNION ALL
           SELECT w.ev_enabled, false, NULL, false
           FROM tree JOIN pg_rewrite w ON w.ev_class = tree.id WHERE w.ev_enabled IN ('A', $3))
         SELECT c.oid AS id, c.relkind = 'p' AS partitioned,
-          EXISTS (SELECT FROM live WHERE NOT tgisinternal) AS triggers,
+          EXISTS (SELECT FROM live WHERE cascades OR NOT tgisinternal) AS triggers,
           EXISTS (SELECT FROM live WHERE contype = 'f') AS foreign_keys,
           EXISTS (SELECT FROM live WHERE tgenabled = 'O' AND (cascades OR NOT tgisinternal))
             AS repeats_source,
@@ -92,9 +116,9 @@ Oid DescribeBehaviour(Connection& connection, bool replica_role, PostgresTable& 
            FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE', 'TRUNCATE']) p
            WHERE NOT has_table_privilege(c.oid, p)) AS lacks
         FROM tree JOIN pg_class c ON c.oid = tree.id WHERE is_root)",
-                               kWithTree, UserFunctionsSql(), kBlockTrigger,
-                               IsGeneratedSql(connection.Version())),
-                   {table.name.schema, table.name.name, replica_role ? "R" : "O"});
+                                     kWithTree, kCascadesSql, IsLiveTriggerSql(),
+                                     IsGeneratedSql(connection.Version())),
+                         {table.name.schema, table.name.name, replica_role ? "R" : "O"});
   if (result.Empty()) {
     throw Error(ErrorCode::kNotFound,
                 fmt::format("the target has no table {}", ToString(table.name)), "create it");
@@ -122,13 +146,13 @@ void DescribeColumns(Connection& connection, Oid id, PostgresTable& table) {
           ? "NOT EXISTS (SELECT FROM pg_collation WHERE oid = a.attcollation "
             "AND NOT collisdeterministic)"
           : "true";
-  const Result result =
-      QueryCatalog(connection,
-                   fmt::format(R"(
+  const Result result = connection.Execute(
+      fmt::format(R"(
         SELECT a.attname, a.attnotnull, {} AS generated, a.attidentity = 'a' AS always_identity,
           base.*, a.atttypid <> base_id AS is_domain, {} AS deterministic,
           format_type(base_id, -1) AS unbounded, format_type(base_id, base_modifier) AS bounded,
           (SELECT typtype = 'e' FROM pg_type WHERE oid = base_id) AS is_enum,
+          (SELECT typname = 'citext' FROM pg_type WHERE oid = base_id) AS is_citext,
           (SELECT format('OPERATOR(%s.%s)', o.oprnamespace::regnamespace, o.oprname)
            FROM pg_index i, generate_series(0, i.indnkeyatts - 1) k, pg_opclass s, pg_amop m,
                 pg_am, pg_operator o
@@ -139,8 +163,8 @@ void DescribeColumns(Connection& connection, Oid id, PostgresTable& table) {
            ORDER BY i.indisunique DESC LIMIT 1) AS equality
         FROM pg_attribute a {}
         WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum)",
-                               IsGeneratedSql(connection.Version()), deterministic, kJoinBaseType),
-                   {std::to_string(id)});
+                  IsGeneratedSql(connection.Version()), deterministic, kJoinBaseType),
+      {std::to_string(id)});
   for (const ResultRow& row : result.Rows()) {
     const bool one_text = row.Flag("is_enum") || HasOneTextPerValue(row);
     table.columns.push_back({.name = row.Text("attname"),
@@ -148,7 +172,8 @@ void DescribeColumns(Connection& connection, Oid id, PostgresTable& table) {
                              .nullable = !row.Flag("attnotnull"),
                              .generated = row.Flag("generated"),
                              .compares_exactly = one_text && row.Flag("deterministic"),
-                             .updatable = !row.Flag("always_identity")});
+                             .updatable = !row.Flag("always_identity"),
+                             .ascii_is_plain = row.Flag("is_citext") && row.Flag("deterministic")});
     table.column_sql.push_back({.name = Identifier(row.Text("attname")),
                                 .unbounded_type = row.Text("unbounded"),
                                 .bounded_type = row.Text("bounded"),
@@ -158,27 +183,79 @@ void DescribeColumns(Connection& connection, Oid id, PostgresTable& table) {
   }
 }
 
+std::size_t IndexOfColumn(const PostgresTable& table, const std::string& name) {
+  const auto column = std::ranges::find(table.columns, name, &TargetColumn::name);
+  if (column == table.columns.end()) {
+    throw Error(ErrorCode::kUnavailable,
+                fmt::format("table {} is being altered", ToString(table.name)));
+  }
+  return static_cast<std::size_t>(column - table.columns.begin());
+}
+
 void DescribeUniqueKeys(Connection& connection, Oid id, PostgresTable& table) {
-  const Result result = QueryCatalog(connection, R"(
+  const Result result = connection.Execute(R"(
     SELECT i.indexrelid, a.attname
     FROM pg_index i, generate_series(0, i.indnkeyatts - 1) k, pg_attribute a
     WHERE i.indrelid = $1 AND i.indisunique AND i.indisvalid AND i.indimmediate
       AND i.indpred IS NULL AND i.indexprs IS NULL
       AND a.attrelid = i.indrelid AND a.attnum = i.indkey[k]
     ORDER BY i.indisprimary DESC, i.indexrelid, k)",
-                                     {std::to_string(id)});
+                                           {std::to_string(id)});
   Oid index = 0;
   for (const ResultRow& row : result.Rows()) {
     if (std::exchange(index, row.Id("indexrelid")) != row.Id("indexrelid")) {
       table.unique_keys.emplace_back();
     }
-    const auto column = std::ranges::find(table.columns, row.Text("attname"), &TargetColumn::name);
-    if (column == table.columns.end()) {
-      throw Error(ErrorCode::kUnavailable,
-                  fmt::format("table {} is being altered", ToString(table.name)));
-    }
-    table.unique_keys.back().push_back(column - table.columns.begin());
+    table.unique_keys.back().push_back(IndexOfColumn(table, row.Text("attname")));
   }
+}
+
+// Rules, conditions and functions in other languages have no text that could vouch for them.
+bool TriggersKeepToTheirRow(Connection& connection, bool replica_role, const PostgresTable& table) {
+  const Result result =
+      connection.Execute(fmt::format(R"({}
+        SELECT CASE WHEN l.lanname = 'plpgsql' AND g.tgqual IS NULL THEN p.prosrc ELSE '' END AS body
+        FROM tree JOIN pg_trigger g ON g.tgrelid = tree.id JOIN pg_proc p ON p.oid = g.tgfoid
+        JOIN pg_language l ON l.oid = p.prolang LEFT JOIN pg_constraint k ON k.oid = g.tgconstraint
+        WHERE {} AND (NOT g.tgisinternal OR {})
+        UNION ALL
+        SELECT '' FROM tree JOIN pg_rewrite w ON w.ev_class = tree.id WHERE w.ev_enabled IN ('A', $3))",
+                                     kWithTree, IsLiveTriggerSql(), kCascadesSql),
+                         {table.name.schema, table.name.name, replica_role ? "R" : "O"});
+  return std::ranges::all_of(result.Rows(), [&](const ResultRow& row) {
+    return sql::KeepsToItsRow(row.Text("body"), kDialect, table);
+  });
+}
+
+void DescribeReferences(Connection& connection, Oid id, PostgresTable& table) {
+  const Result result = connection.Execute(R"(
+    SELECT k.oid AS id, n.nspname, c.relname, own.attname AS own, other.attname AS other
+    FROM pg_constraint k JOIN pg_class c ON c.oid = k.confrelid
+    JOIN pg_namespace n ON n.oid = c.relnamespace, unnest(k.conkey, k.confkey) AS pair(own, other),
+      pg_attribute own, pg_attribute other
+    WHERE k.conrelid = $1 AND k.contype = 'f' AND (own.attrelid, own.attnum) = (k.conrelid, pair.own)
+      AND (other.attrelid, other.attnum) = (k.confrelid, pair.other)
+    ORDER BY k.oid)",
+                                           {std::to_string(id)});
+  Oid key = 0;
+  for (const ResultRow& row : result.Rows()) {
+    if (std::exchange(key, row.Id("id")) != row.Id("id")) {
+      table.references.push_back({.parent = {row.Text("nspname"), row.Text("relname")}});
+    }
+    table.references.back().columns.push_back(IndexOfColumn(table, row.Text("own")));
+    table.references.back().parent_columns.push_back(row.Text("other"));
+  }
+}
+
+void DescribeAll(Connection& connection, bool replica_role, PostgresTable& table) {
+  const Oid id = DescribeBehaviour(connection, replica_role, table);
+  DescribeColumns(connection, id, table);
+  DescribeUniqueKeys(connection, id, table);
+  if (table.has_live_foreign_keys) {
+    DescribeReferences(connection, id, table);
+  }
+  table.triggers_keep_to_their_row =
+      table.has_live_triggers && TriggersKeepToTheirRow(connection, replica_role, table);
 }
 
 }  // namespace
@@ -187,9 +264,17 @@ std::shared_ptr<const PostgresTable> DescribeTargetTable(Connection& connection,
                                                          const TableName& name, bool replica_role) {
   auto table = std::make_shared<PostgresTable>();
   table->name = name;
-  const Oid id = DescribeBehaviour(connection, replica_role, *table);
-  DescribeColumns(connection, id, *table);
-  DescribeUniqueKeys(connection, id, *table);
+  CatalogPath path(connection);
+  try {
+    DescribeAll(connection, replica_role, *table);
+  } catch (const Error& error) {
+    // These are verdicts on the table, after which the session goes on.
+    if (error.Code() == ErrorCode::kNotFound || error.Code() == ErrorCode::kPermissionDenied) {
+      path.Restore();
+    }
+    throw;
+  }
+  path.Restore();
   return table;
 }
 

@@ -104,18 +104,26 @@ std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) const 
 
 void CheckpointStore::Move(const CheckpointKey& key, const Checkpoint& expected,
                            const Checkpoint& next) const {
-  const OwnTable table = Stored(key.table);
-  const Result result = table.Run(fmt::format(
+  if (Stored(key.table).Run(MoveSql(key, expected, next)).RowsAffected() != 1) {
+    throw sql::CheckpointMoved(key);
+  }
+  AfterMove(key, expected, next);
+}
+
+std::string CheckpointStore::MoveSql(const CheckpointKey& key, const Checkpoint& expected,
+                                     const Checkpoint& next) const {
+  return fmt::format(
       R"(UPDATE {} SET trail_id = {}, seqno = {}, rba = {}, changes_applied = {}, log_csn = {},
            audit_ts = TIMESTAMP '1970-01-01 00:00:00' + INTERVAL {} MICROSECOND,
            last_update_ts = NOW(6)
          WHERE {} AND seqno = {} AND rba = {} AND changes_applied = {})",
-      table.Sql(), Literal(next.trail_id), next.position.sequence, next.position.offset,
+      Stored(key.table).Sql(), Literal(next.trail_id), next.position.sequence, next.position.offset,
       next.changes_applied, next.csn, next.commit_time.time_since_epoch().count(), IsGroupSql(key),
-      expected.position.sequence, expected.position.offset, expected.changes_applied));
-  if (result.RowsAffected() != 1) {
-    throw sql::CheckpointMoved(key);
-  }
+      expected.position.sequence, expected.position.offset, expected.changes_applied);
+}
+
+void CheckpointStore::AfterMove(const CheckpointKey& key, const Checkpoint& expected,
+                                const Checkpoint& next) const {
   // Earlier places are about to come again. What the checkpoint has not passed must still be known.
   if (!expected.trail_id.empty() && next.trail_id != expected.trail_id) {
     DdlJournal(connection_, key.table).Forget(key, DdlJournal::kAll);

@@ -22,6 +22,12 @@ class CheckpointStore {
   // Within the open transaction.
   void Move(const CheckpointKey& key, const Checkpoint& expected, const Checkpoint& next) const;
 
+  // The same in two parts, for a caller who sends the statement itself and sees it touch one row.
+  [[nodiscard]] std::string MoveSql(const CheckpointKey& key, const Checkpoint& expected,
+                                    const Checkpoint& next) const;
+  void AfterMove(const CheckpointKey& key, const Checkpoint& expected,
+                 const Checkpoint& next) const;
+
  private:
   [[nodiscard]] OwnTable Stored(const TableName& name) const;
   [[nodiscard]] OwnTable Named(const std::optional<TablePattern>& name) const;

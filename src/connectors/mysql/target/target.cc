@@ -72,6 +72,16 @@ class MySqlTarget final : public Target {
     return PlanWriter(connection_, plan).Write(transaction_.Opening(false));
   }
 
+  // If the checkpoint does not move, Commit() tries again, and tells why.
+  std::optional<Refusal> WriteLast(const WritePlan& plan, const ComingCommit& commit) override {
+    PlanWriter writer(connection_, plan);
+    std::optional<Refusal> refusal =
+        writer.Write(transaction_.Opening(false),
+                     checkpoints_.MoveSql(*commit.key, commit.expected, commit.next));
+    has_moved_checkpoint_ = writer.HasClosed();
+    return refusal;
+  }
+
   std::optional<Refusal> TryWrite(const WritePlan& plan) override {
     std::optional<Refusal> refusal =
         PlanWriter(connection_, plan).Write(transaction_.Opening(true));
@@ -123,7 +133,11 @@ class MySqlTarget final : public Target {
 
   void Commit(const CheckpointKey& key, const Checkpoint& expected,
               const Checkpoint& next) override {
-    checkpoints_.Move(key, expected, next);
+    if (std::exchange(has_moved_checkpoint_, false)) {
+      checkpoints_.AfterMove(key, expected, next);
+    } else {
+      checkpoints_.Move(key, expected, next);
+    }
     transaction_.Commit();
   }
 
@@ -160,7 +174,17 @@ class MySqlTarget final : public Target {
 
   void EndRivalSessions() override { EndOtherSeatSessions(connection_); }
 
-  void Rollback() override { transaction_.Rollback(); }
+  // Who waits for whom is shown only with more privileges than Replicat needs.
+  bool IsInTheWay() override {
+    const Result waits =
+        connection_.Execute("SHOW GLOBAL STATUS LIKE 'Innodb_row_lock_current_waits'");
+    return waits.Empty() || waits.First().Text("Value") != "0";
+  }
+
+  void Rollback() override {
+    has_moved_checkpoint_ = false;
+    transaction_.Rollback();
+  }
 
  private:
   void Select(const std::string& sql, const RowTaker& take) {
@@ -174,6 +198,8 @@ class MySqlTarget final : public Target {
 
   Connection connection_;
   bool can_have_peer_;
+  // By WriteLast().
+  bool has_moved_checkpoint_ = false;
   Transaction transaction_{connection_};
   CheckpointStore checkpoints_{connection_};
   MySqlSchemaWriter schemas_{connection_, transaction_};

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "connectors/mysql/grants.h"
 #include "connectors/mysql/target/table.h"
@@ -28,8 +30,7 @@ bool SkipsReplicat(const std::string& body) try {
 
 }  // namespace
 
-void DescribeTriggers(Connection& connection, TargetTable& described) {
-  const TableName& table = described.name;
+std::vector<std::string> CheckTriggers(Connection& connection, const TableName& table) {
   const Result result = connection.Execute(
       fmt::format("SELECT TRIGGER_NAME, ACTION_STATEMENT FROM information_schema.TRIGGERS "
                   "WHERE EVENT_OBJECT_SCHEMA = {} AND EVENT_OBJECT_TABLE = {}",
@@ -44,13 +45,9 @@ void DescribeTriggers(Connection& connection, TargetTable& described) {
                             connection.Facts().user, ToString(table)),
                 WriterGrant(connection, table));
   }
-  described.has_live_triggers = !result.Empty();
-  described.triggers_keep_to_their_row = true;
+  std::vector<std::string> bodies;
   for (const ResultRow& row : result.Rows()) {
-    const std::string body = row.Text("ACTION_STATEMENT");
-    if (!SkipsReplicat(body) && !sql::KeepsToItsRow(body, kSqlDialect, described)) {
-      described.triggers_keep_to_their_row = false;
-    }
+    const std::string& body = bodies.emplace_back(row.Text("ACTION_STATEMENT"));
     if (LowerCase(body).find(kReplicatVariable) == std::string::npos) {
       throw Error(ErrorCode::kPermissionDenied,
                   fmt::format("the trigger {} on {} would repeat the source's work, and MySQL "
@@ -61,6 +58,15 @@ void DescribeTriggers(Connection& connection, TargetTable& described) {
                               kReplicatVariable));
     }
   }
+  return bodies;
+}
+
+void DescribeTriggers(Connection& connection, TargetTable& described) {
+  const std::vector<std::string> bodies = CheckTriggers(connection, described.name);
+  described.has_live_triggers = !bodies.empty();
+  described.triggers_keep_to_their_row = std::ranges::all_of(bodies, [&](const std::string& body) {
+    return SkipsReplicat(body) || sql::KeepsToItsRow(body, kSqlDialect, described);
+  });
 }
 
 }  // namespace trailgate::mysql
