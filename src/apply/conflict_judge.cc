@@ -324,7 +324,7 @@ class ConflictJudge {
                        is_max ? "raise" : "lower", NameOf(column)));
     };
     const Trend trend = rules_.TrendOf(group, row_);
-    if (trend == Trend::kRetreats) {
+    if (trend == Trend::kRetreats && given_.way_back() != WayBack::kNone) {
       fail(fmt::format("it takes {} back from {} to {}", NameOf(column),
                        Show(column, row_.before[column]), Show(column, NewValue(row_, column))));
     } else if (trend == Trend::kLevel && given_.has_tied(TiePlace(group, row_))) {

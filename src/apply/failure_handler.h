@@ -164,6 +164,8 @@ class FailureHandler {
   bool is_two_way_ = false;
   // As of the open transaction.
   std::map<TableName, WayBack> ways_back_;
+  // Tables that lately had none, so that a ranking column may fall without a second look.
+  std::map<TableName, Deadline> one_way_until_;
   // For ConflictRules::Guarded().
   std::vector<Value> guard_;
 };

@@ -17,6 +17,8 @@
 namespace trailgate {
 namespace {
 
+constexpr Milliseconds kOneWayTime = std::chrono::minutes(1);
+
 // In the order of Conflict.
 constexpr auto kCountOfConflict = std::to_array<std::uint64_t FlowCounts::*>(
     {&FlowCounts::insert_row_exists, &FlowCounts::update_row_exists,
@@ -52,8 +54,12 @@ void FailureHandler::PlanGuarded(const ConflictRules& rules, const MappedRow& ro
   using enum ConflictRules::Trend;
   const auto is_in_doubt = [&](const ConflictRules::Group& group) {
     const ConflictRules::Trend trend = group.IsRanked() ? rules.TrendOf(group, row) : kUntouched;
-    return trend == kRetreats || (trend == kLevel && !conflict_log_.IsEmpty() &&
-                                  conflict_log_.Has(ConflictLog::TieOf(row, TiePlace(group, row))));
+    if (trend == kRetreats) {
+      const auto one_way = one_way_until_.find(row.layout->table->name);
+      return one_way == one_way_until_.end() || one_way->second.Passed();
+    }
+    return trend == kLevel && !conflict_log_.IsEmpty() &&
+           conflict_log_.Has(ConflictLog::TieOf(row, TiePlace(group, row)));
   };
   if (!HasWholeKey(row) ||
       (row.operation == Operation::kUpdate &&
@@ -112,6 +118,7 @@ WayBack FailureHandler::WayBackFrom(Target& target, const TargetTable& table) {
   const auto [known, is_new] = ways_back_.try_emplace(table.name, WayBack::kPossible);
   if (const std::optional<bool> is_captured = is_new ? target.IsCaptured(table) : std::nullopt) {
     known->second = *is_captured ? WayBack::kLikely : WayBack::kNone;
+    one_way_until_[table.name] = Deadline(*is_captured ? Milliseconds(0) : kOneWayTime);
   }
   return known->second;
 }

@@ -59,6 +59,20 @@ ConflictRules::ConflictRules(const RuleScope& scope, const Pairing& pairing)
       }
     }
   }
+  WatchDeletes();
+}
+
+// Where the other side inserts an update's row again, a delete by key alone would drop that version
+// unseen. It still wins, but as a conflict, so that the row is kept and can be restored.
+void ConflictRules::WatchDeletes() {
+  const std::span<const Group> missing = GroupsFor(Conflict::kUpdateRowMissing);
+  if (!RanksWholeRows() || missing.empty() ||
+      missing.front().method != Resolution::Method::kOverwrite ||
+      std::ranges::count(compared_on_delete_, true) > 0) {
+    return;
+  }
+  compared_on_delete_[GroupsFor(Conflict::kUpdateRowExists).front().ranked_by] = true;
+  groups_.at(static_cast<std::size_t>(Conflict::kDeleteRowExists)) = {missing.front()};
 }
 
 std::optional<Error> ConflictRules::ForeseenError() const {

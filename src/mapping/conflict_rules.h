@@ -94,6 +94,7 @@ class ConflictRules {
   [[nodiscard]] std::pair<std::string, std::string> NamesOnBothSides(std::size_t column) const;
   [[nodiscard]] bool NeedsOldValue(Operation operation, std::size_t column) const;
   [[nodiscard]] Error OldValueNotLogged(std::size_t column) const;
+  void WatchDeletes();
   void GuardGroup(const Group& group, const MappedRow& row, std::span<Value> expected,
                   std::span<Value> after) const;
   void GuardUpdate(const MappedRow& row, std::span<Value> expected, std::span<Value> after) const;
