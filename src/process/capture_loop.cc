@@ -140,9 +140,8 @@ void CaptureLoop::Take(const CommitRecord& commit) {
 void CaptureLoop::Take(const HeartbeatRecord& heartbeat) {
   reached_.position.csn = heartbeat.csn;
   reached_.position.token = heartbeat.resume_token;
-  if (heartbeat.time != Timestamp()) {
-    reached_.time = heartbeat.time;
-  }
+  // It may tell of a time before the last commit, which would mislead a search for a time.
+  reached_.time = std::max(reached_.time, heartbeat.time);
   if (order_.IsPump()) {
     next_heartbeat_ = {};
   }

@@ -1,6 +1,7 @@
 """ALTER, and logdump, which finds the positions for it."""
 
 import json
+import re
 
 import pytest
 from pumps import add_chain, add_pump, run_chain, write_pump
@@ -8,6 +9,7 @@ from pumps import add_chain, add_pump, run_chain, write_pump
 from harness.pipeline import CAPTURE_ALL, TRAIL
 from harness.server import Server
 from items import ITEMS, KEYLESS_ITEMS, prices
+from support import LEDGER, write_ledger
 
 
 @pytest.fixture
@@ -256,3 +258,22 @@ def test_logdump_reads_an_encrypted_trail_with_the_homes_key(pipeline):
 
     assert all(b"secret" not in file.read_bytes() for file in home.trail_files())
     assert [change["after"]["note"] for change in logdump(home)] == ["secret"]
+
+
+def test_begin_at_a_time_passes_over_nothing_however_often_files_roll_over(pipeline, home, source):
+    """A source's heartbeat may tell of a time before the last commit, and may start a file."""
+    pipeline.create(LEDGER)
+    pipeline.add_groups()
+    home.commands("START ext1")
+    for _ in range(40):
+        write_ledger(source, 1)
+        home.commands("SEND ext1, LOGEND", "SEND ext1, ROLLOVER", "SEND ext1, ROLLOVER")
+    lines = home.run("logdump", pipeline.trail, "--json").stdout().splitlines()
+    changes = [json.loads(line) for line in lines]
+
+    said = home.commands(*(f"ALTER rep1, BEGIN {change['commit_time']}" for change in changes))
+
+    starts = re.findall(r"from file (\d+), RBA (\d+)", said)
+    assert len(starts) == len(changes) > 0
+    for (sequence, rba), change in zip(starts, changes):
+        assert (int(sequence), int(rba)) <= (change["sequence"], change["rba"])
