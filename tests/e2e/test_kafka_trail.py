@@ -302,6 +302,21 @@ def test_a_topic_with_other_messages_is_refused(pipeline, home, kafka):
     assert len(message_sizes(kafka, pipeline)) == 1
 
 
+def test_another_extract_is_refused_while_the_first_is_writing(pipeline, source, cleanup):
+    pipeline.create(LEDGER)
+    pipeline.add_groups()
+    other = Pipeline(cleanup.enter_context(Home()), source, pipeline.target, pipeline.trail)
+    other.add_extract()
+    pipeline.start()
+    write_ledger(source, 1)
+    pipeline.wait_until_equal()
+
+    assert "is being written by another Extract" in other.home.refusal("ext1")
+
+    write_ledger(source, 1)
+    pipeline.wait_until_equal()
+
+
 def test_a_pump_reads_an_encrypted_topic_into_files(pipeline, home, source, target, kafka):
     pipeline.create(NOTES)
     home.commands("CREATE WALLET", "ADD MASTERKEY")
@@ -327,9 +342,11 @@ def test_a_pump_reads_an_encrypted_topic_into_files(pipeline, home, source, targ
 def test_positions_that_logdump_shows_can_be_started_from(pipeline, home, source, target):
     pipeline.create(LEDGER)
     pipeline.add_extract()
+    home.commands("START ext1")
     for _ in range(4):
         write_ledger(source, 2)
-        home.catch_up("ext1")
+        home.wait_until(lambda: "YES" in home.commands("SEND ext1, LOGEND"), "Extract")
+        home.commands("SEND ext1, ROLLOVER")
     lines = home.run("logdump", pipeline.trail, "--json").stdout().splitlines()
     changes = [json.loads(line) for line in lines]
     assert [change["after"]["entry"] for change in changes] == list("12345678")
@@ -344,7 +361,7 @@ def test_positions_that_logdump_shows_can_be_started_from(pipeline, home, source
 
     fifth = changes[4]
     assert applied_from(f"EXTSEQNO {fifth['sequence']}, EXTRBA {fifth['rba']}") == [5, 6, 7, 8]
-    assert applied_from(f"BEGIN {changes[5]['commit_time']}") == [6, 7, 8]
+    assert applied_from(f"BEGIN {changes[1]['commit_time']}") == [2, 3, 4, 5, 6, 7, 8]
     assert target.count("trailgate.checkpoint") == 0
     inside = f"ADD REPLICAT rep1, EXTTRAIL {pipeline.trail}, EXTSEQNO 1, EXTRBA 3"
     assert "holds no transaction that starts at" in home.start_commands(inside).failure()
