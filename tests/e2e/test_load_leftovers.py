@@ -94,3 +94,12 @@ def test_a_mysql_load_gives_way_to_an_alter(home, mysql_source, sqlite):
     load.stop()
     sync(home, mysql_source, sqlite)
     assert sqlite.count("t") == 256
+
+
+def test_sync_finishes_a_reload_that_met_a_check_which_the_source_has_dropped(home, source, target):
+    source.execute("CREATE TABLE t (id int PRIMARY KEY CONSTRAINT small CHECK (id < 9))")
+    sync(home, source, target)
+    source.execute("ALTER TABLE t DROP CONSTRAINT small; INSERT INTO t VALUES (10)")
+    assert "small" in home.start_commands(RELOAD).expect_exit(1).output()
+    sync(home, source, target)
+    assert target.column("SELECT id FROM t") == [10]

@@ -139,8 +139,10 @@ class Inspection {
         return !loads.empty() && (!flow.target_exists || maker->IsPartition(flow.target));
       }
       const TableLoad& load = found->second;
+      // A table that was loaded before may have constraints that its source has dropped since.
+      const bool is_reload = load.state == TableLoad::State::kLoading && load.copied_at != 0;
       const bool is_altered = load.IsAwaited() && !load.is_repair && !load.lacks_indexes &&
-                              load.shape != ShapeOf(*flow.source);
+                              (is_reload || load.shape != ShapeOf(*flow.source));
       return is_altered || load.IsLeftByDdl() || load.IsVacated();
     });
   }
