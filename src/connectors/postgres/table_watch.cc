@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/file_removal.h"
 #include "base/stop.h"
 #include "connectors/postgres/ddl/set_up.h"
 #include "connectors/postgres/event_trigger.h"
@@ -29,6 +30,11 @@ void TableWatch::Start(Lsn position) {
   started_at_ = position;
   if (Selection().ddl && SetUpDdl(connection_)) {
     log_.Warning("Schema changes are captured from now on. Make any earlier one on the targets.");
+  }
+  if (!options_.notes_file.empty() && Selection().ddl) {
+    RemoveFile(options_.notes_file);
+  } else if (!options_.notes_file.empty()) {
+    rewrites_.emplace(connection_, options_.notes_file);
   }
   Reload();
   CheckNamedTablesExist();
@@ -121,6 +127,7 @@ void TableWatch::CheckNamedTablesExist() const {
 void TableWatch::Review(bool starting) {
   const SteadyClock::time_point began = SteadyClock::now();
   Reload();
+  RecordRewrittenTables();
   const SteadyClock::duration spacing = (SteadyClock::now() - began) * kReviewTimeShare;
 
   const std::chrono::seconds patience(starting ? 5 : 0);
@@ -199,20 +206,46 @@ bool TableWatch::Capture(Publisher& publisher, const SourceTable& table, bool st
 void TableWatch::RecordMovedTables() {
   for (const auto& [id, start] :
        StartsOfMovedTables(connection_, directory_, Selection(), starts_)) {
-    try {
-      CreateBookkeeping(connection_);
-      SaveCaptureStart(connection_, id, start);
-      starts_[id] = start;
-    } catch (const Error& error) {
-      if (error.Code() != ErrorCode::kPermissionDenied) {
-        throw;
-      }
-      Warn(
-          fmt::format("Table {0} has rows that were not captured under that name, and that cannot "
-                      "be recorded: {1}. Run RELOAD TABLE {0} for each Replicat.",
-                      ToString(start.root), error.Cause()));
-    }
+    RecordStart(id, start);
   }
+}
+
+// Their capture starts again, as the log lacks what has become of their rows.
+void TableWatch::RecordRewrittenTables() {
+  if (!rewrites_) {
+    return;
+  }
+  const RewriteWatch::Findings findings = rewrites_->Look(directory_.Selected(Selection()));
+  for (const Oid id : findings.rewritten) {
+    const SourceTable& table = directory_.Tables().at(id);
+    log_.Warning(fmt::format("A schema change may have given the rows of {} other values.",
+                             ToString(table.listed.name)));
+    const Result now = connection_.Execute("SELECT pg_current_wal_insert_lsn() AS lsn");
+    RecordStart(id, {.root = directory_.Lineage(table).back()->listed.name,
+                     .lsn = ParseLsn(now.First().Text("lsn")),
+                     .had_rows = true});
+  }
+  for (const Oid id : findings.relabelled) {
+    log_.Warning(fmt::format(
+        "A label of an enum in {} has been renamed, which changes rows and logs none. Rename it on "
+        "each target too, or run RELOAD TABLE where the column is plain text.",
+        ToString(directory_.Tables().at(id).listed.name)));
+  }
+  rewrites_->Settle();
+}
+
+void TableWatch::RecordStart(Oid table, const CaptureStart& start) try {
+  CreateBookkeeping(connection_);
+  SaveCaptureStart(connection_, table, start);
+  starts_[table] = start;
+} catch (const Error& error) {
+  if (error.Code() != ErrorCode::kPermissionDenied) {
+    throw;
+  }
+  Warn(
+      fmt::format("Table {0} has rows that were not captured as they are, and that cannot "
+                  "be recorded: {1}. Run RELOAD TABLE {0} for each Replicat.",
+                  ToString(start.root), error.Cause()));
 }
 
 void TableWatch::ReportLateStarts() {

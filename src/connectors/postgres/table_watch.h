@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -9,6 +10,7 @@
 #include "connectors/open.h"
 #include "connectors/postgres/capture_starts.h"
 #include "connectors/postgres/publisher.h"
+#include "connectors/postgres/rewritten_tables.h"
 #include "connectors/postgres/table_directory.h"
 #include "model/record.h"
 
@@ -51,6 +53,8 @@ class TableWatch {
   bool CompleteUserTriggers(std::chrono::seconds patience);
   bool Capture(Publisher& publisher, const SourceTable& table, bool starting);
   void RecordMovedTables();
+  void RecordRewrittenTables();
+  void RecordStart(Oid table, const CaptureStart& start);
   void ReportLateStarts();
   void ReportMovedPartitions(const TableDirectory& earlier);
 
@@ -61,6 +65,8 @@ class TableWatch {
   TableDirectory directory_;
   std::uint64_t loadings_ = 0;
   std::map<Oid, CaptureStart> starts_;
+  // Only without DDL.
+  std::optional<RewriteWatch> rewrites_;
   std::set<std::string> warnings_;
   Deadline next_review_;
   // Where the log ended at the last review, and whether that left nothing to look at again.
