@@ -9,7 +9,7 @@ from bench.jobs import Job
 from harness.database import Database, run_client
 from harness.home import Home, Process
 from harness.lifetime import wait_until
-from harness.pipeline import Pipeline
+from harness.pipeline import TRAIL, Pipeline
 from harness.server import postgres_program
 from harness.two_homes import TwoHomes
 
@@ -45,9 +45,11 @@ class Contender(Protocol):
 
 
 class Trailgate:
-    def __init__(self, source: Database, target: Database, job: Job, home: Home) -> None:
+    def __init__(
+        self, source: Database, target: Database, job: Job, home: Home, trail: str = TRAIL
+    ) -> None:
         self.target = target
-        self._pipeline = Pipeline(home, source, target)
+        self._pipeline = Pipeline(home, source, target, trail)
         self._pipeline.add_groups(job.replicat_rules, job.extract_rules, job.trandata)
 
     def catch_up(self) -> Result:

@@ -19,6 +19,7 @@ from bench.jobs import Check, Job
 from bench.workloads import Workload
 from harness.database import Database, run_client
 from harness.home import Home
+from harness.kafka import Kafka
 from harness.server import Server, postgres_program
 
 SETTINGS = {
@@ -85,6 +86,10 @@ def race(workload: Workload, scale: float, trailgate_first: bool) -> dict[str, R
             elif name == TRAILGATE and workload.pumped:
                 near, far = stack.enter_context(Home()), stack.enter_context(Home())
                 contenders[name] = PumpedTrailgate(source, target, job, near, far)
+            elif name == TRAILGATE and workload.through_kafka:
+                cluster, home = stack.enter_context(Kafka()), stack.enter_context(Home())
+                trail = f"{cluster.url}/{cluster.new_topic()}"
+                contenders[name] = Trailgate(source, target, job, home, trail)
             else:
                 contenders[name] = Trailgate(source, target, job, stack.enter_context(Home()))
         write_backlog(workload, source, scale)

@@ -39,6 +39,8 @@ class Workload:
     memory_limit_bytes: int = 256_000_000
     # Trailgate's trail goes through a pump to a second home. Its rival's does not.
     pumped: bool = False
+    # Trailgate's trail is a Kafka topic. Its rival's is files.
+    through_kafka: bool = False
     # Added to each of Trailgate's round trips to its target, and to none of its rival's.
     delay_seconds: float = 0
     # For a rival that is Trailgate too.
@@ -58,6 +60,11 @@ def run_pgbench(source: Database, scale: float) -> None:
     options = ["--no-vacuum", "--protocol=prepared", "--client=2", "--random-seed=1"]
     each_client = f"--transactions={scaled(100_000, scale)}"
     run_client(postgres_program("pgbench"), *options, each_client, source.url)
+
+
+def run_half_of_pgbench(source: Database, scale: float) -> None:
+    """The mock keeps 5 MB, so Replicat must never be behind by more than it has fetched."""
+    run_pgbench(source, scale / 2)
 
 
 def sysbench(command: str) -> Step:
@@ -243,6 +250,14 @@ WORKLOADS = [
         insert_in_bulk,
         rival=PLAIN_MIRROR,
         pumped=True,
+    ),
+    Workload(
+        "kafka-trail",
+        "100,000 pgbench transactions, through a trail in Kafka",
+        prepare_pgbench,
+        run_half_of_pgbench,
+        rival=PLAIN_MIRROR,
+        through_kafka=True,
     ),
     Workload(
         "history",
