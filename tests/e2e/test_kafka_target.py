@@ -54,6 +54,20 @@ def test_keys_go_where_javas_client_puts_them_and_a_clean_restart_repeats_nothin
     assert found == wanted and len(found) == 40
 
 
+def test_keys_hash_to_the_numbers_in_kafkas_own_tests(home, source, kafka):
+    hashes = {"21": -973932308, "foobar": -790332482, "abc": 479470107}
+    topic = kafka.new_topic(11)
+    source.execute("CREATE TABLE words (word text PRIMARY KEY)")
+    add_groups(home, source, f"{kafka.url}/{topic}")
+    source.execute("INSERT INTO words SELECT unnest(%s)", list(hashes))
+
+    home.catch_up("ext1", "rep1")
+
+    assert {record["key"]: record["partition"] for record in kafka.read(topic)} == {
+        key: (number & 0x7FFFFFFF) % 11 for key, number in hashes.items()
+    }
+
+
 def test_after_kills_a_reader_that_drops_repeats_ends_equal(home, source, kafka):
     topic = kafka.new_topic(3)
     source.execute(bank.SCHEMA)
@@ -229,6 +243,20 @@ def test_sync_loads_and_a_truncate_reaches_every_partition(home, source, kafka):
     ]
     assert left[0] + left[1] + left[2] == source.rows("notes")
     assert [brief(record["payload"]) for record in records].count(("T", None, None)) == 3
+
+
+def test_a_load_that_may_have_been_published_in_part_starts_with_a_truncate(
+    home, source, mock_kafka
+):
+    topic = mock_kafka.new_topic()
+    source.execute(f"{NOTES}; INSERT INTO notes VALUES (1, 'a')")
+    sync = ("sync", source.url, f"{mock_kafka.url}/{topic}", "--until-caught-up")
+    mock_kafka.fail_requests(PRODUCE_REQUEST, MESSAGE_TOO_LARGE)
+    home.run(*sync, status=1)
+
+    home.run(*sync)
+
+    assert [change["op_type"] for change in changes_in_topic(mock_kafka, topic)] == ["T", "I"]
 
 
 def test_a_transactions_messages_are_counted(home, source, kafka):

@@ -108,7 +108,7 @@ void AppendString(std::string& out, std::string_view text) {
   out += '"';
   while (true) {
     const std::size_t plain = PlainLength(text);
-    out.append(text.data(), plain);
+    out += text.substr(0, plain);
     if (plain == text.size()) {
       break;
     }

@@ -204,11 +204,11 @@ class PublishingTarget : public Target, public Publisher {
   }
 
   void RecordLoads(SavedState& state) const {
-    for (const auto& [pair, load] : open_.loads) {
-      if (load) {
-        state.ChangeBook().loads[pair] = *load;
+    for (const auto& entry : open_.loads) {
+      if (const std::optional<TableLoad>& load = entry.second) {
+        state.ChangeBook().loads[entry.first] = *load;
       } else {
-        state.ChangeBook().loads.erase(pair);
+        state.ChangeBook().loads.erase(entry.first);
       }
     }
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
 namespace trailgate::kafka {
@@ -34,8 +33,7 @@ struct TopicRecord {
     return taken;
   };
   TopicRecord record;
-  std::memcpy(&record.head, bytes.data(), sizeof(RecordHead));
-  bytes.remove_prefix(sizeof(RecordHead));
+  take(sizeof(RecordHead)).copy(reinterpret_cast<char*>(&record.head), sizeof(RecordHead));
   record.key = take(record.head.key_bytes);
   record.value = take(record.head.value_bytes);
   record.header = take(record.head.header_bytes);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/text.h"
 #include "connectors/json/text.h"
@@ -238,7 +239,7 @@ class TopicEncoder : public publish::Encoder {
           fmt::format("its message has {} bytes, and the limit is {}", frame.Size() + kFramingBytes,
                       most_bytes_),
           "raise the topic's max.message.bytes and the client property message.max.bytes; or "
-          "leave the large column out with COLSEXCEPT",
+          "leave the large column out with a COLMAP",
           "54000");
     }
     frame.End();
