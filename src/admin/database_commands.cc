@@ -25,9 +25,24 @@ std::string DescribeLogging(const TableLogging& logging) {
                      logging.logs_user ? ", and a trigger records user names" : "");
 }
 
+// GoldenGate has it logged for FILTERTABLE.
+bool IsCheckpointTable(const Request& request, const TablePattern& name) {
+  return request.session.connectors.open_target(RequireLogin(request))
+      ->FindCheckpointTable(name)
+      .has_value();
+}
+
 void EnableLogging(const Request& request, const TableSelection::Entry& entry) {
-  const std::vector<TableLogging> tables =
-      OpenLoginForCapture(request)->EnableLogging({.entries = {entry}});
+  std::vector<TableLogging> tables;
+  try {
+    tables = OpenLoginForCapture(request)->EnableLogging({.entries = {entry}});
+  } catch (const Error& error) {
+    if (error.Code() != ErrorCode::kNotFound || !IsCheckpointTable(request, entry.pattern)) {
+      throw;
+    }
+    request.reply.Info("A checkpoint table needs no logging: each Replicat marks its own changes.");
+    return;
+  }
   for (const TableLogging& logging : tables) {
     request.reply.Info(DescribeLogging(logging));
   }

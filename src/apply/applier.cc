@@ -72,7 +72,9 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
       calls_([this]() -> SqlSession& { return Session(); }, log),
       batch_(target, *setup.settings, WritingFor(setup_, read_, log), *setup.monitor, log),
       mapper_({*setup.settings, tracker_.Process(), calls_, log}, setup.rivals, batch_.Writer()),
-      router_(mapper_, calls_, batch_, setup.memory->effects) {
+      paths_({*setup.settings, setup_.key, tracker_.Process().database, mapper_, batch_, log},
+             target),
+      router_(mapper_, calls_, batch_, paths_, setup.memory->effects) {
   read_.position = start_;
   CheckTrailIdentity();
   if (setup.keep_trail_from) {
@@ -292,7 +294,7 @@ bool Applier::StartChange() {
 }
 
 void Applier::Take(const RowRecord& row) {
-  if (!StartChange()) {
+  if (!StartChange() || paths_.TurnsBack(*row.schema, row.via)) {
     return;
   }
   const ChangeContext& place = tracker_.Place();
@@ -313,7 +315,10 @@ void Applier::Take(const RowRecord& row) {
   }
   tracker_.NoteOutput(rows.value_or(0));
   if (!row.schema->cascades.empty() && !router_.LeavesOut(place) &&
-      cascades_.Follow(row, place.transaction.csn, [this](auto& child) { TakeCascaded(child); })) {
+      cascades_.Follow(row, place.transaction.csn, [&](RowRecord child) {
+        child.via = row.via;
+        TakeCascaded(child);
+      })) {
     batch_.TakeInputFrom(input_.storage);
   }
 }
@@ -334,7 +339,10 @@ void Applier::Take(const TruncateRecord& truncate) {
     return;
   }
   const ChangeContext& place = tracker_.Place();
-  for (const TruncatedTable& table : truncate.tables) {
+  std::vector<TruncatedTable> tables(truncate.tables.begin(), truncate.tables.end());
+  std::erase_if(tables,
+                [&](const auto& table) { return paths_.TurnsBack(*table.schema, table.via); });
+  for (const TruncatedTable& table : tables) {
     if (!drift_.Knows(*table.schema, place.transaction.csn)) {
       Meet(*table.schema, table.partition.empty());
     }
@@ -342,7 +350,7 @@ void Applier::Take(const TruncateRecord& truncate) {
       ReloadWithoutPartition(*table.schema);
     }
   }
-  tracker_.NoteOutput(router_.Route(truncate, place, transactions_ == 1));
+  tracker_.NoteOutput(router_.Route(TruncateRecord{tables}, place, transactions_ == 1));
 }
 
 void Applier::Take(const CommitRecord& commit) {
@@ -437,6 +445,7 @@ void Applier::CheckTrailIdentity() {
 void Applier::ForgetTarget() {
   batch_.Plans().Reset(IsAlone());
   mapper_.Forget();
+  paths_.Forget();
   cascades_.Forget();
   drift_.Forget();
   last_schema_ = nullptr;

@@ -156,6 +156,7 @@ class Applier {
   void Take(const DdlRecord& change);
   // As part of the present change.
   void Alter(const Ddl& ddl);
+  void TakeEcho(const Ddl& ddl);
   void PrepareToAlter();
   void FinishLoadRecords();
   void GoOnIfLoadHasEnded();
@@ -166,7 +167,7 @@ class Applier {
   // In applier_drift.cc. `empties`: the present change is a TRUNCATE of the whole table.
   void Meet(const TableSchema& source, bool empties);
   void ReloadWithoutPartition(const TableSchema& source);
-  void FollowDrift(std::span<const DriftWatch::Step> steps);
+  void FollowDrift(const TableSchema& source, std::span<const DriftWatch::Step> steps);
 
   // In applier_retry.cc.
   void Retry(const Error& error);
@@ -192,11 +193,12 @@ class Applier {
   SqlCalls calls_;
   OpenBatch batch_;
   Mapper mapper_;
+  PathGuard paths_;
   ChangeRouter router_;
   Cascades cascades_{mapper_, batch_};
   LoadBook book_{setup_.key, setup_.loads, setup_.cut_offs, setup_.settings->loads_new_tables};
   DdlRouter ddl_router_{{*setup_.settings, setup_.key, mapper_, batch_, book_, *setup_.monitor,
-                         log_, router_, tracker_.Process()}};
+                         log_, router_, tracker_.Process(), paths_}};
   DriftWatch drift_{{setup_.drift,
                      {*setup_.settings, tracker_.Process(), calls_, log_},
                      setup_.key,

@@ -12,6 +12,10 @@ void Applier::Take(const DdlRecord& change) {
   if (!StartChange() || setup_.ledger) {
     return;
   }
+  if (paths_.TurnsBack(*change.ddl)) {
+    TakeEcho(*change.ddl);
+    return;
+  }
   if (!ddl_router_.Act(*change.ddl, tracker_.Place(), transactions_ == 1)) {
     return;
   }
@@ -20,6 +24,21 @@ void Applier::Take(const DdlRecord& change) {
   } else {
     Alter(*change.ddl);
   }
+}
+
+void Applier::TakeEcho(const Ddl& ddl) {
+  if (mapper_.Publishes()) {
+    return;
+  }
+  const Csn csn = tracker_.Place().transaction.csn;
+  if (const DdlStep records = ddl_router_.RecordsOfEcho(ddl, csn);
+      !records.saved.empty() || !records.ended.empty()) {
+    PrepareToAlter();
+    ddl_router_.RecordEcho(records, csn);
+  } else {
+    Send(false);
+  }
+  ForgetTarget();
 }
 
 void Applier::PrepareToAlter() {
@@ -42,6 +61,7 @@ void Applier::PrepareToAlter() {
 
 void Applier::Alter(const Ddl& ddl) {
   PrepareToAlter();
+  paths_.PrepareFor(ddl);
   DriftAdvisor* const advisor = setup_.drift.advisor;
   ddl_router_.Route(
       ddl, tracker_.Place(),

@@ -21,7 +21,7 @@ void Applier::Meet(const TableSchema& source, bool empties) {
     ForgetTarget();
   }
   if (has_drifted) {
-    FollowDrift(drift_.Judge(source, place, empties));
+    FollowDrift(source, drift_.Judge(source, place, empties));
   }
   if (is_applied) {
     drift_.Accept(source, place);
@@ -43,16 +43,17 @@ void Applier::ReloadWithoutPartition(const TableSchema& source) {
     throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
   }
   Send(false);
-  FollowDrift(steps);
+  FollowDrift(source, steps);
 }
 
-void Applier::FollowDrift(std::span<const DriftWatch::Step> steps) {
+void Applier::FollowDrift(const TableSchema& source, std::span<const DriftWatch::Step> steps) {
   if (steps.empty()) {
     return;
   }
   const auto alters = [](const DriftWatch::Step& step) { return !step.ruling.additions.empty(); };
   if (std::ranges::any_of(steps, alters)) {
     PrepareToAlter();
+    paths_.PrepareToFollow(source);
   }
   drift_.Follow(steps, tracker_.Place());
   ForgetTarget();

@@ -16,8 +16,10 @@ bool IsAboutTheChange(const Error& error) {
   return error.Code() == ErrorCode::kRowRefused;
 }
 
-bool IsLoaded(const BoundMap& bound, const SourceChange& change) {
-  return bound.cut_off != 0 && change.place.transaction.csn <= bound.cut_off;
+// It has come from that target, or a load has brought it there.
+bool IsThereAlready(BoundMap& bound, const SourceChange& change) {
+  return !bound.Way().is_open ||
+         (bound.cut_off != 0 && change.place.transaction.csn <= bound.cut_off);
 }
 
 Error PartitionTruncated(const TruncatedTable& table, const TableRule& rule) {
@@ -37,8 +39,9 @@ ChangeFailure AsChangeFailure(const Error& error) {
 
 }  // namespace
 
-ChangeRouter::ChangeRouter(Mapper& mapper, SqlCalls& calls, OpenBatch& batch, EventEffects& effects)
-    : mapper_(mapper), calls_(calls), batch_(batch), effects_(effects) {}
+ChangeRouter::ChangeRouter(Mapper& mapper, SqlCalls& calls, OpenBatch& batch, PathGuard& paths,
+                           EventEffects& effects)
+    : mapper_(mapper), calls_(calls), batch_(batch), paths_(paths), effects_(effects) {}
 
 std::optional<std::size_t> ChangeRouter::Route(const RowRecord& row, const ChangeContext& place,
                                                bool starts_batch) {
@@ -52,6 +55,7 @@ std::optional<std::size_t> ChangeRouter::Route(const RowRecord& row, const Chang
   events_ = 0;
   rows_ = 0;
   std::deque<BoundMap>& maps = mapper_.MapsFor(*row.schema);
+  paths_.Enter(maps, *row.schema, row.via);
   for (const BoundMap& bound : maps) {
     if (!bound.map.Rule().lookups.empty()) {
       batch_.PrepareForCalls(bound.map.Scope());
@@ -84,15 +88,24 @@ std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeCont
   events_ = 0;
   rows_ = 0;
   TruncateStep step;
+  // A run that must end does so before any of them joins it.
   for (const TruncatedTable& table : truncate.tables) {
-    const SourceChange change = TruncateOf(table, place);
+    if (!IsPassedOver(place)) {
+      paths_.Enter(mapper_.MapsFor(*table.schema), *table.schema, table.via);
+    }
+  }
+  for (const TruncatedTable& table : truncate.tables) {
+    SourceChange change = TruncateOf(table, place);
+    change.row.via = table.via;
     if (verdict_ && IsPassedOver(place)) {
       PassOver(change, *verdict_);
       continue;
     }
-    for (BoundMap& bound : mapper_.MapsFor(*table.schema)) {
+    std::deque<BoundMap>& maps = mapper_.MapsFor(*table.schema);
+    paths_.Enter(maps, *table.schema, table.via);
+    for (BoundMap& bound : maps) {
       if (bound.map.Rule().toggles.truncates == TruncatePolicy::kIgnore ||
-          IsLoaded(bound, change)) {
+          IsThereAlready(bound, change)) {
         continue;
       }
       const bool passes = bound.map.PassesTruncate(table, place, batch_.Text());
@@ -124,7 +137,7 @@ void ChangeRouter::RouteEcho(const RowRecord& row, const ChangeContext& place) {
     const ConflictRules* const rules = bound.map.Conflicts();
     // Calls may write, so a statement that has any is not asked for its rows.
     if (rules == nullptr || !rules->RanksWholeRows() || !bound.map.Rule().lookups.empty() ||
-        IsLoaded(bound, change)) {
+        IsThereAlready(bound, change)) {
       continue;
     }
     std::span<const MappedRow> rows;
@@ -174,7 +187,7 @@ bool ChangeRouter::IsPassedOver(const ChangeContext& place) const {
 
 ChangeRouter::Next ChangeRouter::MapRow(BoundMap& bound, const SourceChange& change,
                                         bool starts_batch) {
-  if (IsLoaded(bound, change)) {
+  if (IsThereAlready(bound, change)) {
     return Next::kGoOn;
   }
   TableMap& map = bound.map;
@@ -213,6 +226,7 @@ void ChangeRouter::ShowPendingToCalls(const TableMap& map, const SourceChange& c
 
 void ChangeRouter::PlanPending(const SourceChange& change) {
   for (const Pending& pending : pending_) {
+    paths_.Claim(*pending.bound);
     batch_.Failures().Plan(*pending.bound, change, pending.row);
     last_error_rules_ = pending.bound->map.Rule().error_rules;
   }
@@ -288,6 +302,7 @@ void ChangeRouter::Skip(const EventActions& actions, const SourceChange& change)
 void ChangeRouter::AddTruncate(BoundMap& bound, const TruncatedTable& table,
                                const SourceChange& change, TruncateStep& step) {
   TableMap& map = bound.map;
+  paths_.Claim(bound);
   if (map.Layout().append_only) {
     batch_.Failures().Plan(bound, change, map.MapTruncateRow(batch_.Text()));
     ++rows_;
@@ -319,8 +334,9 @@ void ChangeRouter::PassOver(const SourceChange& change, const Verdict& verdict) 
     batch_.Discards().Add(DiscardEntry("Skipped on request", change, nullptr, ""));
     return;
   }
+  paths_.Enter(*maps, *change.row.schema, change.row.via);
   for (BoundMap& bound : *maps) {
-    if (!bound.map.OnlyFiresEvents() && !IsLoaded(bound, change)) {
+    if (!bound.map.OnlyFiresEvents() && !IsThereAlready(bound, change)) {
       PassOverIn(bound, change, verdict);
     }
   }

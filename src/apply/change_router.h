@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "apply/open_batch.h"
+#include "apply/path_guard.h"
 #include "apply/verdict.h"
 #include "mapping/event_effects.h"
 #include "mapping/mapper.h"
@@ -14,7 +15,8 @@ namespace trailgate {
 class ChangeRouter {
  public:
   // All must outlive it.
-  ChangeRouter(Mapper& mapper, SqlCalls& calls, OpenBatch& batch, EventEffects& effects);
+  ChangeRouter(Mapper& mapper, SqlCalls& calls, OpenBatch& batch, PathGuard& paths,
+               EventEffects& effects);
 
   // Each returns the number of rows that came of it. `starts_batch`: every earlier transaction has
   // been sent. Where an event needs that and it is not so, a row's result is empty.
@@ -76,6 +78,7 @@ class ChangeRouter {
   Mapper& mapper_;
   SqlCalls& calls_;
   OpenBatch& batch_;
+  PathGuard& paths_;
   EventEffects& effects_;
   std::optional<Verdict> verdict_;
   bool has_acted_ = false;

@@ -67,6 +67,8 @@ void DdlRouter::Route(const Ddl& ddl, const ChangeContext& place, WritesToSource
   }
   std::vector<DdlStep> steps =
       planner.IsMapped() ? planner.Plan() : std::vector{planner.PlanUnmapped()};
+  std::erase_if(steps,
+                [&](const DdlStep& step) { return !parts_.paths.Passes(ddl, step.pair.target); });
   for (DdlStep& step : steps) {
     SpareSource(ddl, planner.IsMapped(), writes_to_source, step);
   }

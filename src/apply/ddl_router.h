@@ -23,6 +23,7 @@ class DdlRouter {
     Log& log;
     ChangeRouter& changes;
     const ProcessFacts& process;
+    PathGuard& paths;
   };
 
   // All must outlive it.
@@ -37,6 +38,11 @@ class DdlRouter {
   // Call it first: fires the change's events, and obeys any verdict on its transaction. Returns
   // whether the change goes on. `starts_batch` is as for ChangeRouter.
   [[nodiscard]] bool Act(const Ddl& ddl, const ChangeContext& place, bool starts_batch);
+
+  // In ddl_router_echoes.cc. A change that is turned back has still made, renamed or dropped its
+  // targets, so their records of loads must follow. Record them as Route() would make a change.
+  [[nodiscard]] DdlStep RecordsOfEcho(const Ddl& ddl, Csn csn) const;
+  void RecordEcho(const DdlStep& records, Csn csn);
 
  private:
   // In file order, each with a flow that it has matched.

@@ -36,7 +36,7 @@ void OpenBatch::PrepareForCalls(const RuleScope& scope) {
     WriteNow();
     written_early_ = true;
   } else {
-    std::ignore = writer_.Connection();
+    MarkedConnection();
   }
 }
 
@@ -61,8 +61,10 @@ bool OpenBatch::Send(const std::optional<Checkpoint>& commit, Timestamp source_t
     WriteNow();
   }
   keeps_input_ = false;
+  WritePlan plan = planner_.TakePlan();
+  planner_.Mark().StartNext();
   if (!commit) {
-    writer_.Write(planner_.TakePlan(), std::nullopt, size);
+    writer_.Write(std::move(plan), std::nullopt, size);
     return size.is_large;
   }
   const bool has_discards = discards_.WaitingEntries() > 0;
@@ -75,7 +77,7 @@ bool OpenBatch::Send(const std::optional<Checkpoint>& commit, Timestamp source_t
     monitor_.Count(counts);
     monitor_.Reached({at.csn, source_time, at.position, std::min(durable_, kept_from_)});
   };
-  writer_.Write(planner_.TakePlan(), BackgroundWriter::Commit{*commit, report},
+  writer_.Write(std::move(plan), BackgroundWriter::Commit{*commit, report},
                 {size.operations, is_lazy});
   if (has_discards) {
     writer_.Wait();
@@ -103,8 +105,19 @@ const Checkpoint& OpenBatch::Rollback() {
   return stored;
 }
 
-void OpenBatch::WriteNow() {
+void OpenBatch::EndRun() {
+  Send(std::nullopt, {}, {});
+  written_early_ = true;
+}
+
+Target& OpenBatch::MarkedConnection() {
   Target& target = writer_.Connection();
+  target.Mark(planner_.Mark().Text());
+  return target;
+}
+
+void OpenBatch::WriteNow() {
+  Target& target = MarkedConnection();
   if (failures_.IsCareful()) {
     failures_.WritePlanned(target);
   } else {

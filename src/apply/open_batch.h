@@ -49,13 +49,16 @@ class OpenBatch {
   // About how much memory it takes.
   [[nodiscard]] std::size_t Bytes() const { return planner_.Bytes() + failures_.Bytes(); }
 
-  // Whether rows have been written for the sake of calls since the last commit.
+  // Whether rows have been written for the sake of calls or marks since the last commit.
   [[nodiscard]] bool HasWrittenEarly() const { return written_early_; }
 
   // Writes the plan, and with `commit` ends the transaction. `source_time` is as in Progress.
   // Returns whether that commit may not be durable until another has followed.
   bool Send(const std::optional<Checkpoint>& commit, Timestamp source_time,
             BackgroundWriter::Size size);
+
+  // Writes the plan, since the next change needs another mark.
+  void EndRun();
 
   // Call when all has been committed, and the trail has been read up to `read`.
   void ReportIdle(const Checkpoint& read, Timestamp source_time);
@@ -64,6 +67,8 @@ class OpenBatch {
   [[nodiscard]] const Checkpoint& Rollback();
 
  private:
+  // Frees the connection, and gives it the mark of the changes being planned.
+  Target& MarkedConnection();
   void WriteNow();
 
   Monitor& monitor_;

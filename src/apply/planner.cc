@@ -83,6 +83,7 @@ WritePlan Planner::TakePlan() {
     lanes_.clear();
     lane_has_many_shapes_ = false;
   }
+  plan_.mark = mark_.Text();
   return std::exchange(plan_, {});
 }
 

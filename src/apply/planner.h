@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "apply/apply_mode.h"
+#include "apply/run_mark.h"
 #include "apply/table_buffer.h"
 #include "base/clock.h"
 #include "base/log.h"
@@ -27,6 +28,9 @@ class Planner {
 
   // Changes that are published are never rearranged, so their encoders add them here.
   [[nodiscard]] std::shared_ptr<Messages>& PlanMessages() { return plan_.messages; }
+
+  // It must cover each change before that is added, and goes with every plan that is taken.
+  [[nodiscard]] RunMark& Mark() { return mark_; }
 
   void Add(const MappedRow& row);
   void Add(TruncateStep truncate);
@@ -79,6 +83,7 @@ class Planner {
   bool in_order_ = false;
   Log& log_;
   WritePlan plan_;
+  RunMark mark_;
   std::size_t row_bytes_ = 0;
   bool lane_has_many_shapes_ = false;
   std::unordered_map<const RowLayout*, Lane> lanes_;

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "connectors/open.h"
+#include "copy/load_mark.h"
 #include "copy/table_flow.h"
 #include "home/pause.h"
 
@@ -114,7 +115,8 @@ void AddWaitingForeignKeys(const Feed& feed, Handover& handover, Log& log) {
                              : "give the ADD TABLE command again while it is running"));
     return;
   }
-  const std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), log);
+  const std::unique_ptr<TableMaker> maker =
+      LoadMark(feed, OpenCaptureSetup(feed.source, log)->Facts().site).OpenMaker(copies, log);
   maker->AddForeignKeys(tables, copies);
   handover.NoteForeignKeys(finished);
   pause.reset();

@@ -11,6 +11,7 @@
 #include "connectors/trails.h"
 #include "copy/checkpoint_key.h"
 #include "copy/feed_advisor.h"
+#include "copy/load_mark.h"
 #include "copy/seat.h"
 #include "copy/side_applier.h"
 #include "copy/source_reference.h"
@@ -158,14 +159,16 @@ void Handover::Loaded(const TablePair& pair, Csn snapshot, Target& writer) {
 }
 
 void Handover::Join(CaptureSetup& source) {
+  std::vector<TablePair> pairs;
   std::vector<TableName> targets;
   for (const TableLoad& load : ReadyToJoin()) {
     targets.push_back(load.pair.target);
+    pairs.push_back(load.pair);
   }
   if (targets.empty()) {
     return;
   }
-  OpenTableMaker(feed_.Target(), log_)->RestoreWaivedChecks(targets);
+  LoadMark(feed_, source.Facts().site).OpenMaker(pairs, log_)->RestoreWaivedChecks(targets);
   const Csn read_until = source.CurrentCsn(SourceReference(feed_));
   for (int stretch = 0; stretch < kMostStretches; ++stretch) {
     const Deadline is_long(kShortStretch);

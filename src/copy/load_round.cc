@@ -192,6 +192,7 @@ void LoadRound::CopyRaw(const Job& job, Worker& worker) {
     worker.raw_writer = OpenRawWriter(work_.feed.Target());
   }
   RawWriter& writer = *worker.raw_writer;
+  writer.Mark(mark_.Of(EndsOf(TaskOf(table))));
   try {
     writer.Begin(table.raw_format, *table.target, table.raw_columns, table.parts == 1);
     worker.reader.ReadRaw({.table = TaskOf(table).flow->source, .part = job.part},
@@ -234,6 +235,7 @@ void LoadRound::CopyWithMapping(const Table& table, Worker& worker) {
   if (task.load.may_empty) {
     PublishEmptying(copy, *worker.target);
   }
+  mark_.Put(EndsOf(task), *worker.target);
   CopyMapped(copy, worker.reader, *worker.target, work_.log);
 }
 
@@ -259,6 +261,7 @@ void LoadRound::CopyLinked(Worker& worker) {
 
 void LoadRound::AddIndexes(const LoadTask& task, Worker& worker) {
   if (task.made) {
+    worker.maker->Mark(mark_.Of(EndsOf(task)));
     worker.maker->AllowSpreading(busy_workers_ < snapshot_.ReaderCount());
     worker.maker->AddIndexes(*task.made);
   }
@@ -292,6 +295,10 @@ void LoadRound::Fail(const Error& error) {
   if (!may_pass) {
     work_.meter.Cancel();
   }
+}
+
+std::vector<TablePair> LoadRound::EndsOf(const LoadTask& task) {
+  return trailgate::EndsOf({task.flow, 1});
 }
 
 const LoadTask& LoadRound::TaskOf(const Table& table) const {

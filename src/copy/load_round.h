@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "copy/load_mark.h"
 #include "copy/load_meter.h"
 #include "copy/load_plan.h"
 #include "db/raw_writer.h"
@@ -73,7 +74,10 @@ class LoadRound {
   void Fail(const Error& error);
   [[nodiscard]] const LoadTask& TaskOf(const Table& table) const;
 
+  [[nodiscard]] static std::vector<TablePair> EndsOf(const LoadTask& task);
+
   LoadWork& work_;
+  LoadMark mark_{work_.feed, work_.source.site};
   Snapshot& snapshot_;
   std::deque<Table> tables_;
   // Those whose foreign keys act on our writes, so that their order matters.

@@ -191,7 +191,8 @@ class Loader {
     RequireUnaltered(feed, copied, *source_);
     work_.source = source_->Facts();
     if (!older.empty()) {
-      const std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), log_);
+      const std::unique_ptr<TableMaker> maker =
+          LoadMark(feed, work_.source.site).OpenMaker(EndsOf(older), log_);
       maker->WaiveUnprovenChecks(TargetsOf(older));
       maker->Empty(TargetsOf(older));
       AddNewPartitions(feed, older, log_);
@@ -237,8 +238,10 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
   // Another load may have made some while this one waited.
   std::vector<TableFlow> present(flows.begin(), flows.end());
   NoteWhichExist(present, handover.Connection());
-  std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), log);
   std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(feed.source, log);
+  const LoadMark mark(feed, source->Facts().site);
+  mark.Require(present, handover.Connection());
+  std::unique_ptr<TableMaker> maker = mark.OpenMaker(EndsOf(present), log);
   const Csn defined_after = source->CurrentCsn(SourceReference(feed));
   LoadPlan plan = PlanLoads(feed, present, handover.Loads(), options, *maker);
   ThrowProblems(plan.problems, log);

@@ -1,6 +1,7 @@
 #include "copy/new_partitions.h"
 
 #include "connectors/open.h"
+#include "copy/load_mark.h"
 
 namespace trailgate {
 
@@ -17,7 +18,9 @@ bool AddNewPartitions(const Feed& feed, std::span<const TableFlow> flows, Log& l
     return false;
   }
   const auto definitions = OpenDefinitionReader(feed.source)->Define(sources);
-  const std::unique_ptr<TableMaker> maker = OpenTableMaker(feed.Target(), log);
+  const std::unique_ptr<TableMaker> maker =
+      LoadMark(feed, OpenCaptureSetup(feed.source, log)->Facts().site)
+          .OpenMaker(EndsOf(flows), log);
   bool has_added = false;
   for (std::size_t index = 0; index < targets.size(); ++index) {
     has_added = maker->AddPartitions({definitions[index], targets[index]}) || has_added;

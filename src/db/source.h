@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/clock.h"
@@ -38,6 +39,9 @@ class Source {
 
   // Every table that exists now and could be selected.
   [[nodiscard]] virtual std::vector<ListedTable> ListTables() = 0;
+
+  // As in DatabaseFacts.
+  [[nodiscard]] virtual std::string Site() = 0;
 
   // Ends reading, once the last acknowledgement has reached the source.
   virtual void Close() = 0;

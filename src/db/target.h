@@ -53,6 +53,13 @@ struct CheckpointTable {
   std::vector<std::string> groups;
 };
 
+struct Marking {
+  // Target::Mark() has an effect.
+  bool shows = false;
+  // Why the login may write no marks, or only unproven ones.
+  std::optional<Error> hindrance;
+};
+
 class SchemaWriter;
 
 // A database that Replicat writes to. Used by one thread at a time. Failures are thrown as Error;
@@ -164,9 +171,13 @@ class Target : public Catalog {
   virtual void WriteLoads(const CheckpointKey& key, std::span<const TablePair> ended,
                           std::span<const TableLoad> loads) = 0;
 
+  // Between transactions, before Mark(). It holds for later peers too. If the answer changes, a
+  // write throws kUnavailable.
+  [[nodiscard]] virtual Marking StartMarking(const CheckpointKey& /*key*/) { return {}; }
+
   // Whatever this connection writes from now on, by plans, calls or schema changes, shows with
   // `mark` to the Extracts that read this database. It is ASCII, as model/journey.h makes it.
-  // Call it first between transactions.
+  // An empty one changes nothing. It may begin a transaction.
   virtual void Mark(const std::string& /*mark*/) {}
 
   // Between transactions: those of all Replicats that keep their checkpoints near this one. It

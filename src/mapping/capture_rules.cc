@@ -10,6 +10,7 @@
 #include "expr/machine.h"
 #include "mapping/cascade_mirror.h"
 #include "mapping/describe_map.h"
+#include "mapping/origin_filter.h"
 #include "mapping/target_names.h"
 
 namespace trailgate {
@@ -23,12 +24,13 @@ TableName WrittenName(const TableRule& rule, const TableName& source) {
   return {name.schema.text.empty() ? source.schema : Folded(name.schema), Folded(name.table)};
 }
 
-std::shared_ptr<const TableSchema> WithKey(const TableRule& rule, const TableSchema& source,
-                                           const CaptureOrigin& origin) {
+std::shared_ptr<const TableSchema> WithKey(const GroupSettings& settings, const TableRule& rule,
+                                           const TableSchema& source, const CaptureOrigin& origin) {
   auto keyed = std::make_shared<TableSchema>(source);
   if (source.origin == CaptureOrigin()) {
     keyed->origin = origin;
   }
+  keyed->origin.drops_replicated |= DropsReplicated(settings, rule);
   if (!rule.key_columns.empty()) {
     for (Column& column : keyed->columns) {
       column.in_key = false;
@@ -108,6 +110,9 @@ std::shared_ptr<const TableSchema> WrittenSchema(const TableMap& map, const Tabl
   written->is_ordered = source.is_ordered;
   written->strand = StrandOf(map.Rule(), source, layout.table->name);
   written->origin = source.origin;
+  if (written->origin.table.name.empty() && written->table.name != source.table.name) {
+    written->origin.table = source.table.name;
+  }
   written->logs_user = source.logs_user;
   const bool chooses_rows = !map.Rule().predicate.empty() || !map.Rule().filters.empty();
   written->load = source.load != TableSchema::Load::kNone && chooses_rows ? TableSchema::Load::kPart
@@ -194,7 +199,8 @@ RowRecord CaptureRules::Output::ToRecord(const MappedRow& row, const RowRecord& 
           .after = row.after,
           .tokens = Tokens(change.tokens, storage),
           .if_missing = row.if_missing,
-          .user = change.user};
+          .user = change.user,
+          .via = change.via};
 }
 
 std::span<const Value> CaptureRules::Output::Tokens(std::span<const Value> inherited,
@@ -212,7 +218,9 @@ std::span<const Value> CaptureRules::Output::Tokens(std::span<const Value> inher
 }
 
 CaptureRules::CaptureRules(const RuleContext& context)
-    : context_(context), settings_(context.settings), origin_(LocalOrigin(settings_.name)) {}
+    : context_(context), settings_(context.settings), origin_(LocalOrigin(settings_.name)) {
+  origin_.site = context.process.database.site;
+}
 
 std::deque<CaptureRules::Output>& CaptureRules::OutputsFor(const TableSchema& source) {
   if (const auto known = tables_.find(&source); known != tables_.end()) {
@@ -228,7 +236,7 @@ std::deque<CaptureRules::Output>& CaptureRules::OutputsFor(const TableSchema& so
     if (source.load_predicate && *source.load_predicate != rule->predicate) {
       continue;
     }
-    const std::shared_ptr<const TableSchema> keyed = WithKey(*rule, source, origin_);
+    const std::shared_ptr<const TableSchema> keyed = WithKey(settings_, *rule, source, origin_);
     if (only_events) {
       outputs.emplace_back(context_, *rule, keyed, nullptr);
       continue;

@@ -74,6 +74,7 @@ void DescribeChild(const TableSchema& known, const TableName& child, const Table
   const auto schema = std::make_shared<TableSchema>();
   schema->table = ListedBeside(known, child);
   schema->origin = known.origin;
+  schema->origin.table = {};
   schema->cascades = known.cascades;
   const std::vector<std::vector<std::size_t>>& keys = mirror.table->unique_keys;
   for (std::size_t index = 0; index < mirror.table->columns.size(); ++index) {

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "mapping/capture_rules.h"
 #include "mapping/ddl_narrowing.h"
+#include "mapping/origin_filter.h"
 #include "mapping/rule_queries.h"
 
 namespace trailgate {
@@ -46,12 +48,14 @@ std::vector<DdlCapture::Output> DdlCapture::Outputs(Log& log) const {
 // One for each table of each trail.
 std::vector<Route> DdlCapture::RoutesOf(const ListedTable& table) const {
   SilentLog silent;
+  OriginFilter origins(settings_);
   std::vector<Route> routes;
   for (const Route& route : CaptureRoutes(settings_, table, silent)) {
     const auto is_same = [&](const Route& other) {
       return other.rule->trail == route.rule->trail && other.target == route.target;
     };
-    if (!route.only_events && std::ranges::none_of(routes, is_same)) {
+    if (!route.only_events && std::ranges::none_of(routes, is_same) &&
+        origins.Takes(TogglesForDdl(settings_, route.rule->toggles), ddl_.via)) {
       routes.push_back(route);
     }
   }
@@ -59,6 +63,13 @@ std::vector<Route> DdlCapture::RoutesOf(const ListedTable& table) const {
 }
 
 std::vector<DdlCapture::Output> DdlCapture::Unmapped() const {
+  const bool is_left_out = !OriginFilter(settings_).Takes(TogglesForDdl(settings_, {}), ddl_.via);
+  SilentLog silent;
+  if (is_left_out ||
+      (!ddl_.from_uncaptured && std::ranges::any_of(CaptureRoutes(settings_, ddl_.table, silent),
+                                                    std::logical_not(), &Route::only_events))) {
+    return {};
+  }
   std::vector<Output> outputs(settings_.trails.size(), {.ddl = ddl_});
   for (std::size_t trail = 0; trail < outputs.size(); ++trail) {
     outputs[trail].trail = trail;

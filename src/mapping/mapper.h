@@ -12,6 +12,7 @@
 #include "mapping/cut_offs.h"
 #include "mapping/routing.h"
 #include "mapping/table_map.h"
+#include "mapping/transit.h"
 
 namespace trailgate {
 
@@ -31,6 +32,8 @@ struct BoundMap {
     return exceptions != nullptr && !exceptions->map.Rule().lookups.empty();
   }
 
+  [[nodiscard]] Transit& Way() { return transits[way]; }
+
   TableMap map;
   // Set if the target takes each change as a message.
   std::unique_ptr<ChangeEncoder> encoder;
@@ -43,6 +46,9 @@ struct BoundMap {
   Csn cut_off = 0;
   // For whoever counts its rows.
   std::optional<std::size_t> flow;
+  // One for each way that its changes have come, and which the present change has.
+  std::vector<Transit> transits;
+  std::size_t way = 0;
 };
 
 // A Replicat's MAP statements at run time. Each source table is resolved when it is first met.

@@ -110,9 +110,8 @@ struct Ddl {
   std::string user;
   // As in RowRecord.
   std::string via;
-  // As in CaptureOrigin. The table is always named.
+  // As in CaptureOrigin.
   std::string site;
-  TableName table_at_site;
 
   // A partition's changes come under the name that its rows have.
   ListedTable table;

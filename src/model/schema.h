@@ -38,6 +38,8 @@ struct CaptureOrigin {
   std::string site;
   // The table's name there, if it has been given another since.
   TableName table;
+  // A parameter has left Replicats' changes to the table out of the trail.
+  bool drops_replicated = false;
 
   bool operator==(const CaptureOrigin&) const = default;
 };

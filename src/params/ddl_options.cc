@@ -19,9 +19,9 @@ struct DdlOptionFamily {
 };
 
 constexpr auto kDdlOptionFamilies = std::to_array<DdlOptionFamily>({
-    {"REPORT NOREPORT", Support::kBuilt},
+    {"REPORT NOREPORT GETAPPLOPS IGNOREAPPLOPS GETREPLICATES IGNOREREPLICATES NOTAG",
+     Support::kBuilt},
     {"ADDTRANDATA", Support::kNoEffect, "A new table that a TABLE takes is logged anyway"},
-    {"GETAPPLOPS", Support::kNoEffect, "Applications' schema changes are captured anyway"},
     {"MAPDERIVED NOMAPDERIVED MAPSCHEMAS MAPSESSIONSCHEMA USEOWNERFORSESSION _USEOWNERFORSESSION",
      Support::kNoEffect, "Each table is named in full, by its MAP, and its indexes go with it"},
     {"UPDATEMETADATA", Support::kNoEffect, "The trail describes each version of a table"},
@@ -31,7 +31,7 @@ constexpr auto kDdlOptionFamilies = std::to_array<DdlOptionFamily>({
      Support::kNoEffect, "Users are never carried"},
     {"CAPTUREGLOBALTEMPTABLE CROSSRENAME NOCROSSRENAME", Support::kNoEffect,
      "It concerns Oracle's DDL"},
-    {"IGNOREAPPLOPS GETREPLICATES IGNOREREPLICATES NOTAG IGNOREMAPPING", Support::kNotBuilt},
+    {"IGNOREMAPPING", Support::kNotBuilt},
 });
 
 // Those that values follow.
@@ -52,6 +52,18 @@ Error UnknownDdlOption(const Cursor& statement) {
     options.insert(options.end(), names.begin(), names.end());
   }
   return statement.UnknownOption(options);
+}
+
+void SetDdlOption(const Token& option, DdlSettings& ddl) {
+  if (IsOneOf(option, "GETAPPLOPS IGNOREAPPLOPS")) {
+    ddl.get_application = IsKeyword(option, "GETAPPLOPS");
+  } else if (IsOneOf(option, "GETREPLICATES IGNOREREPLICATES")) {
+    ddl.get_replicates = IsKeyword(option, "GETREPLICATES");
+  } else if (IsKeyword(option, "NOTAG")) {
+    ddl.is_tagged = false;
+  } else {
+    ddl.reports = IsKeyword(option, "REPORT");
+  }
 }
 
 void SkipDdlOptionValues(Cursor& statement) {
@@ -79,7 +91,7 @@ void ReadDdlOptions(Cursor& statement, Draft& draft) {
     const Token& option = statement.Take();
     const std::string name = "DDLOPTIONS " + UpperCase(option.text);
     if (family->support == Support::kBuilt) {
-      draft.ddl.reports = IsKeyword(option, "REPORT");
+      SetDdlOption(option, draft.ddl);
     } else if (family->support == Support::kNotBuilt) {
       draft.Report(NotBuilt(name, option.where));
     } else {

@@ -69,7 +69,7 @@ bool AcceptCipher(Cursor& statement);
 // What follows KEYNAME or ENCRYPTKEY.
 [[nodiscard]] std::string TakeKeyName(Cursor& statement);
 
-// Passes over options unread, up to the keyword `until` or the end. None may be one of
+// Passes over options unread, up to a keyword of `until` or the end. None may be one of
 // `unbuilt_options`, or a parameter that matters.
 void SkipOptions(Cursor& statement, std::string_view owner, std::string_view unbuilt_options = {},
                  std::string_view until = {});

@@ -13,6 +13,7 @@
 #include "params/load_statements.h"
 #include "params/manager_statements.h"
 #include "params/mapping_statements.h"
+#include "params/origin_statements.h"
 #include "params/parallel_statements.h"
 #include "params/sql_clauses.h"
 #include "params/statements.h"
@@ -90,7 +91,9 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     Built("ENCRYPTTRAIL", kExtract, "Encrypt the trails below", ReadEncryptTrail),
     Built("NOENCRYPTTRAIL", kGroups, "Undo that", ReadNoEncryptTrail),
     Built("DECRYPTTRAIL", kGroups, "Let a pump write the trails below in clear", ReadDecryptTrail),
-    Built("TRANLOGOPTIONS", kGroups, "Leave out a user's changes", ReadTranLogOptions),
+    Built("TRANLOGOPTIONS", kGroups, "Leave out changes by who made them", ReadTranLogOptions),
+    Built("EXCLUDETAG", kGroups, "Leave out the changes of Replicats with a tag", ReadExcludedTag),
+    Built("DBOPTIONS", kTableFiles, "With SETTAG: tag a Replicat's changes", ReadDbOptions),
     Built("TABLE", kTableFiles, "Capture tables", ReadTableRule),
     Built("MAP", kGroups, "Apply source tables to target tables", ReadTableRule),
     Built("TABLEEXCLUDE", kTableFiles, "Leave tables out of TABLE", ReadTableExclusion),
@@ -165,6 +168,14 @@ constexpr auto kFamilies = std::to_array<Parameter>({
            Set<&Toggles::truncates, TruncatePolicy::kGet>),
     Toggle("IGNORETRUNCATES", kGroups, "Drop TRUNCATE",
            Set<&Toggles::truncates, TruncatePolicy::kIgnore>),
+    Toggle("GETREPLICATES", kGroups, "Keep changes that a Replicat made, by any path",
+           Set<&Toggles::replicates, ReplicatePolicy::kGet>),
+    Toggle("IGNOREREPLICATES", kGroups, "Drop changes that a Replicat made",
+           Set<&Toggles::replicates, ReplicatePolicy::kIgnore>),
+    Toggle("GETAPPLOPS", kGroups, "Keep the application's changes",
+           Set<&Toggles::get_application, true>),
+    Toggle("IGNOREAPPLOPS", kGroups, "Drop the application's changes",
+           Set<&Toggles::get_application, false>),
     Toggle("GETUPDATEBEFORES", kGroups, "Keep before images",
            Set<&Toggles::get_update_befores, true>),
     Toggle("IGNOREUPDATEBEFORES", kGroups, "Do without before images",
@@ -225,7 +236,6 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     NoEffect("DYNAMICRESOLUTION NODYNAMICRESOLUTION", kGroups,
              "Tables are always looked up when first met"),
     NoEffect("GETUPDATEAFTERS", kGroups, "The new image of an update is always taken"),
-    NoEffect("GETAPPLOPS", kGroups, "The application's changes are always captured"),
     NoEffect("LOGALLSUPCOLS NOLOGALLSUPCOLS", kGroups, "The trail holds all that the source logs"),
     NoEffect("UPDATERECORDFORMAT", kGroups, "An update is always one record"),
     NoEffect("NOFILTERDUPS", kGroups, "No change is ever delivered twice"),
@@ -245,9 +255,6 @@ constexpr auto kFamilies = std::to_array<Parameter>({
     NoEffect("NOCATALOG NOEXTATTR", kDefgenFile, "Definitions have one layout"),
 
     // Tuning.
-    NoEffect("DBOPTIONS", kTableFiles, "It tunes GoldenGate's database driver",
-             "CONNECTIONPORT DEFERREFCONST EMPTYLOBSTRING ENABLE_INSTANTIATION_FILTERING HOST "
-             "NOLIMITROWS NOSUPPRESSTRIGGERS SETTAG"),
     NoEffect("FETCHOPTIONS THREADOPTIONS MAXFETCHSTATEMENTS FETCHUSERID FETCHUSERIDALIAS", kGroups,
              "It tunes reads from Oracle"),
     NoEffect("INSERTAPPEND NOINSERTAPPEND DYNSQL NODYNSQL USEDEDICATEDCOORDINATIONTHREAD", kGroups,
@@ -294,9 +301,7 @@ constexpr auto kFamilies = std::to_array<Parameter>({
             kGroups, "Adjust dates and numbers"),
     Unbuilt("SOURCECATALOG CATALOGEXCLUDE", kTableFiles, "Choose catalogs"),
     Unbuilt("SEQUENCE", kTableFiles, "Capture sequences"),
-    Unbuilt("IGNOREAPPLOPS GETREPLICATES IGNOREREPLICATES EXCLUDETAG INCLUDETAG TRACETABLE "
-            "NOTRACETABLE",
-            kGroups, "Choose transactions by their origin"),
+    Unbuilt("INCLUDETAG TRACETABLE NOTRACETABLE", kGroups, "Choose transactions by their origin"),
     Unbuilt("FILTERDUPS SQLDUPERR RESTARTCOLLISIONS "
             "NORESTARTCOLLISIONS HANDLETPKUPDATE REPFETCHEDCOLOPTIONS TRANSACTIONTIMEOUT "
             "DELETELOGRECS",

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "params/options.h"
+#include "params/origin_statements.h"
 #include "syntax/names.h"
 #include "syntax/secrets.h"
 
@@ -24,11 +25,12 @@ void RequireUtf8(Cursor& statement, Draft& draft) {
   }
 }
 
-constexpr std::string_view kUnbuiltLogOptions =
-    "EXCLUDETAG EXCLUDETRANS EXCLUDEUSERID EXCLUDEFILTERTABLE FILTERTABLE GETCTASDML INCLUDETAG";
+constexpr std::string_view kUnbuiltLogOptions = "EXCLUDETRANS EXCLUDEUSERID GETCTASDML INCLUDETAG";
+constexpr std::string_view kBuiltLogOptions =
+    "EXCLUDEUSER EXCLUDETAG FILTERTABLE EXCLUDEFILTERTABLE";
 // Any other word after a user's name is probably meant as a second name.
 constexpr std::string_view kCommonLogOptions =
-    "EXCLUDEUSER ALTARCHIVELOGDEST ALTLOGDEST ARCHIVEDLOGONLY ASMUSER ASMUSERALIAS BUFSIZE "
+    "ALTARCHIVELOGDEST ALTLOGDEST ARCHIVEDLOGONLY ASMUSER ASMUSERALIAS BUFSIZE "
     "CONVERTUCS2CLOBS DBLOGREADER DBLOGREADERBUFSIZE INTEGRATEDPARAMS MININGUSER MININGUSERALIAS";
 
 void ReadExcludedUser(Cursor& statement, Draft& draft) {
@@ -40,6 +42,7 @@ void ReadExcludedUser(Cursor& statement, Draft& draft) {
   const Token user = statement.TakeJoined("a user's name");
   draft.group.excluded_users.push_back({user.text, user.kind == TokenKind::kDoubleQuoted});
   if (!statement.AtEnd() && !IsOneOf(statement.Peek(), kCommonLogOptions) &&
+      !IsOneOf(statement.Peek(), kBuiltLogOptions) &&
       !IsOneOf(statement.Peek(), kUnbuiltLogOptions)) {
     throw statement.Unexpected(
         "the end of the line",
@@ -221,10 +224,15 @@ void ReadTranLogOptions(Cursor& statement, Draft& draft) {
   while (!statement.AtEnd()) {
     if (IsKeyword(statement.Peek(), "EXCLUDEUSER")) {
       ReadExcludedUser(statement, draft);
+    } else if (IsKeyword(statement.Peek(), "EXCLUDETAG")) {
+      ReadExcludedTag(statement, draft);
+    } else if (IsOneOf(statement.Peek(), "FILTERTABLE EXCLUDEFILTERTABLE")) {
+      ReadFilterTable(statement, draft);
     } else {
-      SkipOptions(statement, "TRANLOGOPTIONS", kUnbuiltLogOptions, "EXCLUDEUSER");
+      SkipOptions(statement, "TRANLOGOPTIONS", kUnbuiltLogOptions, kBuiltLogOptions);
       draft.NoteNoEffect("TRANLOGOPTIONS",
-                         "Every option but EXCLUDEUSER tunes GoldenGate's log reader",
+                         "Every option but EXCLUDEUSER, EXCLUDETAG and FILTERTABLE tunes "
+                         "GoldenGate's log reader",
                          keyword.where);
     }
   }

@@ -27,9 +27,12 @@ void CaptureRouter::Route(const RowRecord& row) {
   if (IsExcluded(row.user)) {
     return;
   }
+  if (!parts_.settings.filter_tables.empty()) {
+    LeaveOutIfFiltered(*row.schema);
+  }
   StartChange();
   for (const Branch& branch : branches) {
-    if (!Enter(branch)) {
+    if (!Takes(branch, row.via) || !Enter(branch)) {
       continue;
     }
     if (row.encoded.empty()) {
@@ -51,7 +54,7 @@ void CaptureRouter::Route(const TruncateRecord& truncate) {
     closed_now_.clear();
     for (const Branch& branch : BranchesOf(*table.schema)) {
       CaptureRules::Output& output = *branch.output;
-      if (IsExcluded(table.user) || !Enter(branch)) {
+      if (IsExcluded(table.user) || !Takes(branch, table.via) || !Enter(branch)) {
         continue;
       }
       // A load's says that its table is empty.
@@ -131,6 +134,21 @@ bool CaptureRouter::IsExcluded(std::string_view user) const {
   return !user.empty() &&
          std::ranges::any_of(parts_.settings.excluded_users,
                              [&](const Name& name) { return Matches(name, user); });
+}
+
+// A checkpoint table is never captured, and is known by its Replicat's marks instead.
+void CaptureRouter::LeaveOutIfFiltered(const TableSchema& table) {
+  if (!origins_.IsFilterTable(table.table)) {
+    return;
+  }
+  for (std::size_t trail = 0; trail < outlets_.size(); ++trail) {
+    const auto keeps_them = [&](const TableRule& rule) {
+      return rule.trail == trail && rule.toggles.replicates == ReplicatePolicy::kGet;
+    };
+    if (outlets_[trail].Wants() && std::ranges::none_of(parts_.settings.rules, keeps_them)) {
+      ActOnTrail(trail, {.skip = EventActions::Skip::kTransaction});
+    }
+  }
 }
 
 void CaptureRouter::StartChange() {

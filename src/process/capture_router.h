@@ -10,6 +10,7 @@
 #include "home/flow_sheet.h"
 #include "mapping/ddl_capture.h"
 #include "mapping/event_effects.h"
+#include "mapping/origin_filter.h"
 #include "process/trail_outlet.h"
 
 namespace trailgate {
@@ -48,6 +49,10 @@ class CaptureRouter {
 
   [[nodiscard]] const std::vector<Branch>& BranchesOf(const TableSchema& table);
   [[nodiscard]] bool IsExcluded(std::string_view user) const;
+  [[nodiscard]] bool Takes(const Branch& branch, std::string_view via) {
+    return origins_.Takes(branch.output->map.Rule().toggles, via);
+  }
+  void LeaveOutIfFiltered(const TableSchema& table);
   void StartChange();
   // False if the branch's trail does not take this change.
   [[nodiscard]] bool Enter(const Branch& branch);
@@ -66,6 +71,7 @@ class CaptureRouter {
   [[nodiscard]] FlowCounts& CountsOf(const DdlCapture::Output& output, const Ddl& source);
 
   Parts parts_;
+  OriginFilter origins_{parts_.settings};
   bool is_pump_;
   std::span<TrailOutlet> outlets_;
   DiscardFile& discards_;

@@ -30,6 +30,7 @@ class DatabaseInput final : public CaptureInput {
   void Start(const SourcePosition& position) override {
     RequireDdlIfWanted();
     source_->Start(position);
+    site_ = source_->Site();
     if (selection_.ddl) {
       identity_ = ReadProfile(settings_.database).identity;
     }
@@ -41,7 +42,9 @@ class DatabaseInput final : public CaptureInput {
     log_.Info(fmt::format("Capturing {} after CSN {}.", Describe(settings_.database), start_.csn));
     ReportNewTables(
         running_, start_, [&] { return source_->ListTables(); }, log_);
-    return CheckRules();
+    DatabaseFacts facts = CheckRules();
+    facts.site = site_;
+    return facts;
   }
 
   ReadState Read(RecordBatch& batch, Milliseconds patience) override {
@@ -77,6 +80,7 @@ class DatabaseInput final : public CaptureInput {
         const auto marked = std::make_shared<Ddl>(*change->ddl);
         marked->made_at = {identity_, registration_, marked->table.name,
                            marked->new_name.value_or(ListedTable()).name};
+        marked->site = site_;
         change->ddl = marked.get();
         batch.storage.Keep(marked, sizeof(Ddl) + marked->native.size());
       }
@@ -105,6 +109,7 @@ class DatabaseInput final : public CaptureInput {
   TableSelection selection_;
   std::unique_ptr<Source> source_;
   SourcePosition start_;
+  std::string site_;
   std::string identity_;
   std::string registration_ = RegistrationName(running_.group.name);
 };

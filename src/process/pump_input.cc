@@ -8,6 +8,7 @@
 #include "copy/capture_mapping.h"
 #include "home/keys.h"
 #include "mapping/capture_rules.h"
+#include "mapping/origin_filter.h"
 #include "process/capture_input.h"
 #include "process/goal.h"
 #include "process/new_tables.h"
@@ -38,7 +39,7 @@ bool NeedsNoDecoding(const GroupSettings& settings, const TableSchema& table) {
          std::ranges::all_of(settings.rules, [&](const TableRule& rule) {
            return !Matches(rule.source, table.table) ||
                   settings.exclusions.Remove(rule.source, table.table) ||
-                  CopiesRows(settings, rule);
+                  (CopiesRows(settings, rule) && !ChoosesByOrigin(settings, rule));
          });
 }
 

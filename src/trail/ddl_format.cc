@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::uint64_t kDdlMadeAtTag = 20;
 constexpr std::uint64_t kDdlOnlyRemovesRowsTag = 22;
+constexpr std::uint64_t kDdlJourneyTag = 30;
 
 using KeyAction = TableDefinition::ForeignKey::Action;
 
@@ -102,6 +103,12 @@ void PutDdlFields(auto& out, const Ddl& ddl) {
       PutTable(field, {ddl.made_at.new_name});
     });
   }
+  if (!ddl.site.empty()) {
+    PutTaggedField(out, kDdlJourneyTag, [&](auto& field) {
+      PutString(field, ddl.site);
+      PutString(field, ddl.via);
+    });
+  }
   if (ddl.only_removes_rows) {
     PutTaggedField(out, kDdlOnlyRemovesRowsTag, [](auto& field) { field.Varint(1); });
   }
@@ -114,6 +121,9 @@ void ReadDdlFields(ByteReader& in, Ddl& ddl) {
       ddl.made_at.registration = field.String();
       ddl.made_at.table = ReadTable(field).name;
       ddl.made_at.new_name = ReadTable(field).name;
+    } else if (tag == kDdlJourneyTag) {
+      ddl.site = field.String();
+      ddl.via = field.String();
     } else if (tag == kDdlOnlyRemovesRowsTag) {
       ddl.only_removes_rows = ReadBoolean(field);
     } else {

@@ -119,8 +119,10 @@ RowRecord RecordDecoder::ReadRow(ByteReader& in, Storage& storage) const {
       row.tokens = ReadImage(field, row.schema->token_names.size(), storage);
     } else if (tag == kUserTag) {
       row.user = field.Rest();
+    } else if (tag == kViaTag) {
+      row.via = field.Rest();
     }
-    return tag == kIfMissingTag || tag == kTokensTag || tag == kUserTag;
+    return tag == kIfMissingTag || tag == kTokensTag || tag == kUserTag || tag == kViaTag;
   });
   return row;
 }
@@ -137,12 +139,12 @@ TruncateRecord RecordDecoder::ReadTruncate(ByteReader& in, Storage& storage) con
       for (TruncatedTable& table : tables) {
         table.tokens = ReadImage(field, table.schema->token_names.size(), storage);
       }
-    } else if (tag == kUserTag) {
+    } else if (tag == kUserTag || tag == kViaTag) {
       for (TruncatedTable& table : tables) {
-        table.user = field.String();
+        (tag == kUserTag ? table.user : table.via) = field.String();
       }
     }
-    return tag == kTokensTag || tag == kUserTag || tag == kEmptiesNothingTag;
+    return tag == kTokensTag || tag == kUserTag || tag == kViaTag || tag == kEmptiesNothingTag;
   });
   return {tables};
 }

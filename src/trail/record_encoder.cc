@@ -38,6 +38,9 @@ void PutRowContents(auto& out, const RowRecord& row) {
   if (!row.user.empty()) {
     PutTaggedField(out, kUserTag, [&](auto& field) { field.Bytes(row.user); });
   }
+  if (!row.via.empty()) {
+    PutTaggedField(out, kViaTag, [&](auto& field) { field.Bytes(row.via); });
+  }
 }
 
 void PutTruncateFields(auto& out, std::span<const TruncatedTable> tables) {
@@ -51,13 +54,17 @@ void PutTruncateFields(auto& out, std::span<const TruncatedTable> tables) {
       }
     });
   }
-  if (std::ranges::any_of(tables, [](const auto& table) { return !table.user.empty(); })) {
-    PutTaggedField(out, kUserTag, [&](auto& field) {
-      for (const TruncatedTable& table : tables) {
-        PutString(field, table.user);
-      }
-    });
-  }
+  const auto put_texts = [&](std::uint64_t tag, std::string_view TruncatedTable::*text) {
+    if (std::ranges::any_of(tables, [&](const auto& table) { return !(table.*text).empty(); })) {
+      PutTaggedField(out, tag, [&](auto& field) {
+        for (const TruncatedTable& table : tables) {
+          PutString(field, table.*text);
+        }
+      });
+    }
+  };
+  put_texts(kUserTag, &TruncatedTable::user);
+  put_texts(kViaTag, &TruncatedTable::via);
 }
 
 void CheckTokens(const TableSchema& schema, std::span<const Value> tokens) {

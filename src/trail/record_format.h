@@ -26,10 +26,11 @@ inline constexpr std::uint64_t kAbsentMark = 0;
 inline constexpr std::uint64_t kNullMark = 1;
 inline constexpr std::uint64_t kFirstTextMark = 2;
 
-// Tags of a row's fields. A truncate has tokens and users too.
+// Tags of a row's fields. A truncate has tokens, users and journeys too.
 inline constexpr std::uint64_t kIfMissingTag = 1;
 inline constexpr std::uint64_t kTokensTag = 2;
 inline constexpr std::uint64_t kUserTag = 4;
+inline constexpr std::uint64_t kViaTag = 10;
 // Odd, since a reader that does not know it would empty the targets.
 inline constexpr std::uint64_t kEmptiesNothingTag = 11;
 

@@ -20,6 +20,7 @@ constexpr std::uint64_t kIdentityTag = 20;
 constexpr std::uint64_t kCollationsTag = 22;
 constexpr std::uint64_t kOrderedTag = 24;
 constexpr std::uint64_t kStrandTag = 26;
+constexpr std::uint64_t kSiteTag = 30;
 // Odd, since a reader that passed over it would leave rows behind.
 constexpr std::uint64_t kCascadesTag = 1;
 
@@ -118,6 +119,13 @@ void PutTableFields(auto& out, const TableSchema& schema) {
       PutString(field, schema.origin.group);
     });
   }
+  if (!schema.origin.site.empty()) {
+    PutTaggedField(out, kSiteTag, [&](auto& field) {
+      PutString(field, schema.origin.site);
+      PutTable(field, {schema.origin.table});
+      field.Varint(schema.origin.drops_replicated ? 1 : 0);
+    });
+  }
   if (schema.logs_user) {
     PutTaggedField(out, kLogsUserTag, [](auto& field) { field.Varint(1); });
   }
@@ -149,6 +157,10 @@ void ReadTableFields(ByteReader& in, TableSchema& schema) {
       schema.origin.domain = field.String();
       schema.origin.os_user = field.String();
       schema.origin.group = field.String();
+    } else if (tag == kSiteTag) {
+      schema.origin.site = field.String();
+      schema.origin.table = ReadTable(field).name;
+      schema.origin.drops_replicated = ReadBoolean(field);
     } else if (tag == kLoadTag) {
       schema.load = field.Varint() == 1 ? TableSchema::Load::kWhole : TableSchema::Load::kPart;
     } else if (tag == kIdentityTag) {

@@ -8,6 +8,7 @@
 
 #include "connectors/postgres/ddl/set_up.h"
 #include "connectors/postgres/event_trigger.h"
+#include "connectors/postgres/mark_log.h"
 #include "connectors/postgres/old_rows.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/publications.h"
@@ -84,7 +85,7 @@ class PostgresCaptureSetup : public CaptureSetup {
 
   OldRows OldRowsOf(const NewColumn& column) override { return FindOldRows(connection_, column); }
 
-  DatabaseFacts Facts() override { return connection_.Facts(); }
+  DatabaseFacts Facts() override { return FactsWithSite(connection_); }
 
   std::vector<TableLogging> ListLogging(const TablePattern& tables) override {
     const TableDirectory directory(connection_);

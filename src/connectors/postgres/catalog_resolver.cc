@@ -7,6 +7,7 @@
 
 #include "connectors/postgres/column_numbers.h"
 #include "connectors/postgres/ddl/change_reader.h"
+#include "connectors/postgres/mark_log.h"
 #include "connectors/postgres/names.h"
 #include "connectors/postgres/table_sql.h"
 #include "connectors/postgres/types.h"
@@ -16,8 +17,8 @@ namespace trailgate::postgres {
 
 namespace {
 
-bool IsNamedAsUserLog(const Relation& relation) {
-  return relation.name.name == kUserLogTable &&
+bool IsNamedAs(const Relation& relation, std::string_view own_table) {
+  return relation.name.name == own_table &&
          (relation.name.schema == kSchema || relation.name.schema == kAdminSchema);
 }
 
@@ -29,7 +30,7 @@ CatalogResolver::CatalogResolver(Connection& connection, TableWatch& watch, Chan
 // pgoutput repeats a description on each connection and after each vacuum, mostly unchanged.
 std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& relation,
                                                             const BeginRecord& transaction) {
-  if (IsNamedAsUserLog(relation)) {
+  if (IsNamedAs(relation, kUserLogTable) || IsNamedAs(relation, kMarkTable)) {
     return nullptr;
   }
   const bool is_unknown =
@@ -79,9 +80,14 @@ std::string CatalogResolver::StrandOf(Connection& connection) {
 }
 
 bool CatalogResolver::NamesUsers(const Relation& relation) {
-  const bool is_ours = IsNamedAsUserLog(relation) && IsUserLog(connection_, relation.id);
+  const bool is_ours =
+      IsNamedAs(relation, kUserLogTable) && HasTrustedOwner(connection_, relation.id);
   has_seen_users_ = has_seen_users_ || is_ours;
   return is_ours;
+}
+
+bool CatalogResolver::CarriesMarks(const Relation& relation) {
+  return IsNamedAs(relation, kMarkTable) && HasTrustedOwner(connection_, relation.id);
 }
 
 // A dropped table has taken its trigger with it, and only its changes can tell.

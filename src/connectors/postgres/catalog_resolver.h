@@ -21,6 +21,7 @@ class CatalogResolver : public RelationResolver {
   std::shared_ptr<const TableSchema> Resolve(const Relation& relation,
                                              const BeginRecord& transaction) override;
   bool NamesUsers(const Relation& relation) override;
+  bool CarriesMarks(const Relation& relation) override;
   std::vector<TruncatedTable> ResolveTruncate(std::span<const std::uint32_t> relation_ids,
                                               const BeginRecord& transaction,
                                               Storage& storage) override;

@@ -6,6 +6,7 @@
 #include "connectors/postgres/conflict_store.h"
 #include "connectors/postgres/load_store.h"
 #include "connectors/postgres/names.h"
+#include "connectors/postgres/path_store.h"
 #include "connectors/sql/checkpoint_table.h"
 
 namespace trailgate::postgres {
@@ -80,6 +81,7 @@ void CheckpointStore::DropTable(const TablePattern& name) {
     throw sql::CheckpointTableInUse(table);
   }
   LoadStore(connection_, table).DropIfEmpty();
+  PathStore(connection_, table).DropIfEmpty();
   ConflictTableBeside(connection_, table).DropIfEmpty();
   Run(table, "DROP TABLE {}", {});
 }
@@ -96,6 +98,7 @@ void CheckpointStore::Delete(const CheckpointKey& key) {
         {key.group_name, key.group_id});
   }
   LoadStore(connection_, key.table).Delete(key);
+  PathStore(connection_, key.table).DeleteAllOf(key);
 }
 
 std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) {

@@ -102,6 +102,7 @@ Connection::~Connection() {
 }
 
 void Connection::OfferForReuse() try {
+  opening_.clear();
   if (std::uncaught_exceptions() == 0 && !InTransaction() &&
       PQpipelineStatus(Raw()) == PQ_PIPELINE_OFF && !Try("DISCARD ALL").Failed()) {
     PQsetNoticeReceiver(
@@ -155,7 +156,8 @@ Result Connection::Execute(const std::string& sql, const std::vector<std::string
 // NOLINTNEXTLINE(readability-make-member-function-const): a statement changes the session
 Result Connection::Try(const std::string& sql, const std::vector<std::string>& parameters) {
   if (parameters.empty()) {
-    Check(PQsendQuery(Raw(), sql.c_str()));
+    const bool opens = !opening_.empty() && !InTransaction();
+    Check(PQsendQuery(Raw(), opens ? (opening_ + sql).c_str() : sql.c_str()));
     return FinishCommand();
   }
   Check(SendWithParameters(Raw(), sql, parameters));

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/clock.h"
@@ -51,6 +52,10 @@ class Connection {
 
   // Like Execute(), but returns a failure.
   [[nodiscard]] Result Try(const std::string& sql, const std::vector<std::string>& parameters = {});
+
+  // From now on these statements, which end with a semicolon, go before any others that have no
+  // parameters and begin a transaction.
+  void OpenTransactionsWith(std::string sql) { opening_ = std::move(sql); }
 
   // Like Execute(), but hands over the rows one at a time.
   void ForEachRow(const std::string& sql, const std::vector<std::string>& parameters,
@@ -103,6 +108,7 @@ class Connection {
   std::string reuse_key_;
   std::shared_ptr<PGconn> connection_;
   std::optional<std::string> warning_;
+  std::string opening_;
   // As in link_check.h. Empty until the server has first answered.
   std::string session_;
   // How long we have waited since the server last took or sent anything.

@@ -109,6 +109,7 @@ void Decoder::DecodeBegin(MessageReader& reader) {
   if (InTransaction()) {
     throw Unexpected("a transaction inside another");
   }
+  mark_.Clear();
   const auto commit_lsn = reader.Integer<Lsn>();
   const std::chrono::microseconds since_epoch(reader.Integer<std::uint64_t>());
   transaction_ = Transaction{.begin = {.csn = commit_lsn,
@@ -166,6 +167,10 @@ void Decoder::Resolve(const Relation& relation, RecordBatch& batch) {
   if (schema == nullptr && resolver_.NamesUsers(relation)) {
     user_logs_.insert(relation.id);
   }
+  mark_logs_.erase(relation.id);
+  if (schema == nullptr && resolver_.CarriesMarks(relation)) {
+    mark_logs_.insert(relation.id);
+  }
 }
 
 void Decoder::DecodeRow(Operation operation, MessageReader& reader, RecordBatch& batch) {
@@ -202,6 +207,12 @@ void Decoder::DecodeRow(Operation operation, MessageReader& reader, RecordBatch&
 
 // Neither of the first two columns can be NULL. A user's second is the login.
 void Decoder::DecodeOwnRow(std::uint32_t relation_id, MessageReader& reader, RecordBatch& batch) {
+  if (mark_logs_.contains(relation_id)) {
+    reader.Bytes(1 + sizeof(std::uint16_t) +
+                 1);  // the image's kind and width, and the value's kind
+    mark_.Set(reader.Bytes(reader.Integer<std::uint32_t>()));
+    return;
+  }
   const bool is_event = event_logs_.contains(relation_id) && !Open().repeated;
   if (!is_event && !user_logs_.contains(relation_id)) {
     return;
@@ -277,12 +288,13 @@ const TableSchema* Decoder::SchemaOf(std::uint32_t relation_id, RecordBatch& bat
   return schemas_.at(relation_id).get();
 }
 
-void Decoder::AddChange(const Record& change, RecordBatch& batch) {
+void Decoder::AddChange(Record change, RecordBatch& batch) {
   Transaction& transaction = Open();
   if (!transaction.announced) {
     transaction.announced = true;
     batch.records.emplace_back(transaction.begin);
   }
+  mark_.Stamp(change, batch.storage);
   batch.records.push_back(change);
 }
 

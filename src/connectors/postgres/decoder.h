@@ -13,6 +13,7 @@
 #include "connectors/postgres/log_position.h"
 #include "connectors/postgres/wire.h"
 #include "model/ddl.h"
+#include "model/journey.h"
 #include "model/record.h"
 
 namespace trailgate::postgres {
@@ -47,6 +48,9 @@ class RelationResolver {
 
   // Whether an insert into this relation, which is not selected, names its transaction's user.
   [[nodiscard]] virtual bool NamesUsers(const Relation& relation) = 0;
+
+  // Whether such an insert is a mark of model/journey.h.
+  [[nodiscard]] virtual bool CarriesMarks(const Relation& /*relation*/) { return false; }
 
   // What emptying these resolved relations together means for the tables that they belong to.
   [[nodiscard]] virtual std::vector<TruncatedTable> ResolveTruncate(
@@ -116,7 +120,7 @@ class Decoder {
   void DecodeTruncate(MessageReader& reader, RecordBatch& batch);
   [[nodiscard]] Transaction& Open();
   [[nodiscard]] const TableSchema* SchemaOf(std::uint32_t relation_id, RecordBatch& batch);
-  void AddChange(const Record& change, RecordBatch& batch);
+  void AddChange(Record change, RecordBatch& batch);
   [[nodiscard]] std::string_view ReportPosition(RecordBatch& batch);
 
   RelationResolver& resolver_;
@@ -127,6 +131,8 @@ class Decoder {
   std::unordered_map<std::uint32_t, std::shared_ptr<const TableSchema>> schemas_;
   std::unordered_set<std::uint32_t> user_logs_;
   std::unordered_set<std::uint32_t> event_logs_;
+  std::unordered_set<std::uint32_t> mark_logs_;
+  MarkInForce mark_;
   // With schema changes, to resolve them again.
   std::unordered_map<std::uint32_t, Relation> relations_;
   // Every login so far, for records to view.

@@ -91,6 +91,10 @@ std::optional<Pipeline::Surprise> Pipeline::ReadAnswers() {
       *expected.succeeded = result.Status() == PGRES_COMMAND_OK;
     }
     if (!surprise && (result.Failed() || !expected.MetBy(result.RowsAffected()))) {
+      if (expected.why_to_reconnect != nullptr) {
+        throw Error(ErrorCode::kUnavailable, expected.why_to_reconnect,
+                    "see the target's log for an error");
+      }
       surprise = {expected, std::move(result)};
     }
     connection_.Check(connection_.NextResult().Exists() ? 0 : 1);

@@ -21,6 +21,8 @@ class Pipeline {
     bool or_fewer = false;
     // If not null, cleared unless the statement succeeds.
     bool* succeeded = nullptr;
+    // If not null, a surprise is thrown as kUnavailable with this cause.
+    const char* why_to_reconnect = nullptr;
 
     [[nodiscard]] bool MetBy(std::size_t touched) const {
       return or_fewer ? touched <= rows : touched == rows;

@@ -4,6 +4,7 @@
 
 #include "connectors/postgres/capture_starts.h"
 #include "connectors/postgres/event_trigger.h"
+#include "connectors/postgres/mark_log.h"
 #include "connectors/postgres/names.h"
 #include "connectors/postgres/raised_identities.h"
 
@@ -72,6 +73,7 @@ void CreatePublications(Connection& connection) {
     CreateUnless(connection, fmt::format("SELECT FROM pg_publication WHERE pubname = '{}'", name),
                  CreatePublicationSql(connection, name, ""));
   }
+  CreateMarkLog(connection);
 }
 
 void CreateBookkeeping(Connection& connection) {

@@ -15,7 +15,8 @@ void CreateUnless(Connection& connection, const std::string& exists, const std::
 // Throws that problem.
 void CheckSourceServer(Connection& connection);
 
-// Creates both publications, empty, if they are missing. They must exist before a slot does.
+// Creates both publications and the log of marks, if they are missing. They must exist before a
+// slot does.
 void CreatePublications(Connection& connection);
 
 // Creates the table in which this login records capture starts. A superuser also gets the event

@@ -78,14 +78,14 @@ std::string AboutOurObjects(std::string_view query) {
            'refuse_write', 'on_change', 'log_event', 'surround_parts', 'compare_parts',
            'touched_owners', 'remember_parts', 'recall_parts', 'refuse_others',
            'calls_in', 'describe_objects', 'describe_columns', 'describe_tables', 'describe_parts',
-           'describe_needs', 'known_parts', 'look_up_owners', 'write_parts', 'store_parts',
+           'describe_needs', 'mark_origin', 'known_parts', 'look_up_owners', 'write_parts', 'store_parts',
            'move_later_parts') OR proname ~ '^later_parts(_[0-9]+)*$')
          AND oid NOT IN (SELECT tgfoid FROM pg_trigger WHERE tgname = '{}' AND tgenabled <> 'D'))",
       schemas, kBlockTrigger);
   const std::string tables = fmt::format(
       R"(SELECT oid FROM pg_class WHERE relnamespace IN ({}) AND relkind = 'r' AND relname IN (
            'capture_start', 'capture_rule', 'raised_identity', 'user_rule', 'transaction_user',
-           'part', 'remembered_part', 'schema_event', 'former_table'))",
+           'part', 'remembered_part', 'schema_event', 'former_table', 'origin_mark'))",
       schemas);
   return fmt::format(fmt::runtime(query), schemas, functions,
                      fmt::format("'{}', '{}'", kPublication, kInsertPublication), tables);

@@ -7,6 +7,7 @@
 #include "connectors/postgres/catalog_resolver.h"
 #include "connectors/postgres/ddl/change_reader.h"
 #include "connectors/postgres/log_clock.h"
+#include "connectors/postgres/mark_log.h"
 #include "connectors/postgres/peek_feed.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/publications.h"
@@ -81,6 +82,8 @@ class PostgresSource : public Source {
   }
 
   std::vector<ListedTable> ListTables() override { return watch_.Directory().Listed(); }
+
+  std::string Site() override { return FactsWithSite(connection_).site; }
 
   void Close() override {
     const bool stream_confirms = feed_ != nullptr && peek_ == nullptr;

@@ -4,6 +4,8 @@
 #include "connectors/postgres/conflict_store.h"
 #include "connectors/postgres/ddl/schema_writer.h"
 #include "connectors/postgres/load_store.h"
+#include "connectors/postgres/mark_log.h"
+#include "connectors/postgres/path_store.h"
 #include "connectors/postgres/plan_writer.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/respell.h"
@@ -65,7 +67,7 @@ class PostgresTarget : public Target {
     return DescribeTargetTable(transaction_.Settled(), name, replica_role_);
   }
 
-  DatabaseFacts Facts() override { return connection_.Facts(); }
+  DatabaseFacts Facts() override { return FactsWithSite(transaction_.Settled()); }
 
   TableName CreateCheckpointTable(const std::optional<TablePattern>& name) override {
     return Checkpoints().CreateTable(name);
@@ -161,6 +163,24 @@ class PostgresTarget : public Target {
     LoadStore(connection, key.table).Write(key, ended, loads);
   }
 
+  Marking StartMarking(const CheckpointKey& /*key*/) override {
+    return transaction_.Marks().Start(connection_, address_);
+  }
+
+  void Mark(const std::string& mark) override { transaction_.Marks().Use(mark); }
+
+  std::optional<std::vector<PathNote>> OpenNotes(const CheckpointKey& key) override {
+    return PathStore(transaction_.Settled(), key.table).Open();
+  }
+
+  PathNote AddNote(const CheckpointKey& key, const PathNote& note) override {
+    return PathStore(transaction_.Settled(), key.table).Add(note);
+  }
+
+  void DeleteNote(const CheckpointKey& key, const std::string& name) override {
+    PathStore(transaction_.Settled(), key.table).Delete(name);
+  }
+
   void AllowLazyCommit() override {
     if (!has_moved_checkpoint_) {
       transaction_.Settled().Execute(kCommitLazilySql);
@@ -173,7 +193,9 @@ class PostgresTarget : public Target {
       return nullptr;
     }
     try {
-      return std::make_unique<PostgresTarget>(address_);
+      auto peer = std::make_unique<PostgresTarget>(address_);
+      peer->transaction_.Marks().StartLike(transaction_.Marks(), peer->connection_);
+      return peer;
     } catch (const Error& error) {
       // The role may be limited to one connection.
       if (error.Code() == ErrorCode::kLoginRefused) {

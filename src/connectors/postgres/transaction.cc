@@ -44,7 +44,8 @@ void Transaction::Enter(bool guarded, Settings settings) {
     pipeline_.Send("ROLLBACK TO trailgate", 0);
     guard_ = Guard::kNothing;
   }
-  const bool reusable = guarded && guard_ == Guard::kNothing && settings == settings_;
+  const bool reusable =
+      guarded && guard_ == Guard::kNothing && settings == settings_ && !marks_.IsDue();
   if (guard_ != Guard::kNone && !reusable) {
     pipeline_.Send("RELEASE trailgate", 0);
   }
@@ -52,6 +53,7 @@ void Transaction::Enter(bool guarded, Settings settings) {
     pipeline_.Send(SettingsSql(connection_.Version(), settings, true), 0);
     settings_ = settings;
   }
+  marks_.Send(pipeline_);
   if (guarded && !reusable) {
     pipeline_.Send("SAVEPOINT trailgate", 0);
   }
@@ -99,6 +101,7 @@ void Transaction::ForgetEnded() {
   if (!connection_.InTransaction()) {
     guard_ = Guard::kNone;
     settings_ = Settings::kWriter;
+    marks_.NoteTransactionEnd();
     has_writes_ = false;
   }
 }

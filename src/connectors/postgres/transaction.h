@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "connectors/postgres/mark_writer.h"
 #include "connectors/postgres/pipeline.h"
 
 namespace trailgate::postgres {
@@ -32,6 +33,8 @@ class Transaction {
   void Rollback();
 
   [[nodiscard]] Pipeline& Queue() { return pipeline_; }
+  [[nodiscard]] MarkWriter& Marks() { return marks_; }
+  [[nodiscard]] const MarkWriter& Marks() const { return marks_; }
 
  private:
   // What has happened since the savepoint.
@@ -41,6 +44,7 @@ class Transaction {
 
   Connection& connection_;
   Pipeline pipeline_;
+  MarkWriter marks_;
   Guard guard_ = Guard::kNone;
   Settings settings_ = Settings::kWriter;
   bool has_writes_ = false;

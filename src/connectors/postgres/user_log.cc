@@ -103,7 +103,7 @@ std::optional<std::string> FindUserLog(Connection& connection) {
   return result.Empty() ? std::nullopt : std::optional(result.First().Text("name"));
 }
 
-bool IsUserLog(Connection& connection, Oid table) {
+bool HasTrustedOwner(Connection& connection, Oid table) {
   return !connection
               .Execute(fmt::format("SELECT FROM pg_class WHERE oid = {} AND {}", table,
                                    IsTrustedSql("relowner")))

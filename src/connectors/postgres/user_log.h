@@ -38,6 +38,6 @@ inline constexpr std::string_view kUserTrigger = "trailgate_user";
 // The schema of that function, a superuser's if there are two; empty if there is none.
 [[nodiscard]] std::optional<std::string> FindUserLog(Connection& connection);
 
-[[nodiscard]] bool IsUserLog(Connection& connection, Oid table);
+[[nodiscard]] bool HasTrustedOwner(Connection& connection, Oid table);
 
 }  // namespace trailgate::postgres

@@ -86,6 +86,7 @@ void CheckpointStore::DropTable(const TablePattern& name) const {
       throw sql::CheckpointTableInUse(*table);
     }
     LoadStore(database_, *table).DropIfEmpty();
+    PathStore(database_, *table).DropIfEmpty();
     ConflictStore(database_, *table).DropIfEmpty();
     database_.Execute("DROP TABLE " + QuotedName(table->name));
     database_.Execute("COMMIT");
@@ -111,6 +112,7 @@ void CheckpointStore::Delete(const CheckpointKey& key) const {
                       {key.group_name, key.group_id});
   }
   LoadStore(database_, key.table).Delete(key);
+  PathStore(database_, key.table).DeleteAllOf(key);
 }
 
 std::optional<Checkpoint> CheckpointStore::Load(const CheckpointKey& key) const {

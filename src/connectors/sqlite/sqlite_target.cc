@@ -5,6 +5,7 @@
 #include "connectors/sql/missing_rows.h"
 #include "connectors/sql/refusals.h"
 #include "connectors/sqlite/capture/change_log.h"
+#include "connectors/sqlite/capture/mark_writer.h"
 #include "connectors/sqlite/checkpoint_store.h"
 #include "connectors/sqlite/own_tables.h"
 #include "connectors/sqlite/result_value.h"
@@ -35,7 +36,7 @@ class SqliteTarget final : public Target {
     return ReadTable(database_, name.name);
   }
 
-  DatabaseFacts Facts() override { return session_.Facts(); }
+  DatabaseFacts Facts() override { return FactsWithSite(database_); }
 
   TableName CreateCheckpointTable(const std::optional<TablePattern>& name) override {
     return checkpoints_.CreateTable(name);
@@ -55,7 +56,7 @@ class SqliteTarget final : public Target {
   }
 
   std::optional<Refusal> Write(const WritePlan& plan) override {
-    database_.Begin();
+    Begin();
     for (std::size_t index = 0; index < plan.steps.size(); ++index) {
       if (std::optional<Refusal> refusal = TryStep(plan, plan.steps[index])) {
         refusal->step = index;
@@ -66,7 +67,7 @@ class SqliteTarget final : public Target {
   }
 
   std::optional<Refusal> TryWrite(const WritePlan& plan) override {
-    database_.Begin();
+    Begin();
     database_.Savepoint();
     std::optional<Refusal> refusal = Write(plan);
     database_.EndSavepoint(!refusal);
@@ -139,6 +140,7 @@ class SqliteTarget final : public Target {
     try {
       database_.Begin();
       checkpoints_.Advance(key, expected, next);
+      marks_.Leave();
       database_.Execute("COMMIT");
     } catch (const Error&) {
       Rollback();
@@ -156,6 +158,7 @@ class SqliteTarget final : public Target {
   void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> loads) override {
     try {
       WriteLoads(key, {}, loads);
+      marks_.Leave();
       database_.Execute("COMMIT");
     } catch (const Error&) {
       Rollback();
@@ -169,12 +172,40 @@ class SqliteTarget final : public Target {
     LoadStore(database_, key.table).Write(key, ended, loads);
   }
 
+  Marking StartMarking(const CheckpointKey& /*key*/) override { return {.shows = true}; }
+
+  // Calls and schema changes begin their transactions without this class.
+  void Mark(const std::string& mark) override {
+    if (!mark.empty()) {
+      marks_.Use(mark);
+      Begin();
+    }
+  }
+
+  std::optional<std::vector<PathNote>> OpenNotes(const CheckpointKey& key) override {
+    return PathStore(database_, key.table).Open();
+  }
+
+  PathNote AddNote(const CheckpointKey& key, const PathNote& note) override {
+    return PathStore(database_, key.table).Add(note);
+  }
+
+  void DeleteNote(const CheckpointKey& key, const std::string& name) override {
+    PathStore(database_, key.table).Delete(name);
+  }
+
   void Rollback() override {
     statements_.clear();
+    marks_.NoteRollback();
     database_.Rollback();
   }
 
  private:
+  void Begin() {
+    database_.Begin();
+    marks_.Enter();
+  }
+
   std::optional<Refusal> TryStep(const WritePlan& plan, const WriteStep& step) {
     try {
       const auto* const rows = std::get_if<RowStep>(&step);
@@ -217,6 +248,7 @@ class SqliteTarget final : public Target {
   }
 
   Database database_;
+  MarkWriter marks_{database_};
   CheckpointStore checkpoints_{database_};
   SqliteSession session_{database_, SqliteSession::Commits::kWithTarget};
   std::unordered_map<const WriteShape*, RowStatement> statements_;

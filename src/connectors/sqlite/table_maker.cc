@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "connectors/sql/links.h"
 #include "connectors/sql/object_names.h"
+#include "connectors/sqlite/capture/mark_writer.h"
 #include "connectors/sqlite/create_sql.h"
 #include "connectors/sqlite/database.h"
 #include "connectors/sqlite/own_sql.h"
@@ -26,6 +27,8 @@ class SqliteTableMaker final : public TableMaker {
     SilentLog silent;
     return TryToMake(tables, silent);
   }
+
+  void Mark(const std::string& mark) override { marks_.Use(mark); }
 
   void Create(std::span<const NewTable> tables) override {
     Transaction transaction(database_, Transaction::Mode::kWrite);
@@ -63,9 +66,11 @@ class SqliteTableMaker final : public TableMaker {
 
   void Empty(std::span<const TableName> tables) override {
     Transaction transaction(database_, Transaction::Mode::kWrite);
+    marks_.Enter();
     for (const TableName& table : tables) {
       database_.Execute("DELETE FROM " + QuotedName(table.name));
     }
+    marks_.Leave();
     transaction.Commit();
   }
 
@@ -141,6 +146,7 @@ class SqliteTableMaker final : public TableMaker {
   }
 
   Database database_;
+  MarkWriter marks_{database_};
   Log& log_;
 };
 

@@ -7,6 +7,7 @@
 #include "apply/known_tables.h"
 #include "connectors/open.h"
 #include "copy/handover.h"
+#include "copy/load_mark.h"
 #include "copy/verify/mends.h"
 #include "copy/verify/rounds.h"
 
@@ -27,7 +28,12 @@ Error StillHeld(const Error& error, const std::string& tables, const Feed& feed)
 class Repairer {
  public:
   Repairer(const Feed& feed, const Plan& plan, Log& log)
-      : plan_(plan), log_(log), handover_(feed, log), rounds_(plan) {}
+      : plan_(plan), log_(log), handover_(feed, log), rounds_(plan) {
+    for (const Subject& subject : plan.subjects) {
+      flows_.insert(flows_.end(), subject.flows.begin(), subject.flows.end());
+    }
+    mark_.Require(flows_, handover_.Connection());
+  }
 
   std::vector<TableReport> Run() {
     Hold();
@@ -86,6 +92,7 @@ class Repairer {
 
     // One transaction, since foreign keys may tie the tables together.
     const std::unique_ptr<Target> writer = OpenTarget(plan_.feed.Target());
+    mark_.Put(EndsOf(flows_), *writer);
     while (const std::optional<Mends::Failure> failure = mends.Write(subjects, *writer)) {
       writer->Rollback();
       rounds_.Reports()[failure->subject].error = failure->error;
@@ -120,6 +127,8 @@ class Repairer {
   Log& log_;
   Handover handover_;
   Rounds rounds_;
+  LoadMark mark_{plan_.feed, plan_.source.site};
+  std::vector<TableFlow> flows_;
 };
 
 }  // namespace

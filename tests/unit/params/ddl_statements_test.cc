@@ -76,7 +76,7 @@ TEST_F(DdlStatementsTest, RefusesWhatItWouldNotObey) {
   for (const char* const line :
        {"DDL INCLUDE OTHER", "DDL INCLUDE OBJTYPE 'VIEW'", "DDL INCLUDE ALL SOURCECATALOG pdb",
         "DDL INCLUDE ALL EXCLUDE OPTYPE TRUNCATE", "DDL INCLUDE ALL EXCLUDE INSTR 'truncate table'",
-        "DDLERROR DEFAULT IGNORE IGNOREMISSINGOBJECTS", "DDLOPTIONS IGNOREAPPLOPS",
+        "DDLERROR DEFAULT IGNORE IGNOREMISSINGOBJECTS", "DDLOPTIONS IGNOREMAPPING",
         "DDLSUBST 'a' WITH 'b'"}) {
     EXPECT_THAT([&] { LoadExtract(line); }, FailsWith(ErrorCode::kNotSupported, "g.prm:2:"))
         << line;

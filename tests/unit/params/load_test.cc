@@ -190,7 +190,7 @@ TEST_F(LoadTest, RefusesWhatWouldChangeTheDataAndIsNotBuilt) {
     EXPECT_THAT([&] { LoadReplicat(line); }, FailsWith(ErrorCode::kNotSupported, "g.prm:2:"));
   }
   for (const char* const line :
-       {"TRANLOGOPTIONS EXCLUDEUSER gg, EXCLUDETAG 00", "MAP a, TARGET b;"}) {
+       {"TRANLOGOPTIONS EXCLUDEUSER gg, INCLUDETAG 00", "MAP a, TARGET b;"}) {
     EXPECT_THAT([&] { LoadExtract(line); }, FailsWith(ErrorCode::kNotSupported, "g.prm:2:"));
   }
 }

@@ -18,6 +18,7 @@ void ReleaseIfLarge(std::string& buffer) {
 
 void ChangeDecoder::Begin(const EventGroup& group, const BeginRecord& begin) {
   begin_ = begin;
+  marks_.BeginTransaction();
   has_changes_ = false;
   next_number_ = 0;
   undone_ = group.undone;
@@ -64,13 +65,19 @@ void ChangeDecoder::DecodeRows(RowsEvent& rows, RecordBatch& batch, TextArena& a
     return;
   }
   rows.Open(*table, unpacked_);
-  const TableSchema* const schema = SchemaFor(rows, *table->schema);
+  const bool are_marks = IsMarkTable(*table->schema);
+  const TableSchema* const schema =
+      are_marks ? table->schema.get() : SchemaFor(rows, *table->schema);
   ValueReader values(schema->table.name, arena, scratch_);
   while (!rows.AtEnd()) {
     RowRecord row = rows.Next(values, batch.storage);
     row.schema = schema;
+    if (are_marks) {
+      marks_.Take(row);
+      continue;
+    }
     Announce(batch);
-    batch.records.emplace_back(row);
+    marks_.Stamp(batch.records.emplace_back(row), batch.storage);
   }
 }
 
@@ -80,9 +87,10 @@ void ChangeDecoder::DecodeQuery(const Event& event, RecordBatch& batch) {
     return;
   }
   tables_.clear();
+  marks_.Take(query);
   for (const Record& record : resolver_.Interpret(query, batch.storage)) {
     Announce(batch);
-    batch.records.push_back(record);
+    marks_.Stamp(batch.records.emplace_back(record), batch.storage);
   }
 }
 

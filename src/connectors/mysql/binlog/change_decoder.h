@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "connectors/mysql/binlog/group.h"
+#include "connectors/mysql/binlog/mark_reader.h"
 #include "connectors/mysql/binlog/rows_event.h"
 #include "connectors/mysql/binlog/table_codec.h"
 #include "model/record.h"
@@ -41,6 +42,7 @@ class ChangeDecoder {
   void Decode(const Event& event, RecordBatch& batch, TextArena& arena);
 
   [[nodiscard]] bool HasChanges() const { return has_changes_; }
+  [[nodiscard]] MarkReader& Marks() { return marks_; }
 
  private:
   [[nodiscard]] bool IsUndone(std::uint64_t number);
@@ -51,6 +53,7 @@ class ChangeDecoder {
 
   TableResolver& resolver_;
   BeginRecord begin_;
+  MarkReader marks_;
   bool has_changes_ = false;
   std::uint64_t next_number_ = 0;
   std::span<const EventGroup::Span> undone_;

@@ -10,6 +10,7 @@
 #include "connectors/mysql/capture/schema_tracker.h"
 #include "connectors/mysql/capture/server_log.h"
 #include "connectors/mysql/doors.h"
+#include "connectors/mysql/target/mark_writer.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -62,7 +63,7 @@ class MysqlCaptureSetup : public CaptureSetup {
 
   std::optional<Error> WhyNoDdl() override { return std::nullopt; }
 
-  DatabaseFacts Facts() override { return connection_.Facts(); }
+  DatabaseFacts Facts() override { return FactsWithSite(connection_); }
 
   std::vector<TableLogging> ListLogging(const TablePattern& tables) override {
     const std::vector<CatalogTable> selected = Require(tables);

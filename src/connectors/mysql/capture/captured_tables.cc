@@ -170,7 +170,31 @@ void CapturedTables::PassOver(const binlog::Query& query) {
   ForgetDefinitions();
 }
 
+// Any user may make a table with such a name, and that must not stop the Extract.
+std::optional<binlog::TableCodec> CapturedTables::DescribeMarks(
+    const binlog::TableMapHead& head) try {
+  if (!binlog::IsNamedAsMarkTable(head.schema, head.table)) {
+    return std::nullopt;
+  }
+  const binlog::LoggedTable table = binlog::ReadTableMap(head, connection_.IsMariaDb());
+  binlog::TableCodec codec = binlog::MakeCodec(
+      table, {.listed = {table.name},
+              .is_mariadb = connection_.IsMariaDb(),
+              .charset_of = [this](std::uint32_t collation) -> const binlog::Charset& {
+                return charsets_.OfCollation(collation);
+              }});
+  return binlog::IsMarkTable(*codec.schema) ? std::optional(std::move(codec)) : std::nullopt;
+} catch (const Error& error) {
+  if (error.Code() != ErrorCode::kNotSupported) {
+    throw;
+  }
+  return std::nullopt;
+}
+
 std::optional<binlog::TableCodec> CapturedTables::Describe(const binlog::TableMapHead& head) {
+  if (std::optional<binlog::TableCodec> marks = DescribeMarks(head)) {
+    return marks;
+  }
   if (!MayCapture(head.schema, head.table)) {
     return std::nullopt;
   }

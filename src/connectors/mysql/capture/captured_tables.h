@@ -43,6 +43,9 @@ class CapturedTables final : public binlog::TableResolver {
   [[nodiscard]] SourceCatalog& Catalog() { return catalog_; }
   [[nodiscard]] SchemaTracker& Tracker() { return tracker_; }
 
+  // Part of the notes.
+  [[nodiscard]] std::string& AwaitedMarks() { return guard_.Memory().awaited_marks; }
+
   // Between transactions.
   void Refresh(const binlog::LogPosition& position, bool is_drained);
 
@@ -65,6 +68,7 @@ class CapturedTables final : public binlog::TableResolver {
   };
 
   [[nodiscard]] std::optional<binlog::TableCodec> Describe(const binlog::TableMapHead& head);
+  [[nodiscard]] std::optional<binlog::TableCodec> DescribeMarks(const binlog::TableMapHead& head);
   const std::shared_ptr<const TableSchema>& Adopt(std::shared_ptr<const TableSchema> schema);
   [[nodiscard]] std::vector<UnloggedCascade> Cascades(const TableName& table);
   [[nodiscard]] binlog::LoggedStatement Classify(const binlog::Query& query);

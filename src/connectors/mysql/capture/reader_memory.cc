@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kMostSavedNames = 16;
 // In place of a version.
 constexpr std::uint64_t kOutlineFollows = 1;
+// Before all else.
+constexpr std::uint64_t kMarksFollow = UINT64_MAX;
 
 std::uint32_t HashOfName(const TableName& name) {
   const std::string text = name.schema + '\0' + name.name;
@@ -33,6 +35,11 @@ bool ReaderMemory::Occupy(const TableName& name) {
 
 std::string ReaderMemory::Save() const {
   std::string saved;
+  if (!awaited_marks.empty()) {
+    binlog::AppendPacked(saved, kMarksFollow);
+    binlog::AppendPacked(saved, awaited_marks.size());
+    saved += awaited_marks;
+  }
   if (vacated_.empty() && outline_version == 0 && first_outline.empty()) {
     return saved;
   }
@@ -51,6 +58,10 @@ std::string ReaderMemory::Save() const {
 void ReaderMemory::Restore(std::string_view saved) {
   *this = {};
   binlog::Bytes in(saved);
+  if (!saved.empty() && binlog::Bytes(saved).Packed() == kMarksFollow) {
+    in.Packed();
+    awaited_marks = in.PackedString();
+  }
   if (in.AtEnd()) {
     return;
   }

@@ -27,6 +27,8 @@ class ReaderMemory {
   std::uint64_t outline_version = 0;
   // In place of that, at the position from which it first starts: the outline itself.
   std::string first_outline;
+  // As MarkReader saves them.
+  std::string awaited_marks;
 
  private:
   // Hashes, oldest first.

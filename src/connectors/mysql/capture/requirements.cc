@@ -65,15 +65,10 @@ void FindFilteredSchemas(Connection& connection, const std::vector<CatalogTable>
   if (!IsAllowed([&] { status = ShowLogStatus(connection); }, reported_with_grants)) {
     return;
   }
-  const auto lists = [&](std::string_view column, const std::string& schema) {
-    return (',' + status.First().Text(column) + ',').find(',' + schema + ',') != std::string::npos;
-  };
-  const bool logs_only_some = !status.First().Text("Binlog_Do_DB").empty();
   std::set<std::string> seen;
   for (const CatalogTable& table : tables) {
     const std::string& schema = table.listed.name.schema;
-    if (seen.insert(schema).second &&
-        (logs_only_some ? !lists("Binlog_Do_DB", schema) : lists("Binlog_Ignore_DB", schema))) {
+    if (seen.insert(schema).second && !LogsDatabase(status, schema)) {
       problems.emplace_back(
           ErrorCode::kNotSupported, fmt::format("the server does not log database {}", schema),
           "remove binlog-do-db and binlog-ignore-db from its configuration, and restart it");

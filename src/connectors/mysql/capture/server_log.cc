@@ -67,6 +67,15 @@ binlog::Naming ReadNaming(Connection& connection) {
   return ReadGlobal(connection, "gtid_mode") == "ON" ? kMysqlGtid : kByPlace;
 }
 
+bool LogsDatabase(const Result& status, const std::string& database) {
+  const auto lists = [&](std::string_view column) {
+    return (',' + status.First().Text(column) + ',').find(',' + database + ',') !=
+           std::string::npos;
+  };
+  return status.First().Text("Binlog_Do_DB").empty() ? !lists("Binlog_Ignore_DB")
+                                                     : lists("Binlog_Do_DB");
+}
+
 std::uint32_t ReadServerTag(Connection& connection) {
   const std::string file = ShowLogStatus(connection).First().Text("File");
   const std::string tag =

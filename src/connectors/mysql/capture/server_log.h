@@ -25,6 +25,9 @@ struct LogFile {
 // SHOW MASTER STATUS, by whichever name.
 [[nodiscard]] Result ShowLogStatus(Connection& connection);
 
+// Whether that status lets a database into the log.
+[[nodiscard]] bool LogsDatabase(const Result& status, const std::string& database);
+
 // How far the log is written. The last transactions may not have committed yet.
 [[nodiscard]] binlog::LogPlace ReadLogEnd(Connection& connection);
 

@@ -14,6 +14,7 @@
 #include "connectors/mysql/capture/server_log.h"
 #include "connectors/mysql/capture/unlogged_defaults.h"
 #include "connectors/mysql/doors.h"
+#include "connectors/mysql/target/mark_writer.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -40,6 +41,7 @@ class MysqlSource : public Source {
     RequireSettings(connection_, tables_.Catalog().Selected(options_.tables));
     binlog::LogPosition start = ResumeHere(connection_, binlog::LogPosition::From(position));
     tables_.Start(start, binlog::LogPosition::NotesIn(position));
+    decoder_.Marks().Restore(tables_.AwaitedMarks());
     const bool by_gtid = start.naming != binlog::Naming::kByPlace;
     reader_ = std::make_unique<GroupReader>(connection_, std::move(start), ReaderOptions(by_gtid));
     // A refusal comes in place of the first events.
@@ -83,6 +85,8 @@ class MysqlSource : public Source {
     return listed;
   }
 
+  std::string Site() override { return FactsWithSite(connection_).site; }
+
   void Close() override {
     events_.reset();
     reader_.reset();
@@ -97,7 +101,7 @@ class MysqlSource : public Source {
   GroupReader::Options ReaderOptions(bool by_gtid) {
     return {by_gtid,
             [this](std::string_view schema, std::string_view table) {
-              return tables_.MayCapture(schema, table);
+              return tables_.MayCapture(schema, table) || binlog::IsNamedAsMarkTable(schema, table);
             },
             kKeptGroupBytes};
   }
@@ -245,6 +249,7 @@ class MysqlSource : public Source {
   std::string_view Report(RecordBatch& batch) {
     reported_ = reader_->Position().ToCsn();
     token_.clear();
+    tables_.AwaitedMarks() = decoder_.Marks().Save();
     reader_->Position().AppendToken(token_, tables_.Notes());
     return batch.storage.Copy(token_);
   }

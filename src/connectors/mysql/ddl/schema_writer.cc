@@ -186,7 +186,7 @@ std::optional<Failure> MySqlSchemaWriter::Run(const Job& job, const sql::DdlStat
   const std::string text = sql::Edited(job, statement.sql);
   Result result = statement.before.empty() ? Result() : connection_.Try(statement.before);
   if (!result.Failed()) {
-    result = connection_.Try(text);
+    result = transaction_.Marks().Try(text, statement.table);
   }
   if (!statement.after.empty()) {
     connection_.Execute(statement.after);

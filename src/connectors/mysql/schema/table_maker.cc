@@ -10,8 +10,10 @@
 #include "connectors/mysql/doors.h"
 #include "connectors/mysql/grants.h"
 #include "connectors/mysql/schema/create_sql.h"
+#include "connectors/mysql/target/mark_writer.h"
 #include "connectors/mysql/target/table.h"
 #include "connectors/sql/links.h"
+#include "model/journey.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -51,6 +53,11 @@ class MySqlTableMaker final : public TableMaker {
     connection_.Execute(fmt::format("SET foreign_key_checks = 0, {} = 1", kReplicatVariable));
     // Or a TIMESTAMP might be made to follow the clock. Older MariaDB has it only for the server.
     std::ignore = connection_.Try("SET explicit_defaults_for_timestamp = 1");
+  }
+
+  void Mark(const std::string& mark) override {
+    marks_.Start(ParseJourney(mark.substr(0, mark.find(';'))).checkpoint_table);
+    marks_.Use(mark);
   }
 
   std::vector<Error> Problems(std::span<const NewTable> tables) override {
@@ -120,16 +127,16 @@ class MySqlTableMaker final : public TableMaker {
   void Empty(std::span<const TableName> tables) override {
     for (const TableName& table : tables) {
       // It takes the DROP privilege.
-      const Result result = connection_.Try("TRUNCATE TABLE " + Identifier(table));
+      const Result result = marks_.Try("TRUNCATE TABLE " + Identifier(table), table);
       if (result.Failed() && (result.Why().IsDenial() || IsRejected(result))) {
-        connection_.Execute("DELETE FROM " + Identifier(table));
+        Change(table, "DELETE FROM " + Identifier(table));
       }
     }
   }
 
   void Drop(std::span<const TableName> tables) override {
     for (const TableName& table : tables) {
-      connection_.Execute("DROP TABLE IF EXISTS " + Identifier(table));
+      Change(table, "DROP TABLE IF EXISTS " + Identifier(table));
     }
   }
 
@@ -171,7 +178,7 @@ class MySqlTableMaker final : public TableMaker {
     if (native == nullptr) {
       return false;
     }
-    const Result result = connection_.Try(NativeCreateSql(*native, table.name, true));
+    const Result result = marks_.Try(NativeCreateSql(*native, table.name, true), table.name);
     if (IsRejected(result)) {
       log_.Warning(
           fmt::format("{} is made with a binary collation and no checks or partitions, "
@@ -181,8 +188,14 @@ class MySqlTableMaker final : public TableMaker {
     return !result.Failed();
   }
 
+  void Change(const TableName& table, const std::string& sql) {
+    if (const Result result = marks_.Try(sql, table); result.Failed()) {
+      throw result.Why().ToError();
+    }
+  }
+
   void Make(const TableName& table, const std::string& sql) {
-    if (const Result result = connection_.Try(sql); IsRejected(result)) {
+    if (const Result result = marks_.Try(sql, table); IsRejected(result)) {
       throw Error(ErrorCode::kDatabase,
                   fmt::format("cannot make {}: {}", ToString(table), result.Why().Describe()),
                   "make the table yourself, and repeat the command");
@@ -195,7 +208,7 @@ class MySqlTableMaker final : public TableMaker {
     if (!ChooseLinkName(connection_, link)) {
       return;
     }
-    const Result result = connection_.Try(AddLinkSql(link));
+    const Result result = marks_.Try(AddLinkSql(link), table.name);
     // MySQL wants the same type on both sides, and no partitions.
     if (IsRejected(result)) {
       log_.Warning(fmt::format("{} is made without its link to {}: {}.", ToString(table.name),
@@ -204,6 +217,7 @@ class MySqlTableMaker final : public TableMaker {
   }
 
   Connection connection_;
+  MarkWriter marks_{connection_};
   Log& log_;
 };
 

@@ -6,6 +6,8 @@
 #include "connectors/mysql/ddl/journal.h"
 #include "connectors/mysql/target/conflict_store.h"
 #include "connectors/mysql/target/load_store.h"
+#include "connectors/mysql/target/mark_writer.h"
+#include "connectors/mysql/target/path_store.h"
 #include "connectors/sql/checkpoint_table.h"
 
 namespace trailgate::mysql {
@@ -68,6 +70,8 @@ void CheckpointStore::DropTable(const TablePattern& name) const {
   LoadStore(connection_, table.Name()).DropIfEmpty();
   DdlJournal(connection_, table.Name()).DropIfEmpty();
   ConflictStore(connection_, table.Name()).DropIfEmpty();
+  PathStore(connection_, table.Name()).DropIfEmpty();
+  DropUnprovenMarks(connection_, table.Name());
   table.Drop();
 }
 
@@ -84,6 +88,7 @@ void CheckpointStore::Delete(const CheckpointKey& key) const {
     table.DeleteRows(key);
   }
   LoadStore(connection_, key.table).Delete(key);
+  PathStore(connection_, key.table).DeleteAllOf(key);
   DdlJournal(connection_, key.table).Forget(key, DdlJournal::kAll);
 }
 

@@ -10,6 +10,7 @@
 #include "connectors/mysql/target/checkpoint_store.h"
 #include "connectors/mysql/target/conflict_store.h"
 #include "connectors/mysql/target/load_store.h"
+#include "connectors/mysql/target/path_store.h"
 #include "connectors/mysql/target/plan_writer.h"
 #include "connectors/mysql/target/seat_sessions.h"
 #include "connectors/mysql/target/statements.h"
@@ -49,7 +50,7 @@ class MySqlTarget final : public Target {
     return DescribeTargetTable(connection_, name);
   }
 
-  DatabaseFacts Facts() override { return connection_.Facts(); }
+  DatabaseFacts Facts() override { return FactsWithSite(connection_); }
 
   TableName CreateCheckpointTable(const std::optional<TablePattern>& name) override {
     return checkpoints_.CreateTable(name);
@@ -156,13 +157,33 @@ class MySqlTarget final : public Target {
     LoadStore(connection_, key.table).Write(key, ended, loads);
   }
 
+  Marking StartMarking(const CheckpointKey& key) override {
+    return transaction_.Marks().Start(key.table);
+  }
+
+  void Mark(const std::string& mark) override { transaction_.Marks().Use(mark); }
+
+  std::optional<std::vector<PathNote>> OpenNotes(const CheckpointKey& key) override {
+    return PathStore(connection_, key.table).Open();
+  }
+
+  PathNote AddNote(const CheckpointKey& key, const PathNote& note) override {
+    return PathStore(connection_, key.table).Add(note);
+  }
+
+  void DeleteNote(const CheckpointKey& key, const std::string& name) override {
+    PathStore(connection_, key.table).Delete(name);
+  }
+
   [[nodiscard]] std::unique_ptr<Target> OpenPeer() const override {
     // A peer would lack whatever such a statement has set.
     if (!can_have_peer_ || session_.HasRunStatements()) {
       return nullptr;
     }
     try {
-      return std::make_unique<MySqlTarget>(connection_.Address());
+      auto peer = std::make_unique<MySqlTarget>(connection_.Address());
+      peer->transaction_.Marks().StartLike(transaction_.Marks());
+      return peer;
     } catch (const Error& error) {
       // The user may be limited to one connection.
       if (error.Code() == ErrorCode::kStopped) {

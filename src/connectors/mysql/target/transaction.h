@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "connectors/mysql/connection.h"
+#include "connectors/mysql/target/mark_writer.h"
 
 namespace trailgate::mysql {
 
@@ -21,7 +22,9 @@ class Transaction {
     std::vector<std::string_view> statements;
     if (!std::exchange(is_open_, true)) {
       statements.emplace_back("BEGIN");
+      marks_.NoteTransactionEnd();
     }
+    marks_.AddOpening(statements);
     if (guarded) {
       statements.emplace_back("SAVEPOINT trailgate");
     }
@@ -46,6 +49,9 @@ class Transaction {
   void Commit() { End("COMMIT"); }
   void Rollback() { End("ROLLBACK"); }
 
+  [[nodiscard]] MarkWriter& Marks() { return marks_; }
+  [[nodiscard]] const MarkWriter& Marks() const { return marks_; }
+
  private:
   void End(std::string_view statement) {
     if (std::exchange(is_open_, false)) {
@@ -54,6 +60,7 @@ class Transaction {
   }
 
   Connection& connection_;
+  MarkWriter marks_{connection_};
   bool is_open_ = false;
 };
 

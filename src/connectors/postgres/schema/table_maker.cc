@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "connectors/postgres/mark_log.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/schema/creation.h"
 #include "connectors/postgres/schema/finishing.h"
@@ -28,11 +29,14 @@ constexpr std::size_t kMostTruncatedAtOnce = 100;
 class PostgresTableMaker final : public TableMaker {
  public:
   PostgresTableMaker(const DatabaseAddress& address, Log& log)
-      : connection_(address, Connection::Purpose::kReading),
+      : address_(address),
+        connection_(address, Connection::Purpose::kReading),
         replica_role_(TakeReplicaRole(connection_)),
         log_(log) {
     connection_.Execute(std::string(kMakerSettingsSql));
   }
+
+  void Mark(const std::string& mark) override { MarkSession(connection_, address_, mark); }
 
   std::vector<Error> Problems(std::span<const NewTable> tables) override {
     return FindCreationProblems(connection_, tables, replica_role_);
@@ -168,6 +172,7 @@ class PostgresTableMaker final : public TableMaker {
     }
   }
 
+  DatabaseAddress address_;
   Connection connection_;
   bool replica_role_;
   Log& log_;

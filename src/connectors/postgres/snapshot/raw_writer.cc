@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "connectors/postgres/mark_log.h"
 #include "connectors/postgres/plan_writer.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/postgres/snapshot/raw_format.h"
@@ -36,7 +37,7 @@ std::vector<std::string> TargetColumnNames(const TargetTable& table,
 class PostgresRawWriter : public RawWriter {
  public:
   explicit PostgresRawWriter(const DatabaseAddress& address)
-      : connection_(address, Connection::Purpose::kWriting) {
+      : address_(address), connection_(address, Connection::Purpose::kWriting) {
     TakeReplicaRole(connection_);
     MakeCommitsDurable(connection_);
   }
@@ -64,6 +65,8 @@ class PostgresRawWriter : public RawWriter {
            (format == kTextFormat ||
             format == FastestFormat(connection_, table.name, TargetColumnNames(table, columns)));
   }
+
+  void Mark(const std::string& mark) override { MarkSession(connection_, address_, mark); }
 
   void Begin(const std::string& format, const TargetTable& table,
              std::span<const std::size_t> columns, bool alone) override {
@@ -147,6 +150,7 @@ class PostgresRawWriter : public RawWriter {
                                        : refusal.remedy);
   }
 
+  DatabaseAddress address_;
   Connection connection_;
   TableName table_;
   bool binary_ = false;

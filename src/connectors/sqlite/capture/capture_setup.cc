@@ -4,6 +4,7 @@
 
 #include "connectors/sqlite/capture/capture.h"
 #include "connectors/sqlite/capture/installer.h"
+#include "connectors/sqlite/capture/mark_writer.h"
 #include "connectors/sqlite/capture/trimmer.h"
 #include "connectors/sqlite/old_rows.h"
 #include "connectors/sqlite/tables.h"
@@ -50,7 +51,7 @@ class SqliteCaptureSetup final : public CaptureSetup {
 
   OldRows OldRowsOf(const NewColumn& column) override { return FindOldRows(database_, column); }
 
-  DatabaseFacts Facts() override { return database_.Facts(); }
+  DatabaseFacts Facts() override { return FactsWithSite(database_); }
 
   std::vector<TableLogging> ListLogging(const TablePattern& tables) override {
     const TableSelection selection{.entries = {{.pattern = tables}}};

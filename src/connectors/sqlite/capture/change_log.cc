@@ -114,9 +114,11 @@ std::optional<LogPoint> ChangeLog::Find(std::int64_t id) const {
   return query.Next() ? std::optional(LogPoint{id, query.Real(0)}) : std::nullopt;
 }
 
-void ChangeLog::AddMark() const {
-  database_.Execute(fmt::format("INSERT INTO trailgate_change (kind, at) VALUES ({}, {})",
-                                static_cast<int>(Entry::kMark), kNowSql));
+void ChangeLog::AddMark(const std::string& mark) const {
+  database_.Execute(
+      fmt::format("INSERT INTO trailgate_change (kind, at, v1) VALUES ({}, {}, nullif(?1, ''))",
+                  static_cast<int>(Entry::kMark), kNowSql),
+      {mark});
 }
 
 void ChangeLog::AddFence(std::int64_t id) const {

@@ -19,7 +19,7 @@ namespace trailgate::sqlite {
 
 // What an entry holds. Source files store these numbers.
 enum class Entry : std::uint8_t {
-  kMark = 0,  // nothing: it only moves the CSN on
+  kMark = 0,  // no change: it moves the CSN on, and may say where the next have been
   kInsert = 1,
   kOldImage = 2,  // of an update, whose new image is the next entry
   kNewImage = 3,
@@ -67,7 +67,8 @@ class ChangeLog {
 
   [[nodiscard]] LogPoint End() const;
   [[nodiscard]] std::optional<LogPoint> Find(std::int64_t id) const;
-  void AddMark() const;
+  // With a mark of model/journey.h, which holds for the entries up to the next kMark.
+  void AddMark(const std::string& mark = {}) const;
 
   // No transaction that a reader makes up may reach across a fence.
   void AddFence(std::int64_t id) const;

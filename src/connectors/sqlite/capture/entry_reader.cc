@@ -41,7 +41,7 @@ void EntryReader::LoadTables() {
   }
 }
 
-void EntryReader::Read(std::int64_t& id, std::int64_t last, RecordBatch& batch) const {
+void EntryReader::Read(std::int64_t& id, std::int64_t last, RecordBatch& batch) {
   Statement entry(database_,
                   fmt::format("SELECT id, shape, kind, {} FROM trailgate_change "
                               "WHERE id > ?1 AND id <= ?2 ORDER BY id",
@@ -53,6 +53,7 @@ void EntryReader::Read(std::int64_t& id, std::int64_t last, RecordBatch& batch) 
     }
     id = entry.Integer(kIdColumn);
     if (KindOf(entry) == Entry::kMark) {
+      mark_.Set(entry.Text(kFirstValueColumn));
       continue;
     }
     const auto table = known_.find(entry.Integer(kShapeColumn));
@@ -60,7 +61,8 @@ void EntryReader::Read(std::int64_t& id, std::int64_t last, RecordBatch& batch) 
       throw Damaged(id);
     }
     if (table->second.schema != nullptr && id <= table->second.void_after) {
-      batch.records.push_back(Decode(entry, table->second, batch.storage));
+      mark_.Stamp(batch.records.emplace_back(Decode(entry, table->second, batch.storage)),
+                  batch.storage);
       id = entry.Integer(kIdColumn);
     }
     if (batch.storage.Bytes() >= kEntryBatchBytes) {

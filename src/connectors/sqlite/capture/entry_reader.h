@@ -7,6 +7,7 @@
 
 #include "connectors/sqlite/capture/change_log.h"
 #include "connectors/sqlite/capture/shapes.h"
+#include "model/journey.h"
 #include "model/record.h"
 #include "model/table_selection.h"
 
@@ -23,7 +24,7 @@ class EntryReader {
   void LoadTables();
 
   // Adds a batch's worth of the changes after `id`, up to `last`, and moves `id` on.
-  void Read(std::int64_t& id, std::int64_t last, RecordBatch& batch) const;
+  void Read(std::int64_t& id, std::int64_t last, RecordBatch& batch);
 
  private:
   struct Table {
@@ -41,6 +42,7 @@ class EntryReader {
   // By shape. None is ever removed, as records point at their schemas.
   std::map<std::int64_t, Table> known_;
   std::size_t width_ = 1;
+  MarkInForce mark_;
 };
 
 }  // namespace trailgate::sqlite

@@ -10,6 +10,7 @@
 #include "connectors/sqlite/capture/entry_reader.h"
 #include "connectors/sqlite/capture/file_watch.h"
 #include "connectors/sqlite/capture/installer.h"
+#include "connectors/sqlite/capture/mark_writer.h"
 #include "connectors/sqlite/capture/trimmer.h"
 
 namespace trailgate::sqlite {
@@ -93,6 +94,8 @@ class SqliteSource final : public Source {
   }
 
   std::vector<ListedTable> ListTables() override { return ListSourceTables(database_); }
+
+  std::string Site() override { return FactsWithSite(database_).site; }
 
   void Close() override { trimmer_.Finish(); }
 

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "apply/open_batch.h"
+#include "apply/path_claims.h"
+#include "mapping/mapper.h"
+#include "mapping/origin_filter.h"
+#include "model/ddl.h"
+
+namespace trailgate {
+
+// Keeps a Replicat's changes from going where they have been, and marks those that go on.
+//
+// A change never goes back into a database that it has left. While it stays in one, or under
+// GETREPLICATES, it never goes back into a table.
+class PathGuard {
+ public:
+  struct Parts {
+    const GroupSettings& settings;
+    const CheckpointKey& key;
+    const DatabaseFacts& database;
+    Mapper& mapper;
+    OpenBatch& batch;
+    Log& log;
+  };
+
+  // Between transactions. Without a checkpoint, as for the rows of a snapshot, it marks nothing.
+  PathGuard(const Parts& parts, Target& target);
+
+  // Whether no MAP takes it. That is known without its targets, which may be gone by now.
+  [[nodiscard]] bool TurnsBack(const TableSchema& source, std::string_view via) {
+    return !via.empty() && TurnsBackReplicated(source, via);
+  }
+  [[nodiscard]] bool TurnsBack(const Ddl& ddl);
+
+  // Whether a schema change goes to this one of its targets.
+  [[nodiscard]] bool Passes(const Ddl& ddl, const TableName& target);
+
+  // Call before a change is mapped. Sets each map's transit, and has the batch's mark cover them.
+  void Enter(std::deque<BoundMap>& maps, const TableSchema& source, std::string_view via);
+
+  // Call before the map's first row is planned. Throws if it has come by a second path, or would
+  // be captured without its mark.
+  void Claim(BoundMap& bound) {
+    if (!std::exchange(bound.Way().is_claimed, true)) {
+      ClaimNow(bound);
+    }
+  }
+
+  // Call before a schema change is made, when all is written. Throws as Claim() does.
+  void PrepareFor(const Ddl& ddl);
+
+  // The same for one that no trail has brought.
+  void PrepareToFollow(const TableSchema& source);
+
+  // When the mapper forgets.
+  void Forget() { turned_back_.clear(); }
+
+ private:
+  enum class Course : std::uint8_t { kGoesOn, kReturnsToTable, kReturnsToDatabase };
+
+  [[nodiscard]] bool TurnsBackReplicated(const TableSchema& source, std::string_view via);
+  // `own` is what the last database says of the change: its `via`.
+  [[nodiscard]] bool IsOpen(const Toggles& toggles, const Journey& journey, std::string_view own,
+                            const TableName& target);
+  [[nodiscard]] Course CourseOf(const Toggles& toggles, const Journey& journey,
+                                const TableName& target, bool copies_count) const;
+  [[nodiscard]] bool IsInDatabaseOf(const Journey::Stop& stop, const TableName& target,
+                                    bool copies_count) const;
+  [[nodiscard]] std::vector<Mapper::Flow> FlowsOf(const Ddl& ddl) const;
+  [[nodiscard]] bool IsOpen(const Ddl& ddl, const Toggles& toggles, const TableName& target);
+  [[nodiscard]] Transit MakeTransit(const BoundMap& bound, const TableSchema& source,
+                                    std::string_view via);
+  [[nodiscard]] Journey AsWritten(Journey journey) const;
+  void ClaimNow(const BoundMap& bound);
+  void Claim(const Toggles& toggles, const Journey& journey, const TableName& target);
+  void WarnOnce(const std::string& warning);
+
+  Parts parts_;
+  OriginFilter filter_;
+  PathClaims claims_;
+  Marking marking_;
+  bool makes_calls_;
+  // By table and journey. The trail's reader keeps the schemas alive.
+  std::map<const TableSchema*, std::map<std::string, bool, std::less<>>> turned_back_;
+  std::set<std::string> warnings_;
+};
+
+// Throws if the table is captured, and its changes cannot be marked.
+void RequireMarks(const Marking& marking, Target& target, const TargetTable& table);
+
+}  // namespace trailgate

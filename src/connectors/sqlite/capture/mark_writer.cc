@@ -1,0 +1,56 @@
+#include "connectors/sqlite/capture/mark_writer.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <utility>
+
+#include "model/journey.h"
+
+namespace trailgate::sqlite {
+
+void MarkWriter::Use(const std::string& mark) {
+  if (!mark.empty()) {
+    mark_ = mark;
+  }
+}
+
+void MarkWriter::Enter() {
+  if (mark_ == written_) {
+    return;
+  }
+  const ChangeLog log(database_);
+  if (const std::int64_t version = database_.SchemaVersion();
+      std::exchange(checked_at_, version) != version) {
+    has_log_ = log.Exists();
+  }
+  // With no reader, nobody would remove it.
+  if (has_log_ && log.AcknowledgedByAll()) {
+    log.AddMark(mark_);
+    written_ = mark_;
+  }
+}
+
+void MarkWriter::Leave() {
+  if (!std::exchange(written_, {}).empty()) {
+    ChangeLog(database_).AddMark();
+  }
+}
+
+// A device's number may change when the machine restarts, so it stands in only for a time of birth.
+DatabaseFacts FactsWithSite(const Database& database) {
+  DatabaseFacts facts = database.Facts();
+  struct statx file = {};
+  if (statx(AT_FDCWD, facts.name.c_str(), 0, STATX_INO | STATX_BTIME, &file) != 0) {
+    throw SystemError("examine", facts.name);
+  }
+  facts.site = SiteOf(
+      (file.stx_mask & STATX_BTIME) != 0
+          ? fmt::format("{} born {}.{}", file.stx_ino, file.stx_btime.tv_sec,
+                        file.stx_btime.tv_nsec)
+          : fmt::format("{} on {}.{}", file.stx_ino, file.stx_dev_major, file.stx_dev_minor));
+  return facts;
+}
+
+}  // namespace trailgate::sqlite
