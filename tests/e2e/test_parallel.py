@@ -12,6 +12,7 @@ from support import LEDGER, NOTES, discards, warnings_about, write_ledger
 MAP_TO_MYSQL = "MAP public.*, TARGET *;"
 # Each source transaction is a batch of its own.
 APART = "APPLY_PARALLELISM 4\nGROUPTRANSOPS 1"
+HOLD_NOTE_1 = "SELECT 1 FROM notes WHERE id = 1 FOR UPDATE"
 TEN_NOTES = "INSERT INTO notes SELECT n, 'old' FROM generate_series(1, 10) AS n"
 
 
@@ -53,7 +54,7 @@ def figures(home):
 def held_up(pipeline, home, source, cleanup):
     """Starts the groups, and keeps the next batch waiting for note 1 until its result is closed."""
 
-    def start(rules=MAP_ALL, first="SELECT", target=pipeline.target):
+    def start(rules=MAP_ALL, first="SELECT", target=pipeline.target, hold=HOLD_NOTE_1):
         pipeline.add_extract()
         pipeline.add_replicat(f"{APART}\n{rules}", target=target)
         # Replicat waits for all batches before it looks at a table for the first time.
@@ -62,7 +63,7 @@ def held_up(pipeline, home, source, cleanup):
         home.wait_until(lambda: target.count("notes") == 10, "the first rows")
         blocker = cleanup.enter_context(target.session())
         blocker.execute("BEGIN")
-        blocker.execute("SELECT 1 FROM notes WHERE id = 1 FOR UPDATE")
+        blocker.execute(hold)
         return blocker
 
     return start
@@ -165,14 +166,60 @@ def test_a_later_batch_gives_up_a_lock_that_an_earlier_one_needs(
     assert figures(home)[2] == 1
 
 
+def test_a_batch_that_waits_for_its_turn_lets_the_application_pass(
+    pipeline, home, source, target, held_up
+):
+    pipeline.create(NOTES)
+    blocker = held_up()
+    source.execute(note(1))
+    source.execute(note(2))
+    home.wait_until(lambda: is_locked(target, "notes WHERE id = 2"), "the later batch")
+
+    assert target.value("SELECT note FROM notes WHERE id = 2 FOR UPDATE") == "old"
+
+    blocker.close()
+    pipeline.wait_until_equal()
+
+
+def test_a_deadlock_that_the_target_breaks_does_not_come_again(
+    pipeline, home, source, target, held_up
+):
+    pipeline.create(NOTES)
+    target.execute("CREATE TABLE seen AS SELECT generate_series(0, 1) AS odd, '' AS ids")
+    body = "UPDATE seen SET ids = ids || NEW.id WHERE odd = mod(NEW.id, 2)"
+    target.execute(always_trigger("notes", body))
+    blocker = held_up("MAP public.notes, TARGET public.notes, THREADRANGE (1-4);")
+    waiting = """SELECT count(*) FROM pg_stat_activity
+                 WHERE datname = current_database() AND wait_event_type = 'Lock'"""
+
+    source.execute(f"{note(2)}; {note(1)}")
+    home.wait_until(lambda: target.value(waiting) == 1, "the earlier batch to wait")
+    source.execute(f"{note(3)}; {note(4)}")
+    home.wait_until(lambda: target.value(waiting) == 2, "the later batch to wait for it")
+    blocker.close()
+
+    pipeline.wait_until_equal()
+    assert target.column("SELECT ids FROM seen ORDER BY odd") == ["24", "13"]
+    assert len(warnings_about(home, "rep1", "deadlock")) == 1
+
+
 def test_a_later_batch_gives_way_on_mysql(home, source, mysql_target, held_up):
     source.execute(NOTES)
     mysql_target.execute(f"{NOTES}; CREATE TABLE seen (ids text); INSERT INTO seen VALUES ('')")
+    # A wait for a row would already make the later batch give way.
     mysql_target.execute(
-        """CREATE TRIGGER always BEFORE UPDATE ON notes FOR EACH ROW
+        """CREATE TRIGGER gate BEFORE UPDATE ON notes FOR EACH ROW
+           SET @passed = IF(@trailgate_replicat = NEW.id, GET_LOCK(database(), 600), 0)"""
+    )
+    mysql_target.execute(
+        """CREATE TRIGGER always AFTER UPDATE ON notes FOR EACH ROW
            UPDATE seen SET ids = concat(ids, NEW.id) WHERE @trailgate_replicat"""
     )
-    blocker = held_up("MAP public.notes, TARGET notes, THREADRANGE (1-4);", target=mysql_target)
+    blocker = held_up(
+        "MAP public.notes, TARGET notes, THREADRANGE (1-4);",
+        target=mysql_target,
+        hold="SELECT GET_LOCK(database(), 600)",
+    )
     watcher = mysql_target.session()
 
     source.execute(note(1))
