@@ -183,6 +183,15 @@ TEST_F(LoadTest, NotesParametersThatHaveNoEffect) {
                           HasSubstr("g.prm:3: MAXDISCARDRECS has no effect")));
 }
 
+TEST_F(LoadTest, RefusesParallelismThatContradictsItself) {
+  for (const char* const lines :
+       {"APPLY_PARALLELISM 0", "APPLY_PARALLELISM 2\nMAX_APPLY_PARALLELISM 4",
+        "MIN_APPLY_PARALLELISM 5\nMAX_APPLY_PARALLELISM 4", "MAP a, TARGET b, THREADRANGE (4-2);",
+        "MAP a, TARGET b, THREAD (1), THREADRANGE (1-2);"}) {
+    EXPECT_THAT([&] { LoadReplicat(lines); }, Invalid("g.prm:")) << lines;
+  }
+}
+
 TEST_F(LoadTest, RefusesWhatWouldChangeTheDataAndIsNotBuilt) {
   for (const char* const line :
        {"FILTERDUPS", "MAP a, TARGET b, FETCHCOLS (c);", "MAP c.a.t, TARGET b;",
