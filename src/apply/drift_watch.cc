@@ -114,7 +114,8 @@ std::vector<DriftWatch::Step> DriftWatch::Judge(const TableSchema& source,
 std::vector<DriftWatch::Step> DriftWatch::JudgeEmptiedPartition(const TableSchema& source,
                                                                 Csn csn) {
   std::vector<Step> steps;
-  if (known_ == nullptr || parts_.means.load_again || !parts_.context.settings.loads_new_tables) {
+  if (known_ == nullptr || parts_.means.load_again ||
+      (!parts_.context.settings.loads_new_tables && !parts_.means.advisor->CapturesDdl())) {
     return steps;
   }
   for (const DdlFlow& flow : DdlFlowsOf(source.table, parts_.mapper, parts_.book)) {

@@ -68,12 +68,30 @@ class FeedAdvisor final : public DriftAdvisor {
     if (target_->identity == source.identity) {
       return WritesToSource::kYes;
     }
-    return std::ranges::count(target_->registrations, source.registration) != 0
-               ? WritesToSource::kLikely
-               : WritesToSource::kNo;
+    // A server may have another identity after a restart.
+    if (!present_source_) {
+      present_source_ = PresentSourceIdentity();
+    }
+    const bool is_source_now = *present_source_ == target_->identity;
+    const bool keeps_its_log = std::ranges::count(target_->registrations, source.registration) != 0;
+    if (is_source_now && keeps_its_log) {
+      return WritesToSource::kYes;
+    }
+    return is_source_now || keeps_its_log ? WritesToSource::kLikely : WritesToSource::kNo;
   }
 
  private:
+  // Empty if it cannot be asked, as it could be if it were the target.
+  std::string PresentSourceIdentity() try {
+    const Feed* const feed = KnownFeed();
+    return feed == nullptr ? "" : ReadProfile(feed->source).identity;
+  } catch (const Error& error) {
+    if (error.Code() == ErrorCode::kStopped) {
+      throw;
+    }
+    return "";
+  }
+
   const Feed* KnownFeed() {
     if (!feed_ && StartsAtDatabase(StagesWriting(replicat_.group.trail))) {
       feed_ = FeedOf(replicat_, std::nullopt);
@@ -84,6 +102,7 @@ class FeedAdvisor final : public DriftAdvisor {
   Stage replicat_;
   std::optional<Feed> feed_;
   std::optional<DatabaseProfile> target_;
+  std::optional<std::string> present_source_;
   SilentLog silent_;
 };
 

@@ -13,6 +13,7 @@ REMAKE = "DROP TABLE other; CREATE TABLE other (id int PRIMARY KEY); INSERT INTO
 TABLES = "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE other (id int PRIMARY KEY)"
 
 
+@pytest.mark.mysql
 def test_an_unmapped_table_of_the_same_mysql_server_is_left_alone(home, mysql_source, mysql_target):
     source, target = mysql_source, mysql_target
     source.execute(TABLES)
@@ -49,14 +50,21 @@ def test_an_unmapped_table_of_the_same_postgres_database_is_left_alone(home, res
         assert both.query("SELECT * FROM copy") == [(1, 2)]
 
 
-def test_a_type_that_a_copy_shares_with_its_source_is_left_alone(home, source):
-    source.execute(
-        """CREATE TYPE mood AS ENUM ('a', 'b'); CREATE TABLE t (id int PRIMARY KEY, m mood);
-           CREATE TABLE copy (LIKE t INCLUDING ALL)"""
-    )
-    pipeline = Pipeline(home, source, source)
-    pipeline.add_groups("MAP public.t, TARGET public.copy;", "DDL\nTABLE public.t;", "public.t")
-    source.execute("ALTER TYPE mood RENAME VALUE 'a' TO 'c'")
-    source.execute("ALTER TYPE mood RENAME VALUE 'b' TO 'a'")
-    pipeline.catch_up()
-    assert source.value("SELECT enum_range(NULL::mood)::text") == "{c,a}"
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_type_that_a_copy_shares_with_its_source_is_left_alone(home, restarts):
+    with Server({"fsync": "off"}) as server, server.create_database("shop") as both:
+        both.execute(
+            """CREATE TYPE mood AS ENUM ('a', 'b'); CREATE TABLE t (id int PRIMARY KEY, m mood);
+               CREATE TABLE copy (LIKE t INCLUDING ALL)"""
+        )
+        Pipeline(home, both, both).add_groups(
+            "MAP public.t, TARGET public.copy;", "DDL\nTABLE public.t;", "public.t"
+        )
+        for old, new in ("ac", "ba", "cb"):
+            both.execute(f"ALTER TYPE mood RENAME VALUE '{old}' TO '{new}'")
+        home.catch_up("ext1")
+        if restarts:
+            with server.stopped(signal.SIGINT):
+                both.close()
+        home.catch_up("rep1")
+        assert both.value("SELECT enum_range(NULL::mood)::text") == "{b,a}"
