@@ -34,6 +34,14 @@ TrailPosition StartOf(const Checkpoint& stored, const TrailPosition& first_read)
   return stored.trail_id.empty() ? std::max(stored.position, first_read) : stored.position;
 }
 
+// Whether this echo could bring back a row that has lost a conflict.
+bool MayRestore(const GroupSettings& settings, const RowRecord& echo) {
+  return echo.operation != Operation::kDelete &&
+         std::ranges::any_of(settings.rules, [&](const TableRule& rule) {
+           return rule.conflicts && Matches(rule.source, echo.schema->table);
+         });
+}
+
 // Messages take each table as it comes, so they cannot drift from it.
 Applier::Setup SetupFor(Target& target, Applier::Setup setup) {
   if (target.AsPublisher() != nullptr) {
@@ -294,10 +302,21 @@ bool Applier::StartChange() {
 }
 
 void Applier::Take(const RowRecord& row) {
-  if (!StartChange() || paths_.TurnsBack(*row.schema, row.via)) {
+  if (!StartChange()) {
     return;
   }
   const ChangeContext& place = tracker_.Place();
+  if (paths_.TurnsBack(*row.schema, row.via)) {
+    if (batch_.Failures().NoteEcho() && MayRestore(*setup_.settings, row)) {
+      // As in Meet().
+      if (mapper_.HasChanged(*row.schema)) {
+        Send(false);
+        ForgetTarget();
+      }
+      router_.RouteEcho(row, place);
+    }
+    return;
+  }
   if (row.schema != std::exchange(last_schema_, row.schema) &&
       !drift_.Knows(*row.schema, place.transaction.csn)) {
     Meet(*row.schema, false);

@@ -129,22 +129,35 @@ std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeCont
 }
 
 void ChangeRouter::RouteEcho(const RowRecord& row, const ChangeContext& place) {
-  if (!batch_.Failures().NoteEcho() || row.operation == Operation::kDelete || verdict_) {
-    return;
+  std::deque<BoundMap>* maps = nullptr;
+  try {
+    maps = &mapper_.MapsFor(*row.schema);
+  } catch (const Error& error) {
+    // The target, where it was made, may have been altered or dropped since.
+    if (EndsConnection(error.Code())) {
+      throw;
+    }
   }
-  const SourceChange change{row, false, place};
-  for (BoundMap& bound : mapper_.MapsFor(*row.schema)) {
+  const auto can_restore = [](const BoundMap& bound) {
     const ConflictRules* const rules = bound.map.Conflicts();
     // Calls may write, so a statement that has any is not asked for its rows.
-    if (rules == nullptr || !rules->RanksWholeRows() || !bound.map.Rule().lookups.empty() ||
-        IsThereAlready(bound, change)) {
+    return rules != nullptr && rules->RanksWholeRows() && bound.map.Rule().lookups.empty();
+  };
+  if (maps == nullptr || verdict_ || std::ranges::none_of(*maps, can_restore)) {
+    return;
+  }
+  // What is restored goes on from here as a change of the source's own would.
+  paths_.Enter(*maps, *row.schema, "");
+  const SourceChange change{row, false, place};
+  for (BoundMap& bound : *maps) {
+    if (!can_restore(bound) || IsThereAlready(bound, change)) {
       continue;
     }
     std::span<const MappedRow> rows;
     try {
       rows = bound.map.Map(row, place, batch_.Text());
-    } catch (const ChangeFailure&) {
-      // The target cannot hold it, so it is none of its rows.
+    } catch (const Error&) {
+      // It cannot be mapped, so it is none of the rows that have lost.
       continue;
     }
     if (!rows.empty() && rows.back().operation != Operation::kDelete) {

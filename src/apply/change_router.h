@@ -25,7 +25,7 @@ class ChangeRouter {
   [[nodiscard]] std::size_t Route(const TruncateRecord& truncate, const ChangeContext& place,
                                   bool starts_batch);
 
-  // For a change that the source has had from the target, and that is not applied.
+  // For an insert or update that the source has had from the target, and that is not applied.
   void RouteEcho(const RowRecord& row, const ChangeContext& place);
 
   // Returns whether the schema change that has fired them goes on.

@@ -159,14 +159,20 @@ Judgement FailureHandler::JudgeEntry(Target& target, const Entry& entry, LockedR
   if (rules == nullptr) {
     return {.write = RowToPlan(*entry.bound, row, entry.is_whole)};
   }
+  const bool has_echoes = !entry.change.row.schema->origin.drops_replicated;
+  // An Extract that filters replicated changes out does so for the sake of a way back.
+  const auto way_back = [&] {
+    const WayBack known = WayBackFrom(target, *row.layout->table);
+    return known == WayBack::kPossible && !has_echoes ? WayBack::kLikely : known;
+  };
   const ConflictCase given{
       .rules = *rules,
       .row = row,
       .found = rows.Find(row),
       .has_tied =
           [&](const std::string& place) { return is_known(ConflictLog::TieOf(row, place)); },
-      .way_back = [&] { return WayBackFrom(target, *row.layout->table); },
-      .has_echoes = false,
+      .way_back = way_back,
+      .has_echoes = has_echoes,
       .is_echo = entry.echoed.has_value()};
   Judgement judgement = JudgeConflict(given, storage);
   for (const std::string& place : judgement.ties) {

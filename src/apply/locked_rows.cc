@@ -73,7 +73,7 @@ bool LockedRows::Read(Target& target, Table& table) {
     search.match.push_back(layout.columns[column]);
   }
   bool is_as_sought = true;
-  target.LockRows(search, keys, [&](std::span<const Value> whole) {
+  target.LockRows(search, keys, layout.columns, [&](std::span<const Value> whole) {
     if (changes_ == 1) {
       table.rows.begin()->second.held = Keep(layout, whole);
       return;

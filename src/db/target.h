@@ -114,8 +114,9 @@ class Target : public Catalog {
 
   // The same for many keys, which stand end to end and hold no NULL. Nobody else can change the
   // rows that it finds until the transaction ends, and it begins one if need be.
+  // `written` says how its values are supplied, for a table that does not know their types.
   virtual void LockRows(const WriteShape& shape, std::span<const Value> /*keys*/,
-                        const RowTaker& /*take*/) {
+                        std::span<const WrittenColumn> /*written*/, const RowTaker& /*take*/) {
     throw Error(ErrorCode::kNotSupported, ToString(shape.table->name) + " cannot be read back",
                 "name a database as the target");
   }

@@ -108,7 +108,7 @@ class PostgresTarget : public Target {
   }
 
   void LockRows(const WriteShape& shape, std::span<const Value> keys,
-                const RowTaker& take) override {
+                std::span<const WrittenColumn> /*written*/, const RowTaker& take) override {
     // Begins the transaction, with the settings that find rows by key.
     std::ignore = Write({});
     Select(*shape.table, LockingRowsSql(shape), ArraysOfKeys(keys, shape.match.size()), take);

@@ -4,6 +4,7 @@
 
 #include "connectors/sql/missing_rows.h"
 #include "connectors/sql/refusals.h"
+#include "connectors/sqlite/canonical_value.h"
 #include "connectors/sqlite/capture/change_log.h"
 #include "connectors/sqlite/capture/mark_writer.h"
 #include "connectors/sqlite/checkpoint_store.h"
@@ -18,6 +19,32 @@ namespace trailgate::sqlite {
 namespace {
 
 constexpr std::size_t kPlansPerCommit = 16;
+
+// Runs a query from MatchingRowsSql(). `read` gives a column of its current row.
+void TakeMatchingRows(Statement& query, const WriteShape& shape, std::span<const Value> key,
+                      const Target::RowTaker& take,
+                      const std::function<Value(std::size_t, Storage&)>& read) {
+  const auto& table = dynamic_cast<const SqliteTable&>(*shape.table);
+  std::vector<SqlValue> values;
+  values.reserve(key.size());
+  for (const WrittenColumn& column : shape.match) {
+    values.push_back(
+        StoredValue(key[values.size()].Text(), column.supplied_as, table.affinities[column.index])
+            .value_or(SqlValue()));
+    if (std::holds_alternative<std::monostate>(values.back())) {
+      return;
+    }
+  }
+  query.Bind(values, Statement::Binding::kBorrow);
+  std::vector<Value> row(table.columns.size());
+  while (query.Next()) {
+    Storage storage;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      row[column] = read(column, storage);
+    }
+    take(row);
+  }
+}
 
 class SqliteTarget final : public Target {
  public:
@@ -76,36 +103,29 @@ class SqliteTarget final : public Target {
 
   void ReadRows(const WriteShape& shape, std::span<const Value> key,
                 const RowTaker& take) override {
-    const auto& table = dynamic_cast<const SqliteTable&>(*shape.table);
-    std::vector<SqlValue> values;
-    values.reserve(key.size());
-    for (const WrittenColumn& column : shape.match) {
-      values.push_back(
-          StoredValue(key[values.size()].Text(), column.supplied_as, table.affinities[column.index])
-              .value_or(SqlValue()));
-      if (std::holds_alternative<std::monostate>(values.back())) {
-        return;
-      }
-    }
     Statement query(database_, MatchingRowsSql(shape));
-    query.Bind(values, Statement::Binding::kBorrow);
-    std::vector<Value> row(table.columns.size());
-    while (query.Next()) {
-      Storage storage;
-      for (std::size_t column = 0; column < row.size(); ++column) {
-        row[column] =
-            ResultValue(query, static_cast<int>(column), table.columns[column].ReadAs(), storage);
-      }
-      take(row);
-    }
+    TakeMatchingRows(query, shape, key, take, [&](std::size_t column, Storage& storage) {
+      return ResultValue(query, static_cast<int>(column), shape.table->columns[column].ReadAs(),
+                         storage);
+    });
   }
 
   // A transaction that writes has the whole file to itself.
   void LockRows(const WriteShape& shape, std::span<const Value> keys,
-                const RowTaker& take) override {
-    database_.Begin();
+                std::span<const WrittenColumn> written, const RowTaker& take) override {
+    Begin();
+    const auto& table = dynamic_cast<const SqliteTable&>(*shape.table);
+    std::vector<ValueForm> forms(table.columns.size());
+    for (const WrittenColumn& column : written) {
+      forms[column.index] = {column.supplied_as, table.affinities[column.index]};
+    }
     for (std::size_t first = 0; first < keys.size(); first += shape.Width()) {
-      ReadRows(shape, keys.subspan(first, shape.Width()), take);
+      Statement query(database_, MatchingRowsSql(shape));
+      TakeMatchingRows(query, shape, keys.subspan(first, shape.Width()), take,
+                       [&](std::size_t column, Storage& storage) {
+                         return CanonicalValue(query, static_cast<int>(column), forms[column],
+                                               storage);
+                       });
     }
   }
 

@@ -100,7 +100,7 @@ class MySqlTarget final : public Target {
   }
 
   void LockRows(const WriteShape& shape, std::span<const Value> keys,
-                const RowTaker& take) override {
+                std::span<const WrittenColumn> /*written*/, const RowTaker& take) override {
     transaction_.Enter(false);
     const std::size_t most_values = kMostKeysLockedAtOnce * shape.Width();
     for (std::size_t first = 0; first < keys.size(); first += most_values) {
