@@ -93,6 +93,23 @@ WITH_DDL = Job(extract_rules=f"DDL\n{CAPTURE_ALL}")
 NO_COLLISIONS = Job(f"HANDLECOLLISIONS\n{MAP_ALL}")
 
 
+def resolving(**methods: str) -> Job:
+    """Takes each table's method for updates. The subscriber too is sent whole old rows."""
+    maps = [
+        f"""MAP public.{table}, TARGET public.{table}, COMPARECOLS (ON UPDATE ALL, ON DELETE ALL),
+            RESOLVECONFLICT (UPDATEROWEXISTS, (DEFAULT, {method}));"""
+        for table, method in methods.items()
+    ]
+    return Job("\n".join([*maps, MAP_ALL]), trandata=LOG_WHOLE_ROWS)
+
+
+ADDED_BALANCES = resolving(
+    pgbench_accounts="USEDELTA", pgbench_tellers="USEDELTA", pgbench_branches="USEDELTA"
+)
+
+NEWEST_ORDERS = resolving(orders="USEMAX (placed)")
+
+
 def discarding(**tables: tuple[str, str]) -> Job:
     """Takes each table's CHECK on the target, and the query for the rows that it leaves."""
     return Job(

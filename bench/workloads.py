@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from bench.contenders import ONE_WORKER, PLAIN_MIRROR, SUBSCRIBER
 from bench.jobs import (
+    ADDED_BALANCES,
     BAD_ORDERS,
     BAD_PGBENCH_ROWS,
     LOOKED_UP_ORDERS,
     MAPPED_ORDERS,
     MAPPED_PGBENCH,
     MIRROR,
+    NEWEST_ORDERS,
     NO_COLLISIONS,
     PGBENCH_HISTORY,
     SLEEPING_TRIGGER,
@@ -119,6 +121,16 @@ def prepare_full_orders(source: Database, scale: float) -> None:
 
 def update_every_order(source: Database, _scale: float) -> None:
     source.execute("UPDATE orders SET amount = amount + 1")
+
+
+def place_orders_again(source: Database, scale: float) -> None:
+    for transaction in range(scaled(4000, scale)):
+        source.execute(
+            "UPDATE orders SET amount = amount + 1, placed = placed + interval '1 second'"
+            " WHERE id BETWEEN %s AND %s",
+            transaction * 250,
+            transaction * 250 + 99,
+        )
 
 
 def prepare_keyless_orders(source: Database, scale: float) -> None:
@@ -297,6 +309,20 @@ WORKLOADS = [
         insert_in_bulk,
         NO_COLLISIONS,
         rival=PLAIN_MIRROR,
+    ),
+    Workload(
+        "conflicts",
+        "pgbench under COMPARECOLS ALL and USEDELTA, with no conflicts",
+        prepare_pgbench,
+        run_pgbench,
+        ADDED_BALANCES,
+    ),
+    Workload(
+        "conflicts-usemax",
+        "400,000 updates in 4,000 transactions under COMPARECOLS ALL and USEMAX, with no conflicts",
+        prepare_full_orders,
+        place_orders_again,
+        NEWEST_ORDERS,
     ),
     Workload(
         "bad-rows",

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import random
+import re
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -99,6 +100,34 @@ def test_edge_values_are_loaded_streamed_and_found_again_exactly(pair, engines):
 
     pair.target.execute("UPDATE keyed SET c0 = NULL WHERE id = 201")
     assert "201" in pair.home.run("verify", "rep1", status=1).stdout()
+
+
+@every_pair
+def test_no_edge_value_is_taken_for_a_conflict(pair, engines):
+    samples = SAMPLES[engines[0]]
+    literals = [each.literals_for(engines[1]) for each in samples]
+    columns = ", ".join(f"c{index} {each.type}" for index, each in enumerate(samples))
+    pair.source.execute(f"CREATE TABLE keyed (id integer PRIMARY KEY, n integer, {columns})")
+    for number in range(max(map(len, literals))):
+        values = ", ".join(column[number % len(column)] for column in literals)
+        pair.source.execute(f"INSERT INTO keyed VALUES ({number}, 0, {values})")
+    sync(pair)
+    if engines[0] == "postgres":
+        pair.on_source("ADD TRANDATA public.keyed ALLCOLS")
+    parameters = pair.home.path / "dirprm/rep1.prm"
+    rules = ", COMPARECOLS (ON UPDATE ALL), RESOLVECONFLICT (DELETEROWMISSING, (DEFAULT, IGNORE));"
+    parameters.write_text(re.sub(r"(?m)^(MAP .*);", rf"\1{rules}", parameters.read_text()))
+
+    # The target compares them; and after a conflict, Replicat does.
+    pair.source.execute("UPDATE keyed SET n = 1")
+    pair.catch_up()
+    pair.target.execute("DELETE FROM keyed WHERE id = 0")
+    pair.source.execute("DELETE FROM keyed WHERE id = 0")
+    pair.source.execute("UPDATE keyed SET n = 2")
+    pair.catch_up()
+
+    assert set(pair.target.column("SELECT n FROM keyed")) == {2}
+    assert re.findall(r"conflicts: +(\d+)", pair.home.report("rep1")) == ["1"]
 
 
 def trade(database, engine, number, chance):
