@@ -6,17 +6,11 @@
 #include <utility>
 
 #include "apply/refused_write.h"
-#include "base/stop.h"
 
 namespace trailgate {
 namespace {
 
-// A transaction of ordinary size is not split between plans, even if it starts near the limit.
-constexpr std::size_t kLongestPlanFactor = 3;
 constexpr std::size_t kOversizedBatchBytes = std::size_t{16} << 20;
-// Rows that are written early for SQLEXEC are not folded, and a row's versions pile up until
-// commit.
-constexpr std::uint64_t kMostOperationsWrittenEarly = 2000;
 
 Checkpoint LoadCheckpoint(Target& target, const CheckpointKey& key) {
   std::optional<Checkpoint> stored = target.LoadCheckpoint(key);
@@ -96,6 +90,7 @@ Applier::Applier(TrailReader& trail, Target& target, const Setup& setup, Log& lo
                               std::ranges::none_of(setup.loads, &TableLoad::IsVacated))) {
     mapper_.CheckNamedTargets();
   }
+  batch_.Writer().OpenPeers();
   drift_.Rewind(read_);
   trail_.Seek(read_.position);
   trail_.Expect({read_.position, read_.csn});
@@ -190,14 +185,14 @@ bool Applier::ReadAndPlan() {
     }
     tracker_.Note(input_, index);
     std::visit([&](const auto& kind) { Take(kind); }, input_.records[index]);
-    if (batch_.Bytes() >= input_.storage.Bytes() + (kLongestPlanFactor * setup_.plan_bytes)) {
+    if (batch_.Bytes() >= input_.storage.Bytes() + LongestPlanBytes()) {
       Send(!open_);
     }
   }
   // A batch of huge rows is written before the next is read, to hold only one at a time.
   const bool oversized = input_.storage.Bytes() > kOversizedBatchBytes;
   input_.Clear();
-  if (oversized || batch_.Bytes() >= kLongestPlanFactor * setup_.plan_bytes) {
+  if (oversized || batch_.Bytes() >= LongestPlanBytes()) {
     Send(!open_);
   }
   if (oversized) {
@@ -215,238 +210,6 @@ bool Applier::StopsBefore(const Record& record) {
     trail_.Seek(read_.position);
   }
   return is_at_stop_;
-}
-
-// While the target is busy, whatever arrives can still join this batch at no cost in delay.
-bool Applier::CommitWhenTargetIsFree() {
-  if (!batch_.Writer().WaitForRoom(open_ ? BackgroundWriter::Size() : BatchSize(),
-                                   Milliseconds(1))) {
-    return true;
-  }
-  if (open_ || !HasUnfinishedWork()) {
-    return false;
-  }
-  Send(true);
-  batch_.Failures().DoubtTarget();
-  return true;
-}
-
-void Applier::Take(const BeginRecord& begin) {
-  if (setup_.settings->apply_delay.count() > 0) {
-    WaitUntil(begin.commit_time + setup_.settings->apply_delay);
-  }
-  if (begin.csn == suspect_.csn) {
-    CommitAll();
-    commit_due_ = true;
-    if (suspect_.in_order) {
-      caution_ = {.transactions_left = 1, .per_commit = 1, .in_order = true};
-      batch_.Plans().Reset(true);
-    }
-  }
-  if (mapper_.Reach(begin.csn)) {
-    Send(false);
-    ForgetTarget();
-  }
-  open_is_skipped_ = setup_.skip->Covers(begin.csn, read_.position);
-  router_.Begin(VerdictOn(begin.csn));
-  open_ = begin;
-  last_schema_ = nullptr;
-  tracker_.Place().trail_position = read_.position;
-  ++transactions_;
-}
-
-std::optional<Verdict> Applier::VerdictOn(Csn csn) {
-  ApplyMemory& memory = *setup_.memory;
-  if (memory.skip_next && !open_is_skipped_) {
-    memory.skip_next = false;
-    memory.skipped = csn;
-    log_.Warning(fmt::format("Skipping the transaction with CSN {}, on request.", csn));
-  }
-  if (memory.skipped == csn) {
-    return Verdict({Verdict::Kind::kSkip, csn});
-  }
-  return suspect_.csn == csn ? suspect_.verdict : std::nullopt;
-}
-
-void Applier::WaitUntil(Timestamp due) {
-  if (Now() >= due) {
-    return;
-  }
-  CommitAll();
-  setup_.monitor->Doing(Activity::kWaiting, "DEFERAPPLYINTERVAL");
-  while (Now() < due) {
-    Sleep(std::min(std::chrono::ceil<Milliseconds>(due - Now()), Milliseconds(1000)));
-  }
-}
-
-void Applier::CommitAll() {
-  while (HasUnfinishedWork()) {
-    Send(true);
-  }
-  batch_.Writer().Wait();
-}
-
-// Under MAXTRANSOPS, the checkpoint counts the changes of a transaction that are in already.
-bool Applier::StartChange() {
-  const std::uint64_t earlier = tracker_.Place().ordinal - 1;
-  if (earlier < read_.changes_applied || open_is_skipped_) {
-    return false;
-  }
-  if (earlier - read_.changes_applied >= setup_.settings->most_operations.value_or(UINT64_MAX)) {
-    read_.changes_applied = earlier;
-    Send(true);
-    transactions_ = 1;
-  }
-  ++operations_;
-  return true;
-}
-
-void Applier::Take(const RowRecord& row) {
-  if (!StartChange()) {
-    return;
-  }
-  const ChangeContext& place = tracker_.Place();
-  if (paths_.TurnsBack(*row.schema, row.via)) {
-    if (batch_.Failures().NoteEcho() && MayRestore(*setup_.settings, row)) {
-      // As in Meet().
-      if (mapper_.HasChanged(*row.schema)) {
-        Send(false);
-        ForgetTarget();
-      }
-      router_.RouteEcho(row, place);
-    }
-    return;
-  }
-  if (row.schema != std::exchange(last_schema_, row.schema) &&
-      !drift_.Knows(*row.schema, place.transaction.csn)) {
-    Meet(*row.schema, false);
-  }
-  std::optional<std::size_t> rows = router_.Route(row, place, transactions_ == 1);
-  if (!rows && (place.ordinal > 1 || router_.HasActed())) {
-    throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
-  }
-  // Nothing of this transaction is in the batch yet, so the earlier ones can go without it.
-  if (!rows) {
-    --transactions_;
-    Send(true);
-    transactions_ = 1;
-    rows = router_.Route(row, place, true);
-  }
-  tracker_.NoteOutput(rows.value_or(0));
-  if (!row.schema->cascades.empty() && !router_.LeavesOut(place) &&
-      cascades_.Follow(row, place.transaction.csn, [&](RowRecord child) {
-        child.via = row.via;
-        TakeCascaded(child);
-      })) {
-    batch_.TakeInputFrom(input_.storage);
-  }
-}
-
-void Applier::TakeCascaded(const RowRecord& row) {
-  ChangeContext& place = tracker_.Place();
-  ++place.cascaded;
-  if (!router_.Route(row, place, transactions_ == 1)) {
-    throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
-  }
-  if (batch_.Bytes() >= kLongestPlanFactor * setup_.plan_bytes) {
-    Send(false);
-  }
-}
-
-void Applier::Take(const TruncateRecord& truncate) {
-  if (!StartChange()) {
-    return;
-  }
-  const ChangeContext& place = tracker_.Place();
-  std::vector<TruncatedTable> tables(truncate.tables.begin(), truncate.tables.end());
-  std::erase_if(tables,
-                [&](const auto& table) { return paths_.TurnsBack(*table.schema, table.via); });
-  for (const TruncatedTable& table : tables) {
-    if (!drift_.Knows(*table.schema, place.transaction.csn)) {
-      Meet(*table.schema, table.partition.empty());
-    }
-    if (!table.partition.empty()) {
-      ReloadWithoutPartition(*table.schema);
-    }
-  }
-  tracker_.NoteOutput(router_.Route(TruncateRecord{tables}, place, transactions_ == 1));
-}
-
-void Applier::Take(const CommitRecord& commit) {
-  read_.position = commit.trail_end;
-  read_.changes_applied = 0;
-  read_.csn = commit.csn;
-  latest_csn_ = commit.csn;
-  setup_.skip->Reached(commit.csn, read_.position);
-  read_.commit_time = std::exchange(open_, std::nullopt).value_or(BeginRecord()).commit_time;
-  source_time_ = read_.commit_time;
-  if (book_.AwaitsCommit()) {
-    FinishLoadRecords();
-  }
-  if (EventEffects& effects = setup_.memory->effects; effects.AwaitsCommit(commit.csn)) {
-    CommitAll();
-    effects.AfterCommit();
-    return;
-  }
-  const bool enough_operations =
-      batch_.Writer().IsEnough(operations_) ||
-      operations_ >= setup_.settings->group_operations.value_or(
-                         batch_.HasWrittenEarly() ? kMostOperationsWrittenEarly : UINT64_MAX);
-  const bool enough_transactions =
-      caution_ && transactions_ >= std::min(caution_->per_commit, caution_->transactions_left);
-  const bool is_full = batch_.Bytes() >= setup_.plan_bytes;
-  const bool enough_plans = is_full && ++full_plans_ >= plans_per_commit_;
-  if (commit_due_ || enough_operations || enough_transactions || enough_plans) {
-    Send(true);
-  } else if (is_full) {
-    Send(false);
-    commit_due_ = false;
-  }
-}
-
-// An idle target is left alone, except to let go of a finished trail file.
-void Applier::Take(const HeartbeatRecord& heartbeat) {
-  commit_due_ = commit_due_ || heartbeat.trail_end.sequence != read_.position.sequence;
-  read_.position = heartbeat.trail_end;
-  latest_csn_ = heartbeat.csn;
-  source_time_ = std::max(source_time_, heartbeat.time);
-}
-
-bool Applier::HasUnfinishedWork() const {
-  return transactions_ > 0 || commit_due_ || sync_due_;
-}
-
-BackgroundWriter::Size Applier::BatchSize() const {
-  return {operations_,
-          setup_.settings->fold && !caution_ && batch_.Bytes() >= setup_.plan_bytes / 4};
-}
-
-void Applier::Send(bool commit) {
-  if (commit) {
-    drift_.Save();
-  }
-  sync_due_ = batch_.Send(commit ? std::optional(read_) : std::nullopt, source_time_, BatchSize());
-  // A target transaction that has been written to should not stay open longer than it must.
-  commit_due_ = !commit;
-  if (!commit) {
-    return;
-  }
-  operations_ = 0;
-  full_plans_ = 0;
-  const std::uint64_t sent = std::exchange(transactions_, 0);
-  sent_.push_back({read_.position, read_.changes_applied, sent});
-  if (sent_.size() > batch_.Writer().MostUnderWay()) {
-    sent_.pop_front();
-  }
-  if (caution_) {
-    batch_.Writer().Wait();
-    caution_->transactions_left -= std::min(caution_->transactions_left, sent);
-    if (caution_->transactions_left == 0) {
-      caution_.reset();
-      batch_.Plans().Reset(false);
-    }
-  }
-  batch_.Plans().ResumeFoldingIfDue();
 }
 
 void Applier::CheckTrailIdentity() {

@@ -133,11 +133,14 @@ class Applier {
   bool Guarded(const Work& work, bool after_retry);
   bool ReadAndPlan();
   bool StopsBefore(const Record& record);
-  bool CommitWhenTargetIsFree();
+  [[nodiscard]] bool IsAlone() const { return caution_ && caution_->in_order; }
+  void CheckTrailIdentity();
+  void ForgetTarget();
+
+  // In applier_records.cc.
   void Take(const BeginRecord& begin);
   [[nodiscard]] std::optional<Verdict> VerdictOn(Csn csn);
   void WaitUntil(Timestamp due);
-  void CommitAll();
   // Returns false if the change was committed by an earlier run, or is passed over.
   [[nodiscard]] bool StartChange();
   void Take(const RowRecord& row);
@@ -145,12 +148,16 @@ class Applier {
   void Take(const TruncateRecord& truncate);
   void Take(const CommitRecord& commit);
   void Take(const HeartbeatRecord& heartbeat);
+
+  // In applier_commits.cc.
+  [[nodiscard]] std::size_t LongestPlanBytes() const;
+  // Call between transactions.
+  void SendIfDue();
+  bool CommitWhenTargetIsFree();
+  void CommitAll();
   [[nodiscard]] bool HasUnfinishedWork() const;
-  [[nodiscard]] bool IsAlone() const { return caution_ && caution_->in_order; }
   [[nodiscard]] BackgroundWriter::Size BatchSize() const;
   void Send(bool commit);
-  void CheckTrailIdentity();
-  void ForgetTarget();
 
   // In applier_ddl.cc.
   void Take(const DdlRecord& change);

@@ -22,11 +22,7 @@ BackgroundWriter::BackgroundWriter(Target& target, Setup setup, Log& log)
     : setup_(std::move(setup)),
       log_(setup_.workers.is_parallel ? log : silent_log_),
       pool_(target),
-      footprints_(log_) {
-  if (setup_.workers.is_parallel) {
-    OpenFirstConnections();
-  }
-}
+      footprints_(log_) {}
 
 BackgroundWriter::~BackgroundWriter() {
   for (const UnderWay& job : jobs_) {
@@ -39,8 +35,11 @@ BackgroundWriter::~BackgroundWriter() {
   }
 }
 
-void BackgroundWriter::OpenFirstConnections() {
+void BackgroundWriter::OpenPeers() {
   Workers& workers = setup_.workers;
+  if (!workers.is_parallel) {
+    return;
+  }
   pool_.GrowTo(std::max<std::size_t>(workers.fewest, 2));
   const std::size_t count = pool_.Settled().size();
   if (!pool_.WasDeclined()) {
@@ -61,7 +60,7 @@ void BackgroundWriter::Write(WritePlan plan, std::optional<Commit> commit, Size 
   const Workers& workers = setup_.workers;
   const bool is_whole = commit && !transaction_open_;
   UnderWay sent{
-      .operations = is_whole ? size.operations : 0,
+      .size = {size.operations, is_whole},
       .bytes = BytesOf(plan),
       .has_footprint = is_whole && (size.is_large || workers.is_parallel) && MayOverlap()};
   const std::size_t room = sent.has_footprint ? RoomBeside() : 0;
@@ -190,7 +189,7 @@ void BackgroundWriter::EndOldest() {
   const UnderWay job = std::move(jobs_.front());
   jobs_.pop_front();
   try {
-    setup_.pace->Note(job.outcome.get(), job.operations, job.has_overlapped);
+    setup_.pace->Note(job.outcome.get(), job.size, job.has_overlapped);
   } catch (const Error& error) {
     // The target may have broken a deadlock between two of them.
     if (error.Code() == ErrorCode::kUnavailable && (job.has_overlapped || !jobs_.empty())) {

@@ -47,6 +47,9 @@ class BackgroundWriter : public Catalog {
   BackgroundWriter& operator=(const BackgroundWriter&) = delete;
   ~BackgroundWriter() override;
 
+  // Call once the first connection is set up, since its peers take after it.
+  void OpenPeers();
+
   // With `commit`, the transaction ends there.
   void Write(WritePlan plan, std::optional<Commit> commit, Size size);
 
@@ -83,14 +86,12 @@ class BackgroundWriter : public Catalog {
     std::shared_future<JobOutcome> outcome;
     const Target* connection = nullptr;
     std::optional<Checkpoint> commit;
-    // As for Pace::Note().
-    std::uint64_t operations = 0;
+    Pace::Work size;
     bool has_overlapped = false;
     std::size_t bytes = 0;
     bool has_footprint = false;
   };
 
-  void OpenFirstConnections();
   [[nodiscard]] bool MayOverlap() const;
   // How many jobs may go on beside one more that has a footprint.
   [[nodiscard]] std::size_t RoomBeside();

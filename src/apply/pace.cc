@@ -17,7 +17,7 @@ constexpr std::uint64_t kBatchesInTurn = 8;
 
 }  // namespace
 
-void Pace::Note(const JobOutcome& outcome, std::uint64_t operations, bool has_overlapped) {
+void Pace::Note(const JobOutcome& outcome, Work work, bool has_overlapped) {
   figures_.writing += outcome.writing;
   figures_.waiting += outcome.waiting;
   if (!outcome.committing) {
@@ -29,10 +29,13 @@ void Pace::Note(const JobOutcome& outcome, std::uint64_t operations, bool has_ov
   const SteadyClock::duration quickest =
       std::min(*outcome.committing, quickest_commit_.value_or(*outcome.committing));
   quickest_commit_ = quickest;
-  if (operations > 0 && outcome.writing.count() > 0) {
+  if (!work.is_whole) {
+    // Such batches cannot overlap, so small ones would only cost commits.
+    batch_operations_ = std::max(batch_operations_, 2 * work.operations);
+  } else if (work.operations > 0 && outcome.writing.count() > 0) {
     const std::chrono::duration<double> wanted =
         std::max<SteadyClock::duration>(kBatchTime, kCommitsPerBatchTime * quickest);
-    batch_operations_ = 1 + static_cast<std::uint64_t>(static_cast<double>(operations) *
+    batch_operations_ = 1 + static_cast<std::uint64_t>(static_cast<double>(work.operations) *
                                                        (wanted / outcome.writing));
   }
   if (outcome.setback != JobOutcome::Setback::kNone) {

@@ -13,8 +13,14 @@ namespace trailgate {
 // outlasts a connection, since a deadlock that the target breaks ends one.
 class Pace {
  public:
-  // `operations` is 0 unless the job wrote all of its batch.
-  void Note(const JobOutcome& outcome, std::uint64_t operations, bool has_overlapped);
+  struct Work {
+    // Of the whole batch.
+    std::uint64_t operations = 0;
+    // The job wrote all of those.
+    bool is_whole = false;
+  };
+
+  void Note(const JobOutcome& outcome, Work work, bool has_overlapped);
 
   // About how many changes make a batch that is long beside its commit, and short beside a backlog.
   [[nodiscard]] std::uint64_t BatchOperations() const { return batch_operations_; }
