@@ -95,7 +95,7 @@ function(trailgate_layer name)
 endfunction()
 
 trailgate_layer(base fmt::fmt absl::strings absl::time PkgConfig::openssl Threads::Threads)
-trailgate_layer(model trailgate_base)
+trailgate_layer(model trailgate_base PkgConfig::xxhash)
 trailgate_layer(db trailgate_model)
 trailgate_layer(syntax trailgate_model)
 trailgate_layer(expr trailgate_db trailgate_syntax PkgConfig::expr_libraries PkgConfig::xxhash)

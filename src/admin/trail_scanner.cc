@@ -93,13 +93,15 @@ void TrailScanner::Take(const Record& record) {
          .before = row->before,
          .after = row->after,
          .tokens = row->tokens,
-         .user = row->user});
+         .user = row->user,
+         .via = row->via});
   } else if (const auto* const truncate = std::get_if<TruncateRecord>(&record)) {
     for (const TruncatedTable& table : truncate->tables) {
       Add({.kind = ChangeKind::kTruncate,
            .schema = table.schema,
            .tokens = table.tokens,
            .user = table.user,
+           .via = table.via,
            .partition = table.partition});
     }
   } else if (const auto* const change = std::get_if<DdlRecord>(&record)) {
@@ -109,6 +111,7 @@ void TrailScanner::Take(const Record& record) {
     Add({.kind = ChangeKind::kDdl,
          .schema = named.get(),
          .user = change->ddl->user,
+         .via = change->ddl->via,
          .ddl = change->ddl});
   } else if (const auto* const begin = std::get_if<BeginRecord>(&record)) {
     transaction_ = *begin;

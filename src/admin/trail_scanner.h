@@ -36,6 +36,7 @@ struct TrailChange {
   std::span<const Value> after;
   std::span<const Value> tokens;
   std::string_view user;
+  std::string_view via;
   // Of a truncate that emptied only that.
   std::string_view partition;
   // Of a schema change, whose `schema` has only the table's name.

@@ -197,6 +197,9 @@ nlohmann::json ToJson(const TrailChange& change) {
   if (!change.user.empty()) {
     json["user"] = change.user;
   }
+  if (!change.via.empty()) {
+    json["via"] = change.via;
+  }
   if (!change.partition.empty()) {
     json["partition"] = change.partition;
   }

@@ -108,8 +108,8 @@ void RequireNotReversed(const Group& group) {
     throw CutoverUnended(group);
   }
   throw Error(ErrorCode::kInUse,
-              fmt::format("{} has been cut over to {}, which replicates the other way, so it "
-                          "would send changes round in a loop",
+              fmt::format("{} has been cut over to {}, which replicates the other way, so its "
+                          "source no longer keeps changes for it",
                           group.name, record->reverse_replicat),
               fmt::format("go back with trailgate cutover {}, or finish with trailgate teardown {}",
                           record->reverse_replicat, group.name));

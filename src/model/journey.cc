@@ -163,7 +163,9 @@ void MarkInForce::StampNow(Record& record, Storage& storage) {
 const std::string& MarkInForce::ViaOf(const TableName& table) {
   const auto [entry, is_new] = vias_.try_emplace(table);
   if (is_new) {
-    Journey journey = journeys_[journeys_.contains(table) ? table : TableName()];
+    // An engine without schemas names one only as a source.
+    const TableName own = journeys_.contains(table) ? table : TableName{"", table.name};
+    Journey journey = journeys_[journeys_.contains(own) ? own : TableName()];
     if (!unproven_in_.empty()) {
       journey.is_unproven = true;
       journey.checkpoint_table.schema = unproven_in_;

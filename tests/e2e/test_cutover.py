@@ -59,7 +59,7 @@ def test_migrates_cuts_over_and_falls_back_without_a_superuser(home, source, tar
     assert differing_tables(old, new) == []
     assert is_blocked(old, "TRUNCATE all_visits")
     assert slots(old) == []
-    assert "in a loop" in home.run("run", "rep1", status=1).stderr()
+    assert "replicates the other way" in home.run("run", "rep1", status=1).stderr()
 
     with bank.tellers_at_work(new):
         new.execute(TRADE)

@@ -71,6 +71,7 @@ def test_a_pair_that_is_killed_under_writes_ends_equal_and_quiet(request, home, 
     assert not failures
     sites.settle()
     assert sites["a"].rows("stock") == sites["b"].rows("stock")
+    assert not warnings_about(home, "rba", "stock")
     counted = sites["a"].query("SELECT id, amount FROM stock ORDER BY id")
     assert sites.events("a") == sites.events("b") == "".join(chr(id) * n for id, n in counted)
 
@@ -151,6 +152,51 @@ def test_schema_changes_go_both_ways_once(request, first, second):
         assert database.tables() == ["events", "goods"]
         assert database.query("SELECT id FROM goods ORDER BY 1") == [(1,), (2,)]
         assert database.column("SELECT note FROM events") == ["from a"]
+
+
+def test_a_label_that_is_added_and_renamed_does_not_come_back(home, source, target):
+    sites = Sites(home, a=source, b=target)
+    sites.create("CREATE TYPE mood AS ENUM ('calm'); CREATE TABLE diary (day mood)")
+    sites.link("ab", "ba", capture=DDL)
+    source.execute("ALTER TYPE mood ADD VALUE 'glad'")
+    source.execute("ALTER TYPE mood RENAME VALUE 'glad' TO 'happy'")
+
+    sites.carry("ab", "ba")
+
+    for database in (source, target):
+        assert database.value("SELECT enum_range(NULL::mood)::text") == "{calm,happy}"
+
+
+def test_a_sqlite_table_that_replicat_rebuilds_is_not_sent_back(home, source, sqlite):
+    sites = Sites(home, a=source, b=sqlite)
+    sites.create(STOCK)
+    sites.link("ab", capture=DDL)
+    sites.link("ba")
+    source.execute("INSERT INTO stock VALUES (1, 1); ALTER TABLE stock ALTER amount SET NOT NULL")
+    source.execute("CREATE UNIQUE INDEX ON stock (amount); INSERT INTO stock VALUES (2, 2)")
+    sqlite.execute("INSERT INTO stock VALUES (3, 3)")
+    sites.carry("ab")
+    source.execute("INSERT INTO stock VALUES (4, 4)")
+    sqlite.execute("INSERT INTO stock VALUES (5, 5)")
+
+    sites.carry("ba", "ab")
+
+    assert source.rows("stock") == sqlite.rows("stock") and source.count("stock") == 5
+    assert not warnings_about(home, "rba", "stock")
+
+
+def test_every_connection_of_a_parallel_replicat_marks(home, source, target):
+    sites = Sites(home, a=source, b=target)
+    sites.create(STOCK)
+    sites.link("ba")
+    sites.capture("a")
+    sites.apply("ab", "APPLY_PARALLELISM 4")
+    for first in range(0, 60_000, 2000):
+        source.execute(f"INSERT INTO stock SELECT generate_series({first}, {first + 1999})")
+
+    sites.carry("ab", "ba")
+
+    assert source.digest("stock") == target.digest("stock")
 
 
 @pytest.mark.mysql

@@ -140,6 +140,9 @@ void ShowRecord(const TrailChange& change, const RecordDisplay& display, std::os
     if (!change.user.empty()) {
       out << " USERNAME : " << Printable(change.user) << '\n';
     }
+    if (!change.via.empty()) {
+      out << " VIA : " << Printable(change.via) << '\n';
+    }
   }
   if (display.user_tokens && !change.tokens.empty()) {
     out << "User tokens:\n";

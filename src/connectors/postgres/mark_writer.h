@@ -19,6 +19,9 @@ class MarkWriter {
 
   void Use(const std::string& mark);
 
+  // Empty unless it shows.
+  [[nodiscard]] const std::string& InUse() const { return mark_; }
+
   // Whether the open transaction lacks what Send() would queue.
   [[nodiscard]] bool IsDue() const { return is_due_ && marking_; }
   void Send(Pipeline& pipeline);

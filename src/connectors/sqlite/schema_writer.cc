@@ -52,11 +52,17 @@ std::vector<std::string> SqliteSchemaWriter::Render(const Job& job) {
 }
 
 std::optional<Refusal> SqliteSchemaWriter::Change(const Job& job) const try {
+  const std::string& table = job.ddl.table.name.name;
+  const bool renews =
+      job.ddl.Has(SchemaChange::Kind::kCreateTable) || marks_.HasSoundTriggers(table);
   SqliteTranslator translator(database_, job);
   for (const sql::DdlStatement& planned : translator.Translate()) {
     Statement statement(database_, sql::Edited(job, planned.sql));
     const bool has_parameters = sqlite3_bind_parameter_count(statement.Handle()) > 0;
     statement.Run(has_parameters ? std::span(translator.Values()) : std::span<const SqlValue>());
+  }
+  if (renews) {
+    marks_.RenewTriggers(job.ddl.new_name ? job.ddl.new_name->name.name : table);
   }
   // The rest of the transaction is to be logged too, if the file is a source.
   MakeStandInTriggers(database_);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "connectors/sqlite/capture/mark_writer.h"
 #include "connectors/sqlite/database.h"
 #include "db/schema_writer.h"
 
@@ -13,8 +14,9 @@ namespace trailgate::sqlite {
 // Changes schemas within a target's transaction. Must not outlive its database.
 class SqliteSchemaWriter final : public SchemaWriter {
  public:
-  SqliteSchemaWriter(const Database& database, std::function<void()> forget_statements)
-      : database_(database), forget_statements_(std::move(forget_statements)) {}
+  SqliteSchemaWriter(const Database& database, const MarkWriter& marks,
+                     std::function<void()> forget_statements)
+      : database_(database), marks_(marks), forget_statements_(std::move(forget_statements)) {}
 
   [[nodiscard]] bool Commits() const override { return false; }
   // No SQLite source has schema changes.
@@ -26,6 +28,7 @@ class SqliteSchemaWriter final : public SchemaWriter {
   [[nodiscard]] std::optional<Refusal> Change(const Job& job) const;
 
   const Database& database_;
+  const MarkWriter& marks_;
   std::function<void()> forget_statements_;
 };
 

@@ -272,7 +272,7 @@ class SqliteTarget final : public Target {
   CheckpointStore checkpoints_{database_};
   SqliteSession session_{database_, SqliteSession::Commits::kWithTarget};
   std::unordered_map<const WriteShape*, RowStatement> statements_;
-  SqliteSchemaWriter schemas_{database_, [this] { statements_.clear(); }};
+  SqliteSchemaWriter schemas_{database_, marks_, [this] { statements_.clear(); }};
 };
 
 }  // namespace

@@ -35,6 +35,11 @@ class SqliteTableMaker final : public TableMaker {
     if (const std::vector<Error> problems = TryToMake(tables, log_); !problems.empty()) {
       throw Error(problems.front());
     }
+    marks_.Enter();
+    for (const NewTable& table : tables) {
+      marks_.RenewTriggers(table.name.name);
+    }
+    marks_.Leave();
     transaction.Commit();
   }
 
@@ -95,8 +100,17 @@ class SqliteTableMaker final : public TableMaker {
         fmt::format("CREATE {}INDEX IF NOT EXISTS {} ON {} {}", unique ? "UNIQUE " : "",
                     QuotedName(name), QuotedName(table), body);
     try {
+      Transaction transaction(database_, Transaction::Mode::kWrite);
+      marks_.Enter();
+      const bool renews = marks_.HasSoundTriggers(table);
       database_.Execute(sql);
+      if (renews) {
+        marks_.RenewTriggers(table);
+      }
+      marks_.Leave();
+      transaction.Commit();
     } catch (const StatementFailure& failure) {
+      marks_.NoteRollback();
       // Only the source's application has its own functions and collations.
       if (!failure.Cause().starts_with("no such ")) {
         throw;

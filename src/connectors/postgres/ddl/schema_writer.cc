@@ -6,6 +6,8 @@
 
 #include "connectors/postgres/ddl/native.h"
 #include "connectors/postgres/ddl/translator.h"
+#include "connectors/postgres/mark_log.h"
+#include "connectors/postgres/writer_settings.h"
 #include "connectors/sql/refusals.h"
 
 namespace trailgate::postgres {
@@ -36,10 +38,16 @@ std::optional<Refusal> AttemptSchemaSql(Connection& connection, const std::strin
 
 // Returns false if they cannot be committed by themselves: the login may have no second connection,
 // or the open transaction may have made or locked the type.
-bool CommitLabelsAside(const DatabaseAddress& address, const std::vector<std::string>& statements) {
+bool CommitLabelsAside(const DatabaseAddress& address, const std::vector<std::string>& statements,
+                       const std::string& mark) {
   try {
     Connection other(address, Connection::Purpose::kReading);
     other.Execute("SET lock_timeout = '2s'");
+    // Version 11 adds a label only in a transaction that does nothing else.
+    if (!mark.empty() && other.Version() >= 120000) {
+      TakeReplicaRole(other);
+      MarkSession(other, address, mark);
+    }
     for (const std::string& statement : statements) {
       other.Execute(statement);
     }
@@ -175,7 +183,7 @@ std::optional<Refusal> PostgresSchemaWriter::AddLabels(Connection& connection, c
   for (std::string& statement : statements) {
     statement = sql::Edited(job, statement);
   }
-  if (statements.empty() || CommitLabelsAside(address_, statements)) {
+  if (statements.empty() || CommitLabelsAside(address_, statements, transaction_.Marks().InUse())) {
     return std::nullopt;
   }
   for (const std::string& statement : statements) {

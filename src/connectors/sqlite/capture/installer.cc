@@ -45,6 +45,17 @@ std::int64_t Installer::Review(const TableSelection& tables) {
   return MendAll(tables);
 }
 
+void Installer::RenewKnown(const TableSelection& tables) const {
+  using enum Finding::Kind;
+  for (Finding& found : Survey(database_, tables)) {
+    if (found.kind != kSound && found.kind != kNew && found.kind != kGone &&
+        found.kind != kDisabled) {
+      changes_.MakeRoomFor(found.table.columns.size());
+      Renew(found);
+    }
+  }
+}
+
 // In several transactions if there are many tables, so that the application can write in between.
 std::int64_t Installer::MendAll(const TableSelection& tables) {
   std::vector<Finding> findings;

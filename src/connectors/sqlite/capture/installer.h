@@ -28,6 +28,9 @@ class Installer {
   // Writes to the file only if it has to. Returns the schema version that it has seen to.
   std::int64_t Review(const TableSelection& tables);
 
+  // In the open transaction: the same for those that have been captured before.
+  void RenewKnown(const TableSelection& tables) const;
+
  private:
   std::int64_t MendAll(const TableSelection& tables);
   void ReportProblems(const TableSelection& tables) const;

@@ -4,11 +4,20 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "connectors/sqlite/capture/installer.h"
 #include "model/journey.h"
 
 namespace trailgate::sqlite {
+namespace {
+
+TableSelection OnlyTable(const std::string& table) {
+  return {.entries = {{.pattern = {{}, {table, true}}}}};
+}
+
+}  // namespace
 
 void MarkWriter::Use(const std::string& mark) {
   if (!mark.empty()) {
@@ -29,6 +38,21 @@ void MarkWriter::Enter() {
   if (has_log_ && log.AcknowledgedByAll()) {
     log.AddMark(mark_);
     written_ = mark_;
+  }
+}
+
+bool MarkWriter::HasSoundTriggers(const std::string& table) const {
+  return !written_.empty() &&
+         std::ranges::any_of(Survey(database_, OnlyTable(table)), [](const Finding& found) {
+           return found.kind == Finding::Kind::kSound || found.kind == Finding::Kind::kOutdated;
+         });
+}
+
+void MarkWriter::RenewTriggers(const std::string& table) const {
+  if (!written_.empty()) {
+    SilentLog silent;
+    Installer(database_, Installer::Caller::kOperator, ChangeLog(database_).End().id, silent)
+        .RenewKnown(OnlyTable(table));
   }
 }
 

@@ -17,6 +17,12 @@ class MarkWriter {
   // Within a transaction, before its writes and outside any savepoint.
   void Enter();
 
+  // An Extract sends a table again after some changes to it, and as the file's own. So a writer
+  // that alters or makes a table renews its triggers itself, under the mark, unless they had been
+  // unsound already and rows of the application's may be owed.
+  [[nodiscard]] bool HasSoundTriggers(const std::string& table) const;
+  void RenewTriggers(const std::string& table) const;
+
   // Just before the commit.
   void Leave();
 
