@@ -7,6 +7,7 @@ import pytest
 
 import bank
 from harness.pipeline import MAP_ALL, TRAIL
+from sites import EVENTS, Sites
 from support import LEDGER, NOTES, discards, warnings_about, write_ledger
 
 MAP_TO_MYSQL = "MAP public.*, TARGET *;"
@@ -341,6 +342,23 @@ def test_mysql_s_collation_decides_which_keys_are_one(pipeline, home, source, my
     assert mysql_target.rows("tags") == source.rows("tags")
     overlapped, refused, _ = figures(home)
     assert overlapped > 0 and refused == 0
+
+
+def test_no_connection_s_changes_go_back_to_their_source(home, source, mysql_target):
+    sites = Sites(home, a=source, b=mysql_target)
+    sites.create(EVENTS)
+    for site in "ab":
+        sites.capture(site)
+    for link in ("ab", "ba"):
+        sites.apply(link, APART)
+        for number in range(40):
+            sites.write_event(link[0], number)
+
+    sites.carry("ab", "ba")
+
+    assert "batches overlapped" in home.report("rab") and "batches overlapped" in home.report("rba")
+    sites.settle()
+    assert sites.events("a") == sites.events("b") == "a" * 40 + "b" * 40
 
 
 @pytest.mark.parametrize(
