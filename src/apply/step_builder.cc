@@ -47,7 +47,7 @@ const StepBuilder::Shape& StepBuilder::ShapeOf(const MappedRow& row) {
   }
   for (std::size_t index = 0; index < row.expected.size(); ++index) {
     if (!row.expected[index].IsAbsent()) {
-      signature_[index + 1] |= kIsExpected;
+      signature_[index + 1] = static_cast<char>(signature_[index + 1] | kIsExpected);
     }
   }
   if (last_shape_ != nullptr && signature_ == last_signature_) {

@@ -71,8 +71,8 @@ void ConflictRules::WatchDeletes() {
       std::ranges::count(compared_on_delete_, true) > 0) {
     return;
   }
-  compared_on_delete_[GroupsFor(Conflict::kUpdateRowExists).front().ranked_by] = true;
   groups_.at(static_cast<std::size_t>(Conflict::kDeleteRowExists)) = {missing.front()};
+  compared_on_delete_ = BindChoice(std::nullopt, Conflict::kDeleteRowExists);
 }
 
 std::optional<Error> ConflictRules::ForeseenError() const {

@@ -183,14 +183,15 @@ TEST_F(ConflictJudgeTest, AColumnThatDoesNotRiseStopsASideOrStillConverges) {
 }
 
 TEST_F(ConflictJudgeTest, RowsThatAreDeletedAndInsertedAgainConverge) {
-  for (const std::string on_delete : {"OVERWRITE", "DISCARD"}) {
+  for (const std::string on_delete :
+       {"RESOLVECONFLICT (DELETEROWEXISTS, (DEFAULT, OVERWRITE))",
+        "RESOLVECONFLICT (DELETEROWEXISTS, (DEFAULT, DISCARD))", "COMPARECOLS (ON DELETE KEY)"}) {
     UseRules(
         "RESOLVECONFLICT (INSERTROWEXISTS, (DEFAULT, USEMAX (version))),"
         "RESOLVECONFLICT (UPDATEROWEXISTS, (DEFAULT, USEMAX (version))),"
         "RESOLVECONFLICT (UPDATEROWMISSING, (DEFAULT, OVERWRITE)),"
-        "RESOLVECONFLICT (DELETEROWMISSING, (DEFAULT, IGNORE)),"
-        "RESOLVECONFLICT (DELETEROWEXISTS, (DEFAULT, " +
-        on_delete + "))");
+        "RESOLVECONFLICT (DELETEROWMISSING, (DEFAULT, IGNORE))," +
+        on_delete);
     for (unsigned seed = 0; seed < 5 * kRaces; ++seed) {
       ASSERT_TRUE(Race(seed, [](RaceRow& row, std::mt19937& random) {
         if (!row.empty() && random() % 3 == 0) {
