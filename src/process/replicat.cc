@@ -177,7 +177,8 @@ class Replicat {
       if (pauses_.Serve(applier, *trail_, busy)) {
         return false;
       }
-      if (has_loaded && !pauses_.IsOnItsWay() && applier.FinishAt(busy ? *end : TrailPosition())) {
+      const bool may_finish = end && has_loaded && !pauses_.IsOnItsWay();
+      if (may_finish && applier.FinishAt(busy ? *end : TrailPosition())) {
         return true;
       }
       const bool has_chores = !pauses_.OtherRequests().empty() || statements_.AnyIsDue();
@@ -219,7 +220,7 @@ class Replicat {
     return new_tables_.has_value();
   }
 
-  Error NeedsReload(const auto& loads) const {
+  [[nodiscard]] Error NeedsReload(const auto& loads) const {
     const auto load = std::ranges::find_if(loads, &TableLoad::IsLeftByDdl);
     const TablePair& pair = (*load).pair;
     return {ErrorCode::kGap,
