@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "apply/known_tables.h"
 #include "base/stop.h"
 #include "connectors/open.h"
 #include "copy/bad_value_check.h"
@@ -280,13 +281,18 @@ void AdoptTables(const Feed& feed, std::span<const TableFlow> flows, Log& log) {
   Handover handover(feed, log);
   const std::map<TableName, Csn> starts = CaptureStarts(*OpenCaptureSetup(feed.source, log));
   std::vector<TableLoad> loads;
+  std::vector<KnownTable> described;
   loads.reserve(flows.size());
+  described.reserve(flows.size());
   for (const TableFlow& flow : flows) {
+    described.push_back(
+        {flow.captured, OutlineOf(*handover.Connection().DescribeTable(flow.target))});
     const auto start = starts.find(flow.source->table.name);
     loads.push_back({.pair = flow.Pair(),
                      .state = TableLoad::State::kJoined,
                      .copied_at = start == starts.end() ? 0 : start->second});
   }
+  NoteLoadedTables(feed.replicat.group.name, described);
   handover.Save(loads, handover.Connection());
 }
 
