@@ -26,10 +26,12 @@ std::string DescribeLogging(const TableLogging& logging) {
 }
 
 // GoldenGate has it logged for FILTERTABLE.
-bool IsCheckpointTable(const Request& request, const TablePattern& name) {
+bool IsCheckpointTable(const Request& request, const TablePattern& name) try {
   return request.session.connectors.open_target(RequireLogin(request))
       ->FindCheckpointTable(name)
       .has_value();
+} catch (const Error&) {
+  return false;
 }
 
 void EnableLogging(const Request& request, const TableSelection::Entry& entry) {

@@ -150,7 +150,7 @@ bool PathGuard::IsOpen(const Toggles& toggles, const Journey& journey, std::stri
   if (CourseOf(toggles, journey, target, false) == Course::kGoesOn) {
     throw MayBeCopy(journey, target);
   }
-  if (journey.is_unproven && toggles.replicates != ReplicatePolicy::kIgnore) {
+  if (journey.IsInDoubt() && toggles.replicates != ReplicatePolicy::kIgnore) {
     throw ReturnIsUnproven(target);
   }
   if (course == Course::kReturnsToDatabase && !target.name.empty()) {
@@ -229,8 +229,11 @@ Transit PathGuard::MakeTransit(const BoundMap& bound, const TableSchema& source,
   return transit;
 }
 
-Journey PathGuard::AsWritten(Journey journey) const {
-  return {std::move(journey.stops), parts_.settings.tag, parts_.key.table, journey.is_unproven};
+Journey PathGuard::AsWritten(const Journey& journey) const {
+  return {.stops = journey.stops,
+          .tag = parts_.settings.tag,
+          .checkpoint_table = parts_.key.table,
+          .was_unproven = journey.IsInDoubt()};
 }
 
 void PathGuard::ClaimNow(const BoundMap& bound) {
@@ -249,8 +252,21 @@ void PathGuard::Claim(const Toggles& toggles, const Journey& journey, const Tabl
   if (toggles.replicates == ReplicatePolicy::kGet) {
     return;
   }
-  if (const std::optional<PathNote> note = claims_.NoteFor(journey, target)) {
+  const std::optional<PathNote> note = claims_.NoteFor(journey, target);
+  if (!note) {
+    return;
+  }
+  try {
     claims_.Claim(parts_.batch.Writer().Connection(), *note, target);
+  } catch (const Error& error) {
+    if (error.Code() != ErrorCode::kInvalidInput || !journey.is_unproven) {
+      throw;
+    }
+    throw Error(error.Code(), error.Cause(),
+                fmt::format("write TRANLOGOPTIONS FILTERTABLE {} in a pump before {}, as the marks "
+                            "of the Replicat before that are unproven; or GETREPLICATES if the "
+                            "paths carry different rows",
+                            ToString(journey.checkpoint_table), parts_.key.group_name));
   }
 }
 

@@ -76,7 +76,7 @@ class PathGuard {
   [[nodiscard]] bool IsOpen(const Ddl& ddl, const Toggles& toggles, const TableName& target);
   [[nodiscard]] Transit MakeTransit(const BoundMap& bound, const TableSchema& source,
                                     std::string_view via);
-  [[nodiscard]] Journey AsWritten(Journey journey) const;
+  [[nodiscard]] Journey AsWritten(const Journey& journey) const;
   void ClaimNow(const BoundMap& bound);
   void Claim(const Toggles& toggles, const Journey& journey, const TableName& target);
   void WarnOnce(const std::string& warning);

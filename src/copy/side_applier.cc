@@ -46,6 +46,9 @@ GroupSettings SideSettings(GroupSettings settings, SideApplier::Input input) {
     }
     if (input == SideApplier::Input::kLoadedRows) {
       NarrowToRows(rule);
+      // A snapshot does not say who wrote its rows.
+      rule.toggles.get_application = true;
+      settings.excluded_tags.clear();
       rule.conflicts.reset();
     }
   }

@@ -16,6 +16,7 @@ namespace {
 constexpr std::string_view kTagWord = "tag=";
 constexpr std::string_view kCheckpointWord = "by=";
 constexpr std::string_view kUnprovenWord = "unproven";
+constexpr std::string_view kOnceUnprovenWord = "once_unproven";
 
 // Removes and returns what comes before the first `separator`.
 std::string_view TakeUpTo(std::string_view& text, char separator) {
@@ -89,6 +90,9 @@ std::string ToText(const Journey& journey) {
   if (journey.is_unproven) {
     add(kUnprovenWord, "");
   }
+  if (journey.was_unproven) {
+    add(kOnceUnprovenWord, "");
+  }
   return text;
 }
 
@@ -98,6 +102,8 @@ Journey ParseJourney(std::string_view text) {
     std::string_view word = TakeUpTo(text, ' ');
     if (word == kUnprovenWord) {
       journey.is_unproven = true;
+    } else if (word == kOnceUnprovenWord) {
+      journey.was_unproven = true;
     } else if (word.starts_with(kTagWord)) {
       journey.tag = PercentUnescaped(word.substr(kTagWord.size()));
     } else if (word.starts_with(kCheckpointWord)) {

@@ -27,8 +27,11 @@ struct Journey {
   // Of the Replicat that wrote it last: its SETTAG, and its checkpoint table.
   std::string tag;
   TableName checkpoint_table;
-  // Somewhere it was marked in a table that an application may be able to write to.
+  // Its last mark, or an earlier one, was in a table that an application may be able to write to.
   bool is_unproven = false;
+  bool was_unproven = false;
+
+  [[nodiscard]] bool IsInDoubt() const { return is_unproven || was_unproven; }
 };
 
 // In place of a table's name, where changes of several in one schema have been merged.

@@ -38,6 +38,20 @@ def test_a_second_path_stops_until_a_parameter_settles_it(
     assert sites.events("c") == "abb"
 
 
+def test_a_load_takes_every_row_whoever_wrote_it(home, source, sqlite):
+    sites = Sites(home, a=source, b=sqlite)
+    sites.create(EVENTS)
+    sites.write_event("a")
+    sites.capture("a")
+    sites.apply("ab", "IGNOREAPPLOPS")
+
+    home.commands("RELOAD TABLE events, REPLICAT rab")
+    sites.write_event("a")
+    sites.carry("ab")
+
+    assert sites.events("b") == "a"
+
+
 def test_the_direct_path_may_be_the_second(home, three):
     three.link("ab", "ac", "bc")
     three.write_event("a")

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "connectors/mysql/binlog/mark_reader.h"
 #include "connectors/mysql/capture/server_log.h"
 #include "connectors/sql/checkpoint_table.h"
