@@ -82,7 +82,8 @@ void BackgroundWriter::Write(WritePlan plan, std::optional<Commit> commit, Size 
   }
   if (commit) {
     sent.commit = commit->checkpoint;
-    job.ending = {&setup_.committer, expected, commit->checkpoint, size.is_large, commit->done};
+    job.ending = {&setup_.committer, expected, commit->checkpoint, size.is_large,
+                  std::move(commit->done)};
   }
   transaction_open_ = !commit;
   sent.connection = job.target;

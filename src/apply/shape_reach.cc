@@ -30,10 +30,11 @@ Claim TableClaim(const TableName& table, const std::string& aspect) {
 std::optional<std::size_t> HashWithoutCase(std::string_view text) {
   std::size_t hash = 0;
   for (const char c : text.substr(0, text.find_last_not_of(' ') + 1)) {
-    if (!absl::ascii_isprint(static_cast<unsigned char>(c))) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (!absl::ascii_isprint(byte)) {
       return std::nullopt;
     }
-    hash = (hash * 131) + static_cast<unsigned char>(absl::ascii_tolower(c));
+    hash = (hash * 131) + static_cast<unsigned char>(absl::ascii_tolower(byte));
   }
   return hash;
 }
@@ -130,7 +131,7 @@ class ReachFinder {
   }
 
   // Returns whether there is one.
-  bool Add(std::optional<KeyReader> reader, std::vector<KeyReader>& readers) const {
+  bool Add(const std::optional<KeyReader>& reader, std::vector<KeyReader>& readers) const {
     if (reader && std::ranges::count(reach_.identities, *reader) == 0 &&
         std::ranges::count(readers, *reader) == 0) {
       readers.push_back(*reader);

@@ -344,6 +344,31 @@ def test_mysql_s_collation_decides_which_keys_are_one(pipeline, home, source, my
     assert overlapped > 0 and refused == 0
 
 
+def test_only_mysql_triggers_that_may_use_other_rows_are_barriers(
+    pipeline, home, source, mysql_target
+):
+    bodies = {
+        "skipped": "IF @trailgate_replicat IS NULL THEN DELETE FROM seen; END IF",
+        "sleepy": "IF @trailgate_replicat IS NOT NULL THEN DO SLEEP(0); END IF",
+        "other": "IF @trailgate_replicat IS NULL THEN DO 1; ELSE DELETE FROM seen; END IF",
+    }
+    mysql_target.execute("CREATE TABLE seen (n integer)")
+    for table, body in bodies.items():
+        for database in (source, mysql_target):
+            database.execute(f"CREATE TABLE {table} (id integer PRIMARY KEY)")
+        mysql_target.execute(f"CREATE TRIGGER {table} AFTER INSERT ON {table} FOR EACH ROW {body}")
+    pipeline.add_extract()
+    pipeline.add_replicat(f"{APART}\n{MAP_TO_MYSQL}", target=mysql_target)
+    for number in range(3):
+        for table in bodies:
+            source.execute(f"INSERT INTO {table} VALUES ({number})")
+
+    pipeline.catch_up()
+
+    assert re.findall(r"(\w+): connections take turns", home.report("rep1")) == ["other"]
+    assert [mysql_target.count(table) for table in bodies] == [3, 3, 3]
+
+
 def test_no_connection_s_changes_go_back_to_their_source(home, source, mysql_target):
     sites = Sites(home, a=source, b=mysql_target)
     sites.create(EVENTS)
