@@ -11,7 +11,7 @@ import bank
 from harness.home import Home, Process
 from harness.kafka import REAL_CLUSTER
 from harness.pipeline import MAP_ALL, Pipeline
-from support import LEDGER, is_queuing_for_ledger, write_ledger
+from support import LEDGER, write_ledger
 
 # A real broker allows no less than 6 s. The mock needs more than its 3 s of waiting for members.
 SESSION_TIMEOUT_MS = 6000 if REAL_CLUSTER else 3500
@@ -100,31 +100,39 @@ def test_the_standby_takes_over_from_a_killed_replicat_which_then_waits(
     assert not standby.stands_by()
 
 
-def test_the_standby_ends_the_sessions_of_a_replicat_that_froze_while_it_held_locks(
+def test_the_standby_ends_all_sessions_of_a_parallel_replicat_that_froze_while_it_held_locks(
     pipeline, start_pair, source, target, cleanup
 ):
     pipeline.create(f"{bank.SCHEMA}; {bank.OPEN_ACCOUNTS}; {LEDGER}")
-    active, standby = members = start_pair()
+    active, standby = members = start_pair(f"APPLY_PARALLELISM 3\nGROUPTRANSOPS 2\n{MAP_ALL}")
+    write_ledger(source, 1)
+    pipeline.wait_until_equal()
     gate = cleanup.enter_context(target.session())
-    gate.execute("BEGIN; LOCK ledger")
-    source.execute("UPDATE accounts SET balance = balance; INSERT INTO ledger VALUES (1)")
-    wait_for(members, lambda: is_queuing_for_ledger(target), "Replicat to be in a transaction")
+    gate.execute("BEGIN; LOCK ledger IN SHARE MODE")
+    for account in (1, 2, 3):
+        source.execute(
+            f"UPDATE accounts SET balance = balance WHERE id = {account};"
+            f"INSERT INTO ledger VALUES ({account})"
+        )
+    writers = "SELECT count(DISTINCT pid) FROM pg_locks WHERE relation = 'ledger'::regclass"
+    writers += " AND mode = 'RowExclusiveLock'"
+    wait_for(members, lambda: target.value(writers) == 3, "three open transactions")
 
     active.process.send_signal(signal.SIGSTOP)
     gate.execute("COMMIT")
-    locks = "SELECT count(*) FROM pg_locks WHERE relation = 'ledger'::regclass"
-    assert target.value(locks) > 0
+    assert target.value(writers) == 3
     with bank.tellers_at_work(source):
         wait_for_new_transfers(members, source, target)
+        assert target.value(writers) == 0
         active.process.send_signal(signal.SIGCONT)
         wait_for(members, active.awaits_its_turn, "the first to await its turn")
 
     assert_banks_agree(members, source, target)
-    assert target.count("ledger") == 1
+    assert target.rows("ledger") == source.rows("ledger")
     assert "Another home has had a turn" in active.home.report("rep1")
 
 
-def test_the_same_holds_for_a_frozen_replicat_of_mysql(
+def test_the_standby_ends_the_session_of_a_frozen_replicat_in_mysql(
     pipeline, start_pair, source, mysql_target, cleanup
 ):
     for database in (source, mysql_target):
