@@ -95,7 +95,11 @@ class TrailFixture : public testing::Test {
   // Returns where the trail ended, or CSN 0 if it was new.
   TrailEnd Restart(std::uint64_t file_bytes = UINT64_MAX, const std::string& writer_id = "ext") {
     writer.reset();
-    writer = OpenFileTrailWriter({kPrefix, writer_id, {100, "first"}, file_bytes, TestKey});
+    writer = OpenFileTrailWriter({.prefix = kPrefix,
+                                  .writer_id = writer_id,
+                                  .first_position = {100, "first"},
+                                  .file_bytes = file_bytes,
+                                  .keys = TestKey});
     return writer->Recover().value_or(TrailEnd());
   }
 

@@ -97,7 +97,7 @@ TEST_F(ReplayTest, AClaimCutsOffTheOpenTransactionAndAllThatItsWriterSendsLater)
 }
 
 TEST_F(ReplayTest, CountsEachMessageOnceHoweverOftenItIsRepeated) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(1);
   Writer writer = Claim("one");
   StartFile(writer, 0);
   std::vector<std::string> sent;
