@@ -8,13 +8,13 @@
 namespace trailgate {
 namespace {
 
-// Every home that applies a topic must come to the same one. A topic's name may be too long.
+// The same in every home that has this Replicat, and another for any other Replicat.
 std::string CheckpointIdOf(const Group& replicat) {
   if (!IsKafkaTrail(replicat.trail)) {
     return replicat.id;
   }
-  const std::string topic = TopicOfTrail(replicat.trail);
-  return fmt::format("topic-{:016x}", XXH3_64bits(topic.data(), topic.size()));
+  const std::string names = fmt::format("{} {}", replicat.name, TopicOfTrail(replicat.trail));
+  return fmt::format("topic-{:016x}", XXH3_64bits(names.data(), names.size()));
 }
 
 }  // namespace

@@ -22,7 +22,11 @@ TrailPosition FindTimeInTopic(const Url& url, Timestamp time, const KeyLookup& k
   }
   for (std::uint32_t end = reader->DurableEnd().sequence + 1; first + 1 < end;) {
     const std::uint32_t middle = std::midpoint(first, end);
-    (starts_earlier(middle) ? first : end) = middle;
+    if (starts_earlier(middle)) {
+      first = middle;
+    } else {
+      end = middle;
+    }
   }
   return trail::BoundaryBefore(*reader, first,
                                [&](const BeginRecord& begin) { return begin.commit_time >= time; });
