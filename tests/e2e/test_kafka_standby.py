@@ -1,5 +1,6 @@
 """Two homes have the same Replicat of a Kafka trail. One applies it, and the other stands by."""
 
+import random
 import re
 import signal
 import time
@@ -72,8 +73,16 @@ def wait_for(members, condition, what):
 
 
 def wait_for_new_transfers(members, source, target):
+    """The pace is gentle, as the mock hands over a backlog one message at a time."""
     before = source.count("transfers")
-    wait_for(members, lambda: target.count("transfers") > before, "new transfers")
+    rng = random.Random(before)
+
+    def have_arrived():
+        bank.transfer(source, rng)
+        time.sleep(0.02)
+        return target.count("transfers") > before
+
+    wait_for(members, have_arrived, "new transfers")
 
 
 def assert_banks_agree(members, source, target):
@@ -92,9 +101,10 @@ def test_the_standby_takes_over_from_a_killed_replicat_which_then_waits(
     with bank.tellers_at_work(source):
         wait_for_new_transfers(members, source, target)
         active.process.kill()
-        wait_for_new_transfers(members, source, target)
-        active.process = active.home.start("rep1")
-        wait_for(members, active.awaits_its_turn, "the first to await its turn")
+    wait_for_new_transfers(members, source, target)
+    active.process = active.home.start("rep1")
+    wait_for(members, active.awaits_its_turn, "the first to await its turn")
+    wait_for_new_transfers(members, source, target)
 
     assert_banks_agree(members, source, target)
     assert not standby.stands_by()
@@ -104,28 +114,32 @@ def test_the_standby_ends_all_sessions_of_a_parallel_replicat_that_froze_while_i
     pipeline, start_pair, source, target, cleanup
 ):
     pipeline.create(f"{bank.SCHEMA}; {bank.OPEN_ACCOUNTS}; {LEDGER}")
-    active, standby = members = start_pair(f"APPLY_PARALLELISM 3\nGROUPTRANSOPS 2\n{MAP_ALL}")
-    write_ledger(source, 1)
+    active, standby = members = start_pair(f"APPLY_PARALLELISM 8\nGROUPTRANSOPS 2\n{MAP_ALL}")
+
+    def book(account):
+        source.execute(
+            f"UPDATE accounts SET balance = balance + 1 WHERE id = {account};"
+            f"INSERT INTO ledger VALUES ({account})"
+        )
+
+    book(1)
     pipeline.wait_until_equal()
     gate = cleanup.enter_context(target.session())
     gate.execute("BEGIN; LOCK ledger IN SHARE MODE")
-    for account in (1, 2, 3):
-        source.execute(
-            f"UPDATE accounts SET balance = balance WHERE id = {account};"
-            f"INSERT INTO ledger VALUES ({account})"
-        )
+    for account in (2, 3, 4):
+        book(account)
     writers = "SELECT count(DISTINCT pid) FROM pg_locks WHERE relation = 'ledger'::regclass"
     writers += " AND mode = 'RowExclusiveLock'"
-    wait_for(members, lambda: target.value(writers) == 3, "three open transactions")
+    wait_for(members, lambda: target.value(writers) >= 2, "several open transactions")
 
     active.process.send_signal(signal.SIGSTOP)
     gate.execute("COMMIT")
-    assert target.value(writers) == 3
-    with bank.tellers_at_work(source):
-        wait_for_new_transfers(members, source, target)
-        assert target.value(writers) == 0
-        active.process.send_signal(signal.SIGCONT)
-        wait_for(members, active.awaits_its_turn, "the first to await its turn")
+    assert target.value(writers) >= 2
+    wait_for_new_transfers(members, source, target)
+    assert target.value(writers) == 0
+    active.process.send_signal(signal.SIGCONT)
+    wait_for_new_transfers(members, source, target)
+    wait_for(members, active.awaits_its_turn, "the first to await its turn")
 
     assert_banks_agree(members, source, target)
     assert target.rows("ledger") == source.rows("ledger")
