@@ -7,6 +7,8 @@ std::string TextWithTables(Journey journey, const TableName& table) {
   for (Journey::Stop& stop : journey.stops) {
     stop.table = table;
   }
+  // It is each table's own, so that tables with different rules can share a run.
+  journey.stance.clear();
   return ToText(journey);
 }
 

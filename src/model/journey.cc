@@ -14,6 +14,7 @@ namespace trailgate {
 namespace {
 
 constexpr std::string_view kTagWord = "tag=";
+constexpr std::string_view kStanceWord = "stance=";
 constexpr std::string_view kCheckpointWord = "by=";
 constexpr std::string_view kUnprovenWord = "unproven";
 constexpr std::string_view kOnceUnprovenWord = "once_unproven";
@@ -84,6 +85,9 @@ std::string ToText(const Journey& journey) {
   if (!journey.tag.empty()) {
     add(kTagWord, PercentEscaped(journey.tag));
   }
+  if (!journey.stance.empty()) {
+    add(kStanceWord, PercentEscaped(journey.stance));
+  }
   if (!journey.checkpoint_table.name.empty()) {
     add(kCheckpointWord, WordOfTable(journey.checkpoint_table));
   }
@@ -106,6 +110,8 @@ Journey ParseJourney(std::string_view text) {
       journey.was_unproven = true;
     } else if (word.starts_with(kTagWord)) {
       journey.tag = PercentUnescaped(word.substr(kTagWord.size()));
+    } else if (word.starts_with(kStanceWord)) {
+      journey.stance = PercentUnescaped(word.substr(kStanceWord.size()));
     } else if (word.starts_with(kCheckpointWord)) {
       journey.checkpoint_table = TableOfWord(word.substr(kCheckpointWord.size()));
     } else if (word.find('/') != std::string_view::npos) {

@@ -27,6 +27,8 @@ struct Journey {
   // Of the Replicat that wrote it last: its SETTAG, and its checkpoint table.
   std::string tag;
   TableName checkpoint_table;
+  // And how its conflict rules for this table take sides: see apply/conflict_stance.h.
+  std::string stance;
   // Its last mark, or an earlier one, was in a table that an application may be able to write to.
   bool is_unproven = false;
   bool was_unproven = false;
