@@ -33,12 +33,12 @@ def slow_ledger(source):
     write_ledger(source, 1, rows_each=10_000, memo_bytes=500)
 
 
-def wait_for_copying(home, target):
+def wait_for_copying(home, database):
     is_copying = (
         "SELECT count(*) FROM pg_stat_activity"
         " WHERE datname = current_database() AND query ILIKE 'COPY%%ledger%%'"
     )
-    home.wait_until(lambda: target.value(is_copying), "rows to be copied")
+    home.wait_until(lambda: database.value(is_copying), "rows to be copied")
 
 
 def differing_tables(source, target):

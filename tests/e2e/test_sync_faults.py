@@ -90,7 +90,7 @@ def test_a_read_gives_way_to_a_statement_that_waits_for_its_table(home, source, 
     # With more than the sockets can hold, the server is still reading.
     write_ledger(source, 1, rows_each=30_000, memo_bytes=500)
     process = start_sync(home, source, target, "--max-rate", "4MB", "--until-caught-up")
-    wait_for_copying(home, target)
+    wait_for_copying(home, source)
     source.execute("TRUNCATE ledger; INSERT INTO ledger VALUES (1, 'after')")
     assert "the read gave way" in process.expect_exit(0).output()
     assert differing_tables(source, target) == []
