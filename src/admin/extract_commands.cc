@@ -9,6 +9,7 @@
 #include "admin/group_arguments.h"
 #include "admin/group_database.h"
 #include "admin/read_position.h"
+#include "copy/left_out_columns.h"
 #include "copy/source_reference.h"
 #include "home/group_lock.h"
 #include "home/hold.h"
@@ -144,6 +145,11 @@ void AddExtract(const Request& request) {
       setup->EnableLogging(SelectionOf(*settings));
     } catch (const Error& error) {
       WarnOf(error, "not all tables of the parameter file are logged yet", request.reply);
+    }
+    try {
+      LeftOutColumns(*settings).SavePresentTables(*setup);
+    } catch (const Error& error) {
+      WarnOf(error, "COLSEXCEPT notices no rename before the first start", request.reply);
     }
   }
   group.begin = setup->Register(RegistrationName(group.name));

@@ -126,6 +126,16 @@ void LeftOutColumns::Save() {
   is_unsaved_ = false;
 }
 
+void LeftOutColumns::SavePresentTables(CaptureSetup& source) {
+  if (!is_watching_) {
+    return;
+  }
+  for (const auto& table : source.DescribeTables(SelectionOf(settings_))) {
+    Note(*table);
+  }
+  Save();
+}
+
 std::vector<const TableRule*> LeftOutColumns::RulesFor(const TableSchema& table) const {
   std::vector<const TableRule*> rules;
   if (!is_watching_ || table.load != TableSchema::Load::kNone) {

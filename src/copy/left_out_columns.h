@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "db/capture_setup.h"
 #include "model/schema.h"
 #include "params/settings.h"
 
@@ -27,6 +28,9 @@ class LeftOutColumns {
 
   // Only for the Extract itself.
   void Save();
+
+  // When the Extract is added, since a column may be renamed before its first start.
+  void SavePresentTables(CaptureSetup& source);
 
  private:
   [[nodiscard]] std::vector<const TableRule*> RulesFor(const TableSchema& table) const;

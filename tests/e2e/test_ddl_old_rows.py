@@ -64,6 +64,19 @@ def test_a_left_out_column_does_not_pass_when_another_takes_its_name(request, ho
     assert not any(b"hidden" in path.read_bytes() for path in home.trail_files())
 
 
+@pytest.mark.mysql
+@pytest.mark.parametrize("origin", ["source", "mysql_source"])
+def test_nor_when_that_happens_before_the_first_start(request, home, sqlite, origin):
+    source = request.getfixturevalue(origin)
+    table = "public.t" if origin == "source" else f"{source.name}.t"
+    source.execute("CREATE TABLE t (id int PRIMARY KEY, pin text)")
+    Pipeline(home, source, sqlite).add_extract(f"TABLE {table}, COLSEXCEPT (pin);", table)
+    source.execute("ALTER TABLE t RENAME COLUMN pin TO old_pin; ALTER TABLE t ADD pin text")
+    source.execute("INSERT INTO t VALUES (1, 'hidden', 'hidden')")
+    assert "list old_pin in COLSEXCEPT" in home.refusal("ext1")
+    assert not any(b"hidden" in path.read_bytes() for path in home.trail_files())
+
+
 def test_a_default_in_bytes_is_read_in_its_column_s_character_set(home, mysql_source, target):
     mysql_source.execute("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)")
     sync(home, mysql_source, target)

@@ -9,6 +9,7 @@
 #include "base/random_id.h"
 #include "connectors/open.h"
 #include "connectors/trails.h"
+#include "copy/left_out_columns.h"
 #include "home/group_lock.h"
 #include "home/hold.h"
 #include "home/layout.h"
@@ -165,6 +166,7 @@ void AddExtractOf(DraftStage& extract, Log& log) {
   if (!extract.is_added) {
     const GroupLock lock(group.name);
     RequireNameIsFree(group.name);
+    LeftOutColumns(extract.stage.settings).SavePresentTables(*source);
     group.begin = source->Register(RegistrationName(group.name));
     SaveGroup(group);
   }
