@@ -56,6 +56,16 @@ class TableMaker {
 
   [[nodiscard]] virtual bool IsPartition(const TableName& /*table*/) { return false; }
 
+  struct OwnRule {
+    // Such as "check small".
+    std::string name;
+    // As in TableRead: it finds the source's rows that break the rule.
+    std::string predicate;
+  };
+
+  // What the table demands of a row and its source does not, as far as the source can be asked.
+  [[nodiscard]] virtual std::vector<OwnRule> OwnRulesOf(const NewTable& /*table*/) { return {}; }
+
   // A check that was never tried on a table's older rows would refuse them when they are loaded.
   // Between these two calls it lets all rows pass. The target itself remembers which are waived.
   virtual void WaiveUnprovenChecks(std::span<const TableName> /*tables*/) {}

@@ -9,6 +9,7 @@
 #include "connectors/postgres/schema/creation.h"
 #include "connectors/postgres/schema/finishing.h"
 #include "connectors/postgres/schema/new_partitions.h"
+#include "connectors/postgres/schema/own_rules.h"
 #include "connectors/postgres/schema/problems.h"
 #include "connectors/postgres/schema/waived_checks.h"
 #include "connectors/postgres/target_catalog.h"
@@ -88,6 +89,10 @@ class PostgresTableMaker final : public TableMaker {
                 .Execute("SELECT FROM pg_class WHERE oid = to_regclass($1) AND relispartition",
                          {Identifier(table)})
                 .Empty();
+  }
+
+  std::vector<OwnRule> OwnRulesOf(const NewTable& table) override {
+    return FindOwnRules(connection_, table);
   }
 
   void WaiveUnprovenChecks(std::span<const TableName> tables) override {

@@ -1,0 +1,57 @@
+#include "connectors/postgres/schema/own_rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "connectors/postgres/schema/definition.h"
+#include "connectors/postgres/schema/harmful_calls.h"
+
+namespace trailgate::postgres {
+namespace {
+
+constexpr std::string_view kProvenChecksSql = R"(
+  SELECT oid AS id, conname, pg_get_expr(conbin, conrelid) AS condition FROM pg_constraint
+  WHERE conrelid = to_regclass($1) AND contype = 'c' AND convalidated)";
+
+constexpr std::string_view kRequiredColumnsSql = R"(
+  SELECT attname FROM pg_attribute
+  WHERE attrelid = to_regclass($1) AND attnum > 0 AND attnotnull)";
+
+}  // namespace
+
+std::vector<TableMaker::OwnRule> FindOwnRules(Connection& connection,
+                                              const TableMaker::NewTable& table) {
+  std::vector<TableMaker::OwnRule> rules;
+  const auto* const source = dynamic_cast<const PostgresDefinition*>(table.like.get());
+  if (source == nullptr || source->stored.empty()) {
+    return rules;
+  }
+  const Result checks =
+      connection.Execute(WithCallsSql(kProvenChecksSql, kCheckTreeSql), {Identifier(table.name)});
+  for (const ResultRow& check : checks.Rows()) {
+    const std::string name = check.Text("conname");
+    const std::string condition = check.Text("condition");
+    const bool is_shared =
+        std::ranges::any_of(source->stored.front().checks, [&](const Clause& other) {
+          return !other.late && other.sql.starts_with(fmt::format("CHECK ({})", condition));
+        });
+    // The source must not run what may do harm.
+    if (!is_shared && check.Text("calls").empty()) {
+      rules.push_back({"check " + name, fmt::format("WHERE NOT ({})", condition)});
+    }
+  }
+  const Result required =
+      connection.Execute(std::string(kRequiredColumnsSql), {Identifier(table.name)});
+  for (const ResultRow& row : required.Rows()) {
+    const std::string name = row.Text("attname");
+    const auto column = std::ranges::find(source->columns, name, &TableDefinition::Column::name);
+    if (column != source->columns.end() && column->nullable) {
+      rules.push_back(
+          {"NOT NULL of column " + name, fmt::format("WHERE num_nulls({}) = 1", Identifier(name))});
+    }
+  }
+  return rules;
+}
+
+}  // namespace trailgate::postgres

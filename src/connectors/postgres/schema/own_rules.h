@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "connectors/postgres/connection.h"
+#include "db/table_maker.h"
+
+namespace trailgate::postgres {
+
+// Checks and NOT NULL. None unless the source is PostgreSQL too.
+[[nodiscard]] std::vector<TableMaker::OwnRule> FindOwnRules(Connection& connection,
+                                                            const TableMaker::NewTable& table);
+
+}  // namespace trailgate::postgres
