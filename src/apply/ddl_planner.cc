@@ -215,7 +215,17 @@ void DdlPlanner::PutOffForeignKeys(const DdlFlow& flow, DdlStep& step) const {
       has_put_off = true;
     }
   }
-  if (!has_put_off || !flow.IsPlain()) {
+  // Nor can the rows be checked against a parent that is not as of this change.
+  const auto is_apart = [&](const DdlFlow& parent) {
+    const TableLoad* const load = context_.book.Find(parent.pair);
+    return is_awaited(parent) || (parent.IsPlain() && load != nullptr && load->csn > csn_);
+  };
+  const bool awaits_check =
+      step.change && !ddl_.Has(DdlKind::kCreateLike) &&
+      std::ranges::any_of(ddl_.others, [&](const ListedTable& other) {
+        return !other.name.name.empty() && std::ranges::any_of(FlowsOf(other), is_apart);
+      });
+  if (!(has_put_off || awaits_check) || !flow.IsPlain()) {
     return;
   }
   if (step.saved.empty()) {

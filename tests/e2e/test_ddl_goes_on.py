@@ -106,3 +106,26 @@ def test_a_later_table_with_a_long_name_gets_a_history(home, source, target):
     rows = [target.column(f"SELECT id FROM {table} ORDER BY 1") for table in histories]
     assert sorted(rows) == [[1, 1], [2, 3]]
     home.run("verify", "rep1")
+
+
+def test_a_foreign_key_is_validated_once_its_parent_has_been_loaded_again(home, source, target):
+    source.execute(
+        """CREATE TABLE p (id int PRIMARY KEY); CREATE TABLE c (id int PRIMARY KEY, p int);
+           INSERT INTO p VALUES (1); INSERT INTO c VALUES (1, 1)"""
+    )
+    sync(home, source, target)
+    source.execute(
+        """ALTER TABLE c ADD CONSTRAINT link FOREIGN KEY (p) REFERENCES p NOT VALID;
+           ALTER TABLE p ADD luck float DEFAULT random();
+           ALTER TABLE c VALIDATE CONSTRAINT link"""
+    )
+    sync(home, source, target)
+    assert target.column(f"{FOREIGN_KEYS} AND convalidated") == ["link"]
+
+
+def test_a_foreign_key_from_another_engine_is_validated(home, mysql_source, target):
+    mysql_source.execute("CREATE TABLE p (id int PRIMARY KEY); CREATE TABLE c (p int)")
+    sync(home, mysql_source, target)
+    mysql_source.execute("ALTER TABLE c ADD CONSTRAINT link FOREIGN KEY (p) REFERENCES p (id)")
+    sync(home, mysql_source, target)
+    assert len(target.column(f"{FOREIGN_KEYS} AND convalidated")) == 1

@@ -103,3 +103,21 @@ def test_sync_finishes_a_reload_that_met_a_check_which_the_source_has_dropped(ho
     assert "small" in home.start_commands(RELOAD).expect_exit(1).output()
     sync(home, source, target)
     assert target.column("SELECT id FROM t") == [10]
+
+
+def test_a_check_that_is_validated_while_it_is_waived_is_restored(pipeline, cleanup):
+    pipeline.create(
+        """CREATE TABLE t (id int PRIMARY KEY);
+           ALTER TABLE t ADD CONSTRAINT c CHECK (id > 0) NOT VALID"""
+    )
+    pipeline.source.execute("INSERT INTO t VALUES (1)")
+    pipeline.add_groups()
+    gate = stall(pipeline, cleanup, "t")
+    reload = pipeline.home.start_commands(RELOAD)
+    wait_at_gate(pipeline)
+    reload.kill()
+    gate.execute("COMMIT")
+    for database in (pipeline.source, pipeline.target):
+        database.execute("ALTER TABLE t VALIDATE CONSTRAINT c")
+    pipeline.home.commands(RELOAD)
+    assert pipeline.target.query(CONSTRAINTS) == pipeline.source.query(CONSTRAINTS)

@@ -73,9 +73,7 @@ void Replay::AddKey(const CatalogPart& part, const TableName& table) {
 
 // A parent that is filtered, or being loaded, may lack rows. The key then holds for new ones only.
 void Replay::TryToValidate(const TableName& table, const std::string& key) {
-  statements_.push_back("DO " + Literal(fmt::format("BEGIN ALTER TABLE {} VALIDATE CONSTRAINT {}; "
-                                                    "EXCEPTION WHEN foreign_key_violation THEN END",
-                                                    Identifier(table), Identifier(key))));
+  statements_.push_back(TryToValidateSql(Identifier(table), key));
 }
 
 void Replay::AlterConstraint(const CatalogPart& part, const TableName& table) {

@@ -7,6 +7,7 @@
 #include "connectors/postgres/ddl/native.h"
 #include "connectors/postgres/ddl/present_reader.h"
 #include "connectors/postgres/schema/blueprint.h"
+#include "connectors/postgres/schema/finishing.h"
 #include "connectors/sql/link_moves.h"
 #include "connectors/sql/links.h"
 #include "connectors/sql/object_names.h"
@@ -205,10 +206,14 @@ void Translator::AddIndex(const StoredTable::Index& index) {
 void Translator::AddLink(const Link& link) {
   const std::string parent_columns =
       link.parent_columns.empty() ? "" : " (" + sql::QuotedColumns(link.parent_columns) + ")";
+  const std::string unchecked =
+      IsPartitioned(link.table)
+          ? ""
+          : " NOT VALID; " + TryToValidateSql(Identifier(link.table), link.name);
   AddOptional(fmt::format("ALTER TABLE {} ADD CONSTRAINT {} FOREIGN KEY ({}) REFERENCES {}{}{}{}",
                           Identifier(link.table), Identifier(link.name),
                           sql::QuotedColumns(link.columns), Identifier(link.parent), parent_columns,
-                          link.rules, IsPartitioned(link.table) ? "" : " NOT VALID"));
+                          link.rules, unchecked));
 }
 
 void Translator::DropLink(const Link& link) {

@@ -99,6 +99,12 @@ std::string AddForeignKeySql(const TableName& table, const StoredTable::ForeignK
                      Identifier(key.name), key.head, Identifier(parent), key.tail);
 }
 
+std::string TryToValidateSql(std::string_view table, const std::string& constraint) {
+  return "DO " + Literal(fmt::format("BEGIN ALTER TABLE {} VALIDATE CONSTRAINT {}; "
+                                     "EXCEPTION WHEN integrity_constraint_violation THEN END",
+                                     table, Identifier(constraint)));
+}
+
 bool Inherits(Connection& connection, const TableName& table, const TableName& parent) {
   return !connection
               .Execute(

@@ -29,6 +29,8 @@ bool AttemptLink(Connection& connection, const std::string& sql, Log& log);
 [[nodiscard]] std::string AddForeignKeySql(const TableName& table,
                                            const StoredTable::ForeignKey& key,
                                            const TableName& parent);
+// If some row breaks the constraint, it holds for new ones only. `table` is quoted already.
+[[nodiscard]] std::string TryToValidateSql(std::string_view table, const std::string& constraint);
 [[nodiscard]] bool Inherits(Connection& connection, const TableName& table,
                             const TableName& parent);
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "connectors/postgres/schema/finishing.h"
+
 namespace trailgate::postgres {
 namespace {
 
@@ -17,11 +19,11 @@ constexpr std::string_view kUnprovenChecksSql = R"(
     UNION
     SELECT c.oid FROM tree JOIN pg_inherits ON inhparent = id
     JOIN pg_class c ON c.oid = inhrelid AND c.relispartition)
-  SELECT conrelid::regclass AS owner, conname, connoinherit,
+  SELECT conrelid::regclass AS owner, conname, connoinherit, convalidated,
     pg_get_expr(conbin, conrelid) AS condition,
     quote_nullable(obj_description(k.oid, 'pg_constraint')) AS comment
   FROM tree JOIN pg_constraint k ON conrelid = id JOIN pg_class c ON c.oid = id
-  WHERE contype = 'c' AND NOT convalidated AND coninhcount = 0
+  WHERE contype = 'c' AND coninhcount = 0
     AND pg_get_constraintdef(k.oid) NOT LIKE '%NOT ENFORCED%' AND pg_has_role(c.relowner, 'USAGE'))";
 
 void SetWaivers(Connection& connection, std::span<const TableName> tables, bool waives) {
@@ -33,7 +35,9 @@ void SetWaivers(Connection& connection, std::span<const TableName> tables, bool 
   const Result checks = connection.Execute(fmt::format(kUnprovenChecksSql, fmt::join(names, ", ")));
   for (const ResultRow& check : checks.Rows()) {
     const std::string condition = check.Text("condition");
-    if (condition.starts_with(kWaiver) == waives) {
+    // A schema change may have validated it while it was waived.
+    const bool is_validated = check.Flag("convalidated");
+    if (condition.starts_with(kWaiver) == waives || (waives && is_validated)) {
       continue;
     }
     const std::string wanted = waives ? fmt::format("{}({}))", kWaiver, condition)
@@ -43,7 +47,8 @@ void SetWaivers(Connection& connection, std::span<const TableName> tables, bool 
                     "ALTER TABLE {0} ADD CONSTRAINT {1} CHECK {2} {3} NOT VALID; "
                     "COMMENT ON CONSTRAINT {1} ON {0} IS {4}",
                     check.Text("owner"), Identifier(check.Text("conname")), wanted,
-                    check.Flag("connoinherit") ? "NO INHERIT" : "", check.Text("comment")));
+                    check.Flag("connoinherit") ? "NO INHERIT" : "", check.Text("comment")) +
+        (is_validated ? "; " + TryToValidateSql(check.Text("owner"), check.Text("conname")) : ""));
   }
 }
 
