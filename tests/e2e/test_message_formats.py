@@ -58,6 +58,7 @@ SAMPLES = [
     ("interval", "1 mon -1 sec", "1 mon -00:00:01", 2_629_799_000_000, "MicroDuration"),
     ("json", '{"a": 1.10}', '{"a": 1.10}', '{"a": 1.10}', "Json"),
     ("bit(1)", "1", "1", True, "boolean"),
+    ("bit(10)", "1000000011", "1000000011", "AwI=", "Bits"),
     ("integer[]", "{1,NULL}", "{1,NULL}", [1, None], "array"),
     ("text[]", '{"a,\\"b","NULL",c}', '{"a,\\"b","NULL",c}', ['a,"b', "NULL", "c"], "array"),
     ("numeric(5,1)[]", "{0.5}", "{0.5}", ["BQ=="], "array"),
@@ -179,9 +180,9 @@ def test_a_value_that_debezium_cannot_hold_is_an_error_for_reperror(home, source
 def test_mysql_values_have_debeziums_types(home, mysql_source):
     mysql_source.execute(
         "CREATE TABLE t (id int PRIMARY KEY, tiny tinyint, big int unsigned, span time,"
-        " at datetime, price decimal(6,2))"
+        " at datetime, price decimal(6,2), born year, flag bit(1), flags bit(10))"
     )
-    row = "5, 4000000000, '-25:00:00', '1970-01-01 00:00:03', 1.5"
+    row = "5, 4000000000, '-25:00:00', '1970-01-01 00:00:03', 1.5, 1999, 1, 515"
     mysql_source.execute(f"INSERT INTO t VALUES (1, {row})")
     sync = ("sync", mysql_source.url, f"{FOLDER}?format=debezium", "--until-caught-up")
     home.run(*sync)
@@ -191,10 +192,12 @@ def test_mysql_values_have_debeziums_types(home, mysql_source):
     load, insert = in_files(home)
     assert load["schema"] == insert["schema"]
     types = [field["type"] for field in insert["schema"]["fields"][1]["fields"]]
-    assert types == ["int32", "int16", "int64", "int64", "int64", "bytes"]
+    assert " ".join(types) == "int32 int16 int64 int64 int64 bytes int32 boolean bytes"
+    assert insert["schema"]["fields"][1]["fields"][6]["name"] == "io.debezium.time.Year"
     for change in (load, insert):
         values = list(change["payload"]["after"].values())
-        assert values[1:] == [5, 4_000_000_000, -25 * 3600 * 10**6, 3000, unscaled(150)]
+        assert values[1:6] == [5, 4_000_000_000, -25 * 3600 * 10**6, 3000, unscaled(150)]
+        assert values[6:] == [1999, True, "AwI="]
 
 
 def test_sqlite_values_keep_their_own_class(home):

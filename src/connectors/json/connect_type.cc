@@ -22,6 +22,9 @@ struct KindName {
 constexpr auto kKindNames = std::to_array<KindName>({
     {Kind::kBoolean, "boolean"},
     {Kind::kBit, "boolean"},
+    {Kind::kBitString, "bytes", "io.debezium.data.Bits"},
+    {Kind::kBitNumber, "bytes", "io.debezium.data.Bits"},
+    {Kind::kYear, "int32", "io.debezium.time.Year"},
     {Kind::kInt16, "int16"},
     {Kind::kInt32, "int32"},
     {Kind::kInt64, "int64"},
@@ -99,16 +102,29 @@ ColumnType ElementTypeOf(std::string_view native) {
   return type;
 }
 
+// 0 unless the type is bit(n).
+std::int32_t BitsOf(const ColumnType& type) {
+  constexpr std::string_view kOpening = "bit(";
+  const std::string_view native = type.native;
+  std::int32_t bits = 0;
+  if (!type.loose && native.starts_with(kOpening)) {
+    std::from_chars(native.begin() + kOpening.size(), native.end(), bits);
+  }
+  return bits;
+}
+
 Kind IntegerKind(const ColumnType& type) {
   const std::string name = type.loose ? "" : WithoutModifiers(type.native);
   const bool is_unsigned = name.find("unsigned") != std::string::npos;
   const std::string word = name.substr(0, name.find(' '));
+  if (word == "year") {
+    return Kind::kYear;
+  }
   if (word == "tinyint" || (word == "smallint" && !is_unsigned)) {
     return Kind::kInt16;
   }
   const bool is_int = (word == "integer" || word == "int") && !is_unsigned;
-  return is_int || word == "smallint" || word == "mediumint" || word == "year" ? Kind::kInt32
-                                                                               : Kind::kInt64;
+  return is_int || word == "smallint" || word == "mediumint" ? Kind::kInt32 : Kind::kInt64;
 }
 
 Kind OtherKind(const ColumnType& type, Format::Quote quote) {
@@ -122,9 +138,6 @@ Kind OtherKind(const ColumnType& type, Format::Quote quote) {
   if (name == "money" && quote == Format::Quote::kNothing) {
     return Kind::kMoney;
   }
-  if (type.native == "bit(1)") {
-    return Kind::kBit;
-  }
   return name == "xml" ? Kind::kXml : Kind::kString;
 }
 
@@ -136,6 +149,12 @@ Kind DecimalKind(const ColumnType& type, Format::Quote quote) {
 }
 
 Kind KindOf(const ColumnType& type, Format::Quote quote) {
+  if (BitsOf(type) == 1) {
+    return Kind::kBit;
+  }
+  if (BitsOf(type) > 1) {
+    return type.logical == LogicalType::kOther ? Kind::kBitString : Kind::kBitNumber;
+  }
   const bool has_millis = type.scale <= 3;
   switch (type.logical) {
     case LogicalType::kOther:
@@ -181,6 +200,9 @@ std::string ScalarMembers(const ConnectType& type, bool is_optional) {
   if (!names.semantic.empty()) {
     text += fmt::format(R"(,"name":"{}","version":1)", names.semantic);
   }
+  if (type.kind == Kind::kBitString || type.kind == Kind::kBitNumber) {
+    text += fmt::format(R"(,"parameters":{{"length":"{}"}})", type.precision);
+  }
   if (type.kind == Kind::kDecimal || type.kind == Kind::kMoney) {
     text += fmt::format(R"(,"parameters":{{"scale":"{}")", type.scale);
     if (type.precision != ColumnType::kUnlimited) {
@@ -199,7 +221,7 @@ ConnectType ConnectTypeOf(const ColumnType& type, Format::Quote quote) {
   const Kind kind = KindOf(element, quote);
   return {.kind = kind,
           .is_array = is_array,
-          .precision = element.length,
+          .precision = BitsOf(element) > 0 ? BitsOf(element) : element.length,
           .scale = kind == Kind::kMoney ? 2 : element.scale,
           .is_loose = type.loose};
 }

@@ -14,6 +14,10 @@ struct ConnectType {
   enum class Kind : std::uint8_t {
     kBoolean,
     kBit,
+    // From binary digits, and from a number.
+    kBitString,
+    kBitNumber,
+    kYear,
     kInt16,
     kInt32,
     kInt64,

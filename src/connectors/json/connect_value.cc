@@ -56,7 +56,7 @@ void ConnectValueWriter::AppendUnavailable(std::string& out, const ConnectType& 
   out += type.is_array ? "[" : "";
   if (type.kind == kString || type.kind == kJson || type.kind == kXml) {
     AppendString(out, kUnavailableValue);
-  } else if (type.kind == kBytes) {
+  } else if (type.kind == kBytes || type.kind == kBitString) {
     AppendBase64(out, kUnavailableValue);
   } else if (type.is_array && (type.kind == kInt32 || type.kind == kInt64)) {
     const std::vector<int> codes(kUnavailableValue.begin(), kUnavailableValue.end());
@@ -76,6 +76,11 @@ void ConnectValueWriter::AppendScalar(std::string& out, const ConnectType& type,
     case kBit:
       out += text == "t" || text == "1" ? "true" : "false";
       break;
+    case kBitString:
+    case kBitNumber:
+      AppendBits(out, type, text);
+      break;
+    case kYear:
     case kInt16:
     case kInt32:
     case kInt64:
@@ -173,6 +178,20 @@ bool ConnectValueWriter::TakeElement(std::string_view& text) {
   }
   text.remove_prefix(std::min(at + 1, text.size()));
   return true;
+}
+
+// The lowest byte comes first.
+void ConnectValueWriter::AppendBits(std::string& out, const ConnectType& type,
+                                    std::string_view text) {
+  digits_ = text;
+  if (unscaled_.set_str(digits_, type.kind == ConnectType::Kind::kBitString ? 2 : 10) != 0) {
+    throw RefusedChange("is not a string of bits", "map the column as text", "22P02");
+  }
+  const std::size_t bits =
+      std::max(static_cast<std::size_t>(type.precision), mpz_sizeinbase(unscaled_.get_mpz_t(), 2));
+  digits_.assign((bits + 7) / 8, '\0');
+  mpz_export(digits_.data(), nullptr, -1, 1, 0, 0, unscaled_.get_mpz_t());
+  AppendBase64(out, digits_);
 }
 
 void ConnectValueWriter::AppendUnscaled(std::string& out, std::string_view number,

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <iterator>
+#include <nlohmann/json.hpp>
 
 #include "base/text.h"
 
@@ -24,8 +24,8 @@ bool HasSpecialByte(std::uint64_t word) {
   return (high_bits & (kOnes * 0x80)) != 0;
 }
 
-// How many bytes at the start stand for themselves in a string.
-std::size_t PlainLength(std::string_view text) {
+// Whether it stands for itself in a string. Most text does, and so needs no copy for the library.
+bool IsPlain(std::string_view text) {
   std::size_t at = 0;
   while (at < text.size()) {
     std::uint64_t word = 0;
@@ -38,7 +38,7 @@ std::size_t PlainLength(std::string_view text) {
     }
     const auto byte = static_cast<unsigned char>(text[at]);
     if (byte < ' ' || byte == '"' || byte == '\\') {
-      break;
+      return false;
     }
     if (byte < 0x80) {
       ++at;
@@ -49,24 +49,11 @@ std::size_t PlainLength(std::string_view text) {
         utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data() + at),
                          static_cast<utf8proc_ssize_t>(text.size() - at), &character);
     if (length <= 0) {
-      throw RefusedChange("is not UTF-8, as JSON must be",
-                          "correct the value on the source, or write REPLACEBADCHAR ESCAPE",
-                          "22021");
+      return false;
     }
     at += static_cast<std::size_t>(length);
   }
-  return at;
-}
-
-void AppendEscape(std::string& out, char byte) {
-  constexpr std::string_view kBytes = "\"\\\n\r\t";
-  constexpr std::string_view kLetters = "\"\\nrt";
-  if (const std::size_t known = kBytes.find(byte); known != std::string_view::npos) {
-    out += '\\';
-    out += kLetters[known];
-  } else {
-    fmt::format_to(std::back_inserter(out), "\\u{:04x}", static_cast<unsigned char>(byte));
-  }
+  return true;
 }
 
 // Returns how many it has removed.
@@ -105,17 +92,18 @@ bool IsJsonNumber(std::string_view text) {
 }  // namespace
 
 void AppendString(std::string& out, std::string_view text) {
-  out += '"';
-  while (true) {
-    const std::size_t plain = PlainLength(text);
-    out += text.substr(0, plain);
-    if (plain == text.size()) {
-      break;
-    }
-    AppendEscape(out, text[plain]);
-    text.remove_prefix(plain + 1);
+  if (IsPlain(text)) {
+    out += '"';
+    out += text;
+    out += '"';
+    return;
   }
-  out += '"';
+  try {
+    out += nlohmann::json(text).dump();
+  } catch (const nlohmann::json::type_error&) {
+    throw RefusedChange("is not UTF-8, as JSON must be",
+                        "correct the value on the source, or write REPLACEBADCHAR ESCAPE", "22021");
+  }
 }
 
 std::string String(std::string_view text) {
