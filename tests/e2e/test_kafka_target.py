@@ -6,10 +6,12 @@ import time
 import bank
 import pytest
 from messages import (
+    FOLDER,
     add_groups,
     add_replicat,
     brief,
     changes_in_topic,
+    in_files,
     in_topic,
     parse,
     replayed,
@@ -19,7 +21,8 @@ from messages import (
 from support import LEDGER, NOTES, discards, write_ledger
 
 from harness.kafka import PRODUCE_REQUEST, Kafka
-from harness.pipeline import LOG_WHOLE_ROWS, MAP_ALL
+from harness.kafka_settings import topic_settings
+from harness.pipeline import LOG_WHOLE_ROWS, MAP_ALL, Pipeline
 
 LARGE = "(SELECT string_agg(md5(n::text), '') FROM generate_series(1, 500) AS n)"
 MESSAGE_TOO_LARGE = 10
@@ -329,3 +332,74 @@ def test_settings_that_could_lose_changes_are_refused(home, mock_kafka, rest, li
     add_replicat(home, mock_kafka.url + rest)
 
     assert complaint in home.refusal("rep1")
+
+
+def test_a_topic_that_says_it_is_compacted_gets_tombstones_and_whole_rows(home, source, mock_kafka):
+    topic = mock_kafka.new_topic(1, "public.notes")
+    source.execute("CREATE TABLE notes (id integer PRIMARY KEY, stars integer, note text)")
+    with topic_settings(mock_kafka, {"cleanup.policy": "compact,delete"}) as cluster:
+        add_groups(home, source, cluster.url)
+        source.execute(f"INSERT INTO notes VALUES (1, 0, {LARGE}), (2, 0, '')")
+        source.execute("DELETE FROM notes WHERE id = 2")
+        source.execute("UPDATE notes SET stars = 1")
+        home.catch_up("ext1")
+
+        assert "compaction would keep only this part" in home.refusal("rep1")
+
+    kept = {record["key"]: record["payload"] for record in in_topic(mock_kafka, topic)}
+    assert kept["1"]["op_type"] == "I" and kept["2"] is None
+
+
+def test_a_topics_own_limit_bounds_rows_and_batches(home, source, mock_kafka):
+    topic = mock_kafka.new_topic()
+    source.execute(LEDGER)
+    with topic_settings(mock_kafka, {"max.message.bytes": "10000"}) as cluster:
+        add_groups(home, source, f"{cluster.url}/{topic}", f"REPERROR (54000, DISCARD)\n{MAP_ALL}")
+        write_ledger(source, 1, rows_each=40, memo_bytes=1000)
+        source.execute(f"INSERT INTO ledger VALUES (41, {LARGE}), (42, '')")
+
+        home.catch_up("ext1", "rep1")
+
+    assert entries(mock_kafka, topic) == [*range(1, 41), 42]
+    assert "the limit is 10000" in discards(home)
+    assert cluster.largest_request <= 10000
+
+
+def test_tables_whose_names_meet_in_a_compacted_topic_are_refused(home, source, mock_kafka):
+    topic = mock_kafka.new_topic(1, "public.__")
+    source.execute('CREATE TABLE "订单" (id int PRIMARY KEY)')
+    source.execute('CREATE TABLE "客户" (id int PRIMARY KEY)')
+    add_groups(home, source, f"{mock_kafka.url}?compacted=true")
+    source.execute('INSERT INTO "订单" VALUES (1)')
+    home.catch_up("ext1", "rep1")
+    source.execute('INSERT INTO "客户" VALUES (1)')
+    home.catch_up("ext1")
+
+    assert "share the compacted topic public.__" in home.refusal("rep1")
+    assert [change["table"] for change in changes_in_topic(mock_kafka, topic)] == ["public.订单"]
+
+
+def test_what_a_replicat_has_applied_upstream_is_published(home, source, target, kafka):
+    topic = kafka.new_topic()
+    upstream = Pipeline(home, source, target)
+    upstream.create(LEDGER)
+    upstream.add_groups()
+    trail = "./dirdat/bb"
+    lines = (f"SOURCEDB {target.url}", f"EXTTRAIL {trail}", "TABLE public.ledger;")
+    home.write_parameters("ext2", "EXTRACT ext2", *lines)
+    write_replicat(home, f"{kafka.url}/{topic}", group="rep2")
+    write_replicat(home, FOLDER, group="rep3")
+    home.commands(
+        f"DBLOGIN SOURCEDB {target.url}",
+        "ADD TRANDATA public.ledger",
+        "ADD EXTRACT ext2, TRANLOG, BEGIN NOW",
+        f"ADD EXTTRAIL {trail}, EXTRACT ext2",
+        f"ADD REPLICAT rep2, EXTTRAIL {trail}",
+        f"ADD REPLICAT rep3, EXTTRAIL {trail}",
+    )
+    write_ledger(source, 3)
+
+    home.catch_up("ext1", "rep1", "ext2", "rep2", "rep3")
+
+    assert entries(kafka, topic) == [1, 2, 3]
+    assert [change["after"]["entry"] for change in in_files(home)] == [1, 2, 3]

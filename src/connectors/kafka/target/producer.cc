@@ -51,6 +51,12 @@ RecordProducer::RecordProducer(const Url& url)
   client_.CheckReachable();
 }
 
+TopicRules RecordProducer::RulesOf(const std::string& topic) const {
+  TopicRules rules = AskTopicRules(client_, topic);
+  rules.most_bytes = std::min(rules.most_bytes, most_bytes_);
+  return rules;
+}
+
 const RecordProducer::Topic& RecordProducer::Open(const std::string& name) {
   if (const auto known = topics_.find(name); known != topics_.end()) {
     return known->second;
@@ -63,6 +69,7 @@ const RecordProducer::Topic& RecordProducer::Open(const std::string& name) {
     Sleep(Milliseconds(kAnswerPollMs));
     topic.partitions = client_.CountPartitions(name);
   }
+  topic.rules = RulesOf(name);
   return topics_.emplace(name, std::move(topic)).first->second;
 }
 
@@ -79,7 +86,20 @@ void RecordProducer::Send(const Topic& topic, const TopicRecord& record, std::st
   }
 }
 
+// The library fills a batch up to its own limit, and the broker would refuse all of it.
+void RecordProducer::KeepBatchSmall(const Topic& topic, int partition, const TopicRecord& record) {
+  const std::size_t bytes =
+      record.key.size() + record.value.size() + record.header.size() + kFramingBytes;
+  if (queued_bytes_[{&topic, partition}] + bytes > topic.rules.most_bytes) {
+    Flush();
+  }
+  queued_bytes_[{&topic, partition}] += bytes;
+}
+
 void RecordProducer::SendTo(const Topic& topic, int partition, const TopicRecord& record) {
+  if (topic.rules.most_bytes < most_bytes_) {
+    KeepBatchSmall(topic, partition, record);
+  }
   if (unanswered_ == 0) {
     patience_.NoteProgress();
   }
@@ -103,6 +123,7 @@ void RecordProducer::Flush() {
     rd_kafka_flush(client_.Get(), kAnswerPollMs);
     CheckHealth();
   }
+  queued_bytes_.clear();
 }
 
 void RecordProducer::NoteOutcome(const rd_kafka_message_t& message) {

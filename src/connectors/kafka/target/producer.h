@@ -3,9 +3,11 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "connectors/kafka/client.h"
 #include "connectors/kafka/target/record.h"
+#include "connectors/kafka/target/topic_rules.h"
 #include "connectors/publish/patience.h"
 
 namespace trailgate::kafka {
@@ -19,12 +21,14 @@ class RecordProducer {
     Handle<rd_kafka_topic_t> handle;
     // As it was when the topic was opened, so that no key moves while this lives.
     int partitions = 0;
+    TopicRules rules;
   };
 
   // Returns once a broker has answered.
   explicit RecordProducer(const Url& url);
 
-  [[nodiscard]] std::size_t MostMessageBytes() const { return most_bytes_; }
+  // With the client's own limit, if that is lower. Any thread may ask.
+  [[nodiscard]] TopicRules RulesOf(const std::string& topic) const;
 
   // It lives as long as this does. Throws kNotFound if the cluster will not create it.
   [[nodiscard]] const Topic& Open(const std::string& name);
@@ -37,6 +41,7 @@ class RecordProducer {
 
  private:
   void SendTo(const Topic& topic, int partition, const TopicRecord& record);
+  void KeepBatchSmall(const Topic& topic, int partition, const TopicRecord& record);
   void NoteOutcome(const rd_kafka_message_t& message);
   void CheckHealth();
 
@@ -48,6 +53,8 @@ class RecordProducer {
   Client client_;
   std::size_t most_bytes_;
   std::map<std::string, Topic> topics_;
+  // Since the last flush, for each partition of a topic whose limit is below the client's.
+  std::map<std::pair<const Topic*, int>, std::size_t> queued_bytes_;
 };
 
 }  // namespace trailgate::kafka

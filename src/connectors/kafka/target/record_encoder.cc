@@ -8,15 +8,13 @@
 #include "base/text.h"
 #include "connectors/json/text.h"
 #include "connectors/kafka/target/record.h"
+#include "connectors/kafka/target/topic_rules.h"
 #include "connectors/publish/encoder.h"
 
 namespace trailgate::kafka {
 namespace {
 
 using Header = RecordHead::Header;
-
-// A broker's limit counts the frames of a message and of its batch too.
-constexpr std::size_t kFramingBytes = 200;
 
 std::vector<std::string> DescribeRecords(const publish::Batch& batch) {
   std::vector<std::string> lines;
@@ -245,7 +243,7 @@ class TopicEncoder : public publish::Encoder {
     frame.End();
   }
 
-  const TargetSettings& settings_;
+  TargetSettings settings_;
   std::size_t most_bytes_;
   std::vector<KeyPart> key_parts_;
   // A change of any of these moves a row to another key.

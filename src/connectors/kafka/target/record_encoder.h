@@ -7,7 +7,7 @@
 
 namespace trailgate::kafka {
 
-// Writes the records of record.h, and refuses one above `most_bytes`. `settings` must outlive it.
+// Writes the records of record.h, and refuses one above `most_bytes`.
 [[nodiscard]] std::unique_ptr<ChangeEncoder> MakeRecordEncoder(const PublishedTable& table,
                                                                const TargetSettings& settings,
                                                                std::size_t most_bytes);

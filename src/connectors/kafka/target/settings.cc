@@ -50,6 +50,7 @@ TargetSettings ReadTargetSettings(const DatabaseAddress& address) {
   settings.compacted = options.Flag("compacted", false);
   settings.tombstones =
       options.Flag("tombstones", settings.compacted || (is_debezium && settings.key.IsEmpty()));
+  settings.tombstones_if_compacted = options.Flag("tombstones", true);
   if (settings.tombstones || settings.compacted) {
     RequireKeyForEachRow(settings);
   }
@@ -59,6 +60,13 @@ TargetSettings ReadTargetSettings(const DatabaseAddress& address) {
     CheckTopicName(settings.transactions, where);
   }
   settings.partitions = options.Amount("partitions", kNoUnit, "12").value_or(0);
+  return settings;
+}
+
+TargetSettings ForCompactedTopic(TargetSettings settings) {
+  settings.compacted = true;
+  settings.tombstones = settings.tombstones_if_compacted;
+  RequireKeyForEachRow(settings);
   return settings;
 }
 

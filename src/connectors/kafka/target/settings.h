@@ -17,6 +17,7 @@ struct TargetSettings {
   // Empty for Debezium's own key.
   NameTemplate key;
   bool tombstones = false;
+  bool tombstones_if_compacted = true;
   // The last message of each key must stand for the whole row.
   bool compacted = false;
   // The topic for the counts of each transaction's messages. Empty for none.
@@ -27,5 +28,8 @@ struct TargetSettings {
 
 // Throws kInvalidInput. It connects to nothing.
 [[nodiscard]] TargetSettings ReadTargetSettings(const DatabaseAddress& address);
+
+// For a topic that has turned out to be compacted. Throws kInvalidInput.
+[[nodiscard]] TargetSettings ForCompactedTopic(TargetSettings settings);
 
 }  // namespace trailgate::kafka

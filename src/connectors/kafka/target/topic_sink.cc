@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "connectors/json/envelope.h"
 #include "connectors/kafka/target/producer.h"
 #include "connectors/kafka/target/record_encoder.h"
 #include "connectors/kafka/target/transaction_counts.h"
@@ -18,7 +19,9 @@ class TopicSink : public publish::Sink {
       : settings_(std::move(settings)), producer_(settings_.url) {}
 
   std::unique_ptr<ChangeEncoder> EncoderFor(const PublishedTable& table) override {
-    return MakeRecordEncoder(table, settings_, producer_.MostMessageBytes());
+    const TopicRules rules = producer_.RulesOf(settings_.topic.TopicFor(table.name));
+    return MakeRecordEncoder(table, rules.is_compacted ? ForCompactedTopic(settings_) : settings_,
+                             rules.most_bytes);
   }
 
   void Deliver(const publish::Delivery& delivery) override {
@@ -35,6 +38,9 @@ class TopicSink : public publish::Sink {
   }
 
  private:
+  // A topic, and what a table puts into each of its keys there.
+  using KeySpace = std::pair<std::string, std::string>;
+
   // What must be remembered even if only some of the messages get out.
   void Announce(const publish::Delivery& delivery) {
     std::map<std::string, int> opened;
@@ -52,6 +58,14 @@ class TopicSink : public publish::Sink {
       return;
     }
     publish::SavedState state(delivery.key);
+    if (key_spaces_.empty()) {
+      for (const TableName& table : state.ReadBook().tables) {
+        key_spaces_.emplace(KeySpaceOf(table), table);
+      }
+    }
+    for (const TableName& table : delivery.new_tables) {
+      ClaimKeySpace(table);
+    }
     state.NoteTables(delivery.new_tables);
     for (const auto& [topic, partitions] : opened) {
       NotePartitions(topic, partitions, state);
@@ -61,6 +75,28 @@ class TopicSink : public publish::Sink {
     }
     for (const auto& [topic, partitions] : opened) {
       booked_topics_.insert(topic);
+    }
+  }
+
+  [[nodiscard]] KeySpace KeySpaceOf(const TableName& table) const {
+    std::string text =
+        settings_.key.IsEmpty() && settings_.format.schemas ? json::FullName(table) : "";
+    for (const NameTemplate::Part& part : settings_.key.For(table)) {
+      text += part.text;
+    }
+    return {settings_.topic.TopicFor(table), text};
+  }
+
+  // Tables of one name in two schemas can meet in a topic, and so can names that Kafka cannot
+  // spell.
+  void ClaimKeySpace(const TableName& table) {
+    const auto& [space, owner] = *key_spaces_.emplace(KeySpaceOf(table), table).first;
+    if (owner != table && (settings_.compacted || producer_.Open(space.first).rules.is_compacted)) {
+      throw Error(ErrorCode::kInvalidInput,
+                  fmt::format("{} and {} share the compacted topic {}, where their rows could have "
+                              "the same key",
+                              ToString(owner), ToString(table), space.first),
+                  "give one of them another TARGET name", settings_.url.where);
     }
   }
 
@@ -110,6 +146,7 @@ class TopicSink : public publish::Sink {
   RecordProducer producer_;
   // The book has their present numbers of partitions.
   std::set<std::string> booked_topics_;
+  std::map<KeySpace, TableName> key_spaces_;
 };
 
 }  // namespace
