@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "connectors/open.h"
+#include "mapping/cascade_mirror.h"
 #include "mapping/change_tracker.h"
 #include "mapping/mapper.h"
 
@@ -22,6 +23,12 @@ void RequireMapsFit(const Feed& feed, std::span<const TableFlow* const> flows, T
   mapper.SetCutOffs(std::move(cut_offs));
   for (const TableFlow* const flow : flows) {
     std::ignore = mapper.MapsFor(*flow->captured);
+    // What has been published cannot be taken back, so a table that cannot be followed fails here.
+    for (const UnloggedCascade& cascade : flow->captured->cascades) {
+      if (mapper.Publishes()) {
+        std::ignore = FindMirror(mapper, *flow->captured, cascade);
+      }
+    }
   }
 }
 

@@ -282,3 +282,56 @@ def test_a_bad_url_is_refused_at_its_line(home, url, complaint):
     refusal = home.refusal("rep1")
 
     assert complaint in refusal and "rep1.prm:2:" in refusal
+
+
+def test_a_group_that_is_added_again_reuses_no_name(home, source):
+    source.execute(LEDGER)
+    add_groups(home, source, FOLDER)
+    write_ledger(source, 1)
+    home.catch_up("ext1", "rep1")
+    (taken,) = finished_files(home)
+    taken.unlink()
+
+    home.commands("DELETE REPLICAT rep1", "ADD REPLICAT rep1, EXTTRAIL ./dirdat/aa")
+    home.catch_up("rep1")
+
+    assert [path.name for path in finished_files(home)] == ["rep1-000000002.jsonl"]
+
+
+def test_a_truncate_of_one_partition_never_empties_the_table(home, source):
+    source.execute(
+        "CREATE TABLE sales (id integer PRIMARY KEY) PARTITION BY LIST (id);"
+        "CREATE TABLE sales_1 PARTITION OF sales FOR VALUES IN (1);"
+        "CREATE TABLE sales_2 PARTITION OF sales FOR VALUES IN (2)"
+    )
+    source.execute("INSERT INTO sales VALUES (1), (2)")
+    sync = ("sync", source.url, FOLDER, "--until-caught-up")
+    home.run(*sync)
+    source.execute("TRUNCATE sales_1")
+
+    assert "a message can only empty a whole table" in home.run(*sync, status=1).output()
+    assert replayed(in_files(home), "public.sales") == {(1,): 1, (2,): 1}
+    home.commands("RELOAD TABLE public.sales, REPLICAT rep1")
+    home.run(*sync)
+    assert replayed(in_files(home), "public.sales") == {(2,): 1}
+
+
+def test_mysql_cascades_that_are_not_logged_are_refused_before_the_load(home, mysql_source):
+    mysql_source.execute("CREATE TABLE orders (id int PRIMARY KEY)")
+    mysql_source.execute(
+        "CREATE TABLE items (id int PRIMARY KEY, bought int,"
+        " FOREIGN KEY (bought) REFERENCES orders (id) ON DELETE CASCADE)"
+    )
+    mysql_source.execute("INSERT INTO orders VALUES (1); INSERT INTO items VALUES (1, 1)")
+
+    sync = ("sync", mysql_source.url, FOLDER, "--until-caught-up")
+
+    # MySQL 9.6 logs its cascades.
+    if mysql_source.query("SHOW VARIABLES LIKE 'innodb_native_foreign_keys'"):
+        home.run(*sync)
+        mysql_source.execute("DELETE FROM orders")
+        home.run(*sync)
+        assert [change["op_type"] for change in in_files(home)] == ["I", "I", "D", "D"]
+    else:
+        assert "so they cannot be published" in home.run(*sync, status=1).output()
+        assert in_files(home) == []

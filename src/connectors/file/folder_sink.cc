@@ -28,14 +28,27 @@ class FileSeries {
         progress_(state.Reached()),
         prefix_(LowerCase(state.Key().group_name) + '-') {}
 
-  // An earlier group of the same name may have left files.
+  // An earlier group of the same name may have left files, or the number of its last.
   void StartAfterOthers() {
-    for (const std::string& name : ListFolder(settings_.path)) {
+    for (std::string name : ListFolder(settings_.path)) {
+      if (name.starts_with('.') && name.ends_with(".last")) {
+        name.erase(0, 1);
+      }
       std::uint64_t number = 0;
       if (name.starts_with(prefix_)) {
         std::from_chars(name.data() + prefix_.size(), name.data() + name.size(), number);
       }
       progress_.file_number = std::max(progress_.file_number, number + 1);
+    }
+  }
+
+  // Readers may have moved the files to where one of the same name would replace them.
+  void LeaveLastNumber() const {
+    const std::uint64_t last = progress_.file_number - (HasLines() ? 0 : 1);
+    if (last > 0 && PathExists(settings_.path)) {
+      const File mark(settings_.path / fmt::format(".{}{:09}.last", prefix_, last),
+                      O_WRONLY | O_CREAT);
+      SyncFolder(settings_.path);
     }
   }
 
@@ -205,6 +218,11 @@ class FolderSink : public publish::Sink {
       files.Finish();
       files.Commit();
     }
+  }
+
+  void Retire(const CheckpointKey& key) override {
+    publish::SavedState state(key);
+    FileSeries(settings_, state).LeaveLastNumber();
   }
 
  private:

@@ -38,6 +38,9 @@ class Sink {
 
   // Does what falls due with time, and all that is left if no more is to come for now.
   virtual void Tend(const CheckpointKey& /*key*/, bool /*is_ending*/) {}
+
+  // The group is being deleted, and its state is about to go.
+  virtual void Retire(const CheckpointKey& /*key*/) {}
 };
 
 [[nodiscard]] std::unique_ptr<Target> MakeTarget(std::unique_ptr<Sink> sink, std::string name);

@@ -105,6 +105,7 @@ class PublishingTarget : public Target, public Publisher {
 
   void DeleteCheckpoint(const CheckpointKey& key) override {
     try {
+      sink_->Retire(key);
       sink_->Tend(key, true);
     } catch (const Error& error) {
       // Deleting the group is the way out of these.
