@@ -130,6 +130,9 @@ class Target : public Catalog {
                 "remove COMPARECOLS and RESOLVECONFLICT");
   }
 
+  // Hands over kRecalledConflictColumns of that table's latest rows, oldest first.
+  virtual void ReadLatestConflicts(const TargetTable& /*table*/, const RowTaker& /*take*/) {}
+
   // Whether an Extract takes the table's changes. Empty if the engine cannot tell.
   [[nodiscard]] virtual std::optional<bool> IsCaptured(const TargetTable& /*table*/) {
     return std::nullopt;

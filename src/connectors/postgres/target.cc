@@ -15,6 +15,8 @@
 #include "connectors/postgres/statements.h"
 #include "connectors/postgres/target_catalog.h"
 #include "connectors/postgres/writer_settings.h"
+#include "connectors/sql/conflict_table.h"
+#include "db/conflict_table.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -104,18 +106,24 @@ class PostgresTarget : public Target {
                 const RowTaker& take) override {
     std::vector<std::string> parameters(key.size());
     std::ranges::transform(key, parameters.begin(), &Value::Text);
-    Select(*shape.table, MatchingRowsSql(shape), parameters, take);
+    Select(shape.table->columns.size(), MatchingRowsSql(shape), parameters, take);
   }
 
   void LockRows(const WriteShape& shape, std::span<const Value> keys,
                 std::span<const WrittenColumn> /*written*/, const RowTaker& take) override {
     // Begins the transaction, with the settings that find rows by key.
     std::ignore = Write({});
-    Select(*shape.table, LockingRowsSql(shape), ArraysOfKeys(keys, shape.match.size()), take);
+    Select(shape.table->columns.size(), LockingRowsSql(shape),
+           ArraysOfKeys(keys, shape.match.size()), take);
   }
 
   std::shared_ptr<const TargetTable> OpenConflictTable(const CheckpointKey& key) override {
     return DescribeTable(CreateConflictTable(transaction_.Settled(), key.table));
+  }
+
+  void ReadLatestConflicts(const TargetTable& table, const RowTaker& take) override {
+    Select(kRecalledConflictColumns.size(), sql::LatestConflictsSql(Identifier(table.name)), {},
+           take);
   }
 
   std::optional<bool> IsCaptured(const TargetTable& table) override {
@@ -223,9 +231,9 @@ class PostgresTarget : public Target {
  private:
   CheckpointStore Checkpoints() { return CheckpointStore(transaction_.Settled()); }
 
-  void Select(const TargetTable& table, const std::string& sql,
-              const std::vector<std::string>& parameters, const RowTaker& take) {
-    std::vector<Value> row(table.columns.size());
+  void Select(std::size_t width, const std::string& sql, const std::vector<std::string>& parameters,
+              const RowTaker& take) {
+    std::vector<Value> row(width);
     transaction_.Settled().ForEachRow(sql, parameters, [&](const ResultRow& found) {
       for (std::size_t column = 0; column < row.size(); ++column) {
         row[column] = found.At(static_cast<int>(column));

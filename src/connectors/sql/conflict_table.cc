@@ -1,6 +1,6 @@
 #include "connectors/sql/conflict_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -20,6 +20,14 @@ std::string ConflictTableBodySql(const ConflictTypes& types) {
     body += fmt::format(", {} {}", column.name, by_kind.at(static_cast<std::size_t>(column.kind)));
   }
   return body;
+}
+
+std::string LatestConflictsSql(std::string_view quoted_table) {
+  return fmt::format(
+      "SELECT {0} FROM {1} WHERE id > (SELECT max(id) - {2} FROM {1}) "
+      "AND id <= (SELECT max(id) FROM {1}) "
+      "AND (tied_at IS NOT NULL OR lost_version IS NOT NULL) ORDER BY id",
+      fmt::join(kRecalledConflictColumns, ", "), quoted_table, kMostConflictsRecalled);
 }
 
 Error NotAConflictTable(const TableName& table) {

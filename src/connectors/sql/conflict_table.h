@@ -26,6 +26,9 @@ struct ConflictTypes {
 // What stands between the parentheses of CREATE TABLE.
 [[nodiscard]] std::string ConflictTableBodySql(const ConflictTypes& types);
 
+// For Target::ReadLatestConflicts(). It reads one range of the primary key.
+[[nodiscard]] std::string LatestConflictsSql(std::string_view quoted_table);
+
 [[nodiscard]] Error NotAConflictTable(const TableName& table);
 
 }  // namespace trailgate::sql

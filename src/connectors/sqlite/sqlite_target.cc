@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "connectors/sql/conflict_table.h"
 #include "connectors/sql/missing_rows.h"
 #include "connectors/sql/refusals.h"
 #include "connectors/sqlite/canonical_value.h"
@@ -14,6 +15,7 @@
 #include "connectors/sqlite/row_statement.h"
 #include "connectors/sqlite/schema_writer.h"
 #include "connectors/sqlite/session.h"
+#include "db/conflict_table.h"
 
 namespace trailgate::sqlite {
 namespace {
@@ -131,6 +133,18 @@ class SqliteTarget final : public Target {
 
   std::shared_ptr<const TargetTable> OpenConflictTable(const CheckpointKey& key) override {
     return DescribeTable(ConflictStore(database_, key.table).Create());
+  }
+
+  void ReadLatestConflicts(const TargetTable& table, const RowTaker& take) override {
+    Statement query(database_, sql::LatestConflictsSql(QuotedName(table.name.name)));
+    std::vector<Value> row(kRecalledConflictColumns.size());
+    while (query.Next()) {
+      Storage storage;
+      for (std::size_t column = 0; column < row.size(); ++column) {
+        row[column] = ResultValue(query, static_cast<int>(column), LogicalType::kText, storage);
+      }
+      take(row);
+    }
   }
 
   std::optional<bool> IsCaptured(const TargetTable& table) override {

@@ -5,6 +5,7 @@
 #include "connectors/mysql/catalog.h"
 #include "connectors/mysql/ddl/schema_writer.h"
 #include "connectors/mysql/doors.h"
+#include "connectors/mysql/quoting.h"
 #include "connectors/mysql/session/prepared.h"
 #include "connectors/mysql/session/session.h"
 #include "connectors/mysql/target/checkpoint_store.h"
@@ -14,6 +15,7 @@
 #include "connectors/mysql/target/plan_writer.h"
 #include "connectors/mysql/target/seat_sessions.h"
 #include "connectors/mysql/target/statements.h"
+#include "connectors/sql/conflict_table.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -113,6 +115,10 @@ class MySqlTarget final : public Target {
 
   std::shared_ptr<const TargetTable> OpenConflictTable(const CheckpointKey& key) override {
     return DescribeTable(ConflictStore(connection_, key.table).Create());
+  }
+
+  void ReadLatestConflicts(const TargetTable& table, const RowTaker& take) override {
+    Select(sql::LatestConflictsSql(Identifier(table.name)), take);
   }
 
   // A reader of the log leaves no trace in the database.
