@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import json
 import os
+import socket
 import subprocess
 import uuid
 from collections.abc import Iterator
@@ -37,6 +38,17 @@ def _check(code: int) -> None:
         raise RuntimeError(_call("err2str", code, returns=c_char_p).decode())
 
 
+def _answer_at_once(brokers: str) -> None:
+    """A real broker turns Nagle's algorithm off. The mock does not, and stalls for 40 ms."""
+    addresses = {("127.0.0.1", int(broker.split(":")[1])) for broker in brokers.split(",")}
+    for name in os.listdir("/proc/self/fd"):
+        with contextlib.suppress(OSError):
+            if os.readlink(f"/proc/self/fd/{name}").startswith("socket:"):
+                with socket.fromfd(int(name), socket.AF_INET, socket.SOCK_STREAM) as listener:
+                    if listener.getsockname() in addresses:
+                        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+
 class Kafka:
     """Runs inside its `with` block. The mock keeps only the last 5 MB or so of a partition."""
 
@@ -56,6 +68,7 @@ class Kafka:
         if not self.brokers:
             self._mock = _new("mock_cluster_new", self._client, self._broker_count)
             self.brokers = _call("mock_cluster_bootstraps", self._mock, returns=c_char_p).decode()
+            _answer_at_once(self.brokers)
         return self
 
     def __exit__(self, *_: object) -> None:
