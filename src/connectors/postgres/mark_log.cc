@@ -15,6 +15,7 @@ namespace {
 
 // The function admits the roles that an administrator has set apart for replication. The check
 // stops a role that may write to every table, since that gives no right to truncate one.
+// Anybody's pg_dump must be able to read the table, which is always empty.
 constexpr std::string_view kCreateMarkLog = R"(
   DO $body$
   BEGIN
@@ -27,6 +28,7 @@ constexpr std::string_view kCreateMarkLog = R"(
     mark text NOT NULL CHECK (has_table_privilege(tableoid, 'TRUNCATE'))) {options};
   ALTER TABLE {schema}.{table} REPLICA IDENTITY FULL;
   {revoke_all}
+  GRANT SELECT ON {schema}.{table} TO PUBLIC;
   DO $body$
   BEGIN
     IF NOT (SELECT puballtables FROM pg_publication WHERE pubname = '{publication}') THEN
