@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "home/source_sites.h"
 #include "mapping/origin_filter.h"
 
 namespace trailgate {
@@ -31,11 +32,11 @@ std::string NameOfShare(const PathNote& note) {
 }  // namespace
 
 void PathClaims::Open(Target& target, const GroupSettings& settings, Log& log) try {
+  captured_here_ = SourceSitesAt(settings.database);
   const std::optional<std::vector<PathNote>> notes = target.OpenNotes(key_);
   if (!notes) {
     return;
   }
-  first_start_ = StartTimeOf(site_);
   Learn(target, *notes, settings);
   if (!former_sites_.contains(site_)) {
     target.AddNote(key_,
@@ -61,9 +62,6 @@ void PathClaims::Learn(Target& target, const std::vector<PathNote>& notes,
     }
     if (note.name.starts_with(kSiteNote)) {
       former_sites_.insert(note.body);
-      if (LastingPartOf(note.body) == LastingPartOf(site_)) {
-        first_start_ = std::min(first_start_, StartTimeOf(note.body));
-      }
     } else if (chooses && StopsIn(note.body).size() > 1) {
       // It may no longer bring those changes. If it does, it claims their path again.
       target.DeleteNote(key_, note.name);
@@ -73,20 +71,18 @@ void PathClaims::Learn(Target& target, const std::vector<PathNote>& notes,
   }
 }
 
-// Between two runs of the server that the Replicat has met, there may be one that it has missed.
+// Start times prove nothing by their order: a copy and its original may both have been restarted.
 PathClaims::Where PathClaims::Locate(const std::string& site) const {
   if (site.empty()) {
     return Where::kElsewhere;
   }
-  if (former_sites_.contains(site)) {
+  if (site == site_ || former_sites_.contains(site)) {
     return Where::kHere;
   }
   if (LastingPartOf(site) != LastingPartOf(site_)) {
     return Where::kElsewhere;
   }
-  const std::int64_t started = StartTimeOf(site);
-  return started >= first_start_ && started <= StartTimeOf(site_) ? Where::kHere
-                                                                  : Where::kHereOrInCopy;
+  return captured_here_.contains(site) ? Where::kHere : Where::kHereOrInCopy;
 }
 
 std::optional<PathNote> PathClaims::NoteFor(Journey journey, const TableName& target) const {

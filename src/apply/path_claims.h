@@ -46,8 +46,8 @@ class PathClaims {
   std::string site_;
   bool is_open_ = false;
   std::set<std::string> former_sites_;
-  // Of the earliest run of this very server that the Replicat has met.
-  std::int64_t first_start_ = 0;
+  // Those that the home has read at the target's address.
+  std::set<std::string> captured_here_;
   // The bodies of this Replicat's notes when it connected, by name.
   std::map<std::string, std::string> own_;
 };

@@ -24,12 +24,13 @@ Journey JourneyOf(const Ddl& ddl) {
 }
 
 Error MayBeCopy(const Journey& journey, const TableName& target) {
-  return {ErrorCode::kInvalidInput,
-          fmt::format("a change for {} comes from {}, and one of those is either the target before "
-                      "a restart, or a copy of it",
-                      ToString(target), DescribeStops(journey.stops)),
-          "if one server is a copy of another, restart the target with a cluster_name of its own; "
-          "otherwise write IGNOREREPLICATES above that MAP"};
+  return {
+      ErrorCode::kInvalidInput,
+      fmt::format("a change for {} comes from {}, and one of those is either the target before "
+                  "a restart, or a copy of it",
+                  ToString(target), DescribeStops(journey.stops)),
+      "if they are two servers, restart the target with a cluster_name or server_id of its own; "
+      "otherwise write IGNOREREPLICATES above that MAP"};
 }
 
 Error ReturnIsUnproven(const TableName& target) {
@@ -40,6 +41,18 @@ Error ReturnIsUnproven(const TableName& target) {
           "give the Replicat that writes to MySQL there GRANT CREATE, SELECT, INSERT, DELETE ON "
           "trailgate.*, and restart it; write IGNOREREPLICATES above this MAP to believe the marks "
           "that it has made so far"};
+}
+
+Error WouldReplaceOwnRows(const TableName& source, const TableName& target,
+                          const std::string& replicat) {
+  return {ErrorCode::kInvalidInput,
+          fmt::format("{} has been sent again whole, and would replace the rows of {}, which may "
+                      "have changes that have not reached it",
+                      ToString(source), ToString(target)),
+          fmt::format("keep the application from writing to {}, let the other direction catch up, "
+                      "and run RELOAD TABLE {}, REPLICAT {}; if there is no other direction, write "
+                      "GETREPLICATES above that MAP",
+                      ToString(target), ToString(source), replicat)};
 }
 
 }  // namespace
@@ -242,9 +255,15 @@ void PathGuard::ClaimNow(const BoundMap& bound) {
   if (marking_.hindrance) {
     RequireMarks(marking_, parts_.batch.Writer().Connection(), *bound.map.Layout().table);
   }
+  const Journey journey = JourneyOf(source, transit.via);
+  if (journey.is_resent && bound.map.Rule().toggles.replicates != ReplicatePolicy::kGet &&
+      marking_.shows &&
+      parts_.batch.Writer().Connection().IsCaptured(*bound.map.Layout().table).value_or(true)) {
+    throw WouldReplaceOwnRows(source.table.name, transit.target, parts_.key.group_name);
+  }
   // A load task's rows come once, and leave no path behind.
   if (source.load == TableSchema::Load::kNone) {
-    Claim(bound.map.Rule().toggles, JourneyOf(source, transit.via), transit.target);
+    Claim(bound.map.Rule().toggles, journey, transit.target);
   }
 }
 

@@ -6,13 +6,16 @@
 #include "apply/run_mark.h"
 #include "connectors/open.h"
 #include "copy/checkpoint_key.h"
+#include "home/source_sites.h"
 
 namespace trailgate {
 
 LoadMark::LoadMark(const Feed& feed, std::string source_site)
     : feed_(feed),
       key_(CheckpointKeyOf(FindGroup(feed.replicat.group.name).value_or(feed.replicat.group))),
-      source_site_(std::move(source_site)) {}
+      source_site_(std::move(source_site)) {
+  NoteSourceSite(feed.source, source_site_);
+}
 
 std::string LoadMark::Of(std::span<const TablePair> tables) const {
   RunMark mark;

@@ -246,7 +246,7 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
   const Csn defined_after = source->CurrentCsn(SourceReference(feed));
   LoadPlan plan = PlanLoads(feed, present, handover.Loads(), options, *maker);
   ThrowProblems(plan.problems, log);
-  AddColumnsToLoad(feed, plan, handover.Connection(), log);
+  AddColumnsToLoad(feed, plan, handover.Connection(), *maker, log);
   RequireLoadable(feed, plan, options, handover.Connection(), *maker);
   HoldAndMake(plan, defined_after, handover, *maker);
   maker.reset();

@@ -27,7 +27,8 @@ std::vector<SchemaChange> ColumnsLacking(const Feed& feed, const TableFlow& flow
 
 }  // namespace
 
-void AddColumnsToLoad(const Feed& feed, const LoadPlan& plan, Target& target, Log& log) {
+void AddColumnsToLoad(const Feed& feed, const LoadPlan& plan, Target& target, TableMaker& maker,
+                      Log& log) {
   if (!feed.replicat.settings.adds_new_columns || SelectionOf(feed).ddl ||
       target.AsPublisher() != nullptr) {
     return;
@@ -48,7 +49,7 @@ void AddColumnsToLoad(const Feed& feed, const LoadPlan& plan, Target& target, Lo
     target.Rollback();
     for (const std::string& sql : statements) {
       log.Info("Under ADDNEWCOLUMNS: " + sql);
-      target.Session().Execute(sql, {});
+      maker.Alter(flow.target, sql);
     }
   }
 }

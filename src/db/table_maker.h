@@ -37,6 +37,9 @@ class TableMaker {
   // it made any.
   virtual bool AddPartitions(const NewTable& /*table*/) { return false; }
 
+  // Runs one statement of SchemaWriter::Render().
+  virtual void Alter(const TableName& /*table*/, const std::string& /*sql*/) {}
+
   // Whether the server may spread the indexes that follow over several processes, which takes less
   // time but more work.
   virtual void AllowSpreading(bool /*is_allowed*/) {}

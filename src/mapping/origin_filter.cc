@@ -19,7 +19,7 @@ bool OriginFilter::TakesReplicated(const Toggles& toggles, std::string_view via)
     has_excluded_tag_ = Excludes(journey.tag);
     wrote_filter_table_ = IsFilterTable({journey.checkpoint_table, true});
     // To name a table is to trust those who may write beside it.
-    is_believed_ = !journey.is_unproven || wrote_filter_table_;
+    is_believed_ = !journey.is_resent && (!journey.is_unproven || wrote_filter_table_);
   }
   if (!is_believed_) {
     return TakesOwn(toggles);

@@ -18,6 +18,7 @@ constexpr std::string_view kStanceWord = "stance=";
 constexpr std::string_view kCheckpointWord = "by=";
 constexpr std::string_view kUnprovenWord = "unproven";
 constexpr std::string_view kOnceUnprovenWord = "once_unproven";
+constexpr std::string_view kResentWord = "resent";
 
 // Removes and returns what comes before the first `separator`.
 std::string_view TakeUpTo(std::string_view& text, char separator) {
@@ -97,6 +98,9 @@ std::string ToText(const Journey& journey) {
   if (journey.was_unproven) {
     add(kOnceUnprovenWord, "");
   }
+  if (journey.is_resent) {
+    add(kResentWord, "");
+  }
   return text;
 }
 
@@ -108,6 +112,8 @@ Journey ParseJourney(std::string_view text) {
       journey.is_unproven = true;
     } else if (word == kOnceUnprovenWord) {
       journey.was_unproven = true;
+    } else if (word == kResentWord) {
+      journey.is_resent = true;
     } else if (word.starts_with(kTagWord)) {
       journey.tag = PercentUnescaped(word.substr(kTagWord.size()));
     } else if (word.starts_with(kStanceWord)) {

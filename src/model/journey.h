@@ -32,6 +32,9 @@ struct Journey {
   // Its last mark, or an earlier one, was in a table that an application may be able to write to.
   bool is_unproven = false;
   bool was_unproven = false;
+  // No Replicat wrote it: it is part of a table that is sent again whole, from a database that
+  // Replicats write to. So it may have been anywhere.
+  bool is_resent = false;
 
   [[nodiscard]] bool IsInDoubt() const { return is_unproven || was_unproven; }
 };

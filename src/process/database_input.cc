@@ -5,6 +5,7 @@
 #include "connectors/open.h"
 #include "copy/capture_mapping.h"
 #include "home/layout.h"
+#include "home/source_sites.h"
 #include "mapping/capture_rules.h"
 #include "model/ddl.h"
 #include "process/capture_input.h"
@@ -31,6 +32,7 @@ class DatabaseInput final : public CaptureInput {
     RequireDdlIfWanted();
     source_->Start(position);
     site_ = source_->Site();
+    NoteSourceSite(settings_.database, site_);
     if (selection_.ddl) {
       identity_ = ReadProfile(settings_.database).identity;
     }

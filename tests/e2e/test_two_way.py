@@ -8,7 +8,6 @@ import time
 import pytest
 
 from harness.database import SqliteDatabase
-from harness.server import FAST, Server
 from sites import EVENTS, STOCK, Sites
 from support import warnings_about
 
@@ -312,30 +311,3 @@ def test_a_copy_of_a_database_is_another_site(home, source, target, source_serve
     sites.carry("ab", "bc", "ba")
 
     assert sites.events("c") == sites.events("a") == "a"
-
-
-def test_a_restarted_server_is_the_same_site_or_the_replicat_asks(home, target):
-    with Server({"fsync": "off"}) as server:
-        source = server.create_database("shop")
-        sites = Sites(home, a=source, b=target)
-        sites.create(EVENTS)
-        sites.link("ab", "ba")
-
-        def write_and_restart():
-            sites.write_event("a")
-            sites.carry("ab")
-            with server.stopped(FAST):
-                source.close()
-
-        # It has never met that run of the server, which may as well have been a copy's original.
-        write_and_restart()
-        home.catch_up("eb")
-        assert "cluster_name" in home.refusal("rba")
-        sites.write_replicat("ba", "IGNOREREPLICATES")
-        sites.carry("ba")
-
-        sites.write_replicat("ba")
-        write_and_restart()
-        write_and_restart()
-        sites.carry("ba")
-        assert sites.events("a") == "aaa"

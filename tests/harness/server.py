@@ -90,6 +90,12 @@ class Server:
             self._stop(IMMEDIATE)
             self._start()
 
+    def fail_over(self) -> None:
+        """Comes back as a standby that kept the slots, and is promoted. Needs version 12."""
+        with self.stopped(FAST):
+            (self._folder / "data/standby.signal").touch()
+        self.admin.execute("SELECT pg_promote()")
+
     def create_database(self, name: str, options: str = "") -> Database:
         self.admin.execute(f"CREATE DATABASE {name} {options}")
         return Database(self.port, name)

@@ -237,6 +237,7 @@ class SqliteTarget final : public Target {
  private:
   void Begin() {
     database_.Begin();
+    marks_.CatchUpWithSchema();
     marks_.Enter();
   }
 

@@ -69,6 +69,10 @@ class SqliteTableMaker final : public TableMaker {
     return database_.CountRows(fmt::format("SELECT 1 FROM {} LIMIT 1", QuotedName(table.name))) > 0;
   }
 
+  void Alter(const TableName& /*table*/, const std::string& sql) override {
+    database_.Execute(sql);
+  }
+
   void Empty(std::span<const TableName> tables) override {
     Transaction transaction(database_, Transaction::Mode::kWrite);
     marks_.Enter();

@@ -124,6 +124,8 @@ class MySqlTableMaker final : public TableMaker {
     return !connection_.Execute(fmt::format("SELECT 1 FROM {} LIMIT 1", Identifier(table))).Empty();
   }
 
+  void Alter(const TableName& table, const std::string& sql) override { Change(table, sql); }
+
   void Empty(std::span<const TableName> tables) override {
     for (const TableName& table : tables) {
       // It takes the DROP privilege.

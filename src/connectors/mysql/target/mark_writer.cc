@@ -32,6 +32,16 @@ bool ChangesOnlyRows(std::string_view sql) {
   return sql.starts_with("DELETE ") || sql.starts_with("UPDATE ") || sql.starts_with("INSERT ");
 }
 
+// Uptime is counted up to the statement's start, so the difference never varies.
+std::int64_t MariaDbStartTime(Connection& connection) {
+  return connection
+      .Execute(
+          "SELECT (UNIX_TIMESTAMP() - CAST(VARIABLE_VALUE AS SIGNED)) * 1000 AS started "
+          "FROM information_schema.GLOBAL_STATUS WHERE VARIABLE_NAME = 'UPTIME'")
+      .First()
+      .Integer("started");
+}
+
 }  // namespace
 
 const Marking& MarkWriter::Start(const TableName& checkpoint_table) {
@@ -132,13 +142,14 @@ void MarkWriter::Announce(std::string_view mark) {
       fmt::format("BEGIN; {}; {}; COMMIT", InsertSql("UNIX_TIMESTAMP()", mark), delete_));
 }
 
-// A copy of the server's disk differs at least in its host, port or folder.
+// MariaDB has no UUID, and two of its containers may well have all the rest in common.
 DatabaseFacts FactsWithSite(Connection& connection) {
   const Result result = connection.Execute(
       fmt::format("SELECT CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir{}) AS identity",
                   connection.IsMariaDb() ? "" : ", @@server_uuid"));
   DatabaseFacts facts = connection.Facts();
-  facts.site = SiteOf(result.First().Text("identity"));
+  facts.site = SiteOf(result.First().Text("identity"),
+                      connection.IsMariaDb() ? MariaDbStartTime(connection) : 0);
   facts.schemas_are_databases = true;
   return facts;
 }

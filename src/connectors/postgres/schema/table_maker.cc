@@ -60,6 +60,10 @@ class PostgresTableMaker final : public TableMaker {
     return AddPartitionsTo(connection_, Blueprint(table), log_);
   }
 
+  void Alter(const TableName& /*table*/, const std::string& sql) override {
+    connection_.Execute(sql);
+  }
+
   void AllowSpreading(bool is_allowed) override {
     connection_.Execute(
         fmt::format("SET max_parallel_maintenance_workers TO {}", is_allowed ? "DEFAULT" : "0"));

@@ -6,6 +6,8 @@
 
 #include "base/stop.h"
 #include "connectors/sqlite/capture/trigger_sql.h"
+#include "connectors/sqlite/path_store.h"
+#include "model/journey.h"
 
 namespace trailgate::sqlite {
 namespace {
@@ -20,6 +22,21 @@ std::string ShownName(const Finding& found) {
 bool HasMoreRowsThan(const Database& database, const SourceTable& table, std::int64_t rows) {
   return database.CountRows(
              fmt::format("SELECT 1 FROM {} LIMIT 1 OFFSET {}", QuotedName(table.name), rows)) != 0;
+}
+
+// Each Replicat leaves a note when it first connects.
+bool HasReplicats(const Database& database) {
+  for (Statement table(database,
+                       "SELECT name FROM sqlite_schema WHERE type = 'table' "
+                       "AND sql LIKE '%note_owner%'");
+       table.Next();) {
+    if (const std::string name = table.Text(0);
+        IsPathTable(database, name) &&
+        database.CountRows(fmt::format("SELECT 1 FROM {} LIMIT 1", QuotedName(name))) != 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
 std::size_t MostColumns(const std::vector<Finding>& findings) {
@@ -54,6 +71,18 @@ void Installer::RenewKnown(const TableSelection& tables) const {
       Renew(found);
     }
   }
+}
+
+bool Installer::RenewOutdated() const {
+  const TableSelection all{.entries = {{.pattern = {{"*"}, {"*"}}}}};
+  std::vector<Finding> findings = Survey(database_, all);
+  std::erase_if(findings,
+                [](const Finding& found) { return found.kind != Finding::Kind::kOutdated; });
+  for (Finding& found : findings) {
+    changes_.MakeRoomFor(found.table.columns.size());
+    Renew(found);
+  }
+  return !findings.empty();
 }
 
 // In several transactions if there are many tables, so that the application can write in between.
@@ -133,8 +162,7 @@ void Installer::Mend(Finding& found) const {
 void Installer::Begin(Finding& found) const {
   changes_.AddMark();
   found.shape.complete_after = changes_.End().id;
-  found.shape.lacks_rows =
-      caller_ != Caller::kOperator && HasMoreRowsThan(database_, found.table, 0);
+  found.shape.lacks_rows = !IsAsked() && HasMoreRowsThan(database_, found.table, 0);
   Install(found);
 }
 
@@ -180,13 +208,17 @@ void Installer::Install(Finding& found) const {
 }
 
 void Installer::Resend(const Finding& found, std::string_view reason) const {
-  if (caller_ != Caller::kOperator &&
-      HasMoreRowsThan(database_, found.table, kMostRowsResentUnasked)) {
+  if (!IsAsked() && HasMoreRowsThan(database_, found.table, kMostRowsResentUnasked)) {
     throw Error(ErrorCode::kGap,
                 fmt::format("table {} {}, so changes may be missing", ShownName(found), reason),
                 fmt::format("run ADD TRANDATA {}, which sends all its rows again and holds up the "
                             "application's writes meanwhile; then start this Extract",
                             ShownName(found)));
+  }
+  // Under a Replicat's own mark, the rows are its doing.
+  const bool is_mixed = caller_ != Caller::kReplicat && HasReplicats(database_);
+  if (is_mixed) {
+    changes_.AddMark(ToText({.is_resent = true}));
   }
   const std::int64_t shape = found.shape.id;
   database_.Execute(fmt::format("{} VALUES ({}, {}, {}, NULL)", InsertEntrySql(1), shape,
@@ -195,6 +227,9 @@ void Installer::Resend(const Finding& found, std::string_view reason) const {
       fmt::format("{} SELECT {}, {}, {}, {} FROM {}", InsertEntrySql(found.table.columns.size()),
                   shape, static_cast<int>(Entry::kInsert), kNowSql,
                   fmt::join(ColumnsSql(found.table, ""), ", "), QuotedName(found.table.name)));
+  if (is_mixed) {
+    changes_.AddMark();
+  }
   log_.Warning(fmt::format("Table {} {}. It is sent again, as a TRUNCATE and all its rows.",
                            ShownName(found), reason));
 }

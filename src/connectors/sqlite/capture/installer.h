@@ -13,7 +13,7 @@ namespace trailgate::sqlite {
 // have missed: at worst with a TRUNCATE and all of the table's rows.
 class Installer {
  public:
-  enum class Caller : std::uint8_t { kOperator, kStartingExtract, kRunningExtract };
+  enum class Caller : std::uint8_t { kOperator, kReplicat, kStartingExtract, kRunningExtract };
 
   // Entries up to `sound_until` are known to precede any change of the schema. By default, that is
   // those which all readers have acknowledged.
@@ -31,7 +31,14 @@ class Installer {
   // In the open transaction: the same for those that have been captured before.
   void RenewKnown(const TableSelection& tables) const;
 
+  // In the open transaction: the same for those whose triggers merely lack something, such as a
+  // new column. Returns whether there were any.
+  [[nodiscard]] bool RenewOutdated() const;
+
  private:
+  [[nodiscard]] bool IsAsked() const {
+    return caller_ == Caller::kOperator || caller_ == Caller::kReplicat;
+  }
   std::int64_t MendAll(const TableSelection& tables);
   void ReportProblems(const TableSelection& tables) const;
   void ReportGaps(const std::vector<Finding>& findings) const;

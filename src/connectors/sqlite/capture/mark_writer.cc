@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "connectors/sqlite/capture/installer.h"
+#include "connectors/sqlite/capture/stand_ins.h"
 #include "model/journey.h"
 
 namespace trailgate::sqlite {
@@ -22,6 +23,30 @@ TableSelection OnlyTable(const std::string& table) {
 void MarkWriter::Use(const std::string& mark) {
   if (!mark.empty()) {
     mark_ = mark;
+  }
+}
+
+void MarkWriter::CatchUpWithSchema() {
+  if (mark_.empty() || !written_.empty()) {
+    return;
+  }
+  if (const std::int64_t version = database_.SchemaVersion();
+      std::exchange(surveyed_at_, version) == version) {
+    return;
+  }
+  const ChangeLog log(database_);
+  SilentLog silent;
+  if (log.Exists() && log.AcknowledgedByAll() &&
+      Installer(database_, Installer::Caller::kReplicat, std::nullopt, silent).RenewOutdated()) {
+    surveyed_at_ = MakeStandInTriggers(database_);
+    has_renewed_ = true;
+  }
+}
+
+void MarkWriter::NoteRollback() {
+  written_.clear();
+  if (std::exchange(has_renewed_, false)) {
+    surveyed_at_ = -1;
   }
 }
 
@@ -51,7 +76,7 @@ bool MarkWriter::HasSoundTriggers(const std::string& table) const {
 void MarkWriter::RenewTriggers(const std::string& table) const {
   if (!written_.empty()) {
     SilentLog silent;
-    Installer(database_, Installer::Caller::kOperator, ChangeLog(database_).End().id, silent)
+    Installer(database_, Installer::Caller::kReplicat, ChangeLog(database_).End().id, silent)
         .RenewKnown(OnlyTable(table));
   }
 }

@@ -14,6 +14,10 @@ class MarkWriter {
 
   void Use(const std::string& mark);
 
+  // Just before Enter(), on a connection with stand-in triggers. If triggers lacked a column of
+  // the rows that follow, an Extract would send its values later, and as the file's own.
+  void CatchUpWithSchema();
+
   // Within a transaction, before its writes and outside any savepoint.
   void Enter();
 
@@ -26,7 +30,7 @@ class MarkWriter {
   // Just before the commit.
   void Leave();
 
-  void NoteRollback() { written_.clear(); }
+  void NoteRollback();
 
  private:
   const Database& database_;
@@ -36,6 +40,8 @@ class MarkWriter {
   // As of this version of the schema.
   bool has_log_ = false;
   std::int64_t checked_at_ = -1;
+  std::int64_t surveyed_at_ = -1;
+  bool has_renewed_ = false;
 };
 
 [[nodiscard]] DatabaseFacts FactsWithSite(const Database& database);
