@@ -51,8 +51,7 @@ void BackgroundWriter::OpenPeers() {
     workers.is_parallel = false;
     log_.Warning(
         "Writing on one connection. SQLite, Kafka and files take one writer. So does a server "
-        "after "
-        "a standalone SQLEXEC, at its limit of connections, or while it logs statements.");
+        "after a standalone SQLEXEC, at its limit of connections, or while it logs statements.");
   }
 }
 
@@ -69,7 +68,8 @@ void BackgroundWriter::Write(WritePlan plan, std::optional<Commit> commit, Size 
     const bool is_cautious =
         !workers.is_parallel || workers.must_see_refusals || setup_.pace->IsCautious();
     const BatchNumber starts_after = job.number - 1 - std::min(room, jobs_.size());
-    job.stages = footprints_.Add(plan, {job.number, starts_after, is_cautious});
+    job.stages =
+        footprints_.Add(plan, {job.number, starts_after, {is_cautious, workers.is_parallel}});
   }
   WaitUntilAtMost(room);
 
@@ -123,6 +123,7 @@ SqlSession& BackgroundWriter::Session() {
 }
 
 const Checkpoint& BackgroundWriter::Rollback() {
+  failure_ = nullptr;
   Wait();
   transaction_open_ = false;
   for (Target* const connection : pool_.Ready()) {
@@ -181,6 +182,9 @@ Target& BackgroundWriter::FreeConnection() {
 }
 
 void BackgroundWriter::WaitUntilAtMost(std::size_t jobs) {
+  if (failure_) {
+    std::rethrow_exception(failure_);
+  }
   while (jobs_.size() > jobs) {
     EndOldest();
   }
@@ -196,6 +200,7 @@ void BackgroundWriter::EndOldest() {
     if (error.Code() == ErrorCode::kUnavailable && (job.has_overlapped || !jobs_.empty())) {
       setup_.pace->TakeTurns();
     }
+    failure_ = std::current_exception();
     // The later ones fail with it.
     for (const UnderWay& later : std::exchange(jobs_, {})) {
       later.outcome.wait();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <exception>
 #include <functional>
 #include <future>
 #include <memory>
@@ -18,7 +19,7 @@ namespace trailgate {
 // On a backlog, each batch takes a connection of its own. It starts at once on the rows that no
 // batch under way touches, writes each of the others when the last batch that does has committed,
 // and commits after all that came before it. So one checkpoint describes the target at every
-// moment. A failure is thrown by the next call that has to wait.
+// moment. A failure is thrown by every call that has to wait, until Rollback().
 class BackgroundWriter : public Catalog {
  public:
   struct Setup {
@@ -109,6 +110,8 @@ class BackgroundWriter : public Catalog {
   // It is on the first connection, and nothing else is under way.
   bool transaction_open_ = false;
   std::deque<UnderWay> jobs_;
+  // A caller may take it for the answer to its own question, and go on without the lost batches.
+  std::exception_ptr failure_;
 };
 
 }  // namespace trailgate

@@ -5,6 +5,20 @@
 #include "base/clock.h"
 
 namespace trailgate {
+namespace {
+
+// A pooler or proxy at its limit stalls or drops a connection, and refuses nothing. If the server
+// itself is gone, the first connection will tell.
+std::unique_ptr<Target> TryToOpenPeer(const Target* first) try {
+  return first->OpenPeer();
+} catch (const Error& error) {
+  if (error.Code() == ErrorCode::kStopped) {
+    throw;
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 const std::vector<Target*>& ConnectionPool::Ready() {
   while (!opening_.empty() &&
@@ -29,7 +43,7 @@ const std::vector<Target*>& ConnectionPool::Settled() {
 
 void ConnectionPool::GrowTo(std::size_t count) {
   while (!was_declined_ && open_.size() + opening_.size() < count) {
-    opening_.push_back(std::async(std::launch::async, &Target::OpenPeer, &First()));
+    opening_.push_back(std::async(std::launch::async, TryToOpenPeer, &First()));
   }
 }
 

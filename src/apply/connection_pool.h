@@ -16,7 +16,7 @@ class ConnectionPool {
 
   [[nodiscard]] Target& First() const { return *open_.front(); }
 
-  // Those that are ready, the first one first. Throws a failure to open one.
+  // Those that are ready, the first one first. One that fails to open counts as declined.
   [[nodiscard]] const std::vector<Target*>& Ready();
 
   // The same, once no more are on their way.

@@ -9,8 +9,6 @@
 #include <span>
 #include <utility>
 
-#include "apply/shape_reach.h"
-
 namespace trailgate {
 namespace {
 
@@ -65,7 +63,7 @@ class Footprints::Claims {
       }
       const auto [entry, is_new] = reaches.try_emplace(rows->shape.get());
       if (is_new) {
-        entry->second = ReachOf(*rows->shape, batch.is_cautious);
+        entry->second = ReachOf(*rows->shape, batch.daring);
         Report(rows->shape->table->name, entry->second);
       }
       FindTurns(plan, *rows, entry->second);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "apply/shape_reach.h"
 #include "base/log.h"
 #include "db/write_plan.h"
 
@@ -29,8 +30,7 @@ class Footprints {
     BatchNumber number = 0;
     // All up to this one will have committed by the time that it starts.
     BatchNumber starts_after = 0;
-    // As for ReachOf().
-    bool is_cautious = false;
+    Daring daring;
   };
 
   // Notes the next batch, and sorts its rows into stages. Writes that meet keep their order. The

@@ -4,6 +4,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <string>
 #include <tuple>
@@ -39,19 +40,34 @@ std::optional<std::size_t> HashWithoutCase(std::string_view text) {
   return hash;
 }
 
+// Two sources of one table may spell a key with different padding, or to a different scale.
+std::string_view WithoutPadding(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(' ') + 1);
+  if (text.ends_with('0') && text.find('.') != std::string_view::npos) {
+    text = text.substr(0, text.find_last_not_of('0') + 1);
+    text.remove_suffix(text.ends_with('.') ? 1 : 0);
+  }
+  return text;
+}
+
+bool MayReadTables(const ComputedColumn& column) {
+  constexpr auto kPlain = std::to_array<std::string_view>(
+      {"current_date", "current_timestamp", "current_user", "localtimestamp", "now()"});
+  return std::ranges::count(kPlain, absl::AsciiStrToLower(column.sql)) == 0;
+}
+
 class ReachFinder {
  public:
-  ReachFinder(const WriteShape& shape, bool is_cautious)
-      : shape_(shape), table_(*shape.table), is_cautious_(is_cautious) {}
+  ReachFinder(const WriteShape& shape, Daring daring)
+      : shape_(shape), table_(*shape.table), daring_(daring) {}
 
   [[nodiscard]] ShapeReach Find() {
     reach_.some_rows = TableClaim(table_.name, "some");
     reach_.all_rows = TableClaim(table_.name, "all");
     reach_.found_by = ClaimOf(shape_.identity);
-    if (table_.has_live_triggers && !table_.triggers_keep_to_their_row && !shape_.spread_by) {
+    reach_.reason = WhyItMayUseAnyRow();
+    if (!reach_.reason.empty()) {
       reach_.extent = ShapeReach::Extent::kEverything;
-      reach_.reason =
-          "its triggers may use any row; if they do not, say so with THREADRANGE in its MAP";
       return std::move(reach_);
     }
     AddIdentities();
@@ -69,6 +85,21 @@ class ReachFinder {
 
  private:
   enum class Image : std::uint8_t { kBefore, kAfter };
+
+  // Empty if it does not.
+  [[nodiscard]] std::string_view WhyItMayUseAnyRow() const {
+    if (shape_.spread_by) {
+      return "";
+    }
+    if (table_.has_live_triggers &&
+        !(daring_.trusts_trigger_text && table_.triggers_keep_to_their_row)) {
+      return "its triggers may use any row; if they do not, say so with THREADRANGE in its MAP";
+    }
+    if (std::ranges::any_of(shape_.computed, MayReadTables)) {
+      return "its @DBFUNCTION may use any row; if it does not, say so with THREADRANGE in its MAP";
+    }
+    return "";
+  }
 
   void TakeTable(std::string_view reason) {
     reach_.extent = ShapeReach::Extent::kTable;
@@ -141,7 +172,9 @@ class ReachFinder {
 
   void AddIdentities() {
     const auto given = std::ranges::count(table_.columns, false, &TargetColumn::generated);
-    if (IsInsert() && !shape_.exact_key && std::cmp_less(shape_.assign.size(), given)) {
+    // Folding does not keep that order either.
+    const bool may_be_folded = shape_.exact_key && (!table_.has_live_triggers || shape_.spread_by);
+    if (IsInsert() && !may_be_folded && std::cmp_less(shape_.assign.size(), given)) {
       TakeTable("its defaults may show the order of its inserts");
     }
     if (!shape_.identity.empty()) {
@@ -153,7 +186,8 @@ class ReachFinder {
     } else if (!IsInsert()) {
       TakeTable("no unique key tells its rows apart");
     }
-    if (shape_.spread_by && !shape_.spread_by->empty() && table_.has_live_triggers) {
+    if (shape_.spread_by && !shape_.spread_by->empty() &&
+        (table_.has_live_triggers || !shape_.computed.empty())) {
       Add(Reader(*shape_.spread_by, Image::kBefore), reach_.identities);
       if (!Add(Reader(*shape_.spread_by, Image::kAfter), reach_.identities)) {
         TakeTable("some of its changes lack the columns of THREADRANGE");
@@ -169,14 +203,14 @@ class ReachFinder {
     const bool has_new = Add(Reader(key, Image::kAfter), reach_.unique_values);
     if (IsInsert() && !has_new) {
       TakeTable("the target makes one of its keys");
-    } else if (!IsInsert() && !has_old && is_cautious_) {
+    } else if (!IsInsert() && !has_old && daring_.is_cautious) {
       TakeTable("a value of its other unique keys may pass between rows");
     }
   }
 
   void AddForeignKeys() {
     reach_.left.push_back(kLinkedTables);
-    if (is_cautious_) {
+    if (daring_.is_cautious) {
       reach_.awaited.push_back(kLinkedTables);
     }
     if (MayFree(shape_.identity)) {
@@ -194,7 +228,7 @@ class ReachFinder {
 
   const WriteShape& shape_;
   const TargetTable& table_;
-  bool is_cautious_;
+  Daring daring_;
   ShapeReach reach_;
 };
 
@@ -205,7 +239,8 @@ std::optional<Claim> KeyReader::Read(std::span<const Value> row) const {
   for (const Part& part : parts_) {
     const std::string_view text = row[part.place].Text();
     const std::optional<std::size_t> hash =
-        part.ignores_case ? HashWithoutCase(text) : std::hash<std::string_view>()(text);
+        part.ignores_case ? HashWithoutCase(text)
+                          : std::hash<std::string_view>()(WithoutPadding(text));
     if (!hash) {
       return std::nullopt;
     }
@@ -218,8 +253,8 @@ bool KeyReader::HasNull(std::span<const Value> row) const {
   return std::ranges::any_of(parts_, [&](const Part& part) { return row[part.place].IsNull(); });
 }
 
-ShapeReach ReachOf(const WriteShape& shape, bool is_cautious) {
-  return ReachFinder(shape, is_cautious).Find();
+ShapeReach ReachOf(const WriteShape& shape, Daring daring) {
+  return ReachFinder(shape, daring).Find();
 }
 
 }  // namespace trailgate

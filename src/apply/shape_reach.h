@@ -71,8 +71,15 @@ struct ShapeReach {
   std::vector<Claim> left;
 };
 
-// A plan has the old values of no key but the one that finds the row. `is_cautious`: a write that
-// may free such a value, or that a foreign key checks, keeps its order among all that could care.
-[[nodiscard]] ShapeReach ReachOf(const WriteShape& shape, bool is_cautious);
+// How far writes may go ahead on what is not known for certain.
+struct Daring {
+  // A plan has the old values of no key but the one that finds the row. If set, a write that may
+  // free such a value, or that a foreign key checks, keeps its order among all that could care.
+  bool is_cautious = false;
+  // Even a trigger that keeps to its row can stamp it with a clock, and so show the order.
+  bool trusts_trigger_text = false;
+};
+
+[[nodiscard]] ShapeReach ReachOf(const WriteShape& shape, Daring daring);
 
 }  // namespace trailgate

@@ -174,6 +174,9 @@ JobOutcome RunJob(WriteJob job) {
       job.target->Rollback();
     }
     throw;
+  } catch (const std::exception&) {
+    job.target->Rollback();
+    throw;
   }
 }
 

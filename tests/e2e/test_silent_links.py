@@ -12,7 +12,8 @@ from support import LEDGER, is_queuing_for_ledger, write_ledger
 class Relay:
     """Passes connections on to a database, until freeze() leaves the present ones open but dead."""
 
-    def __init__(self, database):
+    def __init__(self, database, most=1000):
+        self._most = most
         self._port = database.port
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.database = Database(self._listener.getsockname()[1], database.name)
@@ -37,6 +38,9 @@ class Relay:
             for ready in select.select([self._listener, *partners], [], [], 0.05)[0]:
                 if ready is self._listener:
                     near, _ = ready.accept()
+                    if len(self._partners) >= 2 * self._most:
+                        near.close()
+                        continue
                     far = socket.create_connection(("127.0.0.1", self._port))
                     self._sockets += [near, far]
                     self._partners.update({near: far, far: near})

@@ -1,5 +1,7 @@
 #include "connectors/postgres/pipeline.h"
 
+#include <sys/socket.h>
+
 namespace trailgate::postgres {
 namespace {
 
@@ -92,6 +94,8 @@ std::optional<Pipeline::Surprise> Pipeline::ReadAnswers() {
     }
     if (!surprise && (result.Failed() || !expected.MetBy(result.RowsAffected()))) {
       if (expected.why_to_reconnect != nullptr) {
+        // The transaction has not failed, and other connections may be waiting for its locks.
+        shutdown(PQsocket(connection_.Raw()), SHUT_RDWR);
         throw Error(ErrorCode::kUnavailable, expected.why_to_reconnect,
                     "see the target's log for an error");
       }

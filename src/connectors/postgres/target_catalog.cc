@@ -1,8 +1,10 @@
 #include "connectors/postgres/target_catalog.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "connectors/postgres/call_preparer.h"
@@ -40,26 +42,48 @@ std::string IsLiveTriggerSql() {
 // format_type() qualifies the rest.
 class CatalogPath {
  public:
-  explicit CatalogPath(Connection& connection)
-      : connection_(connection),
-        former_(connection
+  explicit CatalogPath(Connection& connection) : connection_(connection) {
+    if (connection.InTransaction()) {
+      former_ = connection
                     .Execute(R"(SELECT former,
                                   pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', false)
                                 FROM pg_catalog.current_setting('search_path') AS former)")
                     .First()
-                    .Text("former")) {}
+                    .Text("former");
+    }
+  }
 
-  void Restore() { connection_.Execute("SELECT set_config('search_path', $1, false)", {former_}); }
+  // Outside a transaction, the path can share the query's round trip, and ends with it.
+  Result Execute(const std::string& sql, const std::vector<std::string>& parameters) {
+    if (former_) {
+      return connection_.Execute(sql, parameters);
+    }
+    std::vector<std::pair<std::string, std::string>> literals;
+    literals.reserve(parameters.size());
+    for (const std::string& parameter : parameters) {
+      literals.emplace_back(fmt::format("${}", literals.size() + 1), Literal(parameter));
+    }
+    return connection_.Execute("SET LOCAL search_path = pg_catalog, pg_temp; " +
+                               absl::StrReplaceAll(sql, literals));
+  }
+
+  [[nodiscard]] const Connection& Session() const { return connection_; }
+
+  void Restore() {
+    if (former_) {
+      connection_.Execute("SELECT set_config('search_path', $1, false)", {*former_});
+    }
+  }
 
  private:
   Connection& connection_;
-  std::string former_;
+  std::optional<std::string> former_;
 };
 
 Result QueryCatalog(Connection& connection, const std::string& sql,
                     const std::vector<std::string>& parameters = {}) {
   CatalogPath path(connection);
-  Result result = connection.Execute(sql, parameters);
+  Result result = path.Execute(sql, parameters);
   path.Restore();
   return result;
 }
@@ -80,9 +104,10 @@ std::string MissingGrants(const Connection& connection, const ResultRow& row,
   return grants.substr(0, grants.rfind(';'));
 }
 
-Oid DescribeBehaviour(Connection& connection, bool replica_role, PostgresTable& table) {
+Oid DescribeBehaviour(CatalogPath& catalog, bool replica_role, PostgresTable& table) {
+  const Connection& connection = catalog.Session();
   const Result result =
-      connection.Execute(fmt::format(R"({},
+      catalog.Execute(fmt::format(R"({},
         live AS (
           SELECT g.tgenabled, g.tgisinternal, k.contype, {} AS cascades
           FROM tree JOIN pg_trigger g ON g.tgrelid = tree.id
@@ -116,9 +141,9 @@ Oid DescribeBehaviour(Connection& connection, bool replica_role, PostgresTable& 
            FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE', 'TRUNCATE']) p
            WHERE NOT has_table_privilege(c.oid, p)) AS lacks
         FROM tree JOIN pg_class c ON c.oid = tree.id WHERE is_root)",
-                                     kWithTree, kCascadesSql, IsLiveTriggerSql(),
-                                     IsGeneratedSql(connection.Version())),
-                         {table.name.schema, table.name.name, replica_role ? "R" : "O"});
+                                  kWithTree, kCascadesSql, IsLiveTriggerSql(),
+                                  IsGeneratedSql(connection.Version())),
+                      {table.name.schema, table.name.name, replica_role ? "R" : "O"});
   if (result.Empty()) {
     throw Error(ErrorCode::kNotFound,
                 fmt::format("the target has no table {}", ToString(table.name)), "create it");
@@ -140,13 +165,14 @@ Oid DescribeBehaviour(Connection& connection, bool replica_role, PostgresTable& 
   return row.Id("id");
 }
 
-void DescribeColumns(Connection& connection, Oid id, PostgresTable& table) {
+void DescribeColumns(CatalogPath& catalog, Oid id, PostgresTable& table) {
+  const Connection& connection = catalog.Session();
   const std::string_view deterministic =
       connection.Version() >= 120000
           ? "NOT EXISTS (SELECT FROM pg_collation WHERE oid = a.attcollation "
             "AND NOT collisdeterministic)"
           : "true";
-  const Result result = connection.Execute(
+  const Result result = catalog.Execute(
       fmt::format(R"(
         SELECT a.attname, a.attnotnull, {} AS generated, a.attidentity = 'a' AS always_identity,
           base.*, a.atttypid <> base_id AS is_domain, {} AS deterministic,
@@ -192,15 +218,15 @@ std::size_t IndexOfColumn(const PostgresTable& table, const std::string& name) {
   return static_cast<std::size_t>(column - table.columns.begin());
 }
 
-void DescribeUniqueKeys(Connection& connection, Oid id, PostgresTable& table) {
-  const Result result = connection.Execute(R"(
+void DescribeUniqueKeys(CatalogPath& catalog, Oid id, PostgresTable& table) {
+  const Result result = catalog.Execute(R"(
     SELECT i.indexrelid, a.attname
     FROM pg_index i, generate_series(0, i.indnkeyatts - 1) k, pg_attribute a
     WHERE i.indrelid = $1 AND i.indisunique AND i.indisvalid AND i.indimmediate
       AND i.indpred IS NULL AND i.indexprs IS NULL
       AND a.attrelid = i.indrelid AND a.attnum = i.indkey[k]
     ORDER BY i.indisprimary DESC, i.indexrelid, k)",
-                                           {std::to_string(id)});
+                                        {std::to_string(id)});
   Oid index = 0;
   for (const ResultRow& row : result.Rows()) {
     if (std::exchange(index, row.Id("indexrelid")) != row.Id("indexrelid")) {
@@ -210,25 +236,33 @@ void DescribeUniqueKeys(Connection& connection, Oid id, PostgresTable& table) {
   }
 }
 
-// Rules, conditions and functions in other languages have no text that could vouch for them.
-bool TriggersKeepToTheirRow(Connection& connection, bool replica_role, const PostgresTable& table) {
+// Rules, conditions and functions in other languages have no text that could vouch for them. Nor
+// has a body in which a user's own function or operator might stand in for a built-in one.
+bool TriggersKeepToTheirRow(CatalogPath& catalog, bool replica_role, const PostgresTable& table) {
   const Result result =
-      connection.Execute(fmt::format(R"({}
-        SELECT CASE WHEN l.lanname = 'plpgsql' AND g.tgqual IS NULL THEN p.prosrc ELSE '' END AS body
+      catalog.Execute(fmt::format(R"({},
+        own AS (
+          SELECT f.oid, f.proname::text FROM pg_proc f JOIN pg_language l ON l.oid = f.prolang
+          WHERE f.oid >= 16384 AND l.lanname NOT IN ('c', 'internal'))
+        SELECT CASE WHEN l.lanname = 'plpgsql' AND g.tgqual IS NULL
+            AND NOT EXISTS (SELECT FROM own WHERE strpos(lower(p.prosrc), proname) > 0
+                              AND proname = ANY (regexp_split_to_array(lower(p.prosrc), '\W+')))
+            AND NOT EXISTS (SELECT FROM own JOIN pg_operator o ON o.oprcode = own.oid)
+          THEN p.prosrc ELSE '' END AS body
         FROM tree JOIN pg_trigger g ON g.tgrelid = tree.id JOIN pg_proc p ON p.oid = g.tgfoid
         JOIN pg_language l ON l.oid = p.prolang LEFT JOIN pg_constraint k ON k.oid = g.tgconstraint
         WHERE {} AND (NOT g.tgisinternal OR {})
         UNION ALL
         SELECT '' FROM tree JOIN pg_rewrite w ON w.ev_class = tree.id WHERE w.ev_enabled IN ('A', $3))",
-                                     kWithTree, IsLiveTriggerSql(), kCascadesSql),
-                         {table.name.schema, table.name.name, replica_role ? "R" : "O"});
+                                  kWithTree, IsLiveTriggerSql(), kCascadesSql),
+                      {table.name.schema, table.name.name, replica_role ? "R" : "O"});
   return std::ranges::all_of(result.Rows(), [&](const ResultRow& row) {
     return sql::KeepsToItsRow(row.Text("body"), kDialect, table);
   });
 }
 
-void DescribeReferences(Connection& connection, Oid id, PostgresTable& table) {
-  const Result result = connection.Execute(R"(
+void DescribeReferences(CatalogPath& catalog, Oid id, PostgresTable& table) {
+  const Result result = catalog.Execute(R"(
     SELECT k.oid AS id, n.nspname, c.relname, own.attname AS own, other.attname AS other
     FROM pg_constraint k JOIN pg_class c ON c.oid = k.confrelid
     JOIN pg_namespace n ON n.oid = c.relnamespace, unnest(k.conkey, k.confkey) AS pair(own, other),
@@ -236,7 +270,7 @@ void DescribeReferences(Connection& connection, Oid id, PostgresTable& table) {
     WHERE k.conrelid = $1 AND k.contype = 'f' AND (own.attrelid, own.attnum) = (k.conrelid, pair.own)
       AND (other.attrelid, other.attnum) = (k.confrelid, pair.other)
     ORDER BY k.oid)",
-                                           {std::to_string(id)});
+                                        {std::to_string(id)});
   Oid key = 0;
   for (const ResultRow& row : result.Rows()) {
     if (std::exchange(key, row.Id("id")) != row.Id("id")) {
@@ -247,15 +281,15 @@ void DescribeReferences(Connection& connection, Oid id, PostgresTable& table) {
   }
 }
 
-void DescribeAll(Connection& connection, bool replica_role, PostgresTable& table) {
-  const Oid id = DescribeBehaviour(connection, replica_role, table);
-  DescribeColumns(connection, id, table);
-  DescribeUniqueKeys(connection, id, table);
+void DescribeAll(CatalogPath& catalog, bool replica_role, PostgresTable& table) {
+  const Oid id = DescribeBehaviour(catalog, replica_role, table);
+  DescribeColumns(catalog, id, table);
+  DescribeUniqueKeys(catalog, id, table);
   if (table.has_live_foreign_keys) {
-    DescribeReferences(connection, id, table);
+    DescribeReferences(catalog, id, table);
   }
   table.triggers_keep_to_their_row =
-      table.has_live_triggers && TriggersKeepToTheirRow(connection, replica_role, table);
+      table.has_live_triggers && TriggersKeepToTheirRow(catalog, replica_role, table);
 }
 
 }  // namespace
@@ -266,7 +300,7 @@ std::shared_ptr<const PostgresTable> DescribeTargetTable(Connection& connection,
   table->name = name;
   CatalogPath path(connection);
   try {
-    DescribeAll(connection, replica_role, *table);
+    DescribeAll(path, replica_role, *table);
   } catch (const Error& error) {
     // These are verdicts on the table, after which the session goes on.
     if (error.Code() == ErrorCode::kNotFound || error.Code() == ErrorCode::kPermissionDenied) {

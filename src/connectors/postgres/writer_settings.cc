@@ -5,8 +5,8 @@
 namespace trailgate::postgres {
 
 bool TakeReplicaRole(Connection& connection) {
-  connection.Execute("SET " + std::string(kApplyingSetting) + " = on");
-  const Result current = connection.Execute("SHOW session_replication_role");
+  const Result current = connection.Execute("SET " + std::string(kApplyingSetting) +
+                                            " = on; SHOW session_replication_role");
   if (current.First().Text("session_replication_role") == "replica") {
     return true;
   }

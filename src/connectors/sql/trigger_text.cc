@@ -11,43 +11,20 @@ namespace {
 
 // Without FROM, TABLE, INTO, CALL or EXECUTE, no statement reaches a table.
 bool IsHarmlessKeyword(const SqlToken& word) {
-  return word.IsOneOf({"begin",
-                       "end",
-                       "if",
-                       "then",
-                       "else",
-                       "elsif",
-                       "elseif",
-                       "case",
-                       "when",
-                       "and",
-                       "or",
-                       "not",
-                       "is",
-                       "in",
-                       "between",
-                       "like",
-                       "null",
-                       "true",
-                       "false",
-                       "return",
-                       "perform",
-                       "do",
-                       "set",
-                       "new",
-                       "old",
-                       "tg_op",
-                       "interval",
-                       "current_timestamp",
-                       "current_date",
-                       "current_user",
-                       "trailgate_replicat"});
+  return word.IsOneOf(
+      {"begin",        "end",         "if",   "then",  "else", "elseif",   "case",
+       "when",         "and",         "or",   "not",   "is",   "in",       "between",
+       "like",         "null",        "true", "false", "set",  "interval", "current_timestamp",
+       "current_date", "current_user"});
 }
 
-bool IsHarmlessFunction(const SqlToken& word) {
-  return word.IsOneOf({"abs", "clock_timestamp", "coalesce", "concat", "greatest", "least",
-                       "length", "lower", "md5", "now", "nullif", "pg_sleep", "pg_sleep_for",
-                       "round", "sleep", "to_tsvector", "trim", "upper"});
+// Another engine's built-in would be somebody's own function here.
+bool IsHarmlessFunction(const SqlToken& word, SqlSyntax syntax) {
+  return word.IsOneOf({"abs", "coalesce", "concat", "greatest", "least", "length", "lower", "md5",
+                       "now", "nullif", "round", "trim", "upper"}) ||
+         (syntax.has_postgres_quoting
+              ? word.IsOneOf({"clock_timestamp", "pg_sleep", "pg_sleep_for", "to_tsvector"})
+              : word.Is("sleep"));
 }
 
 bool IsKeyColumn(const SqlToken& name, const TargetTable& table) {
@@ -58,28 +35,53 @@ bool IsKeyColumn(const SqlToken& name, const TargetTable& table) {
   });
 }
 
-bool IsHarmlessAt(std::span<const SqlToken> tokens, std::size_t at, const TargetTable& table) {
-  const auto next_is = [&](std::initializer_list<std::string_view> wanted) {
-    return at + 1 < tokens.size() && tokens[at + 1].IsOneOf(wanted);
+// Under ANSI_QUOTES or NO_BACKSLASH_ESCAPES, MySQL would find code in these.
+bool MayHideCode(const SqlToken& token, SqlSyntax syntax) {
+  return syntax.has_mysql_quoting && token.kind == SqlToken::Kind::kString &&
+         (token.text.starts_with('"') || token.text.find('\\') != std::string_view::npos);
+}
+
+bool IsHarmlessAt(std::span<const SqlToken> tokens, std::size_t at, SqlSyntax syntax,
+                  const TargetTable& table) {
+  const auto is_at = [&](std::size_t place, std::initializer_list<std::string_view> wanted) {
+    return place < tokens.size() && tokens[place].IsOneOf(wanted);
   };
   const SqlToken& token = tokens[at];
-  if (!token.IsName()) {
-    return true;
+  // A variable passes from one row to the next.
+  if (token.Is("@")) {
+    return is_at(at + 1, {"trailgate_replicat"}) && is_at(at + 2, {"is"});
   }
-  const bool may_be_assigned = next_is({":", "=", "["});
+  if (!token.IsName()) {
+    return !MayHideCode(token, syntax);
+  }
+  const bool may_be_assigned = is_at(at + 1, {":", "=", "["});
+  const bool is_called = is_at(at + 1, {"("});
   if (at >= 2 && tokens[at - 1].Is(".")) {
     if (tokens[at - 2].Is("pg_catalog")) {
-      return IsHarmlessFunction(token);
+      return syntax.has_postgres_quoting && IsHarmlessFunction(token, syntax);
     }
-    return tokens[at - 2].IsOneOf({"new", "old"}) && !next_is({"("}) &&
+    return tokens[at - 2].IsOneOf({"new", "old"}) && !is_called &&
            !(may_be_assigned && IsKeyColumn(token, table));
   }
   // Another row in place of the new one would have another key.
-  if (token.Is("new")) {
-    return !may_be_assigned;
+  if (token.IsOneOf({"new", "old"})) {
+    return !may_be_assigned && !is_called;
   }
-  return IsHarmlessKeyword(token) || (IsHarmlessFunction(token) && next_is({"("})) ||
-         (token.Is("pg_catalog") && next_is({"."}));
+  if (token.Is("return")) {
+    return is_at(at + 1, {"new", "old", "null"}) && is_at(at + 2, {";"});
+  }
+  // PostgreSQL's DO runs a string.
+  if (token.IsOneOf({"do", "trailgate_replicat"})) {
+    return syntax.has_mysql_quoting && (token.Is("do") || (at > 0 && tokens[at - 1].Is("@")));
+  }
+  // To MySQL, a space after some of these names makes them a stored function's.
+  if (IsHarmlessFunction(token, syntax)) {
+    return is_called && tokens[at + 1].gap.empty();
+  }
+  if (token.IsOneOf({"perform", "elsif", "tg_op"})) {
+    return syntax.has_postgres_quoting;
+  }
+  return IsHarmlessKeyword(token) || (token.Is("pg_catalog") && is_at(at + 1, {"."}));
 }
 
 }  // namespace
@@ -91,7 +93,7 @@ bool KeepsToItsRow(std::string_view body, SqlSyntax syntax, const TargetTable& t
   }
   const std::vector<SqlToken> tokens = Tokenize(body, syntax, {});
   for (std::size_t at = 0; at < tokens.size(); ++at) {
-    if (!IsHarmlessAt(tokens, at, table)) {
+    if (!IsHarmlessAt(tokens, at, syntax, table)) {
       return false;
     }
   }

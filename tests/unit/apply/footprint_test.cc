@@ -71,7 +71,7 @@ class FootprintTest : public testing::Test {
       }
     }
     std::vector<BatchNumber> turns(writes.size(), UINT64_MAX);
-    for (const auto& [turn, steps] : footprints.Add(plan, {++number, committed, is_cautious})) {
+    for (const auto& [turn, steps] : footprints.Add(plan, {++number, committed, {is_cautious}})) {
       for (const WriteStep& step : steps) {
         const auto& rows = std::get<RowStep>(step);
         for (std::size_t row = 0; row < rows.row_count; ++row) {
@@ -150,6 +150,24 @@ TEST_F(FootprintTest, ATriggerThatMayUseAnyRowIsABarrier) {
 
   EXPECT_THAT(Turns({Update(two, "2"), Update(one, "1"), Update(two, "3")}), ElementsAre(0, 1, 1));
   EXPECT_THAT(Turns({Update(two, "4")}), ElementsAre(2));
+}
+
+TEST_F(FootprintTest, ATriggersTextIsTrustedOnlyOnRequest) {
+  one->has_live_triggers = true;
+  one->triggers_keep_to_their_row = true;
+  const Write update = Update(one, "1");
+
+  EXPECT_EQ(ReachOf(*update.shape, {}).extent, ShapeReach::Extent::kEverything);
+  EXPECT_EQ(ReachOf(*update.shape, {.trusts_trigger_text = true}).extent,
+            ShapeReach::Extent::kRows);
+}
+
+TEST_F(FootprintTest, PaddingAndScaleMakeNoOtherKey) {
+  Turns({Update(one, "10"), Update(one, "2.5"), Update(one, "a")});
+
+  EXPECT_THAT(Turns({Update(one, "10.00"), Update(one, "2.50"), Update(one, "a "), Update(one, "1"),
+                     Update(one, "100")}),
+              ElementsAre(1, 1, 1, 0, 0));
 }
 
 TEST_F(FootprintTest, EachKeysWritesKeepTheirOrderHoweverManyBatchesOverlap) {

@@ -34,8 +34,24 @@ TEST(TriggerTextTest, DoubtsWhateverCouldReachAnotherRow) {
            "BEGIN NEW.ID := 1; END",
            "BEGIN NEW := OLD; END",
            "BEGIN 'open",
+           "BEGIN DO 'BEGIN DELETE FROM notes; END'; RETURN NEW; END",
+           "BEGIN RETURN (NEW.id + 1, NEW.note); END",
+           "BEGIN PERFORM sleep(1); END",
+           "BEGIN PERFORM old(1); END",
        }) {
     EXPECT_FALSE(KeepsToARowOfNotes(body)) << body;
+  }
+}
+
+TEST(TriggerTextTest, DoubtsMySqlsVariablesAndStoredFunctions) {
+  const auto keeps = [](std::string_view body) {
+    return KeepsToItsRow(body, {.has_mysql_quoting = true}, TargetTable());
+  };
+  EXPECT_TRUE(keeps("IF @trailgate_replicat IS NOT NULL THEN DO SLEEP(1); END IF"));
+  for (const char* const body :
+       {"SET NEW.n = @old, @old = NEW.id", "SET @'n' = 1", "DO pg_sleep(1)", "DO now ()",
+        R"(DO "mine"())", "DO perform(1)"}) {
+    EXPECT_FALSE(keeps(body)) << body;
   }
 }
 
