@@ -53,6 +53,43 @@ void RequireReadable(const Feed& feed, std::span<const TableFlow* const> flows) 
   }
 }
 
+// False too if the source cannot tell, as when it lacks a column that the predicate names.
+bool HasRowsLike(const Feed& feed, const TableRead& read) try {
+  SilentLog silent;
+  const std::unique_ptr<Snapshot> snapshot =
+      OpenSnapshot(feed.source, {.positioned = false}, silent);
+  RecordBatch rows;
+  snapshot->Reader(0).Start(read);
+  snapshot->Reader(0).Read(rows);
+  return !rows.records.empty();
+} catch (const Error& error) {
+  if (error.Code() == ErrorCode::kStopped || error.Code() == ErrorCode::kUnavailable) {
+    throw;
+  }
+  return false;
+}
+
+void RequireRowsFit(const Feed& feed, std::span<const TableFlow* const> flows, TableMaker& maker) {
+  const auto definitions = OpenDefinitionReader(feed.source);
+  for (const TableFlow* const flow : flows) {
+    if (!flow->is_plain) {
+      continue;
+    }
+    const TableName& source = flow->source->table.name;
+    for (const TableMaker::OwnRule& rule :
+         maker.OwnRulesOf({definitions->Define({&source, 1}).at(0), flow->target})) {
+      if (HasRowsLike(feed, {.table = flow->source, .predicate = rule.predicate})) {
+        throw Error(ErrorCode::kInvalidInput,
+                    fmt::format("{} is left as it is, since its {} would refuse rows of {}",
+                                ToString(flow->target), rule.name, ToString(source)),
+                    fmt::format("drop that, or let {} catch up if the source has dropped it; then "
+                                "try again",
+                                feed.replicat.group.name));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void RequireLoadable(const Feed& feed, const LoadPlan& plan, const LoadOptions& options,
@@ -81,6 +118,7 @@ void RequireLoadable(const Feed& feed, const LoadPlan& plan, const LoadOptions& 
     }
   }
   RequireReadable(feed, to_empty);
+  RequireRowsFit(feed, to_empty, maker);
 }
 
 }  // namespace trailgate

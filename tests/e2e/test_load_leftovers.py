@@ -121,3 +121,25 @@ def test_a_check_that_is_validated_while_it_is_waived_is_restored(pipeline, clea
         database.execute("ALTER TABLE t VALIDATE CONSTRAINT c")
     pipeline.home.commands(RELOAD)
     assert pipeline.target.query(CONSTRAINTS) == pipeline.source.query(CONSTRAINTS)
+
+
+@pytest.mark.all_versions
+@pytest.mark.parametrize(
+    "change, value, rule",
+    [("DROP CONSTRAINT small", "10", "check small"), ("ALTER n DROP NOT NULL", "NULL", "NOT NULL")],
+)
+def test_a_reload_empties_no_table_that_would_refuse_the_rows(
+    home, source, target, change, value, rule
+):
+    source.execute(
+        """CREATE TABLE t (id int PRIMARY KEY, n int NOT NULL CONSTRAINT small CHECK (n < 9));
+           INSERT INTO t VALUES (1, 1)"""
+    )
+    sync(home, source, target)
+    source.execute(f"ALTER TABLE t {change}")
+    home.commands(RELOAD)
+    source.execute(f"INSERT INTO t VALUES (2, {value})")
+    assert f"its {rule}" in home.start_commands(RELOAD).expect_exit(1).output()
+    assert target.count("t") == 1
+    sync(home, source, target)
+    assert target.count("t") == 2
