@@ -31,6 +31,14 @@ def test_a_mirror_is_loaded_again(home, owner, target):
         assert differing_tables(owner, target) == [], change
 
 
+@pytest.mark.all_versions
+def test_a_table_that_is_compacted_and_altered_between_two_looks_costs_no_load(home, owner, target):
+    owner.execute("VACUUM FULL t")
+    owner.execute("ALTER TABLE t ALTER n SET DEFAULT 1")
+    sync(home, owner, target)
+    assert "loaded again" not in home.report("rep1")
+
+
 def test_other_changes_cost_no_load(home, owner, target):
     for change in (
         "VACUUM FULL t",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <utility>
 
 #include "base/file.h"
@@ -53,19 +54,30 @@ bool KeepsItsValues(const nlohmann::json& before, const nlohmann::json& after) {
          (from != 0 && (to == -1 || (from > 0 && to >= from)));
 }
 
-// VACUUM FULL leaves each row the transaction that it had.
-bool HasRowsFrom(Connection& connection, Oid table, const std::string& xid) {
+// Among its first rows; empty if they cannot be read. `condition` is on xmin, with `xid` as $1.
+// VACUUM FULL and CLUSTER leave each row the transaction that it had, which ALTER TABLE does not.
+std::optional<bool> HasRowsWhere(Connection& connection, Oid table, std::string_view condition,
+                                 const std::string& xid) {
   const Result name =
       connection.Execute("SELECT $1::oid::regclass AS name", {std::to_string(table)});
   const Result rows =
       connection.Try(fmt::format("SELECT FROM (SELECT xmin FROM ONLY {} LIMIT 10000) first "
-                                 "WHERE xmin = $1::xid LIMIT 1",
-                                 name.First().Text("name")),
+                                 "WHERE {} LIMIT 1",
+                                 name.First().Text("name"), condition),
                      {xid});
   if (rows.Failed() && rows.IsTransient()) {
     throw rows.ToError();
   }
-  return rows.Failed() || !rows.Empty();
+  return rows.Failed() ? std::nullopt : std::optional(!rows.Empty());
+}
+
+bool HasRowsFrom(Connection& connection, Oid table, const std::string& xid) {
+  return HasRowsWhere(connection, table, "xmin = $1::xid", xid).value_or(true);
+}
+
+bool HasRowsBefore(Connection& connection, Oid table, const std::string& xid) {
+  return !xid.empty() &&
+         HasRowsWhere(connection, table, "age(xmin) > age($1::xid)", xid).value_or(false);
 }
 
 bool WasRewritten(Connection& connection, Oid table, const nlohmann::json& before,
@@ -125,17 +137,22 @@ RewriteWatch::RewriteWatch(Connection& connection, std::filesystem::path file)
         ReadStateFile(file_, "delete it, and run trailgate verify for each Replicat");
     tables_ = state.value("tables", Marks());
     enums_ = state.value("enums", Marks());
+    horizon_ = state.value("horizon", "");
   }
 }
 
 RewriteWatch::Findings RewriteWatch::Look(std::span<const Oid> tables) {
+  const Result oldest =
+      connection_.Execute("SELECT txid_snapshot_xmin(txid_current_snapshot()) % 4294967296 AS xid");
+  next_horizon_ = oldest.First().Text("xid");
   next_tables_ = MarksIn(connection_.Execute(std::string(kTableMarksSql),
                                              {fmt::format("{{{}}}", fmt::join(tables, ","))}));
   next_enums_ = MarksIn(connection_.Execute(std::string(kEnumMarksSql)));
   Findings findings;
   using Json = nlohmann::json;
   ForEachChangedMark(tables_, next_tables_, [&](Oid table, const Json& before, const Json& after) {
-    if (WasRewritten(connection_, table, before, after)) {
+    if (WasRewritten(connection_, table, before, after) &&
+        !HasRowsBefore(connection_, table, horizon_)) {
       findings.rewritten.insert(table);
     }
   });
@@ -155,8 +172,10 @@ RewriteWatch::Findings RewriteWatch::Look(std::span<const Oid> tables) {
 }
 
 void RewriteWatch::Settle() {
+  horizon_ = next_horizon_;
   if (next_tables_ != tables_ || next_enums_ != enums_) {
-    WriteStateFile(file_, {{"tables", next_tables_}, {"enums", next_enums_}});
+    WriteStateFile(file_,
+                   {{"tables", next_tables_}, {"enums", next_enums_}, {"horizon", horizon_}});
     tables_ = next_tables_;
     enums_ = next_enums_;
   }

@@ -38,6 +38,9 @@ class RewriteWatch {
   Marks enums_;
   Marks next_tables_;
   Marks next_enums_;
+  // The look has seen the work of all transactions before this one.
+  std::string horizon_;
+  std::string next_horizon_;
 };
 
 }  // namespace trailgate::postgres
