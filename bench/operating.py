@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from bench.engines import measure_mariadb, measure_pairs
 from bench.loading import measure_load
 from bench.messages import measure_files, measure_kafka
+from bench.stages import measure_stages
 from harness.console import Console
 from harness.home import PROGRAM, Home
 from harness.pipeline import CAPTURE_ALL, MAP_ALL, TRAIL, Pipeline
@@ -101,6 +102,7 @@ MEASUREMENTS = [
     Measurement("engine-pairs", "one backlog between each pair of engines", measure_pairs),
     Measurement("to-kafka", "backlogs to Kafka and a consumer, against Extract", measure_kafka),
     Measurement("to-files", "backlogs to JSON Lines, against Extract alone", measure_files),
+    Measurement("stages", "time and CPU of Extract, pump and Replicat, each alone", measure_stages),
     Measurement("info-all", "INFO ALL with 100 running groups, against one", info_all),
     Measurement("idle", "CPU of Manager, Extract, pump and Replicat on an idle source", idle),
 ]
