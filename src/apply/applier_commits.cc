@@ -27,7 +27,8 @@ void Applier::SendIfDue() {
                          batch_.HasWrittenEarly() ? kMostOperationsWrittenEarly : UINT64_MAX);
   const bool enough_transactions =
       caution_ && transactions_ >= std::min(caution_->per_commit, caution_->transactions_left);
-  const bool is_full = batch_.Bytes() >= setup_.plan_bytes;
+  // A batch costs the same round trips, whatever its size.
+  const bool is_full = batch_.Bytes() >= setup_.plan_bytes * (batch_.Writer().IsDistant() ? 2 : 1);
   const bool enough_plans = is_full && ++full_plans_ >= plans_per_commit_;
   if (commit_due_ || enough_operations || enough_transactions || enough_plans) {
     Send(true);

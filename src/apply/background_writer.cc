@@ -9,11 +9,13 @@ namespace trailgate {
 namespace {
 
 constexpr std::size_t kMostBytesUnderWay = std::size_t{64} << 20;
+// Each step of growth costs the round trips of a login.
+constexpr std::size_t kFewestToGrowTo = 4;
 
-// Its stages may come to as many steps and values again.
+// Its stages may come to as many steps and values again, and its connection copies the text.
 std::size_t BytesOf(const WritePlan& plan) {
-  return plan.storage.Bytes() +
-         (2 * ((plan.values.size() * sizeof(Value)) + (plan.steps.size() * sizeof(WriteStep))));
+  return 2 * (plan.storage.Bytes() + (plan.values.size() * sizeof(Value)) +
+              (plan.steps.size() * sizeof(WriteStep)));
 }
 
 }  // namespace
@@ -162,7 +164,7 @@ std::size_t BackgroundWriter::RoomBeside() {
   // The batch after this one would find none free.
   if (jobs_.size() + 1 >= connections) {
     const std::size_t most = setup_.pace->IsDistant() ? workers.most_if_distant : workers.most;
-    pool_.GrowTo(std::min(2 * connections, most));
+    pool_.GrowTo(std::min(std::max(2 * connections, kFewestToGrowTo), most));
   }
   std::size_t room = 0;
   std::size_t bytes = 0;

@@ -151,7 +151,8 @@ def test_a_proxy_that_drops_further_connections_is_written_through_on_those_it_a
 def test_a_refused_batch_is_not_lost_behind_an_echo(home, source, target):
     sites = Sites(home, a=source, b=target)
     # With DDL in the trail, Replicat first looks at a table when it meets one of its rows.
-    pair_up(sites, 2, "DDL INCLUDE MAPPED EXCLUDE OPTYPE ALTER", stock=newest(on_delete="DISCARD"), other=newest())
+    capture = "DDL INCLUDE MAPPED EXCLUDE OPTYPE ALTER"
+    pair_up(sites, 2, capture, stock=newest(on_delete="DISCARD"), other=newest())
     target.execute("UPDATE stock SET version = 7 WHERE id = 0")
     source.execute("UPDATE stock SET version = 8 WHERE id = 0; DELETE FROM stock WHERE id = 0")
     sites.settle()
