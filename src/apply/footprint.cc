@@ -19,7 +19,8 @@ constexpr std::size_t kFewestClaimsToSweep = 4096;
 // `turns` has the stage of each row of `step`.
 void Divide(const RowStep& step, std::span<const BatchNumber> turns, WritePlan& plan,
             Stages& stages) {
-  const auto [first, last] = std::ranges::minmax(turns);
+  const BatchNumber first = std::ranges::min(turns);
+  const BatchNumber last = std::ranges::max(turns);
   if (first == last) {
     stages[first].emplace_back(step);
     return;

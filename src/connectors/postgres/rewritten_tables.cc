@@ -110,7 +110,7 @@ LabelChange CompareLabels(const nlohmann::json& before, const nlohmann::json& af
     if (after.value(id, label) == label) {
       continue;
     }
-    if (std::find(after.begin(), after.end(), label) != after.end()) {
+    if (std::ranges::find(after, label) != after.end()) {
       return LabelChange::kReused;
     }
     change = LabelChange::kRenamed;
