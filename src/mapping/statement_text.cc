@@ -81,7 +81,8 @@ SqlPiece StandardPiece(std::string_view sql) {
     return {kText, 1 + LengthOfQuoted(sql.substr(1), true)};
   }
   const std::string_view word = sql.substr(0, LengthOfSqlWord(sql));
-  if (const std::size_t second = word.find('$', 1); word.front() == '$' && second != word.npos) {
+  if (const std::size_t second = word.find('$', 1);
+      word.front() == '$' && second != std::string_view::npos) {
     return {kText, LengthThrough(sql, word.substr(0, second + 1), second + 1)};
   }
   return {kCode, word.size()};
@@ -107,7 +108,8 @@ bool HasWholeWords(std::string_view text, std::string_view phrase) {
   const auto splits_word = [&](std::size_t at) {
     return at > 0 && at < text.size() && IsPartOfSqlWord(text[at - 1]) && IsPartOfSqlWord(text[at]);
   };
-  for (std::size_t at = text.find(phrase); at != text.npos; at = text.find(phrase, at + 1)) {
+  for (std::size_t at = text.find(phrase); at != std::string_view::npos;
+       at = text.find(phrase, at + 1)) {
     if (!splits_word(at) && !splits_word(at + phrase.size())) {
       return true;
     }
