@@ -79,7 +79,11 @@ void Applier::Take(const RowRecord& row) {
   }
   const ChangeContext& place = tracker_.Place();
   if (paths_.TurnsBack(*row.schema, row.via)) {
-    if (batch_.Failures().NoteEcho() && MayRestore(*setup_.settings, row)) {
+    FailureHandler& failures = batch_.Failures();
+    if (const PathGuard::Replicated& found = paths_.Examine(*row.schema, row.via); found.is_echo) {
+      failures.NoteEcho(row.schema->table.name, found.shared_stance);
+    }
+    if (failures.HasLosers() && MayRestore(*setup_.settings, row)) {
       // As in Meet().
       if (mapper_.HasChanged(*row.schema)) {
         Send(false);

@@ -160,7 +160,7 @@ void ChangeRouter::RouteEcho(const RowRecord& row, const ChangeContext& place) {
       // It cannot be mapped, so it is none of the rows that have lost.
       continue;
     }
-    if (!rows.empty() && rows.back().operation != Operation::kDelete) {
+    if (!rows.empty()) {
       batch_.Failures().PlanEcho(bound, change, rows.back());
     }
   }

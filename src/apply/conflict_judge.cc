@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "apply/conflict_stance.h"
 #include "mapping/value_order.h"
 
 namespace trailgate {
@@ -42,8 +43,8 @@ class ConflictJudge {
       result_.write.reset();
       result_.ties.clear();
     }
-    if (result_.write && result_.has_loser && !found_.empty() && rules_.RanksWholeRows()) {
-      result_.lost_version = rules_.VersionOf(found_);
+    if (result_.outcome != Outcome::kFailed && rules_.RanksWholeRows()) {
+      NoteLostVersion();
     }
     return std::move(result_);
   }
@@ -54,9 +55,51 @@ class ConflictJudge {
   using Outcome = Judgement::Outcome;
   using Trend = ConflictRules::Trend;
 
+  void NoteLostVersion() {
+    const bool has_tied = !result_.ties.empty();
+    if (result_.write) {
+      if ((result_.has_loser || has_tied) && !found_.empty()) {
+        result_.lost_version = rules_.VersionOf(found_);
+      }
+      return;
+    }
+    if (given_.is_echo || row_.operation == Operation::kDelete) {
+      return;
+    }
+    const std::span<Value> image = NewImage();
+    for (std::size_t column = 0; column < image.size(); ++column) {
+      image[column] = NewValue(row_, column);
+    }
+    const std::uint64_t offered = rules_.VersionOf(image);
+    // If both sides have made this version, the one that deletes it gets it back from the other.
+    const bool is_twin = has_tied && offered == rules_.VersionOf(found_);
+    if (is_twin ? rules_.LetsUpdatesWin() && row_.operation == Operation::kUpdate
+                : rules_.LetsDeletesWin() && (result_.has_loser || has_tied)) {
+      result_.lost_version = offered;
+    }
+  }
+
+  // Where deletes win, a loser is heard of again only if its key has been inserted anew. A delete
+  // may then have removed the new row on one side, and the old one on the other.
+  void JudgeEchoWhereDeletesWin() {
+    const bool is_delete = row_.operation == Operation::kDelete;
+    if (!is_delete || !found_.empty()) {
+      result_.conflict = is_delete ? Conflict::kDeleteRowExists : Conflict::kInsertRowExists;
+      Fail(
+          "its key was deleted and inserted again while the other side changed it, so rules that "
+          "let the delete win cannot make the sides agree",
+          "let the update win, with DELETEROWEXISTS DISCARD and UPDATEROWMISSING OVERWRITE, and "
+          "make this row the same on both sides");
+    }
+  }
+
   void JudgeEcho() {
     const Group& group = rules_.GroupsFor(Conflict::kUpdateRowExists).front();
-    if (found_.empty()) {
+    const bool swaps_inserts = !rules_.GroupsFor(Conflict::kInsertRowExists).empty() &&
+                               Overwrites(Conflict::kInsertRowExists);
+    if (row_.operation == Operation::kDelete || (rules_.LetsDeletesWin() && !swaps_inserts)) {
+      JudgeEchoWhereDeletesWin();
+    } else if (found_.empty()) {
       result_.conflict = Conflict::kUpdateRowMissing;
       result_.write = MappedRow{.layout = &layout_, .after = row_.after};
       result_.outcome = Outcome::kRestored;
@@ -87,22 +130,47 @@ class ConflictJudge {
       return;
     }
     const Conflict conflict = is_update ? Conflict::kUpdateRowMissing : Conflict::kDeleteRowMissing;
-    if (Meets(conflict) && SettleRow(conflict)) {
+    if (!Meets(conflict)) {
+      return;
+    }
+    // The other side's delete cannot tell that there was such an update, and wins.
+    if (is_update && ChangesNothing() && HasMirrorImage()) {
+      result_.outcome = Outcome::kIgnored;
+      return;
+    }
+    if (SettleRow(conflict)) {
       InsertNewImage();
     }
     result_.has_loser = is_update;
   }
 
+  [[nodiscard]] bool ChangesNothing() const {
+    for (std::size_t column = 0; column < row_.before.size(); ++column) {
+      if (rules_.IsComparable(column) &&
+          (row_.before[column].IsAbsent() || Modifies(row_, column))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   void JudgeFoundRow() {
+    const bool is_delete = row_.operation == Operation::kDelete;
     std::vector<Value> scratch;
     const MappedRow guarded = rules_.Guarded(row_, scratch);
     for (std::size_t column = 0; column < guarded.expected.size() && !differing_; ++column) {
-      if (!rules_.AreAlike(column, guarded.expected[column], found_[column])) {
+      if (rules_.AreAlike(column, guarded.expected[column], found_[column])) {
+        continue;
+      }
+      if (is_delete) {
+        result_.conflict = Conflict::kDeleteRowExists;
+        result_.has_loser = true;
+      }
+      if (!is_delete || rules_.IsComparedOnDelete(column)) {
         differing_ = column;
       }
     }
-    if (row_.operation == Operation::kDelete) {
-      result_.has_loser = differing_.has_value();
+    if (is_delete) {
       if (!differing_ ||
           (Meets(Conflict::kDeleteRowExists) && SettleRow(Conflict::kDeleteRowExists))) {
         result_.write = MappedRow{&layout_, Operation::kDelete, row_.before};
@@ -154,10 +222,11 @@ class ConflictJudge {
 
   // Returns whether the change wins.
   bool SettleRow(Conflict conflict) {
-    if (conflict != Conflict::kDeleteRowMissing && SidesWouldSwap()) {
-      Fail(
-          "an update has raced a delete, and under these rules the row would stay on one side only",
-          "let the update win, with DELETEROWEXISTS DISCARD and UPDATEROWMISSING OVERWRITE");
+    if (conflict != Conflict::kDeleteRowMissing) {
+      CheckRaceWithDelete();
+      TakeSide(conflict);
+    }
+    if (result_.outcome == Outcome::kFailed) {
       return false;
     }
     if (Overwrites(conflict)) {
@@ -168,6 +237,33 @@ class ConflictJudge {
       Discard();
     }
     return false;
+  }
+
+  void CheckRaceWithDelete() {
+    using enum Conflict;
+    const bool revives =
+        !rules_.GroupsFor(kUpdateRowMissing).empty() && Overwrites(kUpdateRowMissing);
+    // What the deleting side had merged or added before is gone there, and stays on the other.
+    if (revives && !rules_.RanksWholeRows() && HasMirrorImage()) {
+      Fail(
+          "an update has raced a delete, and a row whose columns are settled apart cannot be "
+          "brought back alike on both sides",
+          "let the delete win, with DELETEROWEXISTS OVERWRITE and UPDATEROWMISSING DISCARD; or "
+          "mark rows as deleted with an update");
+    } else if (SidesWouldSwap()) {
+      Fail(
+          "an update has raced a delete, and under these rules the row would stay on one side only",
+          rules_.RanksWholeRows()
+              ? "let the update win, with DELETEROWEXISTS DISCARD and UPDATEROWMISSING OVERWRITE"
+              : "let the delete win, with DELETEROWEXISTS OVERWRITE and UPDATEROWMISSING DISCARD");
+    }
+  }
+
+  void TakeSide(Conflict conflict) {
+    result_.takes_side = true;
+    if (TakesSide(given_.shared_stance, conflict)) {
+      Fail(DescribeSharedStance(given_.shared_stance, conflict), std::string(kSharedStanceRemedy));
+    }
   }
 
   [[nodiscard]] bool Overwrites(Conflict conflict) const {
@@ -236,6 +332,9 @@ class ConflictJudge {
     after_ = NewImage();
     for (const Group& group : groups) {
       SettleGroup(group, groups.size() == 1);
+      if (IsSettledBySide(group, groups.size() == 1)) {
+        TakeSide(conflict);
+      }
     }
     const bool writes = !std::ranges::all_of(after_, &Value::IsAbsent);
     if (writes) {
@@ -267,6 +366,20 @@ class ConflictJudge {
         Discard();
       }
     }
+  }
+
+  [[nodiscard]] bool IsSettledBySide(const Group& group, bool is_whole_row) const {
+    if (!group.method || group.IsRanked() || group.method == Method::kUseDelta) {
+      return false;
+    }
+    const bool is_left_alone =
+        row_.operation == Operation::kUpdate && rules_.TrendOf(group, row_) == Trend::kUntouched;
+    const auto differs = [&](std::size_t column) {
+      return rules_.IsComparable(column) &&
+             !rules_.AreAlike(column, NewValue(row_, column), found_[column]);
+    };
+    return (is_whole_row || (!is_left_alone && IsContested(group))) &&
+           std::ranges::any_of(group.columns, differs);
   }
 
   // Whether the target has other values than the change started from, or than an insert brings.

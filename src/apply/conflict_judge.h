@@ -35,9 +35,12 @@ struct Judgement {
   bool lacks_rule = false;
   // Something that one of the sides wrote is in neither's table afterwards.
   bool has_loser = false;
+  // OVERWRITE, IGNORE or DISCARD has chosen between two rows that differ.
+  bool takes_side = false;
   // From TiePlace().
   std::vector<std::string> ties;
   // ConflictRules::VersionOf() the row that it replaces or deletes, if an echo could restore that.
+  // Where deletes win, also of a change that has lost.
   std::optional<std::uint64_t> lost_version;
   // The row that it met. Empty if there was none.
   std::span<const Value> found;
@@ -57,8 +60,11 @@ struct ConflictCase {
   std::function<WayBack()> way_back;
   // The source's trail keeps the changes that it has had from the target.
   bool has_echoes = false;
-  // The row is an insert of a version that has lost here, and that the source has since taken.
+  // The row is an insert of a version that has lost here, and that the source has since taken; or
+  // the source's delete of one.
   bool is_echo = false;
+  // SharedStance() with the Replicat that leads the other way, if that is known.
+  std::string_view shared_stance;
 };
 
 // "version = 7", on one line.

@@ -1,7 +1,7 @@
 #include "apply/conflict_log.h"
 
-#include <absl/strings/numbers.h>
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <array>
@@ -66,41 +66,28 @@ void ConflictLog::Open(Target& target, const CheckpointKey& key) {
   }
   group_ = key.group_name;
   shape_ = std::make_shared<const WriteShape>(std::move(shape));
-  ReadTies(target);
-  ReadLostVersions(target, Judgement::Outcome::kApplied);
-  ReadLostVersions(target, Judgement::Outcome::kRestored);
+  target.ReadLatestConflicts(*shape_->table, [this](std::span<const Value> row) { Recall(row); });
   Keep();
 }
 
-void ConflictLog::ReadTies(Target& target) {
-  const TargetTable& table = *shape_->table;
-  const std::size_t name = LogColumnNamed(table, "table_name");
-  const std::size_t key = LogColumnNamed(table, "row_key");
-  const std::size_t tied_at = LogColumnNamed(table, "tied_at");
-  Read(target, "decided_by", kDecidedByTie, [&](std::span<const Value> row) {
-    std::istringstream places{std::string(row[tied_at].Text())};
-    for (std::string place; std::getline(places, place);) {
-      Remember(HashOfTie(row[name].Text(), row[key].Text(), place));
-    }
-  });
+// The row has kRecalledConflictColumns.
+void ConflictLog::Recall(std::span<const Value> row) {
+  std::istringstream places{std::string(row[2].Text())};
+  for (std::string place; std::getline(places, place);) {
+    Remember(HashOfTie(row[0].Text(), row[1].Text(), place));
+  }
+  std::istringstream hashes{std::string(row[3].Text())};
+  for (std::uint64_t hash = 0; hashes >> hash;) {
+    Remember(hash);
+  }
 }
 
-void ConflictLog::ReadLostVersions(Target& target, Judgement::Outcome outcome) {
-  const std::size_t lost = LogColumnNamed(*shape_->table, "lost_version");
-  Read(target, "outcome", NameOfOutcome(outcome), [&](std::span<const Value> row) {
-    std::uint64_t version = 0;
-    if (absl::SimpleAtoi(std::string(row[lost].Text()), &version)) {
-      Remember(version);
-    }
-  });
-}
-
-void ConflictLog::Read(Target& target, std::string_view column, std::string_view value,
-                       const Target::RowTaker& take) const {
-  const WriteShape search{.table = shape_->table,
-                          .match = {{LogColumnNamed(*shape_->table, column), LogicalType::kText}}};
-  const Value sought(value);
-  target.ReadRows(search, {&sought, 1}, take);
+std::uint64_t ConflictLog::SideOf(const TableName& source, Conflict conflict,
+                                  std::string_view stance) {
+  const std::size_t place = std::min(static_cast<std::size_t>(conflict), stance.size());
+  const std::string text = fmt::format("{}\n{}\n{}", ToString(source), NameOfConflict(conflict),
+                                       stance.substr(place, 1));
+  return XXH3_64bits(text.data(), text.size());
 }
 
 std::uint64_t ConflictLog::TieOf(const MappedRow& row, const std::string& place) {
@@ -109,9 +96,9 @@ std::uint64_t ConflictLog::TieOf(const MappedRow& row, const std::string& place)
 
 // In the order of kConflictColumns.
 void ConflictLog::Add(const MappedRow& row, const BeginRecord& transaction,
-                      const Judgement& judgement) {
+                      const Judgement& judgement, std::optional<std::uint64_t> side) {
   const bool is_worth_keeping = judgement.has_loser || !judgement.ties.empty() ||
-                                judgement.failure ||
+                                judgement.failure || side ||
                                 judgement.outcome == Judgement::Outcome::kRestored;
   if (!judgement.conflict || !is_worth_keeping) {
     return;
@@ -129,10 +116,14 @@ void ConflictLog::Add(const MappedRow& row, const BeginRecord& transaction,
   AddImage(*row.layout, row.after);
   AddImage(*row.layout, judgement.found);
   AddText(fmt::to_string(fmt::join(judgement.ties, "\n")));
-  AddText(judgement.lost_version ? std::to_string(*judgement.lost_version) : "");
-  if (judgement.lost_version) {
-    Remember(*judgement.lost_version);
+  std::vector<std::uint64_t> hashes;
+  for (const std::optional<std::uint64_t>& hash : {judgement.lost_version, side}) {
+    if (hash) {
+      hashes.push_back(*hash);
+      Remember(*hash);
+    }
   }
+  AddText(fmt::to_string(fmt::join(hashes, " ")));
   for (const std::string& place : judgement.ties) {
     Remember(TieOf(row, place));
   }

@@ -13,7 +13,8 @@
 namespace trailgate {
 
 // The target's table of conflicts, which is written with the rows that it is about. It also
-// remembers where rows have tied, and which versions have lost, each as a hash.
+// remembers where rows have tied, which versions have lost, and which sides it has taken, each as a
+// hash.
 class ConflictLog {
  public:
   // Call between transactions.
@@ -22,11 +23,15 @@ class ConflictLog {
 
   // A number for a tie of this change's row at that TiePlace().
   [[nodiscard]] static std::uint64_t TieOf(const MappedRow& row, const std::string& place);
+  // One for having settled such a conflict of that table as the stance says.
+  [[nodiscard]] static std::uint64_t SideOf(const TableName& source, Conflict conflict,
+                                            std::string_view stance);
   [[nodiscard]] bool IsEmpty() const { return hashes_.empty(); }
   [[nodiscard]] bool Has(std::uint64_t hash) const { return hashes_.contains(hash); }
 
   // Passes over a conflict in which nothing was lost or tied, as between two deltas.
-  void Add(const MappedRow& row, const BeginRecord& transaction, const Judgement& judgement);
+  void Add(const MappedRow& row, const BeginRecord& transaction, const Judgement& judgement,
+           std::optional<std::uint64_t> side);
 
   // What has been added, into the open transaction.
   void Write(Target& target);
@@ -36,10 +41,7 @@ class ConflictLog {
   void Forget();
 
  private:
-  void ReadTies(Target& target);
-  void ReadLostVersions(Target& target, Judgement::Outcome outcome);
-  void Read(Target& target, std::string_view column, std::string_view value,
-            const Target::RowTaker& take) const;
+  void Recall(std::span<const Value> row);
   void Remember(std::uint64_t hash);
   void AddText(std::string_view text);
   void AddTime(Timestamp time);

@@ -57,9 +57,14 @@ class FailureHandler {
   // Call first, between transactions. Conflict rules act only after it.
   void ExpectConflicts(Target& target, const GroupSettings& settings, const CheckpointKey& key);
 
-  // Call for each echo: a change that the source has had from the target. Returns whether it could
-  // be that of a row which has lost a conflict here, and so is for PlanEcho().
-  [[nodiscard]] bool NoteEcho();
+  // Call for each echo: a change that the source has had from the target. Throws if it shows that
+  // both sites have settled a conflict in their own favour, or both in the other's.
+  void NoteEcho(const TableName& source, const std::optional<std::string>& shared_stance);
+  // Whether an echo could be that of a row which has lost a conflict here, and so is for
+  // PlanEcho().
+  [[nodiscard]] bool HasLosers() const {
+    return !conflict_log_.IsEmpty() || (HoldsRowsBack() && !journal_.empty());
+  }
   void PlanEcho(BoundMap& bound, const SourceChange& change, const MappedRow& row);
 
   // Call these between target transactions.
@@ -162,6 +167,8 @@ class FailureHandler {
   std::vector<Loss> losses_;
   ConflictLog conflict_log_;
   bool is_two_way_ = false;
+  // By source table, as of its last echo.
+  std::map<TableName, std::string> shared_stances_;
   // As of the open transaction.
   std::map<TableName, WayBack> ways_back_;
   // Tables that lately had none, so that a ranking column may fall without a second look.

@@ -5,10 +5,13 @@
 // and the results are folded and written. So conflicts cost one query for each table of a plan,
 // however many there are.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
 
+#include "apply/conflict_stance.h"
 #include "apply/error_policy.h"
 #include "apply/failure_handler.h"
 #include "apply/locked_rows.h"
@@ -69,22 +72,41 @@ void FailureHandler::PlanGuarded(const ConflictRules& rules, const MappedRow& ro
   planner_.Add(rules.Guarded(row, guard_));
 }
 
-bool FailureHandler::NoteEcho() {
+void FailureHandler::NoteEcho(const TableName& source,
+                              const std::optional<std::string>& shared_stance) {
   is_two_way_ = true;
-  return !conflict_log_.IsEmpty() || (HoldsRowsBack() && !journal_.empty());
+  if (!shared_stance) {
+    return;
+  }
+  shared_stances_[source] = *shared_stance;
+  for (std::size_t place = 0; place < shared_stance->size(); ++place) {
+    const auto conflict = static_cast<Conflict>(place);
+    if (TakesSide(*shared_stance, conflict) &&
+        conflict_log_.Has(ConflictLog::SideOf(source, conflict, *shared_stance))) {
+      throw Error(ErrorCode::kInvalidInput,
+                  fmt::format("table {} has had a conflict, and {}", ToString(source),
+                              DescribeSharedStance(*shared_stance, conflict)),
+                  std::string(kSharedStanceRemedy));
+    }
+  }
 }
 
 // With care, the change that it has lost to may be in the journal, and not judged yet.
 void FailureHandler::PlanEcho(BoundMap& bound, const SourceChange& change, const MappedRow& row) {
-  guard_.resize(row.after.size());
+  const bool is_delete = row.operation == Operation::kDelete;
+  if (is_delete && !bound.map.Conflicts()->LetsDeletesWin()) {
+    return;
+  }
+  guard_.resize(row.layout->columns.size());
   for (std::size_t column = 0; column < guard_.size(); ++column) {
-    guard_[column] = NewValue(row, column);
+    guard_[column] = is_delete ? row.before[column] : NewValue(row, column);
   }
   const std::uint64_t version = bound.map.Conflicts()->VersionOf(guard_);
   if (careful_) {
     Plan({.bound = &bound,
           .change = change,
-          .row = MappedRow{.layout = row.layout, .after = guard_},
+          .row = is_delete ? MappedRow{row.layout, Operation::kDelete, guard_}
+                           : MappedRow{.layout = row.layout, .after = guard_},
           .echoed = version});
   } else if (conflict_log_.Has(version)) {
     throw NeedsCare();
@@ -112,15 +134,12 @@ void FailureHandler::WriteJournal(Target& target, Storage& storage) {
 }
 
 WayBack FailureHandler::WayBackFrom(Target& target, const TargetTable& table) {
-  if (is_two_way_) {
-    return WayBack::kLikely;
-  }
   const auto [known, is_new] = ways_back_.try_emplace(table.name, WayBack::kPossible);
   if (const std::optional<bool> is_captured = is_new ? target.IsCaptured(table) : std::nullopt) {
     known->second = *is_captured ? WayBack::kLikely : WayBack::kNone;
     one_way_until_[table.name] = Deadline(*is_captured ? Milliseconds(0) : kOneWayTime);
   }
-  return known->second;
+  return known->second == WayBack::kPossible && is_two_way_ ? WayBack::kLikely : known->second;
 }
 
 std::optional<FailureHandler::Judgements> FailureHandler::JudgeRun(Target& target,
@@ -165,6 +184,7 @@ Judgement FailureHandler::JudgeEntry(Target& target, const Entry& entry, LockedR
     const WayBack known = WayBackFrom(target, *row.layout->table);
     return known == WayBack::kPossible && !has_echoes ? WayBack::kLikely : known;
   };
+  const TableName& source = entry.change.row.schema->table.name;
   const ConflictCase given{
       .rules = *rules,
       .row = row,
@@ -173,7 +193,8 @@ Judgement FailureHandler::JudgeEntry(Target& target, const Entry& entry, LockedR
           [&](const std::string& place) { return is_known(ConflictLog::TieOf(row, place)); },
       .way_back = way_back,
       .has_echoes = has_echoes,
-      .is_echo = entry.echoed.has_value()};
+      .is_echo = entry.echoed.has_value(),
+      .shared_stance = shared_stances_[source]};
   Judgement judgement = JudgeConflict(given, storage);
   for (const std::string& place : judgement.ties) {
     fresh.insert(ConflictLog::TieOf(row, place));
@@ -265,7 +286,13 @@ void FailureHandler::Account(std::uint32_t origin, const Judgement& judgement) {
     counts.unresolved += judgement.outcome == kFailed ? 1 : 0;
     counts.ignores += judgement.outcome == kIgnored ? 1 : 0;
   }
-  conflict_log_.Add(row, entry.change.place.transaction, judgement);
+  std::optional<std::uint64_t> side;
+  const std::optional<ConflictClauses>& clauses = entry.bound->map.Rule().conflicts;
+  if (judgement.takes_side && judgement.outcome != kFailed && judgement.conflict && clauses) {
+    side = ConflictLog::SideOf(entry.change.row.schema->table.name, *judgement.conflict,
+                               StanceOf(*clauses));
+  }
+  conflict_log_.Add(row, entry.change.place.transaction, judgement, side);
   // All but echoes were counted when they were planned.
   if (judgement.outcome == kRestored) {
     ++tally_.Of(*entry.bound, judgement.write.value_or(row).operation);

@@ -6,6 +6,8 @@
 
 #include "params/ddl_settings.h"
 
+#include "apply/conflict_stance.h"
+
 namespace trailgate {
 namespace {
 
@@ -137,7 +139,7 @@ void PathGuard::PrepareToFollow(const TableSchema& source) {
   parts_.batch.Writer().Connection().Mark(ToText(AsWritten(JourneyOf(source, ""))));
 }
 
-bool PathGuard::TurnsBackReplicated(const TableSchema& source, std::string_view via) {
+const PathGuard::Replicated& PathGuard::Examine(const TableSchema& source, std::string_view via) {
   auto& of_table = turned_back_[&source];
   auto known = of_table.find(via);
   if (known == of_table.end()) {
@@ -146,7 +148,18 @@ bool PathGuard::TurnsBackReplicated(const TableSchema& source, std::string_view 
     const auto is_open = [&](const Mapper::Flow& flow) {
       return IsOpen(flow.route.rule->toggles, journey, via, flow.route.target);
     };
-    known = of_table.emplace(via, !flows.empty() && std::ranges::none_of(flows, is_open)).first;
+    Replicated found{.turns_back = !flows.empty() && std::ranges::none_of(flows, is_open)};
+    for (const Mapper::Flow& flow : flows) {
+      const TableRule& rule = *flow.route.rule;
+      if (CourseOf(rule.toggles, journey, flow.route.target, false) != Course::kReturnsToTable) {
+        continue;
+      }
+      found.is_echo = true;
+      if (rule.conflicts && journey.stops.size() == 2) {
+        found.shared_stance = SharedStance(StanceOf(*rule.conflicts), journey.stance);
+      }
+    }
+    known = of_table.emplace(via, std::move(found)).first;
   }
   return known->second;
 }
@@ -183,7 +196,9 @@ PathGuard::Course PathGuard::CourseOf(const Toggles& toggles, const Journey& jou
     return IsInDatabaseOf(stop, target, copies_count);
   };
   const auto is_target = [&](const Journey::Stop& stop) {
-    return is_here(stop) && stop.table.schema == target.schema &&
+    // An engine without schemas names one only as a source.
+    const bool has_no_schemas = target.schema.empty() && !target.name.empty();
+    return is_here(stop) && (has_no_schemas || stop.table.schema == target.schema) &&
            (stop.table.name == target.name || stop.table.name == kAnyTable);
   };
   if (std::ranges::any_of(earlier, is_target)) {
@@ -223,7 +238,10 @@ Transit PathGuard::MakeTransit(const BoundMap& bound, const TableSchema& source,
   if (!transit.is_open || !marking_.shows) {
     return transit;
   }
-  const Journey written = AsWritten(journey);
+  Journey written = AsWritten(journey);
+  if (const std::optional<ConflictClauses>& conflicts = bound.map.Rule().conflicts) {
+    written.stance = StanceOf(*conflicts);
+  }
   // Then only the names of tables keep these changes from looping.
   const bool stays = IsInDatabaseOf(journey.stops.back(), transit.target, true);
   DescribeJourney(written, transit);

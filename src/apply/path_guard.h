@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -32,9 +33,19 @@ class PathGuard {
   // Between transactions. Without a checkpoint, as for the rows of a snapshot, it marks nothing.
   PathGuard(const Parts& parts, Target& target);
 
+  // What is known of a change that a Replicat wrote to the source.
+  struct Replicated {
+    bool turns_back = false;
+    // It has been in its target table, and is not just left out by a parameter.
+    bool is_echo = false;
+    // SharedStance() with the Replicat that wrote it, if that took it straight from the target.
+    std::optional<std::string> shared_stance;
+  };
+  [[nodiscard]] const Replicated& Examine(const TableSchema& source, std::string_view via);
+
   // Whether no MAP takes it. That is known without its targets, which may be gone by now.
   [[nodiscard]] bool TurnsBack(const TableSchema& source, std::string_view via) {
-    return !via.empty() && TurnsBackReplicated(source, via);
+    return !via.empty() && Examine(source, via).turns_back;
   }
   [[nodiscard]] bool TurnsBack(const Ddl& ddl);
 
@@ -64,7 +75,6 @@ class PathGuard {
  private:
   enum class Course : std::uint8_t { kGoesOn, kReturnsToTable, kReturnsToDatabase };
 
-  [[nodiscard]] bool TurnsBackReplicated(const TableSchema& source, std::string_view via);
   // `own` is what the last database says of the change: its `via`.
   [[nodiscard]] bool IsOpen(const Toggles& toggles, const Journey& journey, std::string_view own,
                             const TableName& target);
@@ -87,7 +97,7 @@ class PathGuard {
   Marking marking_;
   bool makes_calls_;
   // By table and journey. The trail's reader keeps the schemas alive.
-  std::map<const TableSchema*, std::map<std::string, bool, std::less<>>> turned_back_;
+  std::map<const TableSchema*, std::map<std::string, Replicated, std::less<>>> turned_back_;
   std::set<std::string> warnings_;
 };
 

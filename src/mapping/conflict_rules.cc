@@ -59,16 +59,16 @@ ConflictRules::ConflictRules(const RuleScope& scope, const Pairing& pairing)
       }
     }
   }
-  WatchDeletes();
+  WatchVersions();
 }
 
 // Where the other side inserts an update's row again, a delete by key alone would drop that version
 // unseen. It still wins, but as a conflict, so that the row is kept and can be restored.
-void ConflictRules::WatchDeletes() {
+void ConflictRules::WatchVersions() {
   const std::span<const Group> missing = GroupsFor(Conflict::kUpdateRowMissing);
-  if (!RanksWholeRows() || missing.empty() ||
-      missing.front().method != Resolution::Method::kOverwrite ||
-      std::ranges::count(compared_on_delete_, true) > 0) {
+  watches_versions_ = RanksWholeRows() && !missing.empty() &&
+                      missing.front().method == Resolution::Method::kOverwrite;
+  if (!watches_versions_ || std::ranges::count(compared_on_delete_, true) > 0) {
     return;
   }
   groups_.at(static_cast<std::size_t>(Conflict::kDeleteRowExists)) = {missing.front()};
@@ -142,7 +142,9 @@ MappedRow ConflictRules::Guarded(const MappedRow& row, std::vector<Value>& scrat
     guarded.after = std::span(scratch).last(width);
   } else {
     for (std::size_t column = 0; column < width; ++column) {
-      expected[column] = compared_on_delete_[column] ? row.before[column] : Value();
+      const bool is_expected =
+          compared_on_delete_[column] || (watches_versions_ && IsComparable(column));
+      expected[column] = is_expected ? row.before[column] : Value();
     }
   }
   for (const std::size_t column : layout_.key) {
@@ -180,6 +182,7 @@ void ConflictRules::GuardGroup(const Group& group, const MappedRow& row, std::sp
     }
     if (trend == Trend::kAdvances) {
       after[column] = NewValue(row, column);
+      expected[column] = watches_versions_ && !ChangesKey(row) ? row.before[column] : Value();
     } else if (trend == Trend::kUntouched) {
       after[column] = Value();
     } else if (group.IsRanked()) {

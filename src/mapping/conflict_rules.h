@@ -55,6 +55,13 @@ class ConflictRules {
     return groups.size() == 1 && groups.front().IsRanked();
   }
 
+  // Where whole rows are ranked, and an update races a delete.
+  [[nodiscard]] bool LetsUpdatesWin() const { return watches_versions_; }
+  [[nodiscard]] bool LetsDeletesWin() const {
+    return RanksWholeRows() && !watches_versions_ &&
+           !GroupsFor(Conflict::kUpdateRowMissing).empty();
+  }
+
   // A hash of the table's name and these values, however they are spelt. It is stored.
   [[nodiscard]] std::uint64_t VersionOf(std::span<const Value> image) const;
 
@@ -80,6 +87,10 @@ class ConflictRules {
 
   // Its values come from the source's row alone, and so mean the same on both sides.
   [[nodiscard]] bool IsComparable(std::size_t column) const;
+  // Guarded() may expect more than these, only to see which version a delete removes.
+  [[nodiscard]] bool IsComparedOnDelete(std::size_t column) const {
+    return compared_on_delete_[column];
+  }
   [[nodiscard]] bool IsKey(std::size_t column) const;
   [[nodiscard]] LogicalType TypeOf(std::size_t column) const;
   [[nodiscard]] const Location& Where() const { return scope_.Rule().source.where; }
@@ -94,7 +105,7 @@ class ConflictRules {
   [[nodiscard]] std::pair<std::string, std::string> NamesOnBothSides(std::size_t column) const;
   [[nodiscard]] bool NeedsOldValue(Operation operation, std::size_t column) const;
   [[nodiscard]] Error OldValueNotLogged(std::size_t column) const;
-  void WatchDeletes();
+  void WatchVersions();
   void GuardGroup(const Group& group, const MappedRow& row, std::span<Value> expected,
                   std::span<Value> after) const;
   void GuardUpdate(const MappedRow& row, std::span<Value> expected, std::span<Value> after) const;
@@ -108,6 +119,8 @@ class ConflictRules {
   std::vector<bool> compared_on_delete_;
   // ON UPDATE KEYANDMOD.
   bool compares_modified_ = false;
+  // No version may be replaced or deleted unseen, as it may have to be restored.
+  bool watches_versions_ = false;
 };
 
 // An update leaves out large values that it did not change.

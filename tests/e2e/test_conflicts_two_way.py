@@ -8,7 +8,7 @@ import pytest
 from conflicting import STOCK, logged_conflicts, resolve, schema_of
 from harness.database import Database
 from harness.mysql_database import MySqlDatabase
-from sites import Sites, every_table
+from sites import Sites, checkpoint_table, every_table
 from support import discards
 
 POSTGRES = pytest.param(("source", "target"), id="postgresql", marks=pytest.mark.all_versions)
@@ -205,3 +205,165 @@ def test_rules_that_would_keep_a_row_on_one_side_only_stop(sites, home, capture,
 
     for replicat in sites.replicats:
         assert "the row would stay on one side only" in home.refusal(replicat)
+
+
+def always(method):
+    conflicts = ["INSERTROWEXISTS", "UPDATEROWEXISTS", "UPDATEROWMISSING", "DELETEROWEXISTS"]
+    return ", ".join(resolve(conflict, method) for conflict in conflicts)
+
+
+def change_rules(sites, link, old, new):
+    parameters = sites.home.path / f"dirprm/r{link}.prm"
+    parameters.write_text(parameters.read_text().replace(old, new))
+
+
+RACES = {
+    "updates": ("UPDATE stock SET note = 'a'", "UPDATE stock SET note = 'b'"),
+    "inserts": [f"INSERT INTO stock VALUES (7, 0, 0, '{site}')" for site in "ab"],
+    "delete": ("DELETE FROM stock WHERE id = 0", "UPDATE stock SET note = 'b' WHERE id = 0"),
+}
+
+
+@pytest.mark.parametrize(
+    "fixtures, method, race",
+    [
+        (MIXED.values[0], "OVERWRITE", "inserts"),
+        (MIXED.values[0], "OVERWRITE", "delete"),
+        (POSTGRES.values[0], "IGNORE", "updates"),
+        pytest.param(MYSQL.values[0], "OVERWRITE", "updates", marks=pytest.mark.mysql),
+    ],
+)
+def test_the_same_winner_on_both_sides_stops_until_one_yields(sites, home, method, race):
+    pair_up(sites, 1, stock=always(method))
+    for site, change in zip("ab", RACES[race]):
+        sites[site].execute(change)
+    # Under IGNORE, only a change that is applied shows the other side's rules.
+    sites["b"].execute("INSERT INTO stock VALUES (9, 0, 0, 'no conflict')")
+    home.catch_up("ea", "eb")
+    home.catch_up("rab", "rba", "ea")
+
+    for _ in range(2):
+        assert f"both sides have {method}" in home.refusal("rab")
+
+    change_rules(sites, "ab", method, "IGNORE" if method == "OVERWRITE" else "OVERWRITE")
+    home.catch_up("rab")
+
+
+def test_a_conflict_stops_before_it_is_written_if_the_other_rules_are_known(sites, home):
+    pair_up(sites, 1, stock=always("OVERWRITE"))
+    sites["b"].execute("INSERT INTO stock VALUES (9, 0, 0, 'no conflict')")
+    sites.settle()
+    sites["b"].execute("UPDATE stock SET note = 'b' WHERE id = 9")
+    sites.carry("ba")
+    for site in "ab":
+        sites[site].execute(f"UPDATE stock SET note = '{site}' WHERE id = 0")
+    home.catch_up("ea")
+
+    assert "both sides have OVERWRITE" in home.refusal("rab")
+    assert sites["b"].value("SELECT note FROM stock WHERE id = 0") == "b"
+
+
+def test_one_side_may_always_win(sites):
+    pair_up(sites, 2, stock=always("OVERWRITE"))
+    change_rules(sites, "ba", "OVERWRITE", "IGNORE")
+    for race in RACES.values():
+        for site, change in zip("ab", race):
+            sites[site].execute(change)
+    sites["b"].execute("INSERT INTO stock VALUES (9, 0, 0, 'b')")
+
+    assert agreed_rows(sites, "stock") == [(1, 0, 0, "a"), (7, 0, 0, "a"), (9, 0, 0, "b")]
+
+
+def test_an_update_that_changes_nothing_does_not_undo_a_delete(sites):
+    pair_up(sites, 1, stock=newest(on_delete="DISCARD"))
+    sites["a"].execute("DELETE FROM stock")
+    sites["b"].execute("UPDATE stock SET note = note")
+
+    assert agreed_rows(sites, "stock") == []
+
+
+def test_the_same_update_on_both_sides_outlives_a_delete_on_both(sites):
+    pair_up(sites, 1, stock=newest(on_delete="DISCARD"))
+    sites["a"].execute("UPDATE stock SET version = 1; DELETE FROM stock")
+    sites["b"].execute("UPDATE stock SET version = 1")
+
+    assert agreed_rows(sites, "stock") == [(0, 1, 0, "")]
+
+
+def test_a_winning_delete_that_may_have_removed_a_new_row_stops(sites, home):
+    pair_up(sites, 1, stock=newest(on_missing="IGNORE"))
+    sites["a"].execute("DELETE FROM stock")
+    sites["b"].execute("DELETE FROM stock; INSERT INTO stock VALUES (0, 1, 0, 'new')")
+    sites["b"].execute("UPDATE stock SET version = 2")
+    sites.carry("ba")
+    sites["a"].execute("UPDATE stock SET version = 3")
+    home.catch_up("ea")
+
+    assert "deleted and inserted again" in home.refusal("rab")
+
+
+def test_versions_that_a_partial_comparison_would_miss_are_restored(sites):
+    compared = "COMPARECOLS (ON UPDATE KEYINCLUDING (version), ON DELETE KEYINCLUDING (version))"
+    rules = f"{compared}, {newest(on_delete='DISCARD')}"
+    pair_up(sites, 1, tied=rules, level=rules)
+    sites["a"].execute("UPDATE tied SET version = 1, note = 'a'")
+    sites["b"].execute("UPDATE tied SET version = 1, note = 'z'")
+    sites["a"].execute("UPDATE tied SET version = 2; DELETE FROM tied; DELETE FROM level")
+    sites["b"].execute("UPDATE level SET note = 'z'")
+
+    assert agreed_rows(sites, "tied") == [(0, 1, 0, "z")]
+    assert agreed_rows(sites, "level") == [(0, 0, 0, "z")]
+
+
+@pytest.mark.parametrize("on_delete", ["", f", {resolve('DELETEROWEXISTS', 'DISCARD')}"])
+def test_a_counter_is_not_brought_back_after_a_delete(sites, home, on_delete):
+    pair_up(sites, 1, stock=f"{ADD_UP}, {resolve('UPDATEROWMISSING', 'OVERWRITE')}{on_delete}")
+    sites["a"].execute("UPDATE stock SET units = 5, version = 1; DELETE FROM stock")
+    sites["b"].execute("UPDATE stock SET units = 3, version = 2")
+    home.catch_up("eb")
+
+    assert "let the delete win" in home.refusal("rba")
+
+
+def test_a_delete_wins_over_counters(sites):
+    deletes = f"{resolve('UPDATEROWMISSING', 'DISCARD')}, {resolve('DELETEROWEXISTS', 'OVERWRITE')}"
+    pair_up(sites, 1, stock=f"{ADD_UP}, {deletes}")
+    sites["a"].execute("UPDATE stock SET units = 5, version = 1; DELETE FROM stock")
+    sites["b"].execute("UPDATE stock SET units = 3, version = 2")
+
+    assert agreed_rows(sites, "stock") == []
+
+
+@pytest.mark.parametrize("fixtures", [POSTGRES, MYSQL, MIXED])
+def test_only_the_latest_conflicts_are_read_at_a_start(sites, home):
+    pair_up(sites, 1, stock=newest())
+    sites["a"].execute("UPDATE stock SET version = 1, note = 'z'")
+    sites["b"].execute("UPDATE stock SET version = 1, note = 'm'")
+    sites.carry("ab")
+    sites["a"].execute("UPDATE stock SET note = 'a'")
+    home.catch_up("ea")
+    assert "have tied" in home.refusal("rab")
+
+    conflicts = f"{checkpoint_table(sites['b'])}_conflicts"
+    sites["b"].execute(f"INSERT INTO {conflicts} (id) VALUES (1000000)")
+
+    home.catch_up("rab")
+    assert sites["b"].value("SELECT note FROM stock") == "a"
+
+
+def test_changes_that_a_parameter_leaves_out_do_not_make_a_chain_a_pair(
+    home, source, target, sqlite
+):
+    sites = Sites(home, a=source, b=target, c=sqlite)
+    sites.create(STOCK.format("stock"), "INSERT INTO stock VALUES (0, 9, 0, '')")
+    home.commands(f"DBLOGIN SOURCEDB {target.url}", "ADD TRANDATA public.* ALLCOLS")
+    sites.link("ab")
+    sites.capture("b")
+    sites.apply("bc", "IGNOREREPLICATES", f"MAP public.stock, TARGET main.stock, {newest()};")
+    source.execute("INSERT INTO stock VALUES (1, 0, 0, '')")
+    sites.carry("ab")
+    target.execute("UPDATE stock SET version = 3 WHERE id = 0")
+
+    sites.carry("bc")
+
+    assert sqlite.query("SELECT id, version FROM stock") == [(0, 3)]

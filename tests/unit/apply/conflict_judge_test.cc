@@ -71,7 +71,9 @@ class ConflictJudgeTest : public ParameterFileTest {
       if (step < steps && random() % 2 == 0) {
         const RaceRow before = side.row;
         write(side.row, random);
-        side.trail.push_back({before, side.row});
+        if (!before.empty() || !side.row.empty()) {
+          side.trail.push_back({before, side.row});
+        }
       } else if (!input.empty()) {
         if (!Apply(input.front(), side)) {
           return false;
@@ -89,12 +91,14 @@ class ConflictJudgeTest : public ParameterFileTest {
     const ConflictRules& rules = *map_->Conflicts();
     const std::vector<Value> old_image = ImageOfRaceRow(change.before);
     const std::vector<Value> after = ImageOfRaceRow(change.after);
-    if (change.is_echo && (after.empty() || !side.lost.contains(rules.VersionOf(after)))) {
+    const bool is_delete = after.empty();
+    if (change.is_echo && ((is_delete && !rules.LetsDeletesWin()) ||
+                           !side.lost.contains(rules.VersionOf(is_delete ? old_image : after)))) {
       return true;
     }
     MappedRow row{.layout = &map_->Layout(), .after = after};
-    if (!change.is_echo && !old_image.empty()) {
-      row.operation = after.empty() ? Operation::kDelete : Operation::kUpdate;
+    if (is_delete || (!change.is_echo && !old_image.empty())) {
+      row.operation = is_delete ? Operation::kDelete : Operation::kUpdate;
       row.before = old_image;
     }
     const RaceRow held = side.row;
@@ -203,6 +207,29 @@ TEST_F(ConflictJudgeTest, RowsThatAreDeletedAndInsertedAgainConverge) {
         row[3] = std::to_string(random());
       }));
       ASSERT_EQ(sides[0].row, sides[1].row) << on_delete << seed;
+    }
+  }
+}
+
+TEST_F(ConflictJudgeTest, WhereDeletesWinOnlyKeysThatAreInsertedAgainStopASide) {
+  UseRules(
+      "RESOLVECONFLICT (INSERTROWEXISTS, (DEFAULT, USEMAX (version))),"
+      "RESOLVECONFLICT (UPDATEROWEXISTS, (DEFAULT, USEMAX (version))),"
+      "RESOLVECONFLICT (UPDATEROWMISSING, (DEFAULT, IGNORE)),"
+      "RESOLVECONFLICT (DELETEROWEXISTS, (DEFAULT, OVERWRITE)),"
+      "RESOLVECONFLICT (DELETEROWMISSING, (DEFAULT, IGNORE))");
+  for (const bool inserts : {false, true}) {
+    for (unsigned seed = 0; seed < 5 * kRaces; ++seed) {
+      const bool ended = Race(seed, [&](RaceRow& row, std::mt19937& random) {
+        if (row.empty() ? !inserts : random() % 3 == 0) {
+          row.clear();
+          return;
+        }
+        row.resize(kRaceColumns.size(), "1");
+        AddToRaceRow(row, 1, 1);
+        row[3] = std::to_string(random());
+      });
+      ASSERT_TRUE(ended ? sides[0].row == sides[1].row : inserts) << inserts << ' ' << seed;
     }
   }
 }
