@@ -68,6 +68,28 @@ bool IsBehind(const TableLoad& load, const Checkpoint& replicat) {
          (load.csn < replicat.csn && load.held_at < replicat.position);
 }
 
+// A Replicat that takes over in another home is not paused, and reads the loads only once. So they
+// are committed with the seat's row, and fail if that has changed.
+void CommitLoadsWhileSeated(const Group& replicat, const CheckpointKey& key,
+                            std::span<const TableLoad> loads, Target& target) {
+  const std::optional<Seat> seat = FindSeat(replicat, target);
+  if (!seat) {
+    target.CommitLoads(key, loads);
+    return;
+  }
+  RequireSeatIsHere(replicat, target);
+  try {
+    target.WriteLoads(key, {}, loads);
+    target.Commit(seat->key, seat->row, seat->row);
+  } catch (const Error& error) {
+    if (error.Code() == ErrorCode::kFenced) {
+      target.Rollback();
+      RequireSeatIsHere(replicat, target);
+    }
+    throw;
+  }
+}
+
 }  // namespace
 
 TableLoads ReadLoads(const Group& replicat, Target& target) {
@@ -302,8 +324,7 @@ void Handover::StartAgain(const TablePair& pair) {
 
 // Under a pause. The Replicat's schema changes may have altered other records.
 void Handover::SaveAndShow(std::span<const TableLoad> loads) {
-  RequireSeatIsHere(feed_.replicat.group, *target_);
-  target_->CommitLoads(key_, loads);
+  CommitLoadsWhileSeated(feed_.replicat.group, key_, loads, *target_);
   loads_ = ReadLoads(feed_.replicat.group, *target_);
   WriteHeldTables(key_.group_name, loads_);
 }

@@ -191,3 +191,31 @@ def test_only_the_home_that_was_last_active_moves_or_deletes_the_checkpoint(
     active.process.stop()
     active.home.commands("DELETE REPLICAT rep1")
     assert target.count("trailgate.checkpoint") == 0
+
+
+def test_a_takeover_while_a_load_is_being_booked_stops_the_load(
+    pipeline, home, source, target, cleanup
+):
+    pipeline.create(LEDGER)
+    pipeline.add_groups()
+    pipeline.start()
+    write_ledger(source, 2)
+    pipeline.wait_until_equal()
+    reload = "RELOAD TABLE public.ledger, REPLICAT rep1"
+    home.commands(reload)
+    booked = target.rows("trailgate.checkpoint_loads")
+    gate = cleanup.enter_context(target.session())
+    gate.execute("BEGIN; LOCK trailgate.checkpoint_loads IN EXCLUSIVE MODE")
+    load = home.start_commands(reload)
+    waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+    waiting += " AND relation = 'trailgate.checkpoint_loads'::regclass"
+    home.wait_until(lambda: target.value(waiting), "the load to reach its books")
+
+    load.should_be_running = False
+    gate.execute(
+        "UPDATE trailgate.checkpoint SET log_csn = 1, rba = rba + 1"
+        " WHERE group_name = 'REP1:seat'; COMMIT"
+    )
+
+    assert "active in another home" in load.failure()
+    assert target.rows("trailgate.checkpoint_loads") == booked
