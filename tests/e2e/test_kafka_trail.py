@@ -11,12 +11,13 @@ import pytest
 
 import bank
 from harness.home import Home
-from harness.kafka import PRODUCE_REQUEST, Kafka
+from harness.kafka import FETCH_REQUEST, PRODUCE_REQUEST, Kafka
 from harness.pipeline import Pipeline
 from support import LEDGER, NOTES, idle_slot, warnings_about, write_ledger
 
 NOT_ENOUGH_REPLICAS_AFTER_APPEND = 20
 MESSAGE_TOO_LARGE = 10
+STORAGE_ERROR = 56
 
 
 def through(cluster, home, source, target):
@@ -209,6 +210,43 @@ def test_an_outage_is_waited_out_and_nothing_is_acknowledged_meanwhile(
 
     write_ledger(source, 3)
     mocked.wait_until_equal()
+
+
+def test_a_topic_that_the_brokers_deny_for_a_while_is_waited_for(mocked, home, source, mock_kafka):
+    (home.path / "dirprm/kafka.properties").write_text("topic.metadata.refresh.interval.ms=200\n")
+    mocked.create(LEDGER)
+    mocked.add_groups()
+    mocked.start()
+    write_ledger(source, 3)
+    mocked.wait_until_equal()
+
+    with mock_kafka.denying(topic_of(mocked)):
+        write_ledger(source, 3)
+        for group in ("ext1", "rep1"):
+            home.wait_until(lambda: warnings_about(home, group, "there is no topic"), "a warning")
+
+    write_ledger(source, 3)
+    mocked.wait_until_equal()
+
+
+def test_a_topic_that_never_appears_is_refused(mocked, home, mock_kafka):
+    mocked.create(LEDGER)
+    mocked.add_groups()
+
+    with mock_kafka.denying(topic_of(mocked)):
+        assert "check its name; or create it" in home.refusal("ext1")
+
+
+def test_a_message_that_the_brokers_never_hand_over_is_not_awaited_in_silence(
+    mocked, home, source, mock_kafka
+):
+    mocked.create(LEDGER)
+    mocked.add_groups()
+    write_ledger(source, 1)
+    home.catch_up("ext1")
+    mock_kafka.fail_requests(FETCH_REQUEST, *[STORAGE_ERROR] * 2000)
+
+    assert "does not hand over offset" in home.run("logdump", mocked.trail, status=1).output()
 
 
 def test_both_groups_follow_the_leader_from_broker_to_broker(home, source, target, cleanup):

@@ -17,6 +17,8 @@ from harness.lifetime import PATIENCE_SECONDS
 REAL_CLUSTER = os.environ.get("TRAILGATE_TEST_KAFKA")
 
 PRODUCE_REQUEST = 0
+FETCH_REQUEST = 1
+UNKNOWN_TOPIC = 3
 
 _library = ctypes.CDLL("librdkafka.so.1")
 
@@ -115,6 +117,15 @@ class Kafka:
         finally:
             for broker in brokers:
                 _check(_call("mock_broker_set_up", self._own_cluster(), broker))
+
+    @contextlib.contextmanager
+    def denying(self, topic: str) -> Iterator[None]:
+        """The mock says that there is no such topic, as a broker that has just started may."""
+        _call("mock_topic_set_error", self._own_cluster(), topic.encode(), UNKNOWN_TOPIC)
+        try:
+            yield
+        finally:
+            _call("mock_topic_set_error", self._own_cluster(), topic.encode(), 0)
 
     def fail_requests(self, api_key: int, *errors: int) -> None:
         """The mock answers its next requests of that kind with these errors of the protocol."""

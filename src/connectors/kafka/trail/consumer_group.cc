@@ -91,7 +91,8 @@ class ConsumerGroup final : public Election {
   }
 
   [[nodiscard]] Error JoinFailure(rd_kafka_resp_err_t code) const {
-    return client_.Failure(code, fmt::format("join consumer group {} for topic {}", name_, topic_));
+    return DoubtMissingTopic(
+        client_.Failure(code, fmt::format("join consumer group {} for topic {}", name_, topic_)));
   }
 
   std::string topic_;

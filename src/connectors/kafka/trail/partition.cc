@@ -4,6 +4,8 @@
 #include <sys/eventfd.h>
 
 #include <algorithm>
+#include <mutex>
+#include <set>
 #include <utility>
 
 #include "base/stop.h"
@@ -12,6 +14,8 @@ namespace trailgate::kafka {
 namespace {
 
 constexpr Milliseconds kLongestSilence{3000};
+// A cluster that creates topics by itself denies a new one for a moment.
+constexpr Milliseconds kTimeForTopicToAppear{3000};
 constexpr eventfd_t kArrivalSignal = 1;
 
 ClientOptions PartitionOptions() {
@@ -33,6 +37,27 @@ Error LostMessage(const Url& url, std::int64_t offset) {
   return TopicGap(url, fmt::format("no longer has offset {}: retention or compaction has taken it, "
                                    "or the topic was made anew",
                                    offset));
+}
+
+// Only a topic that this process has never found can be a mistake in its name.
+void RequireTopic(Client& client, const Url& url) {
+  static std::mutex mutex;
+  static std::set<std::string> found;
+  const Deadline deadline(kTimeForTopicToAppear);
+  bool exists = client.CountPartitions(url.topic) > 0;
+  while (!exists && !deadline.Passed()) {
+    Sleep(Milliseconds(100));
+    exists = client.CountPartitions(url.topic) > 0;
+  }
+  const std::string name = DescribeTopic(url);
+  const std::scoped_lock lock(mutex);
+  if (exists) {
+    found.insert(name);
+    return;
+  }
+  const Error missing(ErrorCode::kNotFound, fmt::format("there is no {}", name),
+                      "check its name; or create it, with one partition and cleanup.policy=delete");
+  throw found.contains(name) ? DoubtMissingTopic(missing) : Error(missing);
 }
 
 }  // namespace
@@ -66,10 +91,7 @@ Partition::Partition(const Url& url)
   }
   rd_kafka_queue_io_event_enable(queue_.get(), arrival_.Get(), &kArrivalSignal,
                                  sizeof(kArrivalSignal));
-  if (client_.CountPartitions(url.topic) == 0) {
-    throw Error(ErrorCode::kNotFound, fmt::format("there is no {}", DescribeTopic(url)),
-                "check its name; or create it, with one partition and cleanup.policy=delete");
-  }
+  RequireTopic(client_, url);
 }
 
 Partition::~Partition() {
@@ -97,6 +119,7 @@ void Partition::Seek(std::int64_t offset) {
   }
   StopFetching();
   next_ = offset;
+  overdue_.reset();
   silence_ = Deadline(kLongestSilence);
   if (rd_kafka_consume_start_queue(topic_.get(), kTrailPartition, offset, queue_.get()) != 0) {
     throw FetchFailure(rd_kafka_last_error());
@@ -189,6 +212,13 @@ void Partition::CheckStillThere() {
   if (range.low > next_ || range.high < reached) {
     throw LostMessage(url_, range.low > next_ ? next_ : reached - 1);
   }
+  // The library repeats a failing fetch for ever, and hides the markers of Kafka's transactions.
+  if (overdue_ == next_) {
+    throw Error(ErrorCode::kUnavailable,
+                fmt::format("{} does not hand over offset {}", DescribeTopic(url_), next_),
+                "see the brokers' logs, and check that no other program writes to the topic");
+  }
+  overdue_ = range.high > next_ ? std::optional(next_) : std::nullopt;
   silence_ = Deadline(kLongestSilence);
 }
 

@@ -28,14 +28,13 @@ struct OffsetRange {
 [[nodiscard]] Error TopicGap(const Url& url, std::string_view how);
 
 // A broker that has just started may deny a topic that exists, so kNotFound becomes kUnavailable.
-// The next Partition asks the cluster again.
 [[nodiscard]] Error DoubtMissingTopic(const Error& error);
 
 // Reads the trail's partition, and leaves out no offset. Failures are thrown as kUnavailable if
 // the brokers are away, and as kGap if messages are gone.
 class Partition {
  public:
-  // Throws kNotFound if there is no such topic.
+  // Throws kNotFound if there is no such topic, or kUnavailable if this process has seen it before.
   explicit Partition(const Url& url);
   Partition(const Partition&) = delete;
   Partition& operator=(const Partition&) = delete;
@@ -82,6 +81,8 @@ class Partition {
   std::int64_t known_end_ = 0;
   // The library hides an outage, so a long silence is a reason to ask.
   Deadline silence_;
+  // A message that existed, and had not come, when the brokers were last asked.
+  std::optional<std::int64_t> overdue_;
 };
 
 }  // namespace trailgate::kafka
