@@ -89,10 +89,8 @@ std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeCont
   rows_ = 0;
   TruncateStep step;
   // A run that must end does so before any of them joins it.
-  for (const TruncatedTable& table : truncate.tables) {
-    if (!IsPassedOver(place)) {
-      paths_.Enter(mapper_.MapsFor(*table.schema), *table.schema, table.via);
-    }
+  if (!IsPassedOver(place)) {
+    EnterPaths(truncate);
   }
   for (const TruncatedTable& table : truncate.tables) {
     SourceChange change = TruncateOf(table, place);
@@ -126,6 +124,12 @@ std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeCont
   }
   batch_.Truncate(std::move(step));
   return rows_;
+}
+
+void ChangeRouter::EnterPaths(const TruncateRecord& truncate) {
+  for (const TruncatedTable& table : truncate.tables) {
+    paths_.Enter(mapper_.MapsFor(*table.schema), *table.schema, table.via);
+  }
 }
 
 void ChangeRouter::RouteEcho(const RowRecord& row, const ChangeContext& place) {

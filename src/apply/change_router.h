@@ -70,6 +70,7 @@ class ChangeRouter {
   // Returns false, having done nothing, if earlier transactions must be committed first.
   [[nodiscard]] bool Perform(const Event& event, const SourceChange& change, bool starts_batch);
   void Skip(const EventActions& actions, const SourceChange& change);
+  void EnterPaths(const TruncateRecord& truncate);
   void AddTruncate(BoundMap& bound, const TruncatedTable& table, const SourceChange& change,
                    TruncateStep& step);
   void PassOver(const SourceChange& change, const Verdict& verdict);

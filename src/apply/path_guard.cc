@@ -221,7 +221,10 @@ bool PathGuard::IsInDatabaseOf(const Journey::Stop& stop, const TableName& targe
 
 std::vector<Mapper::Flow> PathGuard::FlowsOf(const Ddl& ddl) const {
   std::vector<Mapper::Flow> flows = parts_.mapper.FlowsOf(ddl.table);
-  return flows.empty() && ddl.new_name ? parts_.mapper.FlowsOf(*ddl.new_name) : flows;
+  if (flows.empty() && ddl.new_name) {
+    flows = parts_.mapper.FlowsOf(*ddl.new_name);
+  }
+  return flows;
 }
 
 bool PathGuard::IsOpen(const Ddl& ddl, const Toggles& toggles, const TableName& target) {

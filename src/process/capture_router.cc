@@ -53,28 +53,8 @@ void CaptureRouter::Route(const TruncateRecord& truncate) {
   for (const TruncatedTable& table : truncate.tables) {
     closed_now_.clear();
     for (const Branch& branch : BranchesOf(*table.schema)) {
-      CaptureRules::Output& output = *branch.output;
-      if (IsExcluded(table.user) || !Takes(branch, table.via) || !Enter(branch)) {
-        continue;
-      }
-      // A load's says that its table is empty.
-      if (table.schema->load != TableSchema::Load::kNone) {
-        if (output.written != nullptr) {
-          by_trail[branch.trail].push_back(
-              {.schema = output.written.get(),
-               .tokens = text_.AllocateArray<Value>(output.written->token_names.size())});
-        }
-        continue;
-      }
-      const bool passes = output.map.PassesTruncate(table, place, text_);
-      if (const Event* const event = output.map.Fired()) {
-        Act(branch, *event, TruncateOf(table, place));
-      }
-      if (passes && parts_.mapping.Rules().FollowsTruncate(output)) {
-        TruncatedTable& written = by_trail[branch.trail].emplace_back(table);
-        written.schema = output.written.get();
-        written.tokens = output.Tokens(table.tokens, text_);
-        ++open_counts_[branch.trail].Of(branch.flow).truncates;
+      if (!IsExcluded(table.user) && Takes(branch, table.via) && Enter(branch)) {
+        MapTruncate(branch, table, by_trail[branch.trail]);
       }
     }
   }
@@ -85,6 +65,31 @@ void CaptureRouter::Route(const TruncateRecord& truncate) {
   }
   for (const TruncatedTable& table : truncate.tables) {
     FinishChange(TruncateOf(table, place));
+  }
+}
+
+void CaptureRouter::MapTruncate(const Branch& branch, const TruncatedTable& table,
+                                std::vector<TruncatedTable>& of_trail) {
+  CaptureRules::Output& output = *branch.output;
+  // A load's says that its table is empty.
+  if (table.schema->load != TableSchema::Load::kNone) {
+    if (output.written != nullptr) {
+      of_trail.push_back(
+          {.schema = output.written.get(),
+           .tokens = text_.AllocateArray<Value>(output.written->token_names.size())});
+    }
+    return;
+  }
+  const ChangeContext& place = parts_.mapping.Tracker().Place();
+  const bool passes = output.map.PassesTruncate(table, place, text_);
+  if (const Event* const event = output.map.Fired()) {
+    Act(branch, *event, TruncateOf(table, place));
+  }
+  if (passes && parts_.mapping.Rules().FollowsTruncate(output)) {
+    TruncatedTable& written = of_trail.emplace_back(table);
+    written.schema = output.written.get();
+    written.tokens = output.Tokens(table.tokens, text_);
+    ++open_counts_[branch.trail].Of(branch.flow).truncates;
   }
 }
 

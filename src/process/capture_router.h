@@ -58,6 +58,8 @@ class CaptureRouter {
   [[nodiscard]] bool Enter(const Branch& branch);
   void MapRow(const Branch& branch, const RowRecord& row);
   void Write(const Branch& branch, const RowRecord& row);
+  void MapTruncate(const Branch& branch, const TruncatedTable& table,
+                   std::vector<TruncatedTable>& of_trail);
   void Act(const Branch& branch, const Event& event, const SourceChange& change);
   // The actions that concern no trail, and those that concern a whole one.
   void Perform(const Event& event, const SourceChange& change);
