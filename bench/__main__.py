@@ -4,7 +4,9 @@ import argparse
 import os
 import statistics
 import sys
+from pathlib import Path
 
+from bench.builds import compare_builds
 from bench.contenders import (
     BARE_QUERIES,
     ONE_WORKER,
@@ -36,7 +38,12 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="NAME", help="from the list below (all)")
     parser.add_argument("--runs", type=int, default=4, metavar="N", help="runs of each (4)")
     parser.add_argument("--scale", type=float, default=1, metavar="F", help="size factor (1)")
+    parser.add_argument(
+        "--against", type=Path, metavar="PROGRAM", help="race another build on these backlogs"
+    )
     arguments = parser.parse_args()
+    if arguments.against and not set(arguments.names) <= {workload.name for workload in WORKLOADS}:
+        parser.error("--against takes only backlogs, such as pgbench and bulk-insert")
     if unknown := set(arguments.names) - set(summaries):
         parser.error(f"no benchmark is called {min(unknown)}; --help lists them")
     if arguments.runs < 1 or not 0 < arguments.scale <= 1000:
@@ -98,6 +105,11 @@ def main() -> None:
     unwind_on_signals()
     version = run_client(postgres_program("postgres"), "--version").decode().strip()
     print(f"{version}, {len(os.sched_getaffinity(0))} cores, sizes x {arguments.scale:g}")
+    if arguments.against:
+        for workload in WORKLOADS:
+            if workload.name in (arguments.names or ["pgbench"]):
+                print(compare_builds(workload, arguments.against, arguments.runs, arguments.scale))
+        return
     for measurement in MEASUREMENTS:
         if measurement.name in arguments.names or not arguments.names:
             print(f"\n{measurement.name}: {measurement.summary}", flush=True)

@@ -31,7 +31,7 @@ class Process:
         script.write_text(stdin)
         with script.open() as given, self._stdout.open("w") as out, self._stderr.open("w") as err:
             self._child = subprocess.Popen(
-                [*home.launcher, PROGRAM, *arguments],
+                [*home.launcher, home.program, *arguments],
                 cwd=home.path,
                 env=home.environment,
                 stdin=given,
@@ -107,6 +107,7 @@ class Home:
         # For the processes that are started from now on.
         self.environment = clean_environment()
         self.launcher: list[str] = []
+        self.program = PROGRAM
         self.processes: list[Process] = []
         return self
 
@@ -118,7 +119,7 @@ class Home:
 
     def _kill_background(self) -> bool:
         """Returns whether START, or Manager, had left any process in this home."""
-        command = f"{PROGRAM.resolve()}\0run\0".encode()
+        command = f"{self.program.resolve()}\0run\0".encode()
         found = False
         for process in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):

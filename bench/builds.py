@@ -1,0 +1,58 @@
+"""This build against another, to tell whether a change has slowed it."""
+
+import contextlib
+import statistics
+from pathlib import Path
+
+from bench.contenders import FINISH_LINE, Result, Trailgate
+from bench.race import SETTINGS, check_target, restore, write_backlog
+from bench.workloads import Workload
+from harness.database import run_client
+from harness.home import PROGRAM, Home
+from harness.server import Server, postgres_program
+
+
+def describe(results: list[Result]) -> str:
+    parts = [f"{statistics.median(result.seconds for result in results):.2f} s"]
+    for process in results[0].usage_by_process:
+        used = statistics.median(result.usage_by_process[process].cpu_seconds for result in results)
+        parts.append(f"{process} {used:.2f} s CPU")
+    return ", ".join(parts)
+
+
+def compare_builds(workload: Workload, other: Path, runs: int, scale: float) -> str:
+    """Every run reads the same backlog, through a slot of its own, into a target of its own."""
+    # Each goes first in every other pair.
+    is_ours = [number % 4 in (0, 3) for number in range(2 * runs)]
+    with contextlib.ExitStack() as stack:
+        slots = {"max_replication_slots": str(2 * runs)}
+        source_server = stack.enter_context(Server(SETTINGS | slots))
+        target_server = stack.enter_context(Server(SETTINGS))
+        source = source_server.create_database("source")
+        workload.prepare(source, scale)
+        source.execute(f"CREATE TABLE {FINISH_LINE} (id integer PRIMARY KEY)")
+        dump = run_client(postgres_program("pg_dump"), source.url)
+        restore(dump, target_server, "pattern", workload.job).close()
+
+        contenders = []
+        for number, ours in enumerate(is_ours):
+            target = target_server.create_database(f"target{number}", "TEMPLATE pattern")
+            home = stack.enter_context(Home())
+            home.program = PROGRAM if ours else other.absolute()
+            contenders.append(Trailgate(source, target, workload.job, home))
+        write_backlog(workload, source, scale)
+        source_server.admin.execute("CHECKPOINT")
+
+        results: dict[bool, list[Result]] = {True: [], False: []}
+        for ours, contender in zip(is_ours, contenders):
+            target_server.admin.execute("CHECKPOINT")
+            results[ours].append(contender.catch_up())
+        for contender in contenders[:2]:
+            check_target("Trailgate", workload.job, source, contender.target)
+
+    ratios = [new.seconds / old.seconds for new, old in zip(results[True], results[False])]
+    return (
+        f"{workload.name}: this build {describe(results[True])}"
+        f" | the other {describe(results[False])} | {statistics.median(ratios) - 1:+.1%}"
+        f" (single runs {min(ratios) - 1:+.0%} to {max(ratios) - 1:+.0%})"
+    )
