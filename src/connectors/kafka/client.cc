@@ -248,6 +248,7 @@ void Client::CheckReachable() {
   }
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): its callbacks change the client
 rd_kafka_resp_err_t Client::Ask(const std::function<rd_kafka_resp_err_t(int)>& call) {
   rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
   for (const int timeout_ms : kAskTimeoutsMs) {

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <tuple>
+
 namespace trailgate {
 namespace {
 
@@ -85,7 +87,7 @@ TEST_F(DdlFitTest, ASharedTableTakesAColumnOnceAndRefusesToLoseValues) {
   EXPECT_THAT(
       Fit(DdlFlow::Role::kKeeper, {{.kind = kAddColumn, .column = {"price", Numeric(8, 2)}}}),
       IsEmpty());
-  EXPECT_THROW(Fit(DdlFlow::Role::kKeeper, {Reprice(Numeric(8, 4))}), Error);
+  EXPECT_THROW(std::ignore = Fit(DdlFlow::Role::kKeeper, {Reprice(Numeric(8, 4))}), Error);
 }
 
 TEST_F(DdlFitTest, AMappedMirrorFollowsOnlyTheColumnsThatArePairedByName) {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "connectors/kafka/trail/kafka_trail.h"
 #include "connectors/kafka/trail/partition.h"
@@ -16,8 +17,8 @@ constexpr int kMembershipPollMs = 50;
 // offsets: the position is the checkpoint's business.
 class ConsumerGroup final : public Election {
  public:
-  ConsumerGroup(const Url& url, const std::string& name)
-      : topic_(url.topic), name_(name), client_(url, Options()) {
+  ConsumerGroup(const Url& url, std::string name)
+      : topic_(url.topic), name_(std::move(name)), client_(url, Options()) {
     const Handle<rd_kafka_topic_partition_list_t> topics(rd_kafka_topic_partition_list_new(1));
     rd_kafka_topic_partition_list_add(topics.get(), topic_.c_str(), RD_KAFKA_PARTITION_UA);
     const rd_kafka_resp_err_t code = rd_kafka_subscribe(client_.Get(), topics.get());

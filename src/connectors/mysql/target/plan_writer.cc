@@ -31,6 +31,16 @@ std::size_t MostRows(Form form) {
   }
 }
 
+std::size_t BytesInStatement(const WriteShape& shape, std::span<const Value> row,
+                             std::size_t key_copies) {
+  std::size_t bytes = 0;
+  for (std::size_t place = 0; place < row.size(); ++place) {
+    const std::size_t copies = place < shape.match.size() ? key_copies : 1;
+    bytes += copies * (row[place].Text().size() + kBytesAroundValue);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 std::optional<Refusal> PlanWriter::Write(std::span<const std::string_view> opening,
@@ -73,11 +83,7 @@ void PlanWriter::WriteRows(const RowStep& step, std::size_t index) {
     const std::size_t most_rows = is_lax ? 1 : MostRows(form);
     std::size_t rows = 0;
     for (std::size_t bytes = 0; first + rows < step.row_count && rows < most_rows; ++rows) {
-      std::size_t place = 0;
-      for (const Value& value : plan_.Row(step, first + rows)) {
-        const std::size_t copies = place++ < shape.match.size() ? key_copies : 1;
-        bytes += copies * (value.Text().size() + kBytesAroundValue);
-      }
+      bytes += BytesInStatement(shape, plan_.Row(step, first + rows), key_copies);
       if (rows > 0 && (bytes > most_bytes || needs_lax(first + rows))) {
         break;
       }
