@@ -80,7 +80,8 @@ def run_stages(workload: Workload, scale: float) -> tuple[dict[str, Cost], int, 
         }
         check_target("Trailgate", MIRROR, source, target)
         trail_bytes = sum(path.stat().st_size for path in near.trail_files())
-        return costs, source.value(CHANGES[workload.name]), trail_bytes
+        changes = source.value(CHANGES[workload.name])
+    return costs, changes, trail_bytes
 
 
 def describe_stages(workload: Workload, runs: int, scale: float) -> str:
