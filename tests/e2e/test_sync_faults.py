@@ -87,8 +87,8 @@ def test_survives_a_restart_of_the_source_during_the_load(home, target):
 @pytest.mark.all_versions
 def test_a_read_gives_way_to_a_statement_that_waits_for_its_table(home, source, target):
     slow_ledger(source)
-    # With more than the sockets can hold, the server is still reading.
-    write_ledger(source, 1, rows_each=30_000, memo_bytes=500)
+    # With more than the sockets can hold, which may be 36 MB, the server is still reading.
+    write_ledger(source, 1, rows_each=1000, memo_bytes=100_000)
     process = start_sync(home, source, target, "--max-rate", "4MB", "--until-caught-up")
     wait_for_copying(home, source)
     source.execute("TRUNCATE ledger; INSERT INTO ledger VALUES (1, 'after')")
