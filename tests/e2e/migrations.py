@@ -74,7 +74,8 @@ MYSQL = [
        END;
        CALL migrate()""",
     "ALTER TABLE orders MODIFY total bigint NOT NULL, MODIFY note text",
-    "ALTER TABLE customers ADD token double DEFAULT (rand())",
+    # Only MariaDB lets a new column's default be random.
+    "ALTER TABLE customers ADD token double DEFAULT (0.5 /*M! * rand() */)",
     "ALTER TABLE orders ADD tax decimal(8, 3) DEFAULT 1.256",
     "ALTER TABLE orders MODIFY tax decimal(8, 1)",
     """CREATE TABLE clicks_new LIKE clicks;
