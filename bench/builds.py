@@ -4,8 +4,8 @@ import contextlib
 import statistics
 from pathlib import Path
 
-from bench.contenders import FINISH_LINE, Result, Trailgate
-from bench.race import SETTINGS, check_target, restore, write_backlog
+from bench.contenders import Result, Trailgate
+from bench.race import SETTINGS, alternating, check_target, prepare_source, restore, write_backlog
 from bench.workloads import Workload
 from harness.database import run_client
 from harness.home import PROGRAM, Home
@@ -22,15 +22,12 @@ def describe(results: list[Result]) -> str:
 
 def compare_builds(workload: Workload, other: Path, runs: int, scale: float) -> str:
     """Every run reads the same backlog, through a slot of its own, into a target of its own."""
-    # Each goes first in every other pair.
-    is_ours = [number % 4 in (0, 3) for number in range(2 * runs)]
+    is_ours = alternating(runs)
     with contextlib.ExitStack() as stack:
         slots = {"max_replication_slots": str(2 * runs)}
         source_server = stack.enter_context(Server(SETTINGS | slots))
         target_server = stack.enter_context(Server(SETTINGS))
-        source = source_server.create_database("source")
-        workload.prepare(source, scale)
-        source.execute(f"CREATE TABLE {FINISH_LINE} (id integer PRIMARY KEY)")
+        source = prepare_source(workload, source_server, scale)
         dump = run_client(postgres_program("pg_dump"), source.url)
         restore(dump, target_server, "pattern", workload.job).close()
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from bench.contenders import FINISH_LINE, TIMEOUT_SECONDS
-from bench.race import SETTINGS, write_backlog
+from bench.race import SETTINGS, alternating, prepare_source, write_backlog
 from bench.workloads import WORKLOADS, Workload
 from harness.database import Database
 from harness.home import Home, Process
@@ -113,9 +113,7 @@ def compare(workload: Workload, open_output: OpenOutput, runs: int, scale: float
     """Every run reads the same backlog, through a slot of its own."""
     with contextlib.ExitStack() as stack:
         server = stack.enter_context(Server(SETTINGS | {"max_replication_slots": str(2 * runs)}))
-        source = server.create_database("source")
-        workload.prepare(source, scale)
-        source.execute(f"CREATE TABLE {FINISH_LINE} (id integer PRIMARY KEY)")
+        source = prepare_source(workload, server, scale)
         homes = [stack.enter_context(Home()) for _ in range(2 * runs)]
         for home in homes:
             Pipeline(home, source, source).add_extract()
@@ -124,9 +122,8 @@ def compare(workload: Workload, open_output: OpenOutput, runs: int, scale: float
         server.admin.execute("CHECKPOINT")
 
         alone, together = [], []
-        for number, home in enumerate(homes):
-            # Each goes first in every other pair.
-            if number % 4 in (0, 3):
+        for is_alone, home in zip(alternating(runs), homes):
+            if is_alone:
                 alone.append(time_extract(home))
             else:
                 with open_output(home, changes) as output:

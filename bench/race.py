@@ -33,6 +33,18 @@ SETTINGS = {
 }
 
 
+def prepare_source(workload: Workload, server: Server, scale: float) -> Database:
+    source = server.create_database("source")
+    workload.prepare(source, scale)
+    source.execute(f"CREATE TABLE {FINISH_LINE} (id integer PRIMARY KEY)")
+    return source
+
+
+def alternating(runs: int) -> list[bool]:
+    """True for the turns of the first of two contenders. Each goes first in every other pair."""
+    return [number % 4 in (0, 3) for number in range(2 * runs)]
+
+
 def restore(dump: bytes, server: Server, name: str, job: Job) -> Database:
     database = server.create_database(name)
     options = ["--no-psqlrc", "--set=ON_ERROR_STOP=1"]
@@ -68,9 +80,7 @@ def race(workload: Workload, scale: float, trailgate_first: bool) -> dict[str, R
     with contextlib.ExitStack() as stack:
         source_server = stack.enter_context(Server(SETTINGS))
         target_server = stack.enter_context(Server(SETTINGS))
-        source = source_server.create_database("source")
-        workload.prepare(source, scale)
-        source.execute(f"CREATE TABLE {FINISH_LINE} (id integer PRIMARY KEY)")
+        source = prepare_source(workload, source_server, scale)
         source.execute("VACUUM ANALYZE")
         dump = run_client(postgres_program("pg_dump"), source.url)
 

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from bench.contenders import FINISH_LINE, TIMEOUT_SECONDS
+from bench.contenders import TIMEOUT_SECONDS
 from bench.jobs import MIRROR
 from bench.messages import CHANGES
-from bench.race import SETTINGS, check_target, restore, write_backlog
+from bench.race import SETTINGS, check_target, prepare_source, restore, write_backlog
 from bench.workloads import WORKLOADS, Workload
 from harness.database import run_client
 from harness.home import Home
@@ -60,9 +60,7 @@ def run_stages(workload: Workload, scale: float) -> tuple[dict[str, Cost], int, 
     with contextlib.ExitStack() as stack:
         source_server = stack.enter_context(Server(SETTINGS))
         target_server = stack.enter_context(Server(SETTINGS))
-        source = source_server.create_database("source")
-        workload.prepare(source, scale)
-        source.execute(f"CREATE TABLE {FINISH_LINE} (id integer PRIMARY KEY)")
+        source = prepare_source(workload, source_server, scale)
         dump = run_client(postgres_program("pg_dump"), source.url)
         target = restore(dump, target_server, "target", MIRROR)
         near, far = stack.enter_context(Home()), stack.enter_context(Home())
