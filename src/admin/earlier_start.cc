@@ -6,7 +6,7 @@
 
 #include "admin/group_arguments.h"
 #include "admin/group_database.h"
-#include "base/file_removal.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "home/group_lock.h"
 #include "home/layout.h"

@@ -25,7 +25,7 @@ const TableRule* RuleThatTakes(const Stage& stage, const ListedTable& table) {
   const GroupSettings& settings = stage.settings;
   const auto found = std::ranges::find_if(settings.rules, [&](const TableRule& rule) {
     return (IsReplicat(stage) ? rule.target.has_value() : rule.trail == stage.trail) &&
-           Matches(rule.source, table) && !settings.exclusions.Remove(rule.source, table);
+           settings.exclusions.Admit(rule.source, table);
   });
   return found == settings.rules.end() ? nullptr : &*found;
 }

@@ -14,10 +14,6 @@ namespace {
 // They travel in the cursor. Only a key that is used again and again gives more than one.
 constexpr std::size_t kMostLaterKeys = 32;
 
-std::string_view WithoutPadding(std::string_view text) {
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 // People write 7.5 for 7.50, a UUID in capitals, and a char(n) without its blanks.
 bool IsSpellingOf(const std::string& typed, std::string_view stored, const ColumnType& type) {
   if (typed == stored) {
@@ -38,7 +34,8 @@ bool IsSpellingOf(const std::string& typed, std::string_view stored, const Colum
     case LogicalType::kBoolean:
       return EqualsIgnoreCase(typed, text == "t" ? "true" : "false");
     default:
-      return type.padded ? WithoutPadding(typed) == WithoutPadding(text) : typed == text;
+      return type.padded ? WithoutTrailingSpaces(typed) == WithoutTrailingSpaces(text)
+                         : typed == text;
   }
 }
 

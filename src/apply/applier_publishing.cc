@@ -14,8 +14,7 @@ void Applier::NoteUnpublished(const Ddl& ddl) {
     return;
   }
   log_.Info(fmt::format("DDL at CSN {} makes no message: {}", csn, OnOneLine(ddl.statement)));
-  const bool creates =
-      ddl.Has(SchemaChange::Kind::kCreateTable) || ddl.Has(SchemaChange::Kind::kCreateLike);
+  const bool creates = ddl.CreatesTable();
   if (ddl.rewrite == Ddl::Rewrite::kAlways || (ddl.rewrite != Ddl::Rewrite::kNone && !creates)) {
     log_.Warning(fmt::format(
         "That change may have written rows of {0} that the log does not show. To publish them, run "
@@ -30,10 +29,7 @@ void Applier::NoteUnpublished(const Ddl& ddl) {
   std::vector<TableLoad> joined;
   for (const DdlFlow& flow : flows) {
     if (book_.Find(flow.pair) == nullptr) {
-      joined.push_back({.pair = flow.pair,
-                        .state = TableLoad::State::kJoined,
-                        .copied_at = csn,
-                        .may_empty = MayEmptyTarget(flow, book_)});
+      joined.push_back(TableLoad::MadeAt(flow.pair, csn, MayEmptyTarget(flow, book_)));
     }
   }
   Send(false);

@@ -95,8 +95,7 @@ bool FindsOneRowAtMost(const WriteShape& search) {
 std::span<const Value> WithNewKey(std::span<const Value> row, std::span<const std::size_t> columns,
                                   std::span<const Value> key, std::span<const Value> assigned,
                                   Storage& storage) {
-  const std::span<Value> after = storage.AllocateArray<Value>(row.size());
-  std::ranges::copy(row, after.begin());
+  const std::span<Value> after = storage.CopyArray(row);
   for (std::size_t part = 0; part < assigned.size(); ++part) {
     const Value& value = assigned[part];
     // A part that has not changed keeps the child's spelling.

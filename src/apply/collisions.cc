@@ -11,8 +11,7 @@ bool HasUniqueKey(const MappedRow& row) {
 
 // An update leaves out a large key that it did not change.
 std::span<const Value> NewImageWithKey(const MappedRow& row, Storage& storage) {
-  const std::span<Value> image = storage.AllocateArray<Value>(row.after.size());
-  std::ranges::copy(row.after, image.begin());
+  const std::span<Value> image = storage.CopyArray(row.after);
   for (const std::size_t index : row.layout->key) {
     image[index] = image[index].IsAbsent() ? row.before[index] : image[index];
   }

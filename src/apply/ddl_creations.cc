@@ -43,10 +43,7 @@ DdlStep DdlPlanner::Create(const DdlFlow& flow) const {
   } else if (ddl_.rewrite == Ddl::Rewrite::kAlways || has_old_rows) {
     step.saved = {Held(flow)};
   } else if (is_new && (earlier != nullptr || context_.settings.loads_new_tables)) {
-    step.saved = {{.pair = flow.pair,
-                   .state = TableLoad::State::kJoined,
-                   .copied_at = csn_,
-                   .may_empty = MayEmpty(flow)}};
+    step.saved = {TableLoad::MadeAt(flow.pair, csn_, MayEmpty(flow))};
   }
   return step;
 }
@@ -105,10 +102,7 @@ void DdlPlanner::Vacate(const DdlFlow& flow, DdlStep& step) const {
     return;
   }
   if (!is_gone || (step.change && !HasWildcardTarget(*flow.rule))) {
-    step.saved.push_back({.pair = flow.pair,
-                          .state = TableLoad::State::kJoined,
-                          .held_at = TableLoad::kGivenUp,
-                          .may_empty = MayEmpty(flow)});
+    step.saved.push_back(TableLoad::Vacated(flow.pair, MayEmpty(flow)));
   } else if (earlier != nullptr) {
     step.ended.push_back(flow.pair);
   }

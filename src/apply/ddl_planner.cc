@@ -14,10 +14,6 @@ namespace {
 using DdlKind = SchemaChange::Kind;
 using enum DdlFlow::Role;
 
-bool Creates(const Ddl& ddl) {
-  return ddl.Has(DdlKind::kCreateTable) || ddl.Has(DdlKind::kCreateLike);
-}
-
 // Whether rows that were read after it would differ from those read before.
 bool Reshapes(const Ddl& ddl) {
   const auto is_in = [&](DdlKind kind) { return ddl.Has(kind); };
@@ -99,7 +95,7 @@ std::vector<DdlStep> DdlPlanner::Plan() const {
     if (HasItAlready(flow)) {
       continue;
     }
-    if (Creates(ddl_)) {
+    if (ddl_.CreatesTable()) {
       steps.push_back(Create(flow));
     } else if (ddl_.Has(DdlKind::kDropTable)) {
       steps.push_back(Drop(flow));
@@ -302,9 +298,9 @@ void DdlPlanner::Fit(const DdlFlow& flow, DdlStep& step) const try {
     std::erase_if(changes, [](const SchemaChange& change) {
       return change.kind == DdlKind::kCreateTable || change.kind == DdlKind::kCreateLike;
     });
-  } else if (flow.role == kHistory && Creates(ddl_)) {
+  } else if (flow.role == kHistory && ddl_.CreatesTable()) {
     changes = HistoryCreation(ddl_, *flow.rule);
-  } else if (!Creates(ddl_) && flow.role != kMirror) {
+  } else if (!ddl_.CreatesTable() && flow.role != kMirror) {
     changes.clear();
   }
 } catch (const Error& error) {

@@ -23,21 +23,15 @@ DdlStep DdlRouter::RecordsOfEcho(const Ddl& ddl, Csn csn) const {
   if (ddl.new_name || ddl.Has(kDropTable)) {
     for (const DdlFlow& flow : flows_of(ddl.table)) {
       if (!HasWildcardTarget(*flow.rule)) {
-        step.saved.push_back({.pair = flow.pair,
-                              .state = TableLoad::State::kJoined,
-                              .held_at = TableLoad::kGivenUp,
-                              .may_empty = MayEmptyTarget(flow, book)});
+        step.saved.push_back(TableLoad::Vacated(flow.pair, MayEmptyTarget(flow, book)));
       } else if (book.Find(flow.pair) != nullptr) {
         step.ended.push_back(flow.pair);
       }
     }
   }
-  if (ddl.new_name || ddl.Has(kCreateTable) || ddl.Has(kCreateLike)) {
+  if (ddl.new_name || ddl.CreatesTable()) {
     for (const DdlFlow& flow : flows_of(ddl.new_name.value_or(ddl.table))) {
-      step.saved.push_back({.pair = flow.pair,
-                            .state = TableLoad::State::kJoined,
-                            .copied_at = csn,
-                            .may_empty = MayEmptyTarget(flow, book)});
+      step.saved.push_back(TableLoad::MadeAt(flow.pair, csn, MayEmptyTarget(flow, book)));
     }
   }
   return step;

@@ -21,16 +21,10 @@ constexpr std::size_t kMostCollisionsInPlan = 250;
 constexpr std::chrono::seconds kPreventionTime{10};
 constexpr std::chrono::seconds kTrustTime{5};
 
-std::span<const Value> CopyOfImage(std::span<const Value> image, Storage& storage) {
-  const std::span<Value> copy = storage.AllocateArray<Value>(image.size());
-  std::ranges::copy(image, copy.begin());
-  return copy;
-}
-
 MappedRow CopyOfRow(MappedRow row, Storage& storage) {
   const bool has_one_image = row.before.data() == row.after.data();
-  row.after = CopyOfImage(row.after, storage);
-  row.before = has_one_image ? row.after : CopyOfImage(row.before, storage);
+  row.after = storage.CopyArray(row.after);
+  row.before = has_one_image ? row.after : storage.CopyArray(row.before);
   return row;
 }
 

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "expr/node.h"
 #include "syntax/utf8.h"
 
 namespace trailgate {

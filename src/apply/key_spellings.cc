@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "expr/node.h"
+#include "base/text.h"
 
 namespace trailgate {
 namespace {

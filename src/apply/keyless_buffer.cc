@@ -27,7 +27,7 @@ class KeylessBuffer : public TableBuffer {
     const std::optional<std::size_t> written =
         row.operation == Operation::kInsert ? std::nullopt : TakeWritten(row.before);
     if (!written) {
-      held_.push_back({.operation = row.operation, .before = Keep(row.before, plan.storage)});
+      held_.push_back({.operation = row.operation, .before = plan.storage.CopyArray(row.before)});
     }
     const std::size_t slot = written.value_or(held_.size() - 1);
     Held& held = held_[slot];
@@ -39,7 +39,7 @@ class KeylessBuffer : public TableBuffer {
           held.operation == Operation::kInsert ? std::nullopt : std::optional(Operation::kDelete);
       return;
     }
-    const std::span<Value> after = Keep(row.after, plan.storage);
+    const std::span<Value> after = plan.storage.CopyArray(row.after);
     const std::span<const Value> earlier = written ? held.after : row.before;
     for (std::size_t index = 0; index < earlier.size(); ++index) {
       if (after[index].IsAbsent()) {
@@ -74,12 +74,6 @@ class KeylessBuffer : public TableBuffer {
     std::span<const Value> after;
     std::uint32_t origin = 0;
   };
-
-  static std::span<Value> Keep(std::span<const Value> image, Storage& storage) {
-    const std::span<Value> kept = storage.AllocateArray<Value>(image.size());
-    std::ranges::copy(image, kept.begin());
-    return kept;
-  }
 
   [[nodiscard]] std::size_t Hash(std::span<const Value> image) const {
     std::size_t hash = 0;

@@ -10,6 +10,8 @@
 #include <tuple>
 #include <utility>
 
+#include "base/text.h"
+
 namespace trailgate {
 namespace {
 
@@ -30,7 +32,7 @@ Claim TableClaim(const TableName& table, const std::string& aspect) {
 // Empty unless it is printable ASCII.
 std::optional<std::size_t> HashWithoutCase(std::string_view text) {
   std::size_t hash = 0;
-  for (const char c : text.substr(0, text.find_last_not_of(' ') + 1)) {
+  for (const char c : WithoutTrailingSpaces(text)) {
     const auto byte = static_cast<unsigned char>(c);
     if (!absl::ascii_isprint(byte)) {
       return std::nullopt;
@@ -42,7 +44,7 @@ std::optional<std::size_t> HashWithoutCase(std::string_view text) {
 
 // Two sources of one table may spell a key with different padding, or to a different scale.
 std::string_view WithoutPadding(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of(' ') + 1);
+  text = WithoutTrailingSpaces(text);
   if (text.ends_with('0') && text.find('.') != std::string_view::npos) {
     text = text.substr(0, text.find_last_not_of('0') + 1);
     text.remove_suffix(text.ends_with('.') ? 1 : 0);

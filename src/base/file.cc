@@ -144,6 +144,12 @@ void ReplaceFileDurably(const std::filesystem::path& path, std::string_view cont
   SyncFolder(path.parent_path());
 }
 
+void RemoveFile(const std::filesystem::path& path) {
+  if (unlink(path.c_str()) != 0 && errno != ENOENT) {
+    throw SystemError("remove", path.native());
+  }
+}
+
 void CreateFolders(const std::filesystem::path& path) {
   std::vector<std::filesystem::path> missing;
   std::filesystem::path found = path;

@@ -68,6 +68,9 @@ class File {
 // After a crash the path holds the old contents or the new, never a mixture.
 void ReplaceFileDurably(const std::filesystem::path& path, std::string_view contents);
 
+// Does nothing if it does not exist.
+void RemoveFile(const std::filesystem::path& path);
+
 // Creates the folder and its missing parents, durably and private to their owner.
 void CreateFolders(const std::filesystem::path& path);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -25,6 +26,14 @@ class Storage {
   }
 
   [[nodiscard]] std::string_view Copy(std::string_view text);
+
+  // What the items view is not copied.
+  template <typename T>
+  [[nodiscard]] std::span<T> CopyArray(std::span<const T> items) {
+    const std::span<T> copy = AllocateArray<T>(items.size());
+    std::ranges::copy(items, copy.begin());
+    return copy;
+  }
 
   // Takes a share of `owner`, which holds `size` bytes.
   void Keep(std::shared_ptr<const void> owner, std::size_t size);

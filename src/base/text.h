@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,18 @@ namespace trailgate {
 // Whether it is a later byte of a UTF-8 character.
 [[nodiscard]] constexpr bool IsContinuationByte(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
+[[nodiscard]] constexpr std::string_view WithoutLeadingSpaces(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(' '), text.size()));
+}
+
+[[nodiscard]] constexpr std::string_view WithoutTrailingSpaces(std::string_view text) {
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+[[nodiscard]] constexpr std::string_view WithoutOuterSpaces(std::string_view text) {
+  return WithoutLeadingSpaces(WithoutTrailingSpaces(text));
 }
 
 // Encloses `text` in `quote`, doubling each one inside, as SQL and parameter files do.

@@ -41,7 +41,7 @@ class FeedAdvisor final : public DriftAdvisor {
     return feed == nullptr ? Dialect{}
                            : OpenDefinitionReader(feed->source)->Define({&table, 1}).at(0)->dialect;
   } catch (const Error& error) {
-    if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+    if (error.IsInterruption()) {
       throw;
     }
     return {};  // it has another name by now, or had one all along

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/file.h"
-#include "base/file_removal.h"
 #include "base/text.h"
 #include "home/layout.h"
 #include "home/state_file.h"

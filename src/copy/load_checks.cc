@@ -65,7 +65,7 @@ bool HasRowsLike(const Feed& feed, const TableRead& read) try {
   snapshot->Reader(0).Read(rows);
   return !rows.records.empty();
 } catch (const Error& error) {
-  if (error.Code() == ErrorCode::kStopped || error.Code() == ErrorCode::kUnavailable) {
+  if (error.IsInterruption()) {
     throw;
   }
   return false;

@@ -272,7 +272,7 @@ std::vector<LoadProgress> LoadTables(const Feed& feed, std::span<const TableFlow
     loaded = Loader(feed, plan, options, handover, source, log).Run(watcher);
   } catch (const Error& error) {
     // The tables that are whole need not wait for the one that has failed.
-    if (error.Code() != ErrorCode::kStopped && error.Code() != ErrorCode::kUnavailable) {
+    if (!error.IsInterruption()) {
       handover.Reconnect();
       source = OpenCaptureSetup(feed.source, log);
       handover.Join(*source);

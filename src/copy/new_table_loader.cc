@@ -95,7 +95,7 @@ bool NewTableLoader::ExplainRefusal() {
     return has_news;
   } catch (const Error& error) {
     // The refused row may have no other cause, so it must not end the run while this can pass.
-    if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+    if (error.IsInterruption()) {
       throw;
     }
     WarnOf(error, "New partitions and tables are not looked for", log_);
@@ -244,7 +244,7 @@ std::optional<Error> NewTableLoader::TryToLoad(const Feed& feed, CaptureSetup& s
                             ToString(table.pair.source), ToString(table.pair.target)));
     }
   } catch (const Error& error) {
-    if (error.Code() == ErrorCode::kStopped || error.Code() == ErrorCode::kUnavailable) {
+    if (error.IsInterruption()) {
       throw;
     }
     return error;

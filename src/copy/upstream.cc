@@ -6,16 +6,6 @@
 #include "mapping/rule_queries.h"
 
 namespace trailgate {
-namespace {
-
-// A map uses the same arrays for each row.
-std::span<const Value> KeptIn(Storage& storage, std::span<const Value> values) {
-  const std::span<Value> kept = storage.AllocateArray<Value>(values.size());
-  std::ranges::copy(values, kept.begin());
-  return kept;
-}
-
-}  // namespace
 
 Upstream::Step::Step(const Stage& of, const DatabaseFacts& source, Log& log)
     : stage(of), mapping(of.settings, source, log) {}
@@ -74,8 +64,9 @@ void Upstream::MapRow(Step& step, const RowRecord& row, Storage& storage) {
     keyed.schema = output.source.get();
     for (const MappedRow& mapped : output.map.Map(keyed, step.mapping.Tracker().Place(), storage)) {
       RowRecord record = output.ToRecord(mapped, row, storage);
-      record.after = KeptIn(storage, record.after);
-      record.tokens = KeptIn(storage, record.tokens);
+      // A map uses the same arrays for each row.
+      record.after = storage.CopyArray(record.after);
+      record.tokens = storage.CopyArray(record.tokens);
       mapped_.emplace_back(record);
     }
     if (output.map.OnlyFiresEvents() && output.map.Fired() != nullptr &&

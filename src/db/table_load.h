@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <utility>
 
 #include "model/position.h"
 #include "model/table_name.h"
@@ -58,6 +59,19 @@ struct TableLoad {
 
   // Its source has been dropped or is no longer mapped, so nothing waits for it.
   static constexpr TrailPosition kGivenUp{.sequence = UINT32_MAX};
+
+  // A schema change has made the table at `csn`, and the trail has all of its rows.
+  [[nodiscard]] static TableLoad MadeAt(TablePair pair, Csn csn, bool may_empty) {
+    return {
+        .pair = std::move(pair), .state = State::kJoined, .copied_at = csn, .may_empty = may_empty};
+  }
+  // See IsVacated().
+  [[nodiscard]] static TableLoad Vacated(TablePair pair, bool may_empty) {
+    return {.pair = std::move(pair),
+            .state = State::kJoined,
+            .held_at = kGivenUp,
+            .may_empty = may_empty};
+  }
 
   [[nodiscard]] bool IsAwaited() const { return state != State::kJoined && held_at != kGivenUp; }
 

@@ -67,9 +67,8 @@ struct WriteShape {
 };
 
 // Writes `row_count` rows, each of which must touch exactly one row of the table, or as
-// `if_missing` says. Updates and
-// deletes of one step may run in any order. Their keys are distinct and have no NULLs, unless they
-// match whole rows.
+// `if_missing` says. Updates and deletes of one step may run in any order. Their keys are distinct
+// and have no NULLs, unless they match whole rows.
 struct RowStep {
   std::shared_ptr<const WriteShape> shape;
   // Where its rows start in WritePlan::values: for each, the values to match, assign and expect.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "expr/comparer.h"
 #include "expr/date_format.h"
 #include "expr/functions.h"

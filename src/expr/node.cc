@@ -115,18 +115,6 @@ bool IsTemporal(LogicalType type) {
   return type >= LogicalType::kDate && type <= LogicalType::kTimestampTz;
 }
 
-std::string_view WithoutLeadingSpaces(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(' '), text.size()));
-}
-
-std::string_view WithoutTrailingSpaces(std::string_view text) {
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
-std::string_view WithoutOuterSpaces(std::string_view text) {
-  return WithoutLeadingSpaces(WithoutTrailingSpaces(text));
-}
-
 std::string Shown(std::string_view text) {
   constexpr int kMostCharacters = 40;
   std::string start;

@@ -48,10 +48,6 @@ struct Outcome {
 [[nodiscard]] bool IsNumeric(LogicalType type);
 [[nodiscard]] bool IsTemporal(LogicalType type);
 
-[[nodiscard]] std::string_view WithoutLeadingSpaces(std::string_view text);
-[[nodiscard]] std::string_view WithoutTrailingSpaces(std::string_view text);
-[[nodiscard]] std::string_view WithoutOuterSpaces(std::string_view text);
-
 // The start of a value, in quotes, for a message.
 [[nodiscard]] std::string Shown(std::string_view text);
 

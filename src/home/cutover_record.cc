@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/file.h"
-#include "base/file_removal.h"
 #include "home/layout.h"
 #include "home/state_file.h"
 #include "home/status_file.h"

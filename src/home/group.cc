@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "base/file.h"
-#include "base/file_removal.h"
 #include "base/text.h"
 #include "home/cutover_record.h"
 #include "home/discard_file.h"

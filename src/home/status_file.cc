@@ -9,7 +9,7 @@
 #include <cerrno>
 
 #include "base/error.h"
-#include "base/file_removal.h"
+#include "base/file.h"
 #include "home/layout.h"
 #include "home/status_record.h"
 

@@ -168,17 +168,15 @@ std::optional<CascadeMirror> FindMirror(Mapper& mapper, const TableSchema& known
 }
 
 void CheckParentsAreCaptured(const GroupSettings& settings, const TableSchema& child) {
-  const auto takes = [&](const TableRule& rule, const ListedTable& table) {
-    return Matches(rule.source, table) && !settings.exclusions.Remove(rule.source, table);
-  };
   for (const UnloggedCascade& cascade : child.cascades) {
     for (const TableRule& rule : settings.rules) {
-      if (cascade.child != child.table.name || !takes(rule, child.table) ||
-          !WantsCascade(rule, cascade)) {
+      if (cascade.child != child.table.name ||
+          !settings.exclusions.Admit(rule.source, child.table) || !WantsCascade(rule, cascade)) {
         continue;
       }
       const auto takes_parent = [&](const TableRule& other) {
-        return other.trail == rule.trail && takes(other, ListedBeside(child, cascade.parent)) &&
+        return other.trail == rule.trail &&
+               settings.exclusions.Admit(other.source, ListedBeside(child, cascade.parent)) &&
                TakesAllChanges(other, cascade);
       };
       if (rule.target || std::ranges::none_of(settings.rules, takes_parent)) {

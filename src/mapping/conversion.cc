@@ -27,18 +27,13 @@ bool IsNumber(LogicalType type) {
   return type == LogicalType::kInteger || type == LogicalType::kDecimal || IsFloat(type);
 }
 
-std::string_view Trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 bool FitsLength(std::string_view text, std::int32_t length) {
   const auto starts_character = std::not_fn(IsContinuationByte);
   return std::ssize(text) <= length || std::ranges::count_if(text, starts_character) <= length;
 }
 
 bool FitsScale(std::string_view text, std::int32_t scale) {
-  const std::optional<NumberText> number = ParseNumber(Trimmed(text));
+  const std::optional<NumberText> number = ParseNumber(WithoutOuterSpaces(text));
   return !number || number->digits.empty() || -number->exponent <= scale;
 }
 
@@ -46,7 +41,7 @@ bool FitsScale(std::string_view text, std::int32_t scale) {
 // A source may print a float with more digits than it needs, and those of the same type must pass.
 template <typename Float>
 bool FitsFloat(std::string_view text, bool from_float, bool may_be_same_type) {
-  text = Trimmed(text);
+  text = WithoutOuterSpaces(text);
   const std::optional<NumberText> number = ParseNumber(text);
   Float stored = 0;
   if (!number || std::from_chars(text.begin(), text.end(), stored).ec != std::errc()) {

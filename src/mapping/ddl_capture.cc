@@ -91,7 +91,7 @@ void DdlCapture::Add(const Route* from, const Route* to, std::vector<Output>& ou
   using enum SchemaChange::Kind;
   const Route& route = from != nullptr ? *from : *to;
   const DdlNarrowing narrowing(settings_, *route.rule);
-  if (narrowing.AddsColumns() && (ddl_.Has(kCreateTable) || ddl_.Has(kCreateLike))) {
+  if (narrowing.AddsColumns() && ddl_.CreatesTable()) {
     log.Warning(fmt::format("{} is new, but {} has other columns, so make its targets by hand.",
                             ToString(ddl_.table.name), ToString(route.target)));
     return;

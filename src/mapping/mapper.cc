@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "mapping/describe_map.h"
-#include "mapping/partition_tree.h"
 #include "mapping/publishing.h"
 #include "mapping/routing.h"
 #include "mapping/scrutiny.h"
@@ -42,12 +41,11 @@ void Mapper::CheckNamedTargets() {
 
 void Mapper::CheckAhead(const TableSchema& source) {
   if (listed_.empty()) {
-    listed_ = catalog_.ListTables();
+    SetListed(catalog_.ListTables());
   }
   bool has_work = false;
   for (const TableRule& rule : settings_.rules) {
-    if (!Matches(rule.source, source.table) ||
-        settings_.exclusions.Remove(rule.source, source.table)) {
+    if (!settings_.exclusions.Admit(rule.source, source.table)) {
       continue;
     }
     if (!Publishes() && rule.target && !FindTable(WantedBy(rule, source.table.name), listed_)) {
@@ -101,8 +99,11 @@ bool Mapper::IsMirror(const Route& route, const ListedTable& source) {
 }
 
 std::vector<OverlappingTable> Mapper::Overlapping(const TableName& target) const {
+  if (!partitions_) {
+    partitions_.emplace(listed_);
+  }
   std::vector<OverlappingTable> tables;
-  for (TableName& name : PartitionTree(listed_).Overlapping(target)) {
+  for (TableName& name : partitions_->Overlapping(target)) {
     tables.push_back({std::move(name)});
   }
   return tables;
@@ -114,7 +115,7 @@ std::shared_ptr<const TargetTable> Mapper::TargetOf(const TableRule& rule,
 }
 
 bool Mapper::HasTarget(const TableName& name) {
-  listed_ = catalog_.ListTables();
+  SetListed(catalog_.ListTables());
   return std::ranges::find(listed_, name, &ListedTable::name) != listed_.end();
 }
 
@@ -171,7 +172,12 @@ void Mapper::Forget() {
   layouts_.clear();
   targets_.clear();
   mirrors_.clear();
-  listed_.clear();
+  SetListed({});
+}
+
+void Mapper::SetListed(std::vector<ListedTable> tables) {
+  listed_ = std::move(tables);
+  partitions_.reset();
 }
 
 std::deque<BoundMap> Mapper::Resolve(const TableSchema& source) {
@@ -277,7 +283,7 @@ bool Mapper::RivalMaps(const ListedTable& source, const TableName& target) const
 std::optional<TableName> Mapper::LookUp(const TablePattern& name) {
   std::optional<TableName> found = FindTable(name, listed_, settings_.match_names_exactly);
   if (!found) {
-    listed_ = catalog_.ListTables();
+    SetListed(catalog_.ListTables());
     found = FindTable(name, listed_, settings_.match_names_exactly);
   }
   return found;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <tuple>
@@ -13,6 +14,7 @@
 #include "db/catalog.h"
 #include "db/publisher.h"
 #include "mapping/cut_offs.h"
+#include "mapping/partition_tree.h"
 #include "mapping/routing.h"
 #include "mapping/table_map.h"
 #include "mapping/transit.h"
@@ -71,7 +73,7 @@ class Mapper {
 
   // Spares it a listing of the target, until it misses a table or forgets.
   void AssumeTables(std::span<const ListedTable> tables) {
-    listed_.assign(tables.begin(), tables.end());
+    SetListed({tables.begin(), tables.end()});
   }
 
   // Throws if a target that is named in full is missing or cannot be written to.
@@ -103,9 +105,9 @@ class Mapper {
   // altered too.
   [[nodiscard]] bool HasChanged(const TableSchema& source) const;
 
-  // Call at the start of each transaction. Up to its cut-off, a target need
-  // not fit, as it may have been loaded from a later version of the table. Returns true if one that
-  // did not is now needed, and Forget() is due.
+  // Call at the start of each transaction. Up to its cut-off, a target need not fit, as it may have
+  // been loaded from a later version of the table. Returns true if one that did not is now needed,
+  // and Forget() is due.
   [[nodiscard]] bool Reach(Csn csn);
 
   // Whether this MAP's target is emptied when its source is. Throws if that is not safe to guess.
@@ -123,6 +125,7 @@ class Mapper {
     std::deque<BoundMap> maps;
   };
 
+  void SetListed(std::vector<ListedTable> tables);
   [[nodiscard]] std::deque<BoundMap> Resolve(const TableSchema& source);
   // Returns false if it does not fit, and need not yet.
   [[nodiscard]] bool Bind(const TableRule& rule, const TableSchema& source, Csn cut_off,
@@ -153,6 +156,8 @@ class Mapper {
   std::vector<CollisionOverride> overrides_;
   std::function<std::set<TableName>()> fed_earlier_;
   std::vector<ListedTable> listed_;
+  // Of `listed_`, once it is asked for.
+  mutable std::optional<PartitionTree> partitions_;
   // By statement, source and target.
   std::map<std::tuple<const TableRule*, TableName, TableName>, bool> mirrors_;
   std::map<TableName, std::shared_ptr<const TargetTable>> targets_;

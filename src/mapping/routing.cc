@@ -102,7 +102,7 @@ std::vector<Route> RoutesFor(const GroupSettings& settings, const ListedTable& s
                              Log& log) {
   std::vector<Route> routes;
   for (const TableRule& rule : settings.rules) {
-    if (!Matches(rule.source, source) || settings.exclusions.Remove(rule.source, source)) {
+    if (!settings.exclusions.Admit(rule.source, source)) {
       continue;
     }
     if (settings.kind == GroupKind::kReplicat && !rule.target) {

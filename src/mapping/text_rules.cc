@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.h"
 #include "model/date_text.h"
 #include "model/marked_value.h"
 
@@ -79,7 +80,7 @@ std::span<const Value> TextRules::Apply(std::span<const Value> image, std::vecto
 
 Value TextRules::CleanText(std::string_view text, const TextColumn& column, Storage& storage) {
   const Column& source = scope_.Source().columns[column.index];
-  const std::string_view trimmed = text.substr(0, text.find_last_not_of(' ') + 1);
+  const std::string_view trimmed = WithoutTrailingSpaces(text);
   if (trimmed.empty() && scope_.Rule().toggles.spaces_to_null) {
     return Value::Null();
   }

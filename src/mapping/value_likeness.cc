@@ -13,15 +13,6 @@
 namespace trailgate {
 namespace {
 
-std::string_view WithoutPadding(std::string_view text) {
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
-std::string_view WithoutBlanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return WithoutPadding(text);
-}
-
 template <typename Plain>
 void AppendBytesOf(const Plain& value, std::string& out) {
   out.append(reinterpret_cast<const char*>(&value), sizeof(value));
@@ -114,7 +105,7 @@ void ValueLikeness::Append(std::string_view text, std::string& out) const {
   if (AppendParsed(text, out)) {
     out += 'p';
   } else {
-    out += method_ == Method::kUnpadded ? WithoutPadding(text) : text;
+    out += method_ == Method::kUnpadded ? WithoutTrailingSpaces(text) : text;
     out += 'x';
   }
 }
@@ -125,17 +116,17 @@ bool ValueLikeness::AppendParsed(std::string_view text, std::string& out) const 
     case Method::kUnpadded:
       break;
     case Method::kBoolean:
-      return AppendBoolean(WithoutBlanks(text), out);
+      return AppendBoolean(WithoutOuterSpaces(text), out);
     case Method::kNumber:
-      return AppendCanonicalNumber(WithoutBlanks(text), out);
+      return AppendCanonicalNumber(WithoutOuterSpaces(text), out);
     case Method::kFloat32:
-      return AppendFloat<float>(WithoutBlanks(text), signs_zero_, out);
+      return AppendFloat<float>(WithoutOuterSpaces(text), signs_zero_, out);
     case Method::kFloat64:
-      return AppendFloat<double>(WithoutBlanks(text), signs_zero_, out);
+      return AppendFloat<double>(WithoutOuterSpaces(text), signs_zero_, out);
     case Method::kMoment:
-      return AppendMoment(ParseMoment(WithoutBlanks(text)), out);
+      return AppendMoment(ParseMoment(WithoutOuterSpaces(text)), out);
     case Method::kTimeOfDay:
-      return AppendMoment(ParseTimeOfDay(WithoutBlanks(text)), out);
+      return AppendMoment(ParseTimeOfDay(WithoutOuterSpaces(text)), out);
     case Method::kUuid:
       return AppendUuid(text, out);
     case Method::kJson:

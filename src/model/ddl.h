@@ -145,6 +145,9 @@ struct Ddl {
   [[nodiscard]] bool Has(SchemaChange::Kind kind) const {
     return std::ranges::find(changes, kind, &SchemaChange::kind) != changes.end();
   }
+  [[nodiscard]] bool CreatesTable() const {
+    return Has(SchemaChange::Kind::kCreateTable) || Has(SchemaChange::Kind::kCreateLike);
+  }
 };
 
 }  // namespace trailgate

@@ -160,9 +160,7 @@ void MarkInForce::StampNow(Record& record, Storage& storage) {
   if (auto* const row = std::get_if<RowRecord>(&record)) {
     row->via = storage.Copy(ViaOf(row->schema->table.name));
   } else if (auto* const truncate = std::get_if<TruncateRecord>(&record)) {
-    const std::span<TruncatedTable> tables =
-        storage.AllocateArray<TruncatedTable>(truncate->tables.size());
-    std::ranges::copy(truncate->tables, tables.begin());
+    const std::span<TruncatedTable> tables = storage.CopyArray(truncate->tables);
     for (TruncatedTable& table : tables) {
       table.via = storage.Copy(ViaOf(table.schema->table.name));
     }

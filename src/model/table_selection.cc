@@ -19,7 +19,7 @@ bool Exclusions::Remove(const TablePattern& pattern, const ListedTable& table) c
 const TableSelection::Entry* TableSelection::Find(const ListedTable& table) const {
   const Entry* by_wildcard = nullptr;
   for (const Entry& entry : entries) {
-    if (!Matches(entry.pattern, table) || exclusions.Remove(entry.pattern, table)) {
+    if (!exclusions.Admit(entry.pattern, table)) {
       continue;
     }
     if (!HasWildcard(entry.pattern)) {

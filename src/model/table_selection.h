@@ -14,6 +14,10 @@ struct Exclusions {
 
   // Whether `table`, which `pattern` matches, is left out all the same.
   [[nodiscard]] bool Remove(const TablePattern& pattern, const ListedTable& table) const;
+  // Whether `pattern` matches `table`, and it is not left out.
+  [[nodiscard]] bool Admit(const TablePattern& pattern, const ListedTable& table) const {
+    return Matches(pattern, table) && !Remove(pattern, table);
+  }
 };
 
 // The tables to capture, and how much of their rows the source must log.

@@ -45,7 +45,7 @@ std::vector<DdlCapture::Output> MappedNotices(const TableNotice& notice,
   }
   return outputs;
 } catch (const Error& error) {
-  if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+  if (error.IsInterruption()) {
     throw;
   }
   return BareNotices(notice, settings);

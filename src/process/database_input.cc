@@ -97,7 +97,7 @@ class DatabaseInput final : public CaptureInput {
       first_descriptions_.Add(tables, source_->CurrentEnd());
     }
   } catch (const Error& error) {
-    if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+    if (error.IsInterruption()) {
       throw;
     }
     WarnOf(error, "A change before the first row of a new table may go unnoticed", log_);

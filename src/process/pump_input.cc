@@ -37,8 +37,7 @@ bool CopiesRows(const GroupSettings& settings, const TableRule& rule) {
 bool NeedsNoDecoding(const GroupSettings& settings, const TableSchema& table) {
   return settings.excluded_users.empty() &&
          std::ranges::all_of(settings.rules, [&](const TableRule& rule) {
-           return !Matches(rule.source, table.table) ||
-                  settings.exclusions.Remove(rule.source, table.table) ||
+           return !settings.exclusions.Admit(rule.source, table.table) ||
                   (CopiesRows(settings, rule) && !ChoosesByOrigin(settings, rule));
          });
 }

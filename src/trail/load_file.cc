@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "base/file_removal.h"
+#include "base/file.h"
 #include "base/random_id.h"
 #include "trail/head_file.h"
 #include "trail/trail_file.h"

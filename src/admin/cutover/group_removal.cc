@@ -8,7 +8,6 @@
 #include "admin/request.h"
 #include "admin/stop_commands.h"
 #include "base/file.h"
-#include "base/file_removal.h"
 #include "connectors/open.h"
 #include "copy/seat.h"
 #include "home/group_lock.h"

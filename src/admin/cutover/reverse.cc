@@ -8,7 +8,7 @@
 #include "admin/cutover/group_removal.h"
 #include "admin/cutover/traffic.h"
 #include "admin/sync/statements.h"
-#include "base/file_removal.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "connectors/open.h"
 #include "copy/loader.h"

@@ -11,7 +11,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "base/file_removal.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "connectors/file/lines.h"
 #include "connectors/file/sinks.h"

@@ -7,7 +7,7 @@
 #include <set>
 #include <tuple>
 
-#include "base/file_removal.h"
+#include "base/file.h"
 #include "connectors/postgres/ddl/set_up.h"
 #include "connectors/postgres/event_trigger.h"
 #include "connectors/postgres/mark_log.h"

@@ -260,9 +260,7 @@ void Decoder::DecodeTruncate(MessageReader& reader, RecordBatch& batch) {
   }
   const std::vector<TruncatedTable> tables =
       resolver_.ResolveTruncate(selected, Open().begin, batch.storage);
-  const std::span<TruncatedTable> stored =
-      batch.storage.AllocateArray<TruncatedTable>(tables.size());
-  std::ranges::copy(tables, stored.begin());
+  const std::span<TruncatedTable> stored = batch.storage.CopyArray<TruncatedTable>(tables);
   for (TruncatedTable& table : stored) {
     table.user = Open().user;
   }

@@ -130,7 +130,7 @@ MarkLog OpenMarkLog(Connection& connection, const DatabaseAddress& address) {
       logs = connection.Execute(UsableMarkLogsSql());
     }
   } catch (const Error& error) {
-    if (error.Code() == ErrorCode::kStopped || error.Code() == ErrorCode::kUnavailable) {
+    if (error.IsInterruption()) {
       throw;
     }
     return {.hindrance = error};

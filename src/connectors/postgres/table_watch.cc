@@ -176,7 +176,7 @@ bool TableWatch::CompleteUserTriggers(std::chrono::seconds patience) {
     UserTriggers(connection_, directory_, patience).Complete(directory_.Selected(Selection()));
     return true;
   } catch (const Error& error) {
-    if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+    if (error.IsInterruption()) {
       throw;
     }
     Warn(fmt::format("Some changes may lack their user name: {}. Remedy: {}.", error.Cause(),
@@ -202,7 +202,7 @@ bool TableWatch::Capture(Publisher& publisher, const SourceTable& table, bool st
   } catch (const Error& error) {
     const bool named = !HasWildcard(placement.entry->pattern);
     const bool needed = !was_captured || !placement.entry->columns.empty();
-    if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+    if (error.IsInterruption()) {
       throw;
     }
     if (starting && named && needed) {

@@ -129,7 +129,7 @@ void UserTriggers::RunSteps(const std::string& query) {
           RunStep(*table, step.Text("statements"));
         }
       } catch (const Error& error) {
-        if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+        if (error.IsInterruption()) {
           throw;
         }
         first_failure = first_failure.value_or(error);

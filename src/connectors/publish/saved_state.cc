@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "base/file_removal.h"
+#include "base/file.h"
 #include "connectors/publish/patience.h"
 #include "connectors/sql/load_table.h"
 #include "home/layout.h"

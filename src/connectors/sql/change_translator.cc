@@ -58,7 +58,7 @@ std::vector<DdlStatement> ChangeTranslator::Translate() {
   const auto has_effect = [](const SchemaChange& change) {
     return change.kind != StepKind::kUnportable;
   };
-  if (ddl.Has(StepKind::kCreateTable) || ddl.Has(StepKind::kCreateLike)) {
+  if (ddl.CreatesTable()) {
     TranslateCreation(table);
   } else if (is_native_) {
     FollowNative(table);

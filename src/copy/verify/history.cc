@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/text.h"
 #include "expr/moment.h"
 
 namespace trailgate::verify {
@@ -17,7 +18,7 @@ constexpr std::string_view kMayHaveLeft =
 
 // A CHAR column pads it.
 std::string_view WordIn(const Value& value) {
-  return value.Text().substr(0, value.Text().find_last_not_of(' ') + 1);
+  return WithoutTrailingSpaces(value.Text());
 }
 
 // NULL comes first, as in rows that were put there by hand.

@@ -99,7 +99,7 @@ class KeyCollector {
           MapRow({Operation::kDelete, row.schema, row.before, {}, row.tokens}, outlet, storage);
         }
       } catch (const Error& error) {
-        if (error.Code() == ErrorCode::kStopped || error.Code() == ErrorCode::kUnavailable) {
+        if (error.IsInterruption()) {
           throw;
         }
         all_[outlet.subject] = true;

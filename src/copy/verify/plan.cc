@@ -93,7 +93,7 @@ std::set<const TableRule*> CompleteSubjects(Plan& plan, Purpose purpose, Target&
     try {
       planner.Complete(subject);
     } catch (const Error& error) {
-      if (error.Code() == ErrorCode::kStopped || error.Code() == ErrorCode::kUnavailable) {
+      if (error.IsInterruption()) {
         throw;
       }
       subject.problem = error;

@@ -47,7 +47,7 @@ const TargetCensus::Finding& TargetCensus::Examine(const TableName& target) {
     finding.has_rows = maker_ != nullptr && maker_->HasRows(target);
     finding.table = catalog_->DescribeTable(target);
   } catch (const Error& error) {
-    if (error.Code() == ErrorCode::kUnavailable || error.Code() == ErrorCode::kStopped) {
+    if (error.IsInterruption()) {
       throw;
     }
     finding.failure = error;

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "base/file_removal.h"
+#include "base/file.h"
 #include "base/random_id.h"
 #include "connectors/kafka/trail/search.h"
 #include "home/layout.h"

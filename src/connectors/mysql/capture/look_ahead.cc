@@ -55,7 +55,7 @@ class KeyUndoer {
       UndoRename(table, change.new_name->name);
     } else if (change.Has(kDropTable)) {
       dropped_.push_back({table, csn});
-    } else if (change.Has(kCreateTable) || change.Has(kCreateLike)) {
+    } else if (change.CreatesTable()) {
       const auto is_its = [&](const LostKey& key) { return key.child == table; };
       std::erase_if(lost_, is_its);
       std::erase_if(dropped_, is_its);

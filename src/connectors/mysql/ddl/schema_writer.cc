@@ -90,7 +90,7 @@ std::optional<Refusal> MySqlSchemaWriter::Apply(const Job& job) {
     return refusal;
   } catch (const Error& error) {
     // After these the session is ended, and the lock must last until its statement has.
-    if (error.Code() != ErrorCode::kUnavailable && error.Code() != ErrorCode::kStopped) {
+    if (!error.IsInterruption()) {
       connection_.Execute(release);
     }
     throw;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "connectors/mysql/target/literals.h"
 #include "connectors/sql/computed.h"
 #include "connectors/sql/missing_rows.h"
@@ -185,7 +186,7 @@ void StatementWriter::Sought(const WrittenColumn& column, const Value& value) {
   const ColumnFacts& facts = table_.facts[column.index];
   std::string_view text = value.Text();
   if (facts.kind == ColumnFacts::Kind::kChar) {
-    text = text.substr(0, text.find_last_not_of(' ') + 1);
+    text = WithoutTrailingSpaces(text);
   }
   const std::size_t start = sql_.size();
   // An ENUM may hold the empty text that stands for a bad label.
