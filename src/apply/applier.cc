@@ -159,7 +159,7 @@ bool Applier::Guarded(const Work& work, bool after_retry) {
       throw;
     }
   } catch (const Error& error) {
-    // Reading the same records again cannot mend those.
+    // Reading the same records again on this connection cannot mend such an error.
     if (EndsConnection(error.Code())) {
       throw;
     }

@@ -79,8 +79,8 @@ std::string RemedyFor(const WritePlan& plan, const Refusal& refusal) {
              "then start again";
     case Refusal::Kind::kRowMissing:
       return "restore the row on the target as it was before this change, or run trailgate verify "
-             "with --repair; then start again; if a "
-             "filter has just let it in, log whole rows with ADD TRANDATA ... ALLCOLS";
+             "with --repair; then start again; if a filter has just let it in, log whole rows "
+             "with ADD TRANDATA ... ALLCOLS";
     case Refusal::Kind::kSeveralRows:
       return "remove the extra rows, or name a key that is unique with KEYCOLS";
     default:

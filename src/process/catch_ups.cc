@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "home/requests.h"
+
 namespace trailgate {
 
 void CatchUps::Add(std::optional<ControlRequest> request) {
@@ -40,7 +42,7 @@ bool CatchUps::LookForEnd(Waiter& waiter, CaptureInput& input) {
     if (!waiter.request || error.Code() != ErrorCode::kNotFound) {
       throw;
     }
-    waiter.request->Reply(std::string(kRefusedReply) + error.Cause());
+    waiter.request->Reply(RefusedReply(error.Cause()));
     return false;
   }
   return true;

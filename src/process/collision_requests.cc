@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "home/requests.h"
 #include "syntax/names.h"
 #include "syntax/statement.h"
 
@@ -51,7 +52,7 @@ std::string AnswerCollisionRequest(std::string_view request, Applier& applier,
   }
   const bool handle = request.starts_with(kHandleCollisionsRequest);
   if (!handle && !request.starts_with(kNoHandleCollisionsRequest)) {
-    return fmt::format("{}a Replicat does not take this request", kRefusedReply);
+    return RefusedReply("a Replicat does not take this request");
   }
   request.remove_prefix((handle ? kHandleCollisionsRequest : kNoHandleCollisionsRequest).size());
   try {
@@ -63,7 +64,7 @@ std::string AnswerCollisionRequest(std::string_view request, Applier& applier,
     log.Info(message);
     return fmt::format("{} {}", kDoneReply, message);
   } catch (const Error& error) {
-    return fmt::format("{}{}", kRefusedReply, error.Cause());
+    return RefusedReply(error.Cause());
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/stop.h"
 #include "home/pause.h"
+#include "home/requests.h"
 #include "mapping/discards.h"
 #include "process/capture_loop.h"
 #include "process/catch_ups.h"
@@ -142,7 +143,7 @@ class Extract {
       loop.RollOver();
       request.Reply(kDoneReply);
     } else {
-      request.Reply(fmt::format("{}an Extract does not take this request", kRefusedReply));
+      request.Reply(RefusedReply("an Extract does not take this request"));
     }
   }
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/file.h"
 #include "home/csn_skip.h"
 #include "home/cutover_record.h"
 #include "home/endpoints.h"
@@ -36,7 +37,7 @@ Group RequireGroup(const std::string& name) {
   // A mistake in the file is the first thing to mend, so it is the one to report.
   const std::filesystem::path file = DefaultParameterFile(name);
   std::string command = "ADD EXTRACT or ADD REPLICAT";
-  if (std::filesystem::exists(file)) {
+  if (PathExists(file)) {
     command = fmt::format("ADD {}", ToString(LoadGroupSettings(file, LoadGlobals()).kind));
   }
   throw Error(

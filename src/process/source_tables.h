@@ -8,8 +8,6 @@
 
 namespace trailgate {
 
-// For work whose messages belong to another group, or to nobody.
-
 // The tables that the home's Extract, through any pumps, would write to `trail` now, asked of its
 // source. Empty if the chain starts elsewhere; throws if one of those groups could not start.
 [[nodiscard]] std::optional<Definitions> TablesFromExtract(const std::filesystem::path& trail);

@@ -15,15 +15,6 @@ constexpr std::uint64_t kDdlNoticeTag = 31;
 
 using KeyAction = TableDefinition::ForeignKey::Action;
 
-template <typename Enum>
-Enum ReadChoice(ByteReader& in, std::string_view what, Enum first, Enum last) {
-  const std::uint64_t number = in.Varint();
-  if (number < static_cast<std::uint8_t>(first) || number > static_cast<std::uint8_t>(last)) {
-    throw UnknownFeature(what, number);
-  }
-  return static_cast<Enum>(number);
-}
-
 KeyAction ReadKeyAction(ByteReader& in) {
   return ReadChoice(in, "foreign key action", KeyAction::kNoAction, KeyAction::kSetDefault);
 }
@@ -112,9 +103,7 @@ void PutDdlFields(auto& out, const Ddl& ddl) {
       PutString(field, ddl.via);
     });
   }
-  if (ddl.only_removes_rows) {
-    PutTaggedField(out, kDdlOnlyRemovesRowsTag, [](auto& field) { field.Varint(1); });
-  }
+  PutFlagField(out, kDdlOnlyRemovesRowsTag, ddl.only_removes_rows);
   if (ddl.notice != nullptr) {
     PutTaggedField(out, kDdlNoticeTag,
                    [&](auto& field) { PutString(field, EncodeNotice(*ddl.notice)); });

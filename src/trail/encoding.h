@@ -73,6 +73,13 @@ void PutTaggedField(auto& out, std::uint64_t tag, const auto& put) {
   put(out);
 }
 
+// A tagged field that says only that something holds, and is left out if it does not.
+void PutFlagField(auto& out, std::uint64_t tag, bool holds) {
+  if (holds) {
+    PutTaggedField(out, tag, [](auto& field) { field.Varint(1); });
+  }
+}
+
 // The bytes that `put` gives to its argument. It is called twice.
 [[nodiscard]] std::string Encode(const auto& put) {
   ByteCounter counter;
@@ -147,5 +154,19 @@ class ByteReader {
  private:
   std::string_view rest_;
 };
+
+[[nodiscard]] inline bool ReadBoolean(ByteReader& in) {
+  return in.Varint() != 0;
+}
+
+// A number outside the range is taken to come from a later release.
+template <typename Enum>
+[[nodiscard]] Enum ReadChoice(ByteReader& in, std::string_view what, Enum first, Enum last) {
+  const std::uint64_t number = in.Varint();
+  if (number < static_cast<std::uint8_t>(first) || number > static_cast<std::uint8_t>(last)) {
+    throw UnknownFeature(what, number);
+  }
+  return static_cast<Enum>(number);
+}
 
 }  // namespace trailgate::trail

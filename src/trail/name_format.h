@@ -9,10 +9,6 @@
 // The names that both schema and DDL records hold.
 namespace trailgate::trail {
 
-[[nodiscard]] inline bool ReadBoolean(ByteReader& in) {
-  return in.Varint() != 0;
-}
-
 void PutNames(auto& out, const std::vector<std::string>& names) {
   out.Varint(names.size());
   for (const std::string& name : names) {

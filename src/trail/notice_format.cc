@@ -1,6 +1,6 @@
 #include "trail/notice_format.h"
 
-#include "trail/name_format.h"
+#include "trail/encoding.h"
 #include "trail/schema_format.h"
 
 namespace trailgate::trail {
@@ -20,11 +20,8 @@ std::string EncodeSign(const TableSign& sign) {
 
 TableSign DecodeSign(std::string_view encoded) {
   ByteReader in(encoded);
-  const std::uint64_t kind = in.Varint();
-  if (kind == 0 || kind > static_cast<std::uint8_t>(TableSign::kLastKind)) {
-    throw UnknownFeature("sign of a changed table", kind);
-  }
-  TableSign sign{.kind = static_cast<TableSign::Kind>(kind),
+  TableSign sign{.kind = ReadChoice(in, "sign of a changed table", TableSign::Kind::kReplaced,
+                                    TableSign::kLastKind),
                  .column = std::string(in.String()),
                  .earlier = std::string(in.String())};
   if (ReadBoolean(in)) {

@@ -29,14 +29,6 @@ std::span<const Value> ReadImage(ByteReader& in, std::size_t width, Storage& sto
   return image;
 }
 
-IfMissing ReadIfMissing(ByteReader& in) {
-  const std::uint64_t number = in.Varint();
-  if (number > static_cast<std::uint8_t>(IfMissing::kInsert)) {
-    throw UnknownFeature("rule for a missing row", number);
-  }
-  return static_cast<IfMissing>(number);
-}
-
 DdlRecord ReadDdl(std::string_view body, Storage& storage) {
   const auto ddl = std::make_shared<const Ddl>(DecodeDdl(body));
   storage.Keep(ddl, sizeof(Ddl) + body.size() + (ddl->changes.size() * sizeof(SchemaChange)));
@@ -114,7 +106,8 @@ RowRecord RecordDecoder::ReadRow(ByteReader& in, Storage& storage) const {
   row.after = ReadImage(in, row.schema->columns.size(), storage);
   in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
     if (tag == kIfMissingTag) {
-      row.if_missing = ReadIfMissing(field);
+      row.if_missing =
+          ReadChoice(field, "rule for a missing row", IfMissing::kRefuse, IfMissing::kInsert);
     } else if (tag == kTokensTag) {
       row.tokens = ReadImage(field, row.schema->token_names.size(), storage);
     } else if (tag == kUserTag) {

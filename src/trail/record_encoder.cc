@@ -44,9 +44,8 @@ void PutRowContents(auto& out, const RowRecord& row) {
 }
 
 void PutTruncateFields(auto& out, std::span<const TruncatedTable> tables) {
-  if (!tables.empty() && tables.front().schema->load != TableSchema::Load::kNone) {
-    PutTaggedField(out, kEmptiesNothingTag, [](auto& field) { field.Varint(1); });
-  }
+  PutFlagField(out, kEmptiesNothingTag,
+               !tables.empty() && tables.front().schema->load != TableSchema::Load::kNone);
   if (std::ranges::any_of(tables, [](const auto& table) { return !table.tokens.empty(); })) {
     PutTaggedField(out, kTokensTag, [&](auto& field) {
       for (const TruncatedTable& table : tables) {

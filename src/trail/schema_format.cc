@@ -40,11 +40,8 @@ void PutCascades(auto& out, const TableSchema& schema) {
 }
 
 UnloggedCascade::Action ReadCascadeAction(ByteReader& in) {
-  const std::uint64_t action = in.Varint();
-  if (action > static_cast<std::uint8_t>(UnloggedCascade::Action::kSetNull)) {
-    throw UnknownFeature("foreign key action", action);
-  }
-  return static_cast<UnloggedCascade::Action>(action);
+  using enum UnloggedCascade::Action;
+  return ReadChoice(in, "foreign key action", kNone, kSetNull);
 }
 
 void ReadCascades(ByteReader& in, TableSchema& schema) {
@@ -80,11 +77,8 @@ void PutCollations(auto& out, const TableSchema& schema) {
 
 Collation DecodeCollation(ByteReader& in) {
   Collation collation{.name = std::string(in.String()), .ignores_trailing_spaces = ReadBoolean(in)};
-  const std::uint64_t certainty = in.Varint();
-  if (certainty > static_cast<std::uint8_t>(Collation::Certainty::kAllText)) {
-    throw UnknownFeature("kind of collation", certainty);
-  }
-  collation.certainty = static_cast<Collation::Certainty>(certainty);
+  using enum Collation::Certainty;
+  collation.certainty = ReadChoice(in, "kind of collation", kNoText, kAllText);
   if (const std::string_view folds = in.String(); !folds.empty()) {
     collation.folds = std::make_shared<const std::string>(folds);
   }
@@ -126,15 +120,11 @@ void PutTableFields(auto& out, const TableSchema& schema) {
       field.Varint(schema.origin.drops_replicated ? 1 : 0);
     });
   }
-  if (schema.logs_user) {
-    PutTaggedField(out, kLogsUserTag, [](auto& field) { field.Varint(1); });
-  }
+  PutFlagField(out, kLogsUserTag, schema.logs_user);
   if (schema.identity != 0) {
     PutTaggedField(out, kIdentityTag, [&](auto& field) { field.Varint(schema.identity); });
   }
-  if (schema.is_ordered) {
-    PutTaggedField(out, kOrderedTag, [](auto& field) { field.Varint(1); });
-  }
+  PutFlagField(out, kOrderedTag, schema.is_ordered);
   if (!schema.strand.empty()) {
     PutTaggedField(out, kStrandTag, [&](auto& field) { PutString(field, schema.strand); });
   }
@@ -205,12 +195,8 @@ std::string EncodeColumn(const Column& column) {
     out.Varint(column.in_key ? 1 : 0);
     out.Varint(column.logs_old_value ? 1 : 0);
     out.Varint(column.never_logged ? 1 : 0);
-    if (column.type.padded) {
-      PutTaggedField(out, kPaddedTag, [](auto& field) { field.Varint(1); });
-    }
-    if (column.type.loose) {
-      PutTaggedField(out, kLooseTag, [](auto& field) { field.Varint(1); });
-    }
+    PutFlagField(out, kPaddedTag, column.type.padded);
+    PutFlagField(out, kLooseTag, column.type.loose);
     if (column.number != 0) {
       PutTaggedField(out, kColumnNumberTag, [&](auto& field) { field.Varint(column.number); });
     }
@@ -221,11 +207,7 @@ Column DecodeColumn(std::string_view encoded) {
   ByteReader in(encoded);
   Column column;
   column.name = in.String();
-  const std::uint64_t logical = in.Varint();
-  if (logical > static_cast<std::uint8_t>(kLastLogicalType)) {
-    throw UnknownFeature("column type", logical);
-  }
-  column.type.logical = static_cast<LogicalType>(logical);
+  column.type.logical = ReadChoice(in, "column type", LogicalType::kOther, kLastLogicalType);
   column.type.native = in.String();
   column.type.length = static_cast<std::int32_t>(in.Varint());
   column.type.scale = static_cast<std::int32_t>(in.Varint());

@@ -17,6 +17,7 @@ using ReasonBuffer = std::array<char, 512>;
 
 // The library's calls cannot be interrupted, so the first tries are short.
 constexpr std::array kAskTimeoutsMs = {250, 500, 1000, 2000, 4000};
+constexpr Milliseconds kTimeForTopicToAppear{3000};
 
 constexpr std::array kPassingErrors = {RD_KAFKA_RESP_ERR__TRANSPORT,
                                        RD_KAFKA_RESP_ERR__RESOLVE,
@@ -247,6 +248,16 @@ int Client::CountPartitions(const std::string& topic) {
   }
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
     throw Failure(code, fmt::format("look up topic {}", topic));
+  }
+  return count;
+}
+
+int Client::AwaitPartitions(const std::string& topic) {
+  const Deadline deadline(kTimeForTopicToAppear);
+  int count = CountPartitions(topic);
+  while (count == 0 && !deadline.Passed()) {
+    Sleep(Milliseconds(100));
+    count = CountPartitions(topic);
   }
   return count;
 }

@@ -71,6 +71,9 @@ class Client {
   // Throws kUnavailable after some seconds without an answer, and kStopped.
   [[nodiscard]] int CountPartitions(const std::string& topic);
 
+  // The same, but patient: a cluster that creates topics by itself denies a new one for a moment.
+  [[nodiscard]] int AwaitPartitions(const std::string& topic);
+
   // Returns once a broker has answered. Throws as above.
   void CheckReachable();
 

@@ -2,6 +2,7 @@
 
 #include "base/stop.h"
 #include "copy/source_reference.h"
+#include "home/requests.h"
 #include "mapping/discards.h"
 #include "process/capture_loop.h"
 #include "process/load/forms.h"
@@ -61,7 +62,7 @@ class LoadExtract {
     while (!loop.MakeDurableThrough(end)) {
       ThrowIfStopRequested();
       for (const ControlRequest& request : monitor_.TakeRequests()) {
-        request.Reply(fmt::format("{}a load does not take this request", kRefusedReply));
+        request.Reply(RefusedReply("a load does not take this request"));
       }
       if (statements_.AnyIsDue()) {
         statements_.RunDue(mapping.Session());

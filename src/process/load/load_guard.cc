@@ -19,7 +19,7 @@ bool SettlesDuplicates(const TableRule& rule) {
          });
 }
 
-bool KeepsHistory(const Toggles& toggles) {
+bool MakesExtraInserts(const Toggles& toggles) {
   return toggles.insert_all_records || toggles.insert_updates || toggles.insert_deletes;
 }
 
@@ -123,7 +123,7 @@ void LoadGuard::AdmitEmpty(const TableSchema& source) {
     return;
   }
   for (const Route& route : census_->RoutesOf(source)) {
-    if (!KeepsHistory(route.rule->toggles) && !SettlesDuplicates(*route.rule) &&
+    if (!MakesExtraInserts(route.rule->toggles) && !SettlesDuplicates(*route.rule) &&
         !LoadsAPart(route, source) && census_->HasRows(route.target)) {
       throw TargetHasRows(route, fmt::format(", and {} has none", ToString(source.table.name)),
                           "write INITIALLOADOPTIONS KEEPROWS to keep them");
@@ -154,7 +154,7 @@ void LoadGuard::Admit(const TableSchema& source) {
 void LoadGuard::RequireChoice(const Route& route, const TableSchema& source,
                               bool may_repeat) const {
   const bool keeps_rows = running_.settings.load.keeps_rows;
-  const bool is_history = KeepsHistory(route.rule->toggles);
+  const bool is_history = MakesExtraInserts(route.rule->toggles);
   if (!is_history && census_->RefusesRepeats(route, source)) {
     if (!keeps_rows && !SettlesDuplicates(*route.rule) && !LoadsAPart(route, source)) {
       throw TargetHasRows(route, "",

@@ -10,6 +10,7 @@
 #include "process/load/target_census.h"
 #include "trail/file_trail.h"
 #include "trail/load_file.h"
+#include "trail/skim.h"
 
 namespace trailgate {
 namespace {
@@ -24,8 +25,8 @@ struct LoadedTargets {
 
 LoadedTargets TargetsAfter(const TrailPosition& position, const Group& task, TargetCensus& census) {
   LoadedTargets targets;
-  const auto leave_encoded = [](const TableSchema& /*source*/) { return true; };
-  const std::unique_ptr<TrailReader> file = OpenFileTrailReader(task.trail, LoadKey, leave_encoded);
+  const std::unique_ptr<TrailReader> file =
+      OpenFileTrailReader(task.trail, LoadKey, trail::LeaveAllEncoded);
   file->Seek(position);
   std::set<const TableSchema*> sources;
   for (RecordBatch batch; file->Read(batch);) {

@@ -11,9 +11,6 @@ namespace {
 constexpr int kAnswerPollMs = 100;
 // A shorter outage passes within the commit, and so repeats nothing.
 constexpr std::chrono::seconds kLongestSilence{30};
-// A cluster that creates topics by itself may deny one for a moment.
-constexpr std::chrono::seconds kTimeToCreateTopic{3};
-
 // In the order of RecordHead::Header.
 constexpr std::array kHeaderNames = {"", "__debezium.newkey", "__debezium.oldkey", "pos"};
 
@@ -44,13 +41,9 @@ RecordProducer::Topic& RecordProducer::Open(const std::string& name) {
   if (const auto known = topics_.find(name); known != topics_.end()) {
     return known->second;
   }
-  Topic topic{name, client_.OpenTopic(name), client_.CountPartitions(name)};
-  for (const Deadline deadline(kTimeToCreateTopic); topic.partitions == 0;) {
-    if (deadline.Passed()) {
-      throw client_.Failure(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART, "write to topic " + name);
-    }
-    Sleep(Milliseconds(kAnswerPollMs));
-    topic.partitions = client_.CountPartitions(name);
+  Topic topic{name, client_.OpenTopic(name), client_.AwaitPartitions(name)};
+  if (topic.partitions == 0) {
+    throw client_.Failure(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART, "write to topic " + name);
   }
   topic.rules = RulesOf(name);
   topic.queues.resize(topic.partitions);

@@ -37,14 +37,11 @@ std::optional<TrailMessage> DecodeMessage(std::string_view bytes) {
                 "give the trail a new topic, add its groups again and reload the target");
   }
   trail::ByteReader in(*body);
-  const std::uint64_t kind = in.Varint();
-  if (kind == 0 || kind > static_cast<std::uint64_t>(Kind::kLastPiece)) {
-    throw trail::UnknownFeature("kind of message", kind);
-  }
-  TrailMessage message{.kind = static_cast<Kind>(kind),
-                       .sender = in.String(),
-                       .epoch = static_cast<std::int64_t>(in.Varint()),
-                       .number = in.Varint()};
+  TrailMessage message{
+      .kind = trail::ReadChoice(in, "kind of message", Kind::kClaim, Kind::kLastPiece),
+      .sender = in.String(),
+      .epoch = static_cast<std::int64_t>(in.Varint()),
+      .number = in.Varint()};
   const Anchor anchor{.trail_id = std::string(in.String()),
                       .sequence = static_cast<std::uint32_t>(in.Varint()),
                       .offset = static_cast<std::int64_t>(in.Varint())};

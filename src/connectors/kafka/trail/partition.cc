@@ -14,8 +14,6 @@ namespace trailgate::kafka {
 namespace {
 
 constexpr Milliseconds kLongestSilence{3000};
-// A cluster that creates topics by itself denies a new one for a moment.
-constexpr Milliseconds kTimeForTopicToAppear{3000};
 constexpr eventfd_t kArrivalSignal = 1;
 
 ClientOptions PartitionOptions() {
@@ -43,12 +41,7 @@ Error LostMessage(const Url& url, std::int64_t offset) {
 void RequireTopic(Client& client, const Url& url) {
   static std::mutex mutex;
   static std::set<std::string> found;
-  const Deadline deadline(kTimeForTopicToAppear);
-  bool exists = client.CountPartitions(url.topic) > 0;
-  while (!exists && !deadline.Passed()) {
-    Sleep(Milliseconds(100));
-    exists = client.CountPartitions(url.topic) > 0;
-  }
+  const bool exists = client.AwaitPartitions(url.topic) > 0;
   const std::string name = DescribeTopic(url);
   const std::scoped_lock lock(mutex);
   if (exists) {
