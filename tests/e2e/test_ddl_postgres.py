@@ -235,6 +235,69 @@ def test_a_foreign_key_follows_into_and_out_of_enforcement(pipeline, source, tar
 
 
 @pytest.mark.all_versions
+@pytest.mark.parametrize(
+    "version, parent_key, key",
+    [
+        (11, "a, b", '(a, b) REFERENCES "par)ent" MATCH FULL ON UPDATE CASCADE INITIALLY DEFERRED'),
+        (15, "a, b", '(a, b) REFERENCES "par)ent" ON DELETE SET NULL (b)'),
+        (18, "a, b", '(a, b) REFERENCES "par)ent" NOT ENFORCED'),
+        (18, "a, b WITHOUT OVERLAPS", '(a, PERIOD b) REFERENCES "par)ent"'),
+    ],
+)
+def test_a_foreign_key_is_the_same_after_its_parent_is_rewritten(
+    pipeline, source, target, version, parent_key, key
+):
+    since_version(source, version)
+    start_capturing(pipeline)
+    source.execute(
+        f"""CREATE TABLE "par)ent" (a int4range, b int4range, n int, PRIMARY KEY ({parent_key}));
+            CREATE TABLE child (a int4range, b int4range, FOREIGN KEY {key});
+            INSERT INTO "par)ent" VALUES ('[1,2)', '[1,2)', 1);
+            ALTER TABLE "par)ent" ALTER n TYPE bigint USING n * 2"""
+    )
+    pipeline.catch_up()
+    assert "Loaded" in pipeline.home.report("rep1")
+    assert schema_of(target) == schema_of(source)
+
+
+@pytest.mark.all_versions
+def test_not_null_reaches_no_heir_that_the_source_has_spared(pipeline, source, target):
+    start_capturing(pipeline)
+    source.execute(
+        """CREATE TABLE cities (size int); CREATE TABLE capitals () INHERITS (cities);
+           INSERT INTO capitals VALUES (NULL);
+           ALTER TABLE ONLY cities ALTER size SET NOT NULL"""
+    )
+    pipeline.catch_up()
+    required = "SELECT attrelid::regclass::text FROM pg_attribute WHERE attnotnull AND attname = %s"
+    assert target.column(required, "size") == ["cities"]
+
+
+@pytest.mark.all_versions
+def test_a_renamed_not_null_frees_its_name(pipeline, source, target):
+    since_version(source, 18)
+    start_capturing(pipeline)
+    source.execute(
+        f"""{ITEMS}; ALTER TABLE items RENAME CONSTRAINT items_id_not_null TO has_id;
+            ALTER TABLE items ADD CONSTRAINT items_id_not_null CHECK (id > 0)"""
+    )
+    pipeline.replicate()
+    assert schema_of(target) == schema_of(source)
+
+
+@pytest.mark.all_versions
+def test_names_are_the_same_whatever_the_encoding_of_the_client(pipeline, source, target):
+    start_capturing(pipeline)
+    source.execute("CREATE TYPE drink AS ENUM ('чай'); CREATE TABLE orders (drink drink)")
+    source.execute("SET client_encoding = 'LATIN1'")
+    source.execute(r"ALTER TYPE drink ADD VALUE U&'caf\00e9'")
+    source.execute("RESET client_encoding")
+    source.execute("INSERT INTO orders VALUES ('café')")
+    pipeline.replicate()
+    assert schema_of(target) == schema_of(source)
+
+
+@pytest.mark.all_versions
 def test_a_generated_column_gets_a_new_type_and_expression_at_once(pipeline, source):
     since_version(source, 17)
     start_capturing(pipeline)

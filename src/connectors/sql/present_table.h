@@ -50,6 +50,8 @@ struct PresentTable {
     std::string rules;
     // The source's name for it, where only the engine can tell.
     std::string known_as;
+    // The last column on each side is a range, and the parents must cover the child's.
+    bool has_period = false;
   };
 
   TableName name;

@@ -60,19 +60,15 @@ void ReadPresentParts(Connection& connection, const std::string& id, sql::Presen
   }
 }
 
+// A key's rules follow the second parenthesis that closes outside a quoted name.
 void ReadPresentLinks(Connection& connection, const std::string& id, sql::PresentTable& table) {
   const Result result = connection.Execute(fmt::format(
       R"(
-    WITH action(letter, words) AS (
-      VALUES ('r', 'RESTRICT'), ('c', 'CASCADE'), ('n', 'SET NULL'), ('d', 'SET DEFAULT'))
     SELECT cn.nspname, c.relname, conname, pn.nspname AS parent_schema, p.relname AS parent,
-      {1} AS columns, {2} AS parent_columns,
-      concat(CASE confmatchtype WHEN 'f' THEN ' MATCH FULL' END,
-             (SELECT ' ON UPDATE ' || words FROM action WHERE letter = confupdtype::text),
-             (SELECT ' ON DELETE ' || words FROM action WHERE letter = confdeltype::text),
-             CASE WHEN condeferrable THEN ' DEFERRABLE' END,
-             CASE WHEN condeferred THEN ' INITIALLY DEFERRED' END) AS rules
-    FROM pg_constraint
+      {1} AS columns, {2} AS parent_columns, (to_jsonb(k) ->> 'conperiod')::boolean AS has_period,
+      regexp_replace(pg_get_constraintdef(k.oid), '^(("[^"]*"|[^")])*[)]){{2}}| NOT VALID$', '', 'g')
+        AS rules
+    FROM pg_constraint k
     JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace cn ON cn.oid = c.relnamespace
     JOIN pg_class p ON p.oid = confrelid JOIN pg_namespace pn ON pn.oid = p.relnamespace
     WHERE contype = 'f' AND conparentid = 0 AND {0} IN (conrelid, confrelid) ORDER BY 1, 2, 3)",
@@ -83,7 +79,8 @@ void ReadPresentLinks(Connection& connection, const std::string& id, sql::Presen
                            .columns = ReadColumnNames(row, "columns"),
                            .parent = {row.Text("parent_schema"), row.Text("parent")},
                            .parent_columns = ReadColumnNames(row, "parent_columns"),
-                           .rules = row.Text("rules")});
+                           .rules = row.Text("rules"),
+                           .has_period = row.Flag("has_period")});
   }
 }
 

@@ -45,6 +45,9 @@ class Replay {
   void AddColumn(const CatalogPart& part);
   void AlterColumn(const CatalogPart& part);
   void AlterSequence(const CatalogPart& part, const CopyColumn& copy);
+  void AlterNotNull(const CatalogPart& part);
+  // Keeps a statement from the table's heirs, but not from its partitions.
+  [[nodiscard]] std::string_view Only() const;
   void SetDefault(const CatalogPart& part);
   void AlterSettings(const CatalogPart& part);
 

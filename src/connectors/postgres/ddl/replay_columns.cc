@@ -133,9 +133,7 @@ void Replay::AlterColumn(const CatalogPart& part) {
   } else if (HasNewDefault(part) || (IsRetyped(part) && now.Id("default_id") != 0)) {
     SetDefault(part);
   }
-  if (part.Changes("not_null")) {
-    alter(now.Flag("not_null") ? "SET NOT NULL" : "DROP NOT NULL");
-  }
+  AlterNotNull(part);
   if (part.Changes("identity") && !now.Text("identity").empty()) {
     alter(was.Text("identity").empty() ? "ADD" + creation_.IdentitySql(ColumnOf(part))
                                        : "SET GENERATED " + now.Text("identity"));
@@ -146,14 +144,37 @@ void Replay::AlterColumn(const CatalogPart& part) {
   AlterSettings(part);
 }
 
+// From version 18 it is a constraint, with a name, and heirs have it unless it says otherwise.
+// Between older servers, only the heirs' own changes tell whether they do.
+void Replay::AlterNotNull(const CatalogPart& part) {
+  const TableName& table = ddl_.table.name;
+  const ResultRow now = part.After();
+  const std::string old_name = part.Before().Text("not_null_name");
+  const std::string name = now.Text("not_null_name");
+  if (part.Changes("not_null") && now.Flag("not_null")) {
+    const bool is_alone =
+        now.Flag("not_null_alone") || (name.empty() && target_.Version() < 180000);
+    statements_.push_back(fmt::format("ALTER TABLE {}{} {}", is_alone ? Only() : "",
+                                      Identifier(table), ColumnAction(part, "SET NOT NULL")));
+  } else if (part.Changes("not_null")) {
+    Alter(table, ColumnAction(part, "DROP NOT NULL"));
+  } else if (RenamesNotNull(part) && FindConstraint(table, old_name) == false) {
+    Alter(table, fmt::format("RENAME CONSTRAINT {} TO {}", Identifier(old_name), Identifier(name)));
+  }
+}
+
+std::string_view Replay::Only() const {
+  return table_.After().Flag("partitioned") ? "" : "ONLY ";
+}
+
 // Each heir has a change of its own.
 void Replay::SetDefault(const CatalogPart& part) {
   if (IsGeneratedColumn(part.after)) {
     return;
   }
   const auto statement = [&](std::string_view action) {
-    return fmt::format("ALTER TABLE {}{} {}", table_.After().Flag("partitioned") ? "" : "ONLY ",
-                       Identifier(ddl_.table.name), ColumnAction(part, action));
+    return fmt::format("ALTER TABLE {}{} {}", Only(), Identifier(ddl_.table.name),
+                       ColumnAction(part, action));
   };
   const std::optional<Clause> clause = ColumnOf(part).default_value;
   const std::string sql = clause ? statement("SET " + creation_.DefaultSql(*clause)) : "";

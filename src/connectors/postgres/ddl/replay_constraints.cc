@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "connectors/postgres/ddl/replay.h"
+#include "connectors/postgres/schema/catalog_queries.h"
 #include "connectors/postgres/schema/finishing.h"
 #include "connectors/postgres/schema/stored_parts.h"
 #include "connectors/sql/links.h"
@@ -12,14 +13,12 @@ namespace {
 
 // A table that is being loaded has yet to get its indexes.
 bool HasKeyOn(Connection& target, const TableName& table, const std::string& columns) {
-  return !target
-              .Execute(R"(
+  const std::string sql =
+      fmt::format(R"(
     SELECT FROM pg_index i WHERE i.indrelid = to_regclass($1) AND i.indisunique AND i.indisvalid
-      AND ARRAY(SELECT encode(textsend(attname), 'hex') FROM pg_attribute
-                WHERE attrelid = i.indrelid AND attnum = ANY (i.indkey[0:i.indnkeyatts - 1]))
-          <@ string_to_array($2, ' '))",
-                       {Identifier(table), columns})
-              .Empty();
+      AND string_to_array({}, ' ') <@ string_to_array($2, ' '))",
+                  ColumnNamesSql("i.indrelid", "i.indkey[0:i.indnkeyatts - 1]"));
+  return !target.Execute(sql, {Identifier(table), columns}).Empty();
 }
 
 }  // namespace

@@ -70,8 +70,8 @@ bool MustBeMadeAnew(const CatalogPart& part) {
          (part.Stays() && was_constraint != (part.After().Id("constraint_id") != 0));
 }
 
-// REINDEX CONCURRENTLY gives an index a new OID and fires no trigger, so the table's next change,
-// which may rename the index or its columns, shows one gone and one come.
+// REINDEX CONCURRENTLY gives an index a new OID. Before version 17 it fires no trigger, so the
+// table's next change, which may rename the index or its columns, shows one gone and one come.
 void PairRebuiltIndexes(PartsByKey& parts) {
   std::vector<CatalogPart*> removed;
   for (auto& [key, part] : parts) {
@@ -221,6 +221,11 @@ const char* NameField(const CatalogPart& part) {
 bool IsRetyped(const CatalogPart& column) {
   return column.Changes("atttypid") || column.Changes("atttypmod") ||
          column.Changes("attcollation");
+}
+
+bool RenamesNotNull(const CatalogPart& column) {
+  return column.Changes("not_null_name") && column.Before().Flag("not_null") &&
+         column.After().Flag("not_null");
 }
 
 bool HasNewDefault(const CatalogPart& column) {

@@ -41,9 +41,8 @@ class TableTree {
   std::map<std::int64_t, const CatalogPart*> tables_;
 };
 
-// Some may change nothing. An index or constraint
-// that PostgreSQL has only made anew stays, and one that a copy must make anew is removed and
-// added.
+// Some may change nothing. An index or constraint that PostgreSQL has only made anew stays, and one
+// that a copy must make anew is removed and added.
 [[nodiscard]] std::vector<TableChange> SplitByTable(const SchemaEvent& event,
                                                     const TableTree& tree);
 
@@ -51,6 +50,7 @@ class TableTree {
 [[nodiscard]] const char* NameField(const CatalogPart& part);
 
 [[nodiscard]] bool IsRetyped(const CatalogPart& column);
+[[nodiscard]] bool RenamesNotNull(const CatalogPart& column);
 // Or its generation.
 [[nodiscard]] bool HasNewDefault(const CatalogPart& column);
 

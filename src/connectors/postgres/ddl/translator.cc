@@ -204,16 +204,21 @@ void Translator::AddIndex(const StoredTable::Index& index) {
 
 // A table that is being loaded may lack the parents. A partitioned table takes no unchecked key.
 void Translator::AddLink(const Link& link) {
-  const std::string parent_columns =
-      link.parent_columns.empty() ? "" : " (" + sql::QuotedColumns(link.parent_columns) + ")";
+  const auto list = [&](const std::vector<std::string>& columns) {
+    std::string sql = sql::QuotedColumns(columns);
+    if (link.has_period) {
+      sql.insert(sql.size() - Identifier(columns.back()).size(), "PERIOD ");
+    }
+    return columns.empty() ? "" : " (" + sql + ")";
+  };
   const std::string unchecked =
-      IsPartitioned(link.table)
+      IsPartitioned(link.table) || link.rules.ends_with(" NOT ENFORCED")
           ? ""
           : " NOT VALID; " + TryToValidateSql(Identifier(link.table), link.name);
-  AddOptional(fmt::format("ALTER TABLE {} ADD CONSTRAINT {} FOREIGN KEY ({}) REFERENCES {}{}{}{}",
-                          Identifier(link.table), Identifier(link.name),
-                          sql::QuotedColumns(link.columns), Identifier(link.parent), parent_columns,
-                          link.rules, unchecked));
+  AddOptional(fmt::format("ALTER TABLE {} ADD CONSTRAINT {} FOREIGN KEY{} REFERENCES {}{}{}{}",
+                          Identifier(link.table), Identifier(link.name), list(link.columns),
+                          Identifier(link.parent), list(link.parent_columns), link.rules,
+                          unchecked));
 }
 
 void Translator::DropLink(const Link& link) {

@@ -21,9 +21,13 @@ std::string StorageOptionsSql(std::string_view array, std::string_view prefix = 
 
 }  // namespace
 
-// In hexadecimal, with blanks between them.
+// In hexadecimal, with blanks between them, and in the encoding of Trailgate's own sessions. An
+// event trigger runs in the application's session, whose encoding textsend() would use.
 std::string NameListSql(std::string_view name, std::string_view order) {
-  return fmt::format("string_agg(encode(textsend({}), 'hex'), ' ' ORDER BY {})", name, order);
+  return fmt::format(R"(string_agg(encode(convert_to({},
+    CASE getdatabaseencoding() WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END), 'hex'), ' '
+    ORDER BY {}))",
+                     name, order);
 }
 
 std::string ColumnNamesSql(std::string_view table, std::string_view numbers) {
