@@ -31,7 +31,9 @@ bool CopiesRows(const GroupSettings& settings, const TableRule& rule) {
   const bool changes_operations = toggles.insert_all_records || toggles.insert_updates ||
                                   toggles.insert_deletes || toggles.update_deletes ||
                                   toggles.update_inserts || toggles.insert_missing_updates;
-  return toggles.pass_through || !(changes_text || changes_operations);
+  // An update may be marked to become an insert, which only its decoded form shows.
+  return toggles.operations.inserts &&
+         (toggles.pass_through || !(changes_text || changes_operations));
 }
 
 bool NeedsNoDecoding(const GroupSettings& settings, const TableSchema& table) {

@@ -5,6 +5,7 @@ import pytest
 from harness.database import SqliteDatabase
 from harness.pipeline import CAPTURE_ALL, LOG_KEYS, LOG_WHOLE_ROWS, MAP_ALL
 from items import ITEMS, KEYLESS_ITEMS, WHOLE_ROWS_REMEDY, apply, map_items, prices, table_items
+from pumps import add_chain, run_chain
 from random_workload import STORE_OUT_OF_LINE, RandomWorkload, schema
 from support import apply_method
 
@@ -211,3 +212,15 @@ def test_a_rule_that_tests_for_presence_needs_no_more_logging(pipeline, source, 
     apply(pipeline, "INSERT INTO items VALUES (1, 5), (2, 50)", "DELETE FROM items")
 
     assert prices(target) == [(2, 50)]
+
+
+def test_a_pump_that_ignores_inserts_lets_no_update_become_one(pipeline, home, source, target):
+    pipeline.create(ITEMS)
+    source.execute("INSERT INTO items VALUES (1, 5), (2, 50)")
+    target.execute("INSERT INTO items VALUES (2, 50)")
+    add_chain(pipeline, f"IGNOREINSERTS\n{table_items()}", table_items("FILTER (price > 10)"))
+
+    source.execute("UPDATE items SET price = price + 20")
+    run_chain(home)
+
+    assert prices(target) == [(2, 70)]
