@@ -221,6 +221,7 @@ ConnectType ConnectTypeOf(const ColumnType& type, Format::Quote quote) {
   const Kind kind = KindOf(element, quote);
   return {.kind = kind,
           .is_array = is_array,
+          .delimiter = element.native == "box" ? ';' : ',',
           .precision = BitsOf(element) > 0 ? BitsOf(element) : element.length,
           .scale = kind == Kind::kMoney ? 2 : element.scale,
           .is_loose = type.loose};

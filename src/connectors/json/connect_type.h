@@ -44,6 +44,8 @@ struct ConnectType {
   Kind kind = Kind::kString;
   // Its values are arrays of that kind.
   bool is_array = false;
+  // Between an array's elements. Those of box[] have commas of their own, without quotes.
+  char delimiter = ',';
   // As in ColumnType.
   std::int32_t precision = ColumnType::kUnlimited;
   std::int32_t scale = ColumnType::kUnlimited;

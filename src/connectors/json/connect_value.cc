@@ -151,12 +151,12 @@ void ConnectValueWriter::AppendArray(std::string& out, const ConnectType& type,
   text = text.substr(1, text.size() - 2);
   out += '[';
   while (!text.empty()) {
-    if (TakeElement(text)) {
+    if (TakeElement(text, type.delimiter)) {
       AppendScalar(out, type, element_);
     } else {
       out += "null";
     }
-    if (text.size() > 1 && text.front() == ',') {
+    if (text.size() > 1 && text.front() == type.delimiter) {
       out += ',';
       text.remove_prefix(1);
     } else if (!text.empty()) {
@@ -166,9 +166,9 @@ void ConnectValueWriter::AppendArray(std::string& out, const ConnectType& type,
   out += ']';
 }
 
-bool ConnectValueWriter::TakeElement(std::string_view& text) {
+bool ConnectValueWriter::TakeElement(std::string_view& text, char delimiter) {
   if (!text.starts_with('"')) {
-    element_ = text.substr(0, text.find(','));
+    element_ = text.substr(0, text.find(delimiter));
     text.remove_prefix(element_.size());
     return element_ != "NULL";
   }

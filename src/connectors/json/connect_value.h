@@ -22,9 +22,9 @@ class ConnectValueWriter {
   void AppendScalar(std::string& out, const ConnectType& type, std::string_view text);
   void AppendArray(std::string& out, const ConnectType& type, std::string_view text);
   // Takes an array's next element into `element_`. Returns false if it is NULL.
-  bool TakeElement(std::string_view& text);
-  // The number times ten to the `scale`, in two's complement and then Base64.
+  bool TakeElement(std::string_view& text, char delimiter);
   void AppendBits(std::string& out, const ConnectType& type, std::string_view text);
+  // The number times ten to the `scale`, in two's complement and then Base64.
   void AppendUnscaled(std::string& out, std::string_view number, std::int64_t scale);
 
   // Kept from one value to the next, so that none needs memory of its own.

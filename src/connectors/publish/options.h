@@ -43,8 +43,6 @@ class Options {
                                                     std::span<const Unit> units,
                                                     std::string_view example) const;
 
-  [[nodiscard]] const Location& Where() const { return where_; }
-
  private:
   // The index of its value, or `otherwise` if it is not given.
   [[nodiscard]] std::size_t Choice(std::string_view name, const std::vector<std::string>& words,

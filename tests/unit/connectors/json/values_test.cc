@@ -84,6 +84,11 @@ TEST(ConnectValueTest, RefusesWhatItWouldHaveToChange) {
   EXPECT_THAT([] { return EpochTime("294276-12-31 23:59:59", 1); }, is_refused);
 }
 
+TEST(ConnectValueTest, KeepsEachBoxOfAnArrayWhole) {
+  EXPECT_EQ(InDebezium({.native = "box[]"}, "{(1,1),(0,0);NULL;(3,3),(2,2)}"),
+            R"json(["(1,1),(0,0)",null,"(3,3),(2,2)"])json");
+}
+
 TEST(ConnectValueTest, CountsTimeBeforeTheEpochAndBeforeChrist) {
   EXPECT_EQ(EpochTime("1969-12-31 23:59:59.5", 1), -500'000);
   EXPECT_EQ(EpochDays("0001-12-31 BC"), EpochDays("0001-01-01") - 1);
