@@ -11,6 +11,7 @@
 #include "home/pause.h"
 #include "home/settings_of_group.h"
 #include "mapping/rule_queries.h"
+#include "syntax/names.h"
 
 namespace trailgate {
 namespace {
@@ -102,9 +103,9 @@ void FeedEditor::Extend(Stage& stage, const Definitions& read,
         std::ranges::find(added, table->table) != added.end()) {
       continue;
     }
-    const std::string name = ToString(table->table.name);
+    const std::string name = Spelling(PatternFor(table->table.name));
     edit.statements.push_back(IsReplicat(stage) ? fmt::format("MAP {}, TARGET {};", name,
-                                                              target ? ToString(*target) : name)
+                                                              target ? Spelling(*target) : name)
                                                 : fmt::format("TABLE {};", name));
     added.push_back(table->table);
   }

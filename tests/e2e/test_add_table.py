@@ -206,6 +206,14 @@ def test_parents_are_loaded_first_where_foreign_keys_stay_on(pipeline, ordinary_
     pipeline.replicate()
 
 
+def test_a_name_that_needs_escapes_is_written_with_them(tables):
+    name = r'"new_\users ${HOME}"'
+    tables.source.execute(f"CREATE TABLE {name} (id int PRIMARY KEY); INSERT INTO {name} SELECT 7")
+    tables.add_groups(MAP_OLD, CAPTURE_OLD, "public.old_*")
+    tables.home.commands(ADD_NEW)
+    assert tables.target.column(f"SELECT id FROM {name}") == [7]
+
+
 def test_the_new_map_goes_above_the_toggles_for_other_tables(tables):
     tables.add_groups(f"{MAP_OLD}\nIGNOREDELETES", CAPTURE_OLD, "public.old_*")
     tables.home.commands(ADD_NEW)
