@@ -49,6 +49,17 @@ def test_leaves_the_source_as_it_was(home, source, target, ordinary_user, role):
     assert target.column("SELECT tablename FROM pg_tables WHERE schemaname = 'trailgate'") == []
 
 
+def test_leaves_no_registration_for_a_later_extract_to_begin_at(pipeline):
+    home = pipeline.home
+    pipeline.source.execute(NOTES)
+    home.commands(f"DBLOGIN SOURCEDB {pipeline.source.url}", "REGISTER EXTRACT ext1")
+    pipeline.add_extract()
+
+    home.run("teardown", "ext1")
+
+    assert list(home.path.glob("dirchk/EXT1.*")) == []
+
+
 def test_keeps_what_others_use(pipeline, sqlite):
     home, source = pipeline.home, pipeline.source
     pipeline.create(LEDGER)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <list>
 
+#include "admin/earlier_start.h"
 #include "admin/request.h"
 #include "admin/stop_commands.h"
 #include "base/file.h"
@@ -22,6 +23,7 @@ namespace {
 void CleanSource(const Stage& extract, Log& log) {
   const DatabaseAddress& address = RequireDatabase(extract.settings);
   const std::unique_ptr<CaptureSetup> source = OpenCaptureSetup(address, log);
+  ForgetRegistration(extract.group.name);
   source->Unregister(RegistrationName(extract.group.name));
   const std::vector<std::string> left = source->RemoveAll();
   log.Info(left.empty() ? fmt::format("Nothing of Trailgate's is left in {}.", Describe(address))
