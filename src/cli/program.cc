@@ -15,6 +15,7 @@
 #include "base/stop.h"
 #include "cli/arguments.h"
 #include "cli/interactive_shell.h"
+#include "cli/printable.h"
 #include "cli/render.h"
 #include "cli/run_console.h"
 #include "cli/run_process.h"
@@ -90,7 +91,7 @@ class ToolLog : public Log {
 
  private:
   void Show(std::ostream& out, const std::string& line) const {
-    out << line << '\n' << std::flush;
+    out << Printable(line, "\n\t") << '\n' << std::flush;
     Record(line);
   }
 

@@ -1,56 +1,68 @@
 #include "cli/render.h"
 
-#include <ostream>
+#include <fmt/core.h>
 
+#include <ostream>
+#include <sstream>
+
+#include "cli/counted.h"
 #include "cli/printable.h"
 #include "cli/renderer.h"
 
 namespace trailgate {
+namespace {
 
-// Each line is flushed, so that the two streams keep their order when they share a file.
+// Names, values and a database's errors may hold anything. Each write is flushed, so that the two
+// streams keep their order when they share a file.
+void WriteSafely(std::string_view lines, std::ostream& out) {
+  out << Printable(lines, "\n\t") << std::flush;
+}
+
+std::string VerdictOf(const CheckResult& result) {
+  if (!result.errors.empty()) {
+    return Counted(result.errors.size(), "error");
+  }
+  return result.unbuilt.empty()
+             ? "well formed"
+             : "well formed, but it will not start while it uses what is not built";
+}
+
+}  // namespace
+
 void Render(const Message& message, std::ostream& out, std::ostream& errors) {
   if (message.data) {
-    RenderView(message.view, *message.data, out);
-    out << std::flush;
+    std::ostringstream lines;
+    RenderView(message.view, *message.data, lines);
+    WriteSafely(lines.view(), out);
   } else if (message.severity == Severity::kWarning) {
-    errors << "warning: " << Printable(message.text, "\n\t") << '\n' << std::flush;
+    WriteSafely("warning: " + message.text + '\n', errors);
   } else {
-    out << Printable(message.text, "\n\t") << '\n' << std::flush;
+    WriteSafely(message.text + '\n', out);
   }
 }
 
 void Render(const Error& error, std::ostream& errors) {
-  errors << Printable(error.what(), "\n\t") << '\n' << std::flush;
+  WriteSafely(std::string(error.what()) + '\n', errors);
 }
 
 void Render(const CheckResult& result, std::ostream& out, std::ostream& errors) {
   for (const std::string& note : result.notes) {
-    out << note << '\n';
+    WriteSafely(note + '\n', out);
   }
   for (const Error& unbuilt : result.unbuilt) {
     const Location& where = unbuilt.Where();
-    out << ToString(where) << ": not built: " << unbuilt.Cause() << '\n';
+    WriteSafely(fmt::format("{}: not built: {}\n", ToString(where), unbuilt.Cause()), out);
     if (where.expansion) {
-      out << "  " << *where.expansion << '\n';
+      WriteSafely(fmt::format("  {}\n", *where.expansion), out);
     }
   }
   for (const std::string& line : result.mappings) {
-    out << line << '\n';
+    WriteSafely(line + '\n', out);
   }
-  out << std::flush;
   for (const Error& error : result.errors) {
     Render(error, errors);
   }
-
-  out << result.file.native() << ": ";
-  if (!result.errors.empty()) {
-    out << result.errors.size() << (result.errors.size() == 1 ? " error" : " errors");
-  } else if (!result.unbuilt.empty()) {
-    out << "well formed, but it will not start while it uses what is not built";
-  } else {
-    out << "well formed";
-  }
-  out << '\n' << std::flush;
+  WriteSafely(fmt::format("{}: {}\n", result.file.native(), VerdictOf(result)), out);
 }
 
 }  // namespace trailgate

@@ -35,7 +35,7 @@ void RenderRowChange(const nlohmann::json& change, std::ostream& out) {
                                TextAt(change, "csn"), user.empty() ? "" : ", by " + user))
       << '\n';
   if (change.contains("statement")) {
-    out << "  " << Printable(TextAt(change, "statement"), "\n\t") << '\n';
+    out << "  " << TextAt(change, "statement") << '\n';
   }
   for (const nlohmann::json& column : change.at("columns")) {
     out << Printable(fmt::format("  {} = {}{}", TextAt(column, "name"), ColumnText(column),

@@ -31,7 +31,7 @@ void RenderHistory(const nlohmann::json& commands, std::ostream& out) {
 
 void RenderFile(const nlohmann::json& file, std::ostream& out) {
   const auto& text = file.at("text").get_ref<const std::string&>();
-  out << Printable(text, "\n\t") << (text.empty() || text.ends_with('\n') ? "" : "\n");
+  out << text << (text.empty() || text.ends_with('\n') ? "" : "\n");
 }
 
 void RenderLabelled(std::string_view label, const std::string& value, std::ostream& out) {

@@ -144,7 +144,7 @@ void RenderCheckedParameters(const nlohmann::json& view, std::ostream& out) {
     }
   }
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    out << fmt::format("{:>4}  {}\n", index + 1, Printable(lines[index], "\t\r")) << under[index];
+    out << fmt::format("{:>4}  {}\n", index + 1, lines[index]) << under[index];
   }
   out << under.back();
 }

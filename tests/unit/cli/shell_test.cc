@@ -46,6 +46,12 @@ TEST_F(ShellTest, ALineThatIsNotTextFailsAloneAndIsMaskedInTheHistory) {
   EXPECT_THAT(out_.str(), HasSubstr("1: ********\n"));
 }
 
+TEST_F(ShellTest, NoViewCanSteerTheTerminal) {
+  EXPECT_TRUE(RunScript("ADD REPLICAT r, EXTTRAIL aa, DESC 'a\x1b[2J'\nINFO r"));
+
+  EXPECT_THAT(out_.str(), HasSubstr("a\\x1b[2J"));
+}
+
 TEST_F(ShellTest, TakesAnyLineEndsCommentsAndContinuedLines) {
   EXPECT_TRUE(
       RunScript("\uFEFF-- R&\r\nADD REPLICAT & -- why\r\n r, &\r EXTTRAIL aa\rEXIT\nbogus"));
