@@ -111,9 +111,8 @@ void AlterAnyGroup(const Request& request) {
 std::span<const Command> AlterCommands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"ALTER EXTRACT",
-       "group [, BEGIN NOW | BEGIN time | EXTSEQNO n, EXTRBA n] [, NOFILTERDUPTRANSACTIONS] [, "
-       "ETROLLOVER] [, PARAMS path] "
-       "[, REPORT path] [, DESC 'text']",
+       "group [, BEGIN NOW | BEGIN time | EXTSEQNO n, EXTRBA n] [, NOFILTERDUPTRANSACTIONS] "
+       "[, ETROLLOVER] [, PARAMS path] [, REPORT path] [, DESC 'text']",
        "Reposition or change a stopped Extract", AlterExtract},
       {"ALTER REPLICAT",
        "group [, BEGIN NOW | BEGIN time | EXTSEQNO n, EXTRBA n] [, NOFILTERDUPTRANSACTIONS] "

@@ -45,9 +45,7 @@ Error UnknownCommand(const Cursor& statement) {
   return {ErrorCode::kInvalidInput,
           known_verb ? fmt::format("unknown command: {} followed by {}", verb, Describe(culprit))
                      : fmt::format("unknown command {}", Describe(culprit)),
-          nearest ? fmt::format("write {}, if that is what you meant", *nearest)
-                  : help + " lists the commands",
-          culprit.where};
+          SpellingRemedy(nearest, help + " lists the commands"), culprit.where};
 }
 
 }  // namespace

@@ -56,6 +56,12 @@ Csn RequireCsn(const std::string& text, const Location& where) {
               "write a decimal number, or the source's own spelling, such as 0/1A3F2C8", where);
 }
 
+Csn TakeCsn(Cursor& arguments) {
+  arguments.SkipCommas();
+  const Location where = arguments.Peek().where;
+  return RequireCsn(TakeUnbrokenText(arguments, "a CSN"), where);
+}
+
 Timestamp ParseTime(std::string_view text, const Location& where) {
   constexpr std::size_t kDateLength = 10;
   std::string plain(text);

@@ -19,6 +19,7 @@ namespace trailgate {
 
 // A decimal number, or the source's own spelling, such as 0/1A3F2C8.
 [[nodiscard]] Csn RequireCsn(const std::string& text, const Location& where = {});
+[[nodiscard]] Csn TakeCsn(Cursor& arguments);
 
 // yyyy-mm-dd [hh:mi[:ss[.ffffff]]][zone]. Without a zone, it is local time.
 [[nodiscard]] Timestamp ParseTime(std::string_view text, const Location& where = {});

@@ -8,6 +8,7 @@
 #include "home/credentials.h"
 #include "params/load.h"
 #include "params/login.h"
+#include "params/options.h"
 #include "syntax/names.h"
 
 namespace trailgate {
@@ -15,6 +16,10 @@ namespace {
 
 std::unique_ptr<CaptureSetup> OpenLoginForCapture(const Request& request) {
   return request.session.connectors.open_capture_setup(RequireLogin(request), request.reply);
+}
+
+std::unique_ptr<Target> OpenLoginAsTarget(const Request& request) {
+  return request.session.connectors.open_target(RequireLogin(request));
 }
 
 std::string DescribeLogging(const TableLogging& logging) {
@@ -27,9 +32,7 @@ std::string DescribeLogging(const TableLogging& logging) {
 
 // GoldenGate has it logged for FILTERTABLE.
 bool IsCheckpointTable(const Request& request, const TablePattern& name) try {
-  return request.session.connectors.open_target(RequireLogin(request))
-      ->FindCheckpointTable(name)
-      .has_value();
+  return OpenLoginAsTarget(request)->FindCheckpointTable(name).has_value();
 } catch (const Error&) {
   return false;
 }
@@ -124,9 +127,8 @@ void DbLogin(const Request& request) {
 
 // They ask for the keys, which are always logged, or for Oracle's own bookkeeping.
 bool AcceptIdleLoggingOption(Cursor& arguments) {
-  constexpr auto kIdle = std::to_array<std::string_view>(
-      {"KEYCOLSONLY", "SCHEDULINGCOLS", "NOSCHEDULINGCOLS", "PREPARECSN", "NOPREPARECSN"});
-  return std::ranges::any_of(kIdle, [&](std::string_view word) { return arguments.Accept(word); });
+  return AcceptOneOf(arguments,
+                     "KEYCOLSONLY SCHEDULINGCOLS NOSCHEDULINGCOLS PREPARECSN NOPREPARECSN");
 }
 
 void AddTranData(const Request& request) {
@@ -137,17 +139,14 @@ void AddTranData(const Request& request) {
   while (!arguments.AtEnd()) {
     if (arguments.Accept("USERNAME")) {
       entry.user_names = true;
-      continue;
-    }
-    if (AcceptIdleLoggingOption(arguments)) {
-      continue;
-    }
-    if (entry.columns.empty() && arguments.Accept("COLS")) {
+    } else if (entry.columns.empty() && arguments.Accept("COLS")) {
       entry.columns = ParseColumnList(arguments);
-    } else if (!arguments.Accept("ALLCOLS") && !arguments.Accept("NOKEY")) {
+      entry.whole_rows = true;
+    } else if (AcceptOneOf(arguments, "ALLCOLS NOKEY")) {
+      entry.whole_rows = true;
+    } else if (!AcceptIdleLoggingOption(arguments)) {
       throw arguments.UnknownOption(kOptions);
     }
-    entry.whole_rows = true;
   }
   EnableLogging(request, entry);
 }
@@ -187,8 +186,7 @@ void InfoSchemaTranData(const Request& request) {
 void InfoCheckpointTable(const Request& request) {
   const std::optional<TablePattern> name = ParseCheckpointTable(request.arguments);
   request.arguments.ExpectEnd();
-  const CheckpointTable table =
-      RequireCheckpointTable(*request.session.connectors.open_target(RequireLogin(request)), name);
+  const CheckpointTable table = RequireCheckpointTable(*OpenLoginAsTarget(request), name);
   const std::string groups = fmt::to_string(fmt::join(table.groups, ", "));
   request.reply.Info(
       fmt::format("Checkpoint table {} holds {}.", ToString(table.name),
@@ -201,8 +199,7 @@ void ListDatabaseTables(const Request& request) {
     pattern = ParseTablePattern(request.arguments);
   }
   request.arguments.ExpectEnd();
-  std::vector<ListedTable> tables =
-      request.session.connectors.open_target(RequireLogin(request))->ListTables();
+  std::vector<ListedTable> tables = OpenLoginAsTarget(request)->ListTables();
   std::erase_if(tables, [&](const ListedTable& table) { return !Matches(pattern, table); });
   std::ranges::sort(tables, {}, &ListedTable::name);
   for (const ListedTable& table : tables) {
@@ -214,8 +211,7 @@ void ListDatabaseTables(const Request& request) {
 void AddCheckpointTable(const Request& request) {
   const std::optional<TablePattern> name = ParseCheckpointTable(request.arguments);
   request.arguments.ExpectEnd();
-  const TableName table =
-      request.session.connectors.open_target(RequireLogin(request))->CreateCheckpointTable(name);
+  const TableName table = OpenLoginAsTarget(request)->CreateCheckpointTable(name);
   request.reply.Info(fmt::format("Successfully created checkpoint table {}.", ToString(table)));
 }
 
@@ -224,8 +220,7 @@ void DeleteCheckpointTable(const Request& request) {
   // GoldenGate asks for confirmation without it; here a table in use is refused instead.
   request.arguments.AcceptSymbol('!');
   request.arguments.ExpectEnd();
-  const std::unique_ptr<Target> target =
-      request.session.connectors.open_target(RequireLogin(request));
+  const std::unique_ptr<Target> target = OpenLoginAsTarget(request);
   if (!name) {
     const TableName table = RequireCheckpointTable(*target, name).name;
     name = TablePattern{{table.schema, true}, {table.name, true}};

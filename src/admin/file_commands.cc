@@ -12,6 +12,7 @@
 #include "admin/masking.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "home/discard_file.h"
 #include "home/event_log.h"
 #include "home/group.h"
 #include "home/layout.h"
@@ -89,7 +90,7 @@ std::filesystem::path DiscardFile(const std::string& name) {
       return findings.group->discards.path;
     }
   }
-  return GroupPath(kReportFolder, name, ".dsc");
+  return DefaultDiscardPath(name);
 }
 
 void ViewDiscard(const Request& request) {

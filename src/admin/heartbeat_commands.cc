@@ -3,6 +3,8 @@
 #include <array>
 #include <limits>
 
+#include "params/options.h"
+
 namespace trailgate {
 namespace {
 
@@ -12,11 +14,9 @@ constexpr auto kHeartbeatOptions = std::to_array<std::string_view>(
 void ExplainHeartbeats(const Request& request) {
   Cursor& arguments = request.arguments;
   while (!arguments.AtEnd()) {
-    if (arguments.Accept("FREQUENCY") || arguments.Accept("RETENTION_TIME") ||
-        arguments.Accept("PURGE_FREQUENCY")) {
+    if (AcceptOneOf(arguments, "FREQUENCY RETENTION_TIME PURGE_FREQUENCY")) {
       arguments.TakeNumber("a number", 0, std::numeric_limits<std::uint32_t>::max());
-    } else if (!arguments.Accept("TARGETONLY") && !arguments.Accept("PARTITIONED") &&
-               !arguments.AcceptSymbol('!')) {
+    } else if (!AcceptOneOf(arguments, "TARGETONLY PARTITIONED") && !arguments.AcceptSymbol('!')) {
       throw arguments.UnknownOption(kHeartbeatOptions);
     }
   }

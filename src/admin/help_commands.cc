@@ -79,16 +79,8 @@ void InfoParam(const Request& request) {
     request.reply.Show("parameter", DescribeParameter(*parameter, UpperCase(name.text)));
     return;
   }
-  std::vector<std::string_view> names;
-  for (const Parameter& parameter : AllParameters()) {
-    const std::vector<std::string_view> spellings = SplitKeywords(parameter.name);
-    names.insert(names.end(), spellings.begin(), spellings.end());
-  }
-  const std::optional<std::string> nearest = NearestSpelling(UpperCase(name.text), names);
-  throw Error(
-      ErrorCode::kNotFound, fmt::format("unknown parameter {}", Describe(name)),
-      nearest ? fmt::format("write {}, if that is what you meant", *nearest) : "check its spelling",
-      name.where);
+  throw Error(ErrorCode::kNotFound, fmt::format("unknown parameter {}", Describe(name)),
+              SpellingRemedy(NearestParameter(name.text), "check its spelling"), name.where);
 }
 
 void Versions(const Request& request) {

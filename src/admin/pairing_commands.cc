@@ -6,10 +6,12 @@
 #include <nlohmann/json.hpp>
 
 #include "home/keys.h"
+#include "home/layout.h"
 #include "home/time_text.h"
 #include "params/manager_settings.h"
 #include "params/trail_statements.h"
 #include "remote/pairing.h"
+#include "remote/socket.h"
 
 namespace trailgate {
 namespace {
@@ -25,12 +27,12 @@ Error NoSuchPeer(const std::string& name) {
 }
 
 void InvitePeer(const std::string& name, Reply& reply) {
-  const ManagerSettings manager = LoadManagerSettings("dirprm/mgr.prm");
+  const ManagerSettings manager = LoadManagerSettings(kManagerParameterFile);
   reply.Show("invitation", {{"peer", name},
                             {"port", manager.port},
                             {"password", remote::Invite(name)},
                             {"minutes", remote::kInvitationLife.count()}});
-  if (manager.listen_address.starts_with("127.") || manager.listen_address == "::1") {
+  if (remote::IsLoopbackAddress(manager.listen_address)) {
     reply.Warning(
         "Manager listens on loopback only. For another host to reach it, add LISTENADDRESS to "
         "dirprm/mgr.prm and restart it.");

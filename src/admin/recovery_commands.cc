@@ -106,9 +106,7 @@ void SkipCommand(const Request& request) {
   Cursor& arguments = request.arguments;
   GroupStatus group = ChooseOneGroup(arguments);
   arguments.Expect("CSN", fmt::format("name the CSN that VIEW FAILURE {} shows", group.name));
-  arguments.SkipCommas();
-  const Location where = arguments.Peek().where;
-  const Csn csn = RequireCsn(TakeUnbrokenText(arguments, "a CSN"), where);
+  const Csn csn = TakeCsn(arguments);
   arguments.ExpectEnd();
   const File claim = ClaimAbended(group);
   RequireStuckAt(group, csn);

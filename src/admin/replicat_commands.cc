@@ -10,6 +10,7 @@
 #include "home/hold.h"
 #include "params/load.h"
 #include "params/load_statements.h"
+#include "params/options.h"
 #include "params/parallel_statements.h"
 #include "syntax/names.h"
 
@@ -39,8 +40,7 @@ Group ParseNewReplicat(const Request& request) {
       group.is_task = true;
     } else if (arguments.Accept("CHECKPOINTTABLE")) {
       group.requested_checkpoint_table = ParseSingleTable(arguments);
-    } else if (arguments.Accept("INTEGRATED") || arguments.Accept("PARALLEL") ||
-               arguments.Accept("COORDINATED")) {
+    } else if (AcceptOneOf(arguments, "INTEGRATED PARALLEL COORDINATED")) {
       group.is_parallel = true;
     } else if (arguments.Accept("MAXTHREADS")) {
       group.is_parallel = true;
@@ -82,9 +82,9 @@ std::span<const Command> ReplicatCommands() {
   static constexpr auto kCommands = std::to_array<Command>({
       {"ADD REPLICAT",
        "group [, PARALLEL | INTEGRATED | COORDINATED [MAXTHREADS n]], "
-       "EXTTRAIL path | EXTFILE path | SPECIALRUN [, CHECKPOINTTABLE table] [, BEGIN NOW | "
-       "BEGIN time | EXTSEQNO n, "
-       "EXTRBA n] [, PARAMS path] [, REPORT path] [, DESC 'text']",
+       "EXTTRAIL path | EXTFILE path | SPECIALRUN [, CHECKPOINTTABLE table] "
+       "[, BEGIN NOW | BEGIN time | EXTSEQNO n, EXTRBA n] "
+       "[, PARAMS path] [, REPORT path] [, DESC 'text']",
        "Create a Replicat that applies a trail, from its start unless told otherwise; or a load "
        "task",
        AddReplicat},

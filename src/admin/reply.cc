@@ -5,8 +5,8 @@
 
 namespace trailgate {
 
-Reply::Reply(std::vector<Message>& messages, Console* console)
-    : messages_(messages), console_(console) {}
+Reply::Reply(std::vector<Message>& messages, std::function<void(const Message&)> show)
+    : messages_(messages), show_(std::move(show)) {}
 
 void Reply::Info(std::string_view message) {
   Add({Severity::kInfo, std::string(message)});
@@ -21,10 +21,7 @@ void Reply::Show(std::string_view view, nlohmann::json data) {
 }
 
 void Reply::Add(Message message) {
-  messages_.push_back(std::move(message));
-  if (console_ != nullptr) {
-    console_->Show(messages_.back());
-  }
+  show_(messages_.emplace_back(std::move(message)));
 }
 
 }  // namespace trailgate

@@ -1,19 +1,19 @@
 #pragma once
 
+#include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <string_view>
 #include <vector>
 
-#include "admin/console.h"
 #include "admin/result.h"
 #include "base/log.h"
 
 namespace trailgate {
 
-// Collects what a command has to say, in order, and passes it to the console if there is one.
+// Collects what a command has to say, in order, and passes each message to `show` at once.
 class Reply : public Log {
  public:
-  Reply(std::vector<Message>& messages, Console* console);
+  Reply(std::vector<Message>& messages, std::function<void(const Message&)> show);
 
   void Info(std::string_view message) override;
   void Warning(std::string_view message) override;
@@ -25,7 +25,7 @@ class Reply : public Log {
   void Add(Message message);
 
   std::vector<Message>& messages_;
-  Console* console_;
+  std::function<void(const Message&)> show_;
 };
 
 }  // namespace trailgate

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/identifying_columns.h"
 #include "model/marked_value.h"
 #include "model/number_text.h"
 
@@ -40,18 +41,6 @@ bool IsSpellingOf(const std::string& typed, std::string_view stored, const Colum
 }
 
 }  // namespace
-
-std::vector<std::size_t> IdentifyingColumns(const TableSchema& schema) {
-  const bool has_key = std::ranges::any_of(schema.columns, &Column::in_key);
-  std::vector<std::size_t> columns;
-  for (std::size_t index = 0; index < schema.columns.size(); ++index) {
-    const Column& column = schema.columns[index];
-    if (has_key ? column.in_key : !column.never_logged) {
-      columns.push_back(index);
-    }
-  }
-  return columns;
-}
 
 bool RowFollower::IsItsTable(const TableSchema& schema) const {
   const std::string& typed = query_.table;

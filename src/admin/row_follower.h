@@ -10,9 +10,6 @@
 
 namespace trailgate {
 
-// The columns by which a row is found: the key, or all that are logged.
-[[nodiscard]] std::vector<std::size_t> IdentifyingColumns(const TableSchema& schema);
-
 // Picks one row's changes out of a trail's, in order.
 class RowFollower {
  public:

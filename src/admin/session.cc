@@ -59,7 +59,11 @@ CommandResult Session::ExecuteFor(std::string_view caller, const std::vector<std
 
 CommandResult Session::Run(Cursor& statement, std::string_view text, std::string_view caller) {
   CommandResult result;
-  Reply reply(result.messages, state_.console);
+  Reply reply(result.messages, [console = state_.console](const Message& message) {
+    if (console != nullptr) {
+      console->Show(message);
+    }
+  });
   const Location where = statement.Peek().where;
   Effect effect = Effect::kReads;
   try {

@@ -17,11 +17,6 @@ namespace {
 constexpr auto kStartOptions = std::to_array<std::string_view>(
     {"ATCSN", "AFTERCSN", "SKIPTRANSACTION", "FILTERDUPTRANSACTIONS", "NOFILTERDUPTRANSACTIONS"});
 
-Csn TakeCsn(Cursor& arguments) {
-  const Location where = arguments.Peek().where;
-  return RequireCsn(TakeUnbrokenText(arguments, "a CSN"), where);
-}
-
 // GoldenGate's guides follow a load with ATCSN and the number in its report. That load holds the
 // transaction of that number, if there is one. A load that has no position records 1.
 Csn LastBefore(Csn at, Log& reply) {

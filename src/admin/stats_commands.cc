@@ -9,6 +9,7 @@
 #include "admin/status_views.h"
 #include "home/requests.h"
 #include "home/statistics.h"
+#include "params/options.h"
 #include "syntax/names.h"
 
 namespace trailgate {
@@ -66,8 +67,8 @@ StatsOptions ParseStatsOptions(Cursor& arguments) {
       options.rate = TakeRateUnit(arguments);
     } else if (arguments.Accept("RESET")) {
       options.reset = true;
-    } else if (!AcceptPeriod(arguments, options) && !arguments.Accept("REPORTDETAIL") &&
-               !arguments.Accept("NOREPORTDETAIL") && !arguments.Accept("REPORTCDR")) {
+    } else if (!AcceptPeriod(arguments, options) &&
+               !AcceptOneOf(arguments, "REPORTDETAIL NOREPORTDETAIL REPORTCDR")) {
       throw arguments.UnknownOption(kStatsOptions);
     }
   }

@@ -25,10 +25,10 @@ namespace trailgate {
 // The summary, and where the group stands.
 [[nodiscard]] nlohmann::json GroupView(const GroupStatus& listed, const Group& group);
 
-// Each trail that the group writes, and where it ends if it is in this home.
 // Adds the "end" of a trail that is not remote to its view, or the "reason" why that is not known.
 void AddEndOfTrail(const std::filesystem::path& trail, nlohmann::json& view);
 
+// Each trail that the group writes, and where it ends if it is in this home.
 [[nodiscard]] nlohmann::json OutputsView(const Group& group);
 
 // Its earlier runs, and its files.

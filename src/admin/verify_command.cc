@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "admin/reply.h"
 #include "admin/result_json.h"
 #include "admin/verify_record.h"
 #include "home/report.h"
@@ -92,37 +93,21 @@ nlohmann::json VerificationView(const verify::ReplicatReport& report) {
   return view;
 }
 
-class VerifyLog final : public Log {
- public:
-  VerifyLog(std::vector<Message>& messages, const std::function<void(const Message&)>& show)
-      : messages_(messages), show_(show) {}
-
-  void Info(std::string_view message) override { Add({Severity::kInfo, std::string(message)}); }
-  void Warning(std::string_view message) override {
-    Add({Severity::kWarning, std::string(message)});
-  }
-  void Add(Message message) { show_(messages_.emplace_back(std::move(message))); }
-
- private:
-  std::vector<Message>& messages_;
-  const std::function<void(const Message&)>& show_;
-};
-
 }  // namespace
 
 VerifyResult RunVerify(const verify::Options& options,
                        const std::function<void(const Message&)>& show) {
   VerifyResult result{.finding = Finding::kEqual, .reply = {.command = "verify"}};
-  VerifyLog log(result.reply.messages, show);
+  Reply log(result.reply.messages, show);
   try {
     for (const verify::ReplicatReport& report : verify::Verify(options, log)) {
       result.finding = std::max(result.finding, FindingOf(report));
       result.reply.error = result.reply.error ? result.reply.error : report.error;
-      const auto view = std::make_shared<nlohmann::json>(VerificationView(report));
-      if (!RecordVerification(*view, !options.tables.empty())) {
+      nlohmann::json view = VerificationView(report);
+      if (!RecordVerification(view, !options.tables.empty())) {
         log.Warning("this result could not be kept in the home, so VIEW VERIFY will not show it");
       }
-      log.Add({.view = "verification", .data = view});
+      log.Show("verification", std::move(view));
     }
   } catch (...) {
     result.reply.error = CurrentError();

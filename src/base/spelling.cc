@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace trailgate {
@@ -41,6 +42,10 @@ std::optional<std::string> NearestSpelling(std::string_view word,
     }
   }
   return nearest;
+}
+
+std::string SpellingRemedy(const std::optional<std::string>& nearest, std::string otherwise) {
+  return nearest ? "write " + *nearest + ", if that is what you meant" : std::move(otherwise);
 }
 
 }  // namespace trailgate

@@ -7,6 +7,8 @@
 #include <ostream>
 #include <string>
 
+#include "cli/view_text.h"
+
 namespace trailgate {
 namespace {
 
@@ -15,8 +17,8 @@ void RenderInvitation(const nlohmann::json& invitation, std::ostream& out) {
       "Invited peer {}. Within {} minutes, while Manager runs here, give this command in the\n"
       "other home, with a name for this home and the address of this host:\n"
       "  ADD PEER name, RMTHOST host, MGRPORT {}, PASSWORD {}\n",
-      invitation.at("peer").get<std::string>(), invitation.at("minutes").get<int>(),
-      invitation.at("port").get<int>(), invitation.at("password").get<std::string>());
+      TextAt(invitation, "peer"), TextAt(invitation, "minutes"), TextAt(invitation, "port"),
+      TextAt(invitation, "password"));
 }
 
 void RenderPeers(const nlohmann::json& peers, std::ostream& out) {
@@ -24,13 +26,13 @@ void RenderPeers(const nlohmann::json& peers, std::ostream& out) {
     out << "This home has no peers.\n";
   }
   for (const nlohmann::json& peer : peers) {
-    const auto text = [&](const char* field) { return peer.at(field).get<std::string>(); };
-    out << fmt::format("PEER {:16} {:8} since {}\n", text("name"), text("status"), text("since"));
-    if (!text("address").empty()) {
-      out << "  Address  " << text("address") << '\n';
+    out << fmt::format("PEER {:16} {:8} since {}\n", TextAt(peer, "name"), TextAt(peer, "status"),
+                       TextAt(peer, "since"));
+    if (!TextAt(peer, "address").empty()) {
+      out << "  Address  " << TextAt(peer, "address") << '\n';
     }
-    if (!text("key").empty()) {
-      out << "  Key      " << text("key") << '\n';
+    if (!TextAt(peer, "key").empty()) {
+      out << "  Key      " << TextAt(peer, "key") << '\n';
     }
   }
 }

@@ -7,15 +7,17 @@
 #include <ostream>
 #include <string>
 
+#include "cli/view_text.h"
+
 namespace trailgate {
 namespace {
 
 void RenderCredentials(const nlohmann::json& store, std::ostream& out) {
   out << (store.at("default").get<bool>() ? "Default domain: " : "Domain: ")
-      << store.at("domain").get<std::string>() << '\n';
+      << TextAt(store, "domain") << '\n';
   for (const nlohmann::json& entry : store.at("entries")) {
-    out << "\n  Alias: " << entry.at("alias").get<std::string>()
-        << "\n  Userid: " << entry.at("userid").get<std::string>() << '\n';
+    out << "\n  Alias: " << TextAt(entry, "alias") << "\n  Userid: " << TextAt(entry, "userid")
+        << '\n';
   }
   if (store.at("entries").empty()) {
     out << "\nThis domain has no logins.\n";
@@ -29,16 +31,16 @@ void RenderCredentials(const nlohmann::json& store, std::ostream& out) {
 }
 
 void RenderEncryptedPassword(const nlohmann::json& password, std::ostream& out) {
-  out << "Encrypted password:  " << password.at("text").get<std::string>()
-      << "\nAlgorithm used:  AES256\nAfter it, write:  ENCRYPTKEY "
-      << password.at("key").get<std::string>() << '\n';
+  out << "Encrypted password:  " << TextAt(password, "text")
+      << "\nAlgorithm used:  AES256\nAfter it, write:  ENCRYPTKEY " << TextAt(password, "key")
+      << '\n';
 }
 
 void RenderKeys(const nlohmann::json& keys, std::ostream& out) {
   for (const nlohmann::json& key : keys) {
     const std::string name = key.at("name");
     out << (name.empty() ? "Master key" : "Key " + name) << ", fingerprint "
-        << key.at("fingerprint").get<std::string>() << '\n';
+        << TextAt(key, "fingerprint") << '\n';
   }
   if (keys.empty()) {
     out << "There are no keys.\n";
@@ -47,8 +49,7 @@ void RenderKeys(const nlohmann::json& keys, std::ostream& out) {
 
 void RenderNewToken(const nlohmann::json& token, std::ostream& out) {
   out << fmt::format("Added {} token {}. Keep it safe; it will not be shown again:\n  {}\n",
-                     token.at("role").get<std::string>(), token.at("name").get<std::string>(),
-                     token.at("token").get<std::string>());
+                     TextAt(token, "role"), TextAt(token, "name"), TextAt(token, "token"));
 }
 
 void RenderTokens(const nlohmann::json& tokens, std::ostream& out) {
@@ -56,9 +57,8 @@ void RenderTokens(const nlohmann::json& tokens, std::ostream& out) {
     out << "This home has no API tokens.\n";
   }
   for (const nlohmann::json& token : tokens) {
-    const auto text = [&](const char* field) { return token.at(field).get<std::string>(); };
-    out << fmt::format("APITOKEN {:16} {:6} since {}\n", text("name"), text("role"),
-                       text("created"));
+    out << fmt::format("APITOKEN {:16} {:6} since {}\n", TextAt(token, "name"),
+                       TextAt(token, "role"), TextAt(token, "created"));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "cli/shell.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -26,8 +27,8 @@ namespace {
 constexpr int kDeepestObey = 16;
 
 std::string Trimmed(std::string text) {
-  text.erase(text.find_last_not_of(" \t\n") + 1);
-  return text.erase(0, text.find_first_not_of(" \t\n"));
+  absl::StripAsciiWhitespace(&text);
+  return text;
 }
 
 // Such as gg@shop.

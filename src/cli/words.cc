@@ -1,66 +1,47 @@
 #include "cli/words.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
+#include <vector>
 
 #include "base/spelling.h"
+#include "cli/arguments.h"
 #include "syntax/secrets.h"
 
 namespace trailgate {
+namespace {
+
+// Every long option, and the other words of the synopsis that are typed as they stand.
+std::vector<std::string_view> WordsOfUsage() {
+  const std::string_view usage = Usage();
+  const char* const synopsis_end = usage.data() + usage.find("\n\n");
+  std::vector<std::string_view> words;
+  for (const absl::string_view piece :
+       absl::StrSplit(absl::string_view(usage.data(), usage.size()), absl::ByAnyChar(" \n[]|,;"),
+                      absl::SkipEmpty())) {
+    const std::string_view word(piece.data(), piece.size());
+    if (word.starts_with("--") ||
+        (word.data() < synopsis_end && std::ranges::all_of(word, absl::ascii_islower))) {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
+
+}  // namespace
 
 Error UsageError(const std::string& cause) {
   return {ErrorCode::kInvalidInput, cause, "see trailgate --help"};
 }
 
 Error UnexpectedWord(const std::string& word) {
-  constexpr auto kKnown = std::to_array<std::string_view>({"run",
-                                                           "sync",
-                                                           "--tables",
-                                                           "--exclude",
-                                                           "--history",
-                                                           "--existing-rows",
-                                                           "--jobs",
-                                                           "--replace-bad-char",
-                                                           "--replace-bad-date",
-                                                           "--max-rate",
-                                                           "check",
-                                                           "eval",
-                                                           "defgen",
-                                                           "paramfile",
-                                                           "reportfile",
-                                                           "--home",
-                                                           "--help",
-                                                           "--version",
-                                                           "--until-caught-up",
-                                                           "--dry-run",
-                                                           "--connect",
-                                                           "logdump",
-                                                           "--json",
-                                                           "--atcsn",
-                                                           "--aftercsn",
-                                                           "--skiptransaction",
-                                                           "--skipcsn",
-                                                           "--table",
-                                                           "--key",
-                                                           "--text",
-                                                           "--operation",
-                                                           "--csn",
-                                                           "--from-csn",
-                                                           "--to-csn",
-                                                           "--from",
-                                                           "--to",
-                                                           "--limit",
-                                                           "verify",
-                                                           "--repair",
-                                                           "--source"});
-  const std::string cause = fmt::format("unexpected argument \"{}\"", MaskSecrets(word));
-  const std::optional<std::string> nearest = NearestSpelling(word, kKnown);
-  if (!nearest || *nearest == word) {
-    return UsageError(cause);
-  }
-  return {ErrorCode::kInvalidInput, cause,
-          fmt::format("write {}, if that is what you meant", *nearest)};
+  const Error error = UsageError(fmt::format("unexpected argument \"{}\"", MaskSecrets(word)));
+  const std::optional<std::string> nearest = NearestSpelling(word, WordsOfUsage());
+  return {error.Code(), error.Cause(),
+          nearest == word ? error.Remedy() : SpellingRemedy(nearest, error.Remedy())};
 }
 
 const std::string& TakeWord(Words& words) {

@@ -62,11 +62,10 @@ std::string_view Call::Keyword(std::size_t index, std::span<const std::string_vi
   if (found != options.end() && operand.kind != Kind::kCall) {
     return *found;
   }
-  const std::optional<std::string> nearest = NearestSpelling(word, options);
   throw Error(ErrorCode::kInvalidInput,
               fmt::format("@{} does not know {}", expression_.text, Shown(word)),
-              nearest ? fmt::format("write {}, if that is what you meant", *nearest)
-                      : fmt::format("write one of {}", fmt::join(options, ", ")),
+              SpellingRemedy(NearestSpelling(word, options),
+                             fmt::format("write one of {}", fmt::join(options, ", "))),
               operand.where);
 }
 

@@ -27,8 +27,6 @@ struct Dependencies {
   // It depends on nothing but `columns` of the current image and `lookups`, so it can be asked of
   // either image.
   bool row_only = true;
-  // It reads ChangeContext::ends_transaction.
-  bool needs_transaction_end = false;
   // It reads ChangeContext::user.
   bool needs_user = false;
 };

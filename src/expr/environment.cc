@@ -184,11 +184,10 @@ NodePtr CompileToken(Call& call) {
     }
     known.push_back(token.name);
   }
-  const std::optional<std::string> nearest = NearestSpelling(name, known);
   throw Error(ErrorCode::kNotFound,
               fmt::format("table {} has no token {}", ToString(TableOf(call).table.name), name),
-              nearest ? fmt::format("write {}, if that is what you meant", *nearest)
-                      : "define it with TOKENS in the Extract's TABLE statement",
+              SpellingRemedy(NearestSpelling(name, known),
+                             "define it with TOKENS in the Extract's TABLE statement"),
               call.Where());
 }
 

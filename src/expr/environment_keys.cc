@@ -71,7 +71,6 @@ NodePtr ImageName(const Call& call) {
 }
 
 NodePtr PlaceInTransaction(const Call& call) {
-  call.Owner().needs.needs_transaction_end = true;
   return WordFact(call, [](Change change) -> std::string_view {
     if (change.ordinal - change.notices == 1) {
       return change.ends_transaction ? "WHOLE" : "BEGIN";

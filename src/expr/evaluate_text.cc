@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 #include <vector>
 
 #include "base/text.h"
@@ -12,7 +11,6 @@
 #include "expr/node.h"
 #include "expr/text_cursor.h"
 #include "syntax/expression_parser.h"
-#include "syntax/lexer.h"
 
 namespace trailgate {
 namespace {
@@ -54,23 +52,6 @@ void AddColumn(std::string_view assignment, TableSchema& table, std::vector<Valu
 }
 
 }  // namespace
-
-Cursor TextCursor(std::string_view text, Location start) {
-  // Behind a bracket, the lexer takes no word for a keyword such as PASSWORD or INCLUDE.
-  --start.column;
-  const std::string bracketed = "(" + std::string(text);
-  const Variables variables;
-  Lexer lexer(bracketed, std::move(start), variables);
-  static_cast<void>(lexer.Next());
-  std::vector<Token> tokens;
-  Token token = lexer.Next();
-  for (; token.kind != TokenKind::kEndOfText; token = lexer.Next()) {
-    if (token.kind != TokenKind::kEndOfLine) {
-      tokens.push_back(std::move(token));
-    }
-  }
-  return {std::move(tokens), token.where};
-}
 
 std::string EvaluateText(std::string_view expression, std::span<const std::string> assignments) {
   TableSchema table;

@@ -1,10 +1,10 @@
 #include <xxhash.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "base/text.h"
 #include "expr/functions.h"
+#include "model/identifying_columns.h"
 
 namespace trailgate {
 namespace {
@@ -42,17 +42,6 @@ class RangeTest final : public Condition {
   std::uint64_t parts_;
   std::vector<Hashed> columns_;
 };
-
-std::vector<std::size_t> IdentifyingColumns(const TableSchema& table) {
-  const bool has_key = std::ranges::any_of(table.columns, &Column::in_key);
-  std::vector<std::size_t> indexes;
-  for (std::size_t i = 0; i < table.columns.size(); ++i) {
-    if (has_key ? table.columns[i].in_key : !table.columns[i].never_logged) {
-      indexes.push_back(i);
-    }
-  }
-  return indexes;
-}
 
 }  // namespace
 

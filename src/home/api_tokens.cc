@@ -3,7 +3,6 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 #include <openssl/crypto.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -89,9 +88,7 @@ void DeleteApiToken(std::string_view name) {
     throw Error(ErrorCode::kNotFound, fmt::format("there is no token {}", UpperCase(name)),
                 "INFO APITOKEN lists the tokens");
   }
-  if (unlink(path.c_str()) != 0) {
-    throw SystemError("remove", path.native());
-  }
+  RemoveFile(path);
   SyncFolder(kTokenFolder);
 }
 

@@ -2,12 +2,12 @@
 
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
 #include "base/cipher.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "home/keys.h"
 #include "home/state_file.h"
@@ -93,9 +93,7 @@ void ChangeCredentials(const std::function<void(std::vector<Credential>&)>& chan
 void DeleteCredentialStore() {
   const File lock = LockSecrets();
   RequireStore();
-  if (unlink(kStoreFile) != 0) {
-    throw SystemError("remove", kStoreFile);
-  }
+  RemoveFile(kStoreFile);
   SyncFolder(kCredentialFolder);
 }
 

@@ -4,7 +4,6 @@
 #include <absl/strings/str_split.h>
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <pwd.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,6 +13,8 @@
 #include <cstdio>
 
 #include "base/file.h"
+#include "base/text.h"
+#include "expr/machine.h"
 #include "home/layout.h"
 #include "home/time_text.h"
 #include "syntax/secrets.h"
@@ -44,14 +45,6 @@ void AgeEventLogIfFull(const Descriptor& log) {
   AppendIfPossible(kEventLogFile, "");
 }
 
-std::string LoginName() {
-  passwd entry = {};
-  passwd* found = nullptr;
-  std::array<char, 4096> buffer = {};
-  getpwuid_r(geteuid(), &entry, buffer.data(), buffer.size(), &found);
-  return found != nullptr ? found->pw_name : std::to_string(geteuid());
-}
-
 }  // namespace
 
 // Every line gets the prefix, so that text from a database cannot pass for an event of its own.
@@ -65,9 +58,7 @@ std::string FormatEvent(EventLevel level, EventCode code, std::string_view speak
   std::string lines;
   for (const absl::string_view part :
        absl::StrSplit(text, absl::ByAnyChar("\r\n"), absl::SkipEmpty())) {
-    std::string line(part);
-    std::ranges::replace_if(line, absl::ascii_iscntrl, ' ');
-    lines += prefix + line + '\n';
+    lines += prefix + OnOneLine(std::string(part)) + '\n';
   }
   return lines;
 }
@@ -84,9 +75,9 @@ void LogCommand(std::string_view command) {
   std::string masked = MaskSecrets(command);
   std::ranges::replace(masked, '\n', ' ');
   absl::StripAsciiWhitespace(&masked);
-  AppendToEventLog(FormatEvent(EventLevel::kInfo, EventCode::kCommand,
-                               "Trailgate Command Interpreter",
-                               fmt::format("GGSCI command ({}): {}.", LoginName(), masked)));
+  AppendToEventLog(
+      FormatEvent(EventLevel::kInfo, EventCode::kCommand, "Trailgate Command Interpreter",
+                  fmt::format("GGSCI command ({}): {}.", LocalOrigin("").os_user, masked)));
 }
 
 Descriptor AppendIfPossible(const std::filesystem::path& path, std::string_view text) {

@@ -6,6 +6,8 @@
 #include <array>
 #include <cstring>
 
+#include "base/text.h"
+
 namespace trailgate {
 namespace {
 
@@ -39,7 +41,7 @@ std::uint64_t SumOfRecord(std::string_view bytes) {
 void StoreText(std::string_view text, std::span<char> field) {
   std::size_t size = std::min(text.size(), field.size() - 1);
   // Never inside a UTF-8 character.
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) {
+  while (size > 0 && size < text.size() && IsContinuationByte(text[size])) {
     --size;
   }
   text.copy(field.data(), size);

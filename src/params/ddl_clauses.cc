@@ -33,7 +33,7 @@ std::string TakeKindOfDdl(Cursor& statement, std::string_view what, std::string_
   }
   if (const std::optional<std::string> nearest = NearestSpelling(kind, SplitKeywords(carried))) {
     throw Error(ErrorCode::kInvalidInput, fmt::format("{} is not {}", Describe(word), what),
-                fmt::format("write {}, if that is what you meant", *nearest), word.where);
+                SpellingRemedy(nearest), word.where);
   }
   return kind;
 }

@@ -26,17 +26,11 @@ Error UnknownParameter(const Token& keyword) {
   if (keyword.kind == TokenKind::kWord && keyword.text.starts_with('_')) {
     return NotBuilt(fmt::format("the hidden parameter {}", Describe(keyword)), keyword.where);
   }
-  std::vector<std::string_view> names;
-  names.reserve(AllParameters().size());
-  for (const Parameter& parameter : AllParameters()) {
-    names.push_back(parameter.name);
-  }
   std::string remedy = "remove it; if it continues the line above, end that line with &";
   if (keyword.text.starts_with('#') || IsSymbol(keyword, '/')) {
     remedy = "begin a comment with --";
-  } else if (const auto nearest = NearestSpelling(keyword.text, names);
-             nearest && keyword.kind == TokenKind::kWord) {
-    remedy = fmt::format("write {}, if that is what you meant", *nearest);
+  } else if (keyword.kind == TokenKind::kWord) {
+    remedy = SpellingRemedy(NearestParameter(keyword.text), remedy);
   }
   return {ErrorCode::kInvalidInput, fmt::format("unknown parameter {}", Describe(keyword)), remedy,
           keyword.where};

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/text.h"
 #include "model/date_text.h"
+#include "params/options.h"
 #include "syntax/escapes.h"
 #include "syntax/names.h"
 
@@ -57,18 +57,15 @@ std::string ParseSubstitute(Cursor& statement) {
 
 BadCharacterRule::Action ParseBadCharacterAction(Cursor& statement) {
   using Action = BadCharacterRule::Action;
-  constexpr auto kActions = std::to_array<std::pair<std::string_view, Action>>({
-      {"ABORT", Action::kAbort},
-      {"SKIP", Action::kSkip},
-      {"ESCAPE", Action::kEscape},
-      {"SUBSTITUTE", Action::kSubstitute},
-      {"NULL", Action::kNull},
-      {"SPACE", Action::kSpace},
-  });
-  for (const auto& [keyword, action] : kActions) {
-    if (statement.Accept(keyword)) {
-      return action;
-    }
+  const std::optional<Action> action =
+      AcceptChoice<Action>(statement, {{"ABORT", Action::kAbort},
+                                       {"SKIP", Action::kSkip},
+                                       {"ESCAPE", Action::kEscape},
+                                       {"SUBSTITUTE", Action::kSubstitute},
+                                       {"NULL", Action::kNull},
+                                       {"SPACE", Action::kSpace}});
+  if (action) {
+    return *action;
   }
   if (IsOneOf(statement.Peek(), "UNPRINTABLE NONE ENABLEFALLBACK")) {
     throw NotBuilt("this form of REPLACEBADCHAR", statement.Peek().where);

@@ -6,6 +6,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "params/ddl_statements.h"
 #include "params/error_statements.h"
@@ -348,6 +349,12 @@ const Parameter* FindParameter(const Token& keyword) {
   static const auto index = IndexByName();
   const auto found = index.find(UpperCase(keyword.text));
   return keyword.kind != TokenKind::kWord || found == index.end() ? nullptr : found->second;
+}
+
+std::optional<std::string> NearestParameter(std::string_view word) {
+  std::vector<std::string_view> names(AllParameters().size());
+  std::ranges::transform(AllParameters(), names.begin(), &Parameter::name);
+  return NearestSpelling(word, names);
 }
 
 std::vector<std::string_view> SplitKeywords(std::string_view keywords) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -45,6 +47,9 @@ struct Parameter {
 
 // Null if `keyword` is not the name of a parameter.
 [[nodiscard]] const Parameter* FindParameter(const Token& keyword);
+
+// The name that `word` is most likely a misspelling of.
+[[nodiscard]] std::optional<std::string> NearestParameter(std::string_view word);
 
 // Splits a list of keywords that are separated by blanks.
 [[nodiscard]] std::vector<std::string_view> SplitKeywords(std::string_view keywords);

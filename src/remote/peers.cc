@@ -1,11 +1,9 @@
 #include "remote/peers.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
 #include <nlohmann/json.hpp>
 
 #include "base/file.h"
@@ -80,12 +78,10 @@ void SavePeer(const Peer& peer) {
 
 bool RemovePeer(std::string_view name) {
   const std::filesystem::path path = PeerPath(name);
-  if (unlink(path.c_str()) != 0) {
-    if (errno == ENOENT) {
-      return false;
-    }
-    throw SystemError("remove", path.native());
+  if (!PathExists(path)) {
+    return false;
   }
+  RemoveFile(path);
   SyncFolder(kPeerFolder);
   return true;
 }

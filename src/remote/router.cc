@@ -76,9 +76,8 @@ void Router::Serve(Connection& connection) const {
   }
   TlsStream stream(tls_, client.socket.Get(), peer);
   stream.FinishWithin(plain.TimeLeft());
-  if (stream.ShakeHandsAsServer()) {
-    Answer(connection, stream, &stream);
-  }
+  stream.ShakeHandsAsServer();
+  Answer(connection, stream, &stream);
 }
 
 void Router::Answer(Connection& connection, ByteStream& stream, TlsStream* tls) const {

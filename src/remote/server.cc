@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -31,16 +30,11 @@ Server::Server(Descriptor listener, Handler serve, Log& log)
     : listener_(std::move(listener)),
       serve_(std::move(serve)),
       log_(log),
-      wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
-  if (wake_.Get() < 0) {
-    throw SystemError("create", "an event");
-  }
-  acceptor_ = std::thread([this] { Run(); });
-}
+      acceptor_([this] { Run(); }) {}
 
 Server::~Server() {
   closing_ = true;
-  eventfd_write(wake_.Get(), 1);
+  wake_.Set();
   acceptor_.join();
   for (const Worker& worker : workers_) {
     CutConnection(worker.connection);
@@ -50,10 +44,9 @@ Server::~Server() {
 
 void Server::Run() {
   while (!closing_) {
-    std::array<pollfd, 2> watched = {{{listener_.Get(), POLLIN, 0}, {wake_.Get(), POLLIN, 0}}};
+    std::array<pollfd, 2> watched = {{{listener_.Get(), POLLIN, 0}, {wake_.Fd(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), -1);
-    eventfd_t wakes = 0;
-    eventfd_read(wake_.Get(), &wakes);
+    wake_.Clear();
     workers_.remove_if([](const Worker& worker) { return worker.finished.load(); });
     try {
       if (std::optional<AcceptedSocket> client = AcceptFrom(listener_)) {
@@ -117,7 +110,7 @@ void Server::Work(Worker& worker) {
     warn(error.what());
   }
   worker.finished = true;
-  eventfd_write(wake_.Get(), 1);
+  wake_.Set();
 }
 
 }  // namespace trailgate::remote

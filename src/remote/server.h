@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/log.h"
+#include "home/wake_event.h"
 #include "remote/socket.h"
 
 namespace trailgate::remote {
@@ -43,7 +44,7 @@ class Server {
   Descriptor listener_;
   Handler serve_;
   Log& log_;
-  Descriptor wake_;
+  WakeEvent wake_;
   std::atomic<bool> closing_ = false;
   // Oldest first. Only the accepting thread changes the list.
   std::list<Worker> workers_;

@@ -5,7 +5,6 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -17,6 +16,7 @@
 
 #include "base/error.h"
 #include "base/stop.h"
+#include "home/wake_event.h"
 
 namespace trailgate::remote {
 namespace {
@@ -31,10 +31,7 @@ struct LookUp {
 
 // getaddrinfo() cannot be interrupted, so it gets a thread that we can walk away from.
 LookUp Resolve(const std::string& host, std::uint16_t port) {
-  const auto done = std::make_shared<Descriptor>(eventfd(0, EFD_CLOEXEC));
-  if (done->Get() < 0) {
-    throw SystemError("look up", host);
-  }
+  const auto done = std::make_shared<WakeEvent>();
   std::promise<LookUp> promise;
   std::future<LookUp> result = promise.get_future();
   std::thread([host, port, done, promise = std::move(promise)]() mutable {
@@ -43,9 +40,9 @@ LookUp Resolve(const std::string& host, std::uint16_t port) {
     const int status = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found);
     promise.set_value(status == 0 ? LookUp{.addresses = {found, freeaddrinfo}}
                                   : LookUp{.failure = gai_strerror(status)});
-    eventfd_write(done->Get(), 1);
+    done->Set();
   }).detach();
-  if (!WaitUntilReady(done->Get(), WaitFor::kInput, kLongestLookUp)) {
+  if (!WaitUntilReady(done->Fd(), WaitFor::kInput, kLongestLookUp)) {
     return {.failure = "the name server does not answer"};
   }
   return result.get();

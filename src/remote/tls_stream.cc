@@ -113,14 +113,8 @@ void TlsStream::ShakeHandsAsClient() {
   Complete([&] { return SSL_connect(ssl_.get()); });
 }
 
-bool TlsStream::ShakeHandsAsServer() {
-  Await(WaitFor::kInput);
-  char first = 0;
-  if (recv(socket_, &first, 1, MSG_PEEK) <= 0) {
-    return false;
-  }
+void TlsStream::ShakeHandsAsServer() {
   Complete([&] { return SSL_accept(ssl_.get()); });
-  return true;
 }
 
 std::string TlsStream::PeerFingerprint() const {

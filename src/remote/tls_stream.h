@@ -43,8 +43,7 @@ class TlsStream final : public ByteStream {
   void FinishWithin(Milliseconds limit) override;
 
   void ShakeHandsAsClient();
-  // False if the client left without a word, as a check of the port does.
-  [[nodiscard]] bool ShakeHandsAsServer();
+  void ShakeHandsAsServer();
 
   [[nodiscard]] const std::string& Peer() const { return peer_; }
 

@@ -122,8 +122,8 @@ Error Cursor::Unexpected(std::string_view expected, std::string remedy) const {
 Error Cursor::UnknownOption(std::span<const std::string_view> options) const {
   const std::optional<std::string> nearest = NearestSpelling(Peek().text, options);
   return {ErrorCode::kInvalidInput, fmt::format("unknown option {}", Describe(Peek())),
-          nearest ? fmt::format("write {}, if that is what you meant", *nearest)
-                  : fmt::format("remove it; the options here are {}", fmt::join(options, ", ")),
+          SpellingRemedy(
+              nearest, fmt::format("remove it; the options here are {}", fmt::join(options, ", "))),
           Peek().where};
 }
 

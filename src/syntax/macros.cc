@@ -132,11 +132,10 @@ const Macro& Macros::Find(const std::string& name, const Location& call) const {
     }
     names.push_back(macro.name);
   }
-  const std::optional<std::string> nearest = NearestSpelling(name, names);
   throw Error(ErrorCode::kInvalidInput, fmt::format("unknown macro or macro parameter {}", name),
-              nearest ? fmt::format("write {}, if that is what you meant", *nearest)
-                      : "define it, or INCLUDE its library, above this line; put a name that "
-                        "begins with this character in double quotes",
+              SpellingRemedy(NearestSpelling(name, names),
+                             "define it, or INCLUDE its library, above this line; put a name that "
+                             "begins with this character in double quotes"),
               call);
 }
 

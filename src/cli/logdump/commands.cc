@@ -282,12 +282,10 @@ void RunLogdumpCommand(Cursor& statement, LogdumpState& state) {
     }
   }
   const std::vector<std::string> names = LogdumpCommandNames();
-  const std::optional<std::string> nearest = NearestSpelling(
-      UpperCase(verb.text), std::vector<std::string_view>(names.begin(), names.end()));
+  const std::optional<std::string> nearest =
+      NearestSpelling(verb.text, std::vector<std::string_view>(names.begin(), names.end()));
   throw Error(ErrorCode::kInvalidInput, fmt::format("unknown command {}", Describe(verb)),
-              nearest ? fmt::format("write {}, if that is what you meant", *nearest)
-                      : "HELP lists the commands",
-              verb.where);
+              SpellingRemedy(nearest, "HELP lists the commands"), verb.where);
 }
 
 std::vector<std::string> LogdumpCommandNames() {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "admin/command_text.h"
+#include "params/options.h"
 #include "syntax/names.h"
 
 namespace trailgate {
@@ -35,7 +36,7 @@ ChangeTest ParseCondition(Cursor& arguments) {
   if (arguments.Accept("FILENAME")) {
     return TestForTable(ParseTablePattern(arguments));
   }
-  if (arguments.Accept("RECTYPE") || arguments.Accept("IOTYPE")) {
+  if (AcceptOneOf(arguments, "RECTYPE IOTYPE")) {
     return ParseRecordType(arguments.TakeValue("a type of record"));
   }
   if (arguments.Accept("STRING")) {
@@ -44,10 +45,10 @@ ChangeTest ParseCondition(Cursor& arguments) {
   if (arguments.Accept("KEY")) {
     return TestForKey(TakeUnbrokenText(arguments, "the key's value"));
   }
-  if (arguments.Accept("CSN") || arguments.Accept("LOGCSN")) {
-    const Location where = arguments.Peek().where;
-    const Csn csn = RequireCsn(TakeUnbrokenText(arguments, "a CSN"), where);
-    return [csn](const TrailChange& change) { return change.transaction.csn == csn; };
+  if (AcceptOneOf(arguments, "CSN LOGCSN")) {
+    return [csn = TakeCsn(arguments)](const TrailChange& change) {
+      return change.transaction.csn == csn;
+    };
   }
   const bool starts = arguments.Accept("STARTTIME");
   if (starts || arguments.Accept("ENDTIME")) {
@@ -71,16 +72,14 @@ void RecordFilter::Change(Cursor& arguments) {
     if (!changed.needs_all_) {
       arguments.Expect("ANY", "write FILTER MATCH ALL or FILTER MATCH ANY");
     }
-  } else if (arguments.Accept("ON") || arguments.Accept("ENABLE")) {
+  } else if (AcceptOneOf(arguments, "ON ENABLE")) {
     changed.enabled_ = true;
-  } else if (arguments.Accept("OFF") || arguments.Accept("DISABLE")) {
+  } else if (AcceptOneOf(arguments, "OFF DISABLE")) {
     changed.enabled_ = false;
-  } else if (arguments.Accept("EXCLUDE") || arguments.Accept("EXC")) {
+  } else if (AcceptOneOf(arguments, "EXCLUDE EXC")) {
     changed.excluded_.push_back(ParseCondition(arguments));
   } else {
-    if (!arguments.Accept("INCLUDE")) {
-      arguments.Accept("INC");
-    }
+    AcceptOneOf(arguments, "INCLUDE INC");
     changed.included_.push_back(ParseCondition(arguments));
   }
   arguments.ExpectEnd();
