@@ -180,6 +180,24 @@ def test_a_partial_index_is_not_computed_for_rows_outside_it(home):
     assert pipeline.target.column("SELECT id FROM docs ORDER BY id") == [2, 3]
 
 
+def test_an_index_may_have_a_text_in_double_quotes(home):
+    pipeline = file_pipeline(
+        home,
+        "CREATE TABLE users (id INTEGER PRIMARY KEY, mail TEXT, state TEXT);"
+        'CREATE UNIQUE INDEX mails ON users ("mail" || "!") WHERE "state" = "active"',
+    )
+    # Replicat's connection takes no such texts, so it meets the triggers as strict applications do.
+    home.write_parameters(
+        "ext2", "EXTRACT ext2", "SOURCEDB sqlite:copy.db", "EXTTRAIL ./dirdat/bb", "TABLE *;"
+    )
+    home.commands("ADD EXTRACT ext2, TRANLOG, BEGIN NOW", "ADD EXTTRAIL ./dirdat/bb, EXTRACT ext2")
+    home.catch_up("ext2")
+    pipeline.source.execute("REPLACE INTO users VALUES (1, 'a', 'active'), (2, 'a', 'active')")
+
+    pipeline.replicate()
+    assert pipeline.target.column("SELECT id FROM users") == [2]
+
+
 def test_a_partial_index_judges_a_new_row_as_it_does_a_stored_one(home):
     conditions = ["n = '1'", "word = 'YES'", "digits = 1", "id > 0", "{}.n = 1", "twice = 2"]
     tables = {f"t{number}": condition for number, condition in enumerate(conditions)}

@@ -202,7 +202,7 @@ std::string MatchingRowsSql(const WriteShape& shape) {
 std::string RenderRow(const WriteShape& shape, std::span<const Value> row) {
   std::vector<std::string> literals;
   literals.reserve(row.size());
-  for (const auto* const columns : {&shape.match, &shape.assign}) {
+  for (const auto* const columns : {&shape.match, &shape.assign, &shape.expect}) {
     for (const WrittenColumn& column : *columns) {
       literals.push_back(Literal(TableOf(shape), column, row[literals.size()]));
     }

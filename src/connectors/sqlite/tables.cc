@@ -87,7 +87,7 @@ void ReadUniqueKeys(const Database& database, SqliteTable& table) {
 }
 
 std::string UnhiddenRowidName(const SqliteTable& table) {
-  for (const std::string_view name : {"rowid", "_rowid_", "oid"}) {
+  for (const std::string_view name : kRowidAliases) {
     if (std::ranges::none_of(table.columns, [&](const TargetColumn& column) {
           return EqualsIgnoreCase(column.name, name);
         })) {

@@ -6,11 +6,16 @@
 #include <string>
 #include <vector>
 
+#include <array>
+#include <string_view>
 #include "connectors/sqlite/database.h"
 #include "connectors/sqlite/stored_value.h"
 #include "db/catalog.h"
 
 namespace trailgate::sqlite {
+
+// In the order in which they are chosen. Triggers in source files name them.
+inline constexpr auto kRowidAliases = std::to_array<std::string_view>({"rowid", "_rowid_", "oid"});
 
 struct SqliteTable : TargetTable {
   // One for each column.

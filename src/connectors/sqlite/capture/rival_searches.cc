@@ -7,11 +7,10 @@
 
 #include "base/text.h"
 #include "connectors/sqlite/capture/trigger_sql.h"
+#include "connectors/sqlite/tables.h"
 
 namespace trailgate::sqlite {
 namespace {
-
-constexpr auto kRowidAliases = std::to_array<std::string_view>({"rowid", "oid", "_rowid_"});
 
 bool Mentions(std::string_view expression, std::string_view name) {
   return std::ranges::any_of(StoredTokens(expression), [&](const sql::SqlToken& token) {

@@ -13,8 +13,28 @@
 namespace trailgate::sqlite {
 namespace {
 
+// A stored index takes "word" for a text if there is no such column. A trigger would do so only on
+// connections that allow it, and fail each write on the others.
+std::string WithPlainTexts(std::span<const sql::SqlToken> tokens, const SourceTable& table) {
+  const auto is_column = [&](const std::string& name) {
+    const auto is_it = [&](std::string_view other) { return EqualsIgnoreCase(other, name); };
+    return std::ranges::any_of(table.columns, is_it, &LoggedColumn::name) ||
+           (table.has_rowid && std::ranges::any_of(kRowidAliases, is_it));
+  };
+  std::string text;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const sql::SqlToken& token = tokens[at];
+    const bool is_name = (at > 0 && tokens[at - 1].IsOneOf({".", "collate", "as"})) ||
+                         (at + 1 < tokens.size() && tokens[at + 1].IsOneOf({".", "("}));
+    const bool is_text = token.text.starts_with('"') && !is_name && !is_column(token.Name());
+    text.append(at == 0 ? "" : token.gap)
+        .append(is_text ? Quoted(token.Name(), '\'') : std::string(token.text));
+  }
+  return text;
+}
+
 // No pragma shows an index's expressions or its condition.
-void ReadIndexText(const std::string& statement, SourceIndex& index) {
+void ReadIndexText(const std::string& statement, const SourceTable& table, SourceIndex& index) {
   const std::vector<sql::SqlToken> tokens = StoredTokens(statement);
   const auto open = std::ranges::find_if(tokens, [](const auto& token) { return token.Is("("); });
   index.body = TextOf({open, tokens.end()});
@@ -24,7 +44,8 @@ void ReadIndexText(const std::string& statement, SourceIndex& index) {
   for (auto token = start; token != tokens.end() && term != index.terms.end(); ++token) {
     if (depth == 0 && token->IsOneOf({",", ")"})) {
       if (!term->column) {
-        term->sql = TextOf({start, (token - 1)->IsOneOf({"asc", "desc"}) ? token - 1 : token});
+        term->sql = WithPlainTexts(
+            {start, (token - 1)->IsOneOf({"asc", "desc"}) ? token - 1 : token}, table);
       }
       ++term;
       start = token + 1;
@@ -32,7 +53,7 @@ void ReadIndexText(const std::string& statement, SourceIndex& index) {
     depth += static_cast<int>(token->Is("(")) - static_cast<int>(token->Is(")"));
   }
   if (start != tokens.end()) {
-    index.condition = TextOf({start + 1, tokens.end()});
+    index.condition = WithPlainTexts({start + 1, tokens.end()}, table);
   }
 }
 
@@ -53,7 +74,7 @@ void ReadIndexes(const Database& database, SourceTable& table) {
       index.terms.push_back(std::move(term));
     }
     if (indexes.Integer(3) != 0) {
-      ReadIndexText(database.StoredSql(index.name), index);
+      ReadIndexText(database.StoredSql(index.name), table, index);
     }
     table.indexes.push_back(std::move(index));
   }

@@ -41,6 +41,18 @@ TEST_F(SqliteSessionTest, ARenderedRowRunsToTheSameResult) {
   }
 }
 
+TEST_F(SqliteSessionTest, ARenderedRowExpectsItsOldValues) {
+  Sql("DELETE FROM t; INSERT INTO t VALUES (1, 'old')");
+  const WriteShape update{.operation = Operation::kUpdate,
+                          .match = {insert.assign[0]},
+                          .assign = {insert.assign[1]},
+                          .expect = {insert.assign[1]}};
+  const WritePlan plan = Plan(update, {"1", "new", "old"});
+  Sql(target->Render(*std::get<RowStep>(plan.steps[0]).shape, plan.values));
+
+  EXPECT_THAT(Sql("SELECT v FROM t"), ElementsAre("new"));
+}
+
 TEST_F(SqliteSessionTest, KnowsWhatAPlainQueryReadsButNotAViewOrAWrite) {
   Sql("CREATE VIEW v AS SELECT * FROM t");
   const auto reads = [&](const char* sql) { return target->Session().Prepare({sql})->Reads(); };
