@@ -16,6 +16,7 @@ class OfflineServer final : public Server {
   std::string Stored(const std::string& name) override { return name; }
   ListedTable Listed(const TableName& table) override { return {table}; }
   bool MayCapture(const std::string& /*database*/) override { return true; }
+  bool DefaultsToInnoDb(const TableName& table) override { return table.name != "of_myisam"; }
   std::string CollationOfDatabase(const std::string& /*database*/) override { return "latin1_bin"; }
   std::string CollationOfCharset(const std::string& charset) override {
     return charset == "binary" ? charset : charset + "_general_ci";

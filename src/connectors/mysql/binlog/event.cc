@@ -77,6 +77,18 @@ void SkipDatabaseNames(Bytes& in) {
   }
 }
 
+// Pairs of a character set, which goes by the number of its primary collation, and its default.
+void ReadDefaultCollations(Bytes& in, Query& query) {
+  constexpr std::uint64_t kUtf8mb4 = 45;
+  for (std::size_t left = in.Byte(); left > 0; --left) {
+    const std::uint64_t charset = in.Little(2);
+    const auto collation = static_cast<std::uint32_t>(in.Little(2));
+    if (charset == kUtf8mb4) {
+      query.utf8mb4_collation = collation;
+    }
+  }
+}
+
 // The variables have no lengths, so reading ends at the first that is not known. Servers write the
 // ones that matter here before any such.
 void ReadSessionVariables(Bytes in, Query& query) {
@@ -94,6 +106,8 @@ void ReadSessionVariables(Bytes in, Query& query) {
     kDatabases = 12,
     kMicroseconds = 13,
     kExplicitTimestamps = 16,
+    kXid = 17,
+    kUtf8mb4Collation = 18,
     kMariaMicroseconds = 128,
     kMariaXid = 129,
     kMariaPhase = 130,
@@ -117,7 +131,7 @@ void ReadSessionVariables(Bytes in, Query& query) {
         break;
       case kMariaCollations:
         // Despite its number, it comes before the character set.
-        in.Take(std::size_t{4} * in.Byte());
+        ReadDefaultCollations(in, query);
         break;
       case kCharset:
         query.collation = static_cast<std::uint32_t>(in.Little(2));
@@ -138,6 +152,7 @@ void ReadSessionVariables(Bytes in, Query& query) {
         in.Take(2);
         break;
       case kUpdatedTables:
+      case kXid:
       case kMariaXid:
         in.Take(8);
         break;
@@ -150,6 +165,9 @@ void ReadSessionVariables(Bytes in, Query& query) {
         break;
       case kExplicitTimestamps:
         query.explicit_timestamps = in.Byte() != 0;
+        break;
+      case kUtf8mb4Collation:
+        query.utf8mb4_collation = static_cast<std::uint32_t>(in.Little(2));
         break;
       case kMariaPhase:
         query.has_taken_effect = (in.Byte() & kStartsOrRollsBack) == 0;

@@ -113,6 +113,8 @@ struct Query {
   std::uint32_t options = 0;
   std::uint64_t sql_mode = 0;
   std::uint32_t server_collation = 0;
+  // What the name utf8mb4 stood for; 0 if it is not recorded.
+  std::uint32_t utf8mb4_collation = 0;
   // Empty unless the statement used it.
   std::string_view time_zone;
   // MySQL's explicit_defaults_for_timestamp. MariaDB's is among the options.

@@ -29,6 +29,11 @@ class Classifier {
       ReadRemoval(false);
     } else if (words_.Accept({"RENAME"})) {
       ReadRemoval(true);
+    } else if (words_.Accept({"ANALYZE", "EXPLAIN", "DESCRIBE", "DESC"})) {
+      // They run the statement that they measure. A table's statistics are another matter.
+      if (!words_.IsAt({"TABLE", "TABLES", "LOCAL", "NO_WRITE_TO_BINLOG"})) {
+        statement_.kind = kWrite;
+      }
     } else if (words_.IsAt({"INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "SELECT", "DO", "CALL",
                             "WITH", "("})) {
       ReadWrite();
@@ -48,6 +53,7 @@ class Classifier {
     if (words_.Accept({"IF"})) {
       words_.SkipPast({"EXISTS"});
     }
+    words_.Accept({"."});  // MariaDB takes .name for name
     std::string first = words_.Take();
     if (words_.Accept({"."})) {
       return {std::move(first), words_.Take()};
@@ -118,10 +124,7 @@ class Classifier {
       return;
     }
     TableName table = TakeTable();
-    while (!words_.AtEnd() && !words_.IsAt({"SELECT"})) {
-      words_.Skip();
-    }
-    if (!words_.AtEnd()) {
+    if (SkipToQuery()) {
       Set(kWrite, std::move(table));
       statement_.makes_temporary = is_temporary;
       ReadCallsAndReads();
@@ -134,6 +137,21 @@ class Classifier {
     if (replaces) {
       Set(kRemoval, std::move(table));
     }
+  }
+
+  // Returns false if there is none. A partition has VALUES too, and any word may follow a dot.
+  bool SkipToQuery() {
+    while (!words_.AtEnd() && !words_.IsAt({"SELECT", "TABLE"})) {
+      if (words_.Accept({"VALUES"})) {
+        if (words_.IsAt({"ROW", "("})) {
+          return true;
+        }
+      } else {
+        words_.Accept({"."});
+        words_.Skip();
+      }
+    }
+    return !words_.AtEnd();
   }
 
   bool ReadWipe() {

@@ -43,6 +43,14 @@ bool LiveServer::MayCapture(const std::string& database) {
   return catalog_.MayMatch(selection_, database);
 }
 
+// A session may have a default of its own, and a table's engine may have been changed since. So the
+// server's default counts only while the table bears it out.
+bool LiveServer::DefaultsToInnoDb(const TableName& table) {
+  const std::string engine = ReadGlobal(connection_, "default_storage_engine");
+  return engine == "InnoDB" ||
+         Ask("SELECT ENGINE FROM information_schema.TABLES WHERE " + IsTableSql(table)) != engine;
+}
+
 std::string LiveServer::CollationOfDatabase(const std::string& database) {
   return mysql::CollationOfDatabase(connection_, database);
 }

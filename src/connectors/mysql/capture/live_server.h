@@ -24,6 +24,7 @@ class LiveServer final : public ddl::Server {
   std::string Stored(const std::string& name) override;
   ListedTable Listed(const TableName& table) override;
   bool MayCapture(const std::string& database) override;
+  bool DefaultsToInnoDb(const TableName& table) override;
   std::string CollationOfDatabase(const std::string& database) override;
   std::string CollationOfCharset(const std::string& charset) override;
   std::string CollationNumbered(std::uint32_t number) override;

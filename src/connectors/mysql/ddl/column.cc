@@ -56,7 +56,7 @@ class ColumnReader {
 
   [[nodiscard]] std::string CollatingSql() const {
     if (!compares_bytes_ || !collating_.collation.empty()) {
-      return collating_.Sql(session_.OnServer());
+      return collating_.Sql(session_);
     }
     return collating_.charset.empty()
                ? " BINARY"
@@ -166,12 +166,12 @@ bool Collating::Read(Cursor& in) {
   return true;
 }
 
-std::string Collating::Collation(Server& server) const {
-  return collation.empty() && !charset.empty() ? server.CollationOfCharset(charset) : collation;
+std::string Collating::Collation(const Session& session) const {
+  return collation.empty() && !charset.empty() ? session.CollationOfCharset(charset) : collation;
 }
 
-std::string Collating::Sql(Server& server) const {
-  const std::string named = Collation(server);
+std::string Collating::Sql(const Session& session) const {
+  const std::string named = Collation(session);
   return (charset.empty() ? "" : " CHARACTER SET " + Identifier(charset)) +
          (named.empty() ? "" : " COLLATE " + Identifier(named));
 }

@@ -19,8 +19,8 @@ struct Collating {
   bool Read(Cursor& in);
   [[nodiscard]] bool IsBinary() const { return charset == "binary" || collation == "binary"; }
   // Servers differ in a character set's default collation, so the source's is named.
-  [[nodiscard]] std::string Collation(Server& server) const;
-  [[nodiscard]] std::string Sql(Server& server) const;
+  [[nodiscard]] std::string Collation(const Session& session) const;
+  [[nodiscard]] std::string Sql(const Session& session) const;
 };
 
 // A column's definition, as CREATE TABLE and ALTER TABLE give it.

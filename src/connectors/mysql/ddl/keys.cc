@@ -76,6 +76,7 @@ TableDefinition::ForeignKey::Action ReadAction(Cursor& in, std::string& sql) {
 }  // namespace
 
 TableName ReadWrittenName(Cursor& in) {
+  in.Accept(".");  // MariaDB takes .name for name
   std::string first = in.TakeName();
   if (in.Accept(".")) {
     return {std::move(first), in.TakeName()};

@@ -53,11 +53,22 @@ class StatementReader {
       CreateDatabase(replaces);
     } else if (IsAtIndex(in_) || in_.IsAt("online") || in_.IsAt("offline")) {
       CreateIndex(replaces);
-    } else if (in_.Accept("sequence") || (in_.IsAt("algorithm") && in_.SkipPast("view"))) {
-      in_.Accept("if not exists");
-      if (const TableName name = scene_.TakeTable(); !outline_.SurelyHas(name)) {
-        outline_.Put(name, {.holds_data = false});
-      }
+    } else if (in_.Accept("sequence")) {
+      CreateOther(replaces);
+    } else if (in_.IsAt("algorithm") && in_.SkipPast("view")) {
+      CreateOther(false);
+    }
+  }
+
+  // A sequence or a view.
+  void CreateOther(bool replaces_table) {
+    in_.Accept("if not exists");
+    const TableName name = scene_.TakeTable();
+    if (replaces_table && outline_.SurelyHas(name)) {
+      DropTable(name, true);
+    }
+    if (!outline_.SurelyHas(name)) {
+      outline_.Put(name, {.holds_data = false});
     }
   }
 
@@ -189,11 +200,20 @@ class StatementReader {
   void AlterTable(bool ignores) {
     const bool if_needed = in_.Accept("if exists");
     const TableName name = scene_.TakeTable();
+    SkipWait();
+    const std::size_t clauses = in_.Mark();
+    TableEdit rehearsal(scene_, name, false);
+    const std::optional<TableName> new_name = ReadAlteration(scene_, rehearsal).new_name;
+    if (new_name && scene_.IsTemporary(name)) {
+      RenameTemporary(name, *new_name);
+      return;
+    }
     if (!scene_.IsOrdinary(name) || (if_needed && outline_.SurelyLacks(name))) {
       return;
     }
-    SkipWait();
     TableEdit edit(scene_, name, false);
+    edit.Foresee(rehearsal, new_name.value_or(name).schema);
+    in_.Seek(clauses);
     const Alteration alteration = ReadAlteration(scene_, edit);
     if (ignores) {
       edit.Rewrites(Ddl::Rewrite::kAlways);
@@ -204,8 +224,8 @@ class StatementReader {
       partner.Rewrites(Ddl::Rewrite::kAlways);
       Add(partner);
     }
-    if (alteration.new_name && *alteration.new_name != name) {
-      RenameTable("ALTER", name, *alteration.new_name);
+    if (new_name && *new_name != name) {
+      RenameTable("ALTER", name, *new_name);
     }
   }
 
@@ -218,10 +238,22 @@ class StatementReader {
       const TableName to = scene_.TakeTable();
       // Had there been a table to rename, the name that is taken would have been an error.
       const bool is_idle = if_needed && (outline_.SurelyLacks(from) || outline_.SurelyHas(to));
-      if (!scene_.IsTemporary(from) && !is_idle) {
+      // MariaDB does not mark this statement as bound to its session.
+      const bool is_temporary =
+          scene_.server.IsMariaDb() &&
+          (scene_.IsHidden(from) ||
+           (!if_needed && outline_.SurelyLacks(from) && outline_.SurelyHas(to)));
+      if (is_temporary || scene_.IsTemporary(from)) {
+        RenameTemporary(from, to);
+      } else if (!is_idle) {
         RenameTable("RENAME", from, to);
       }
     } while (in_.Accept(","));
+  }
+
+  void RenameTemporary(const TableName& from, const TableName& to) {
+    Hide(from, false);
+    Hide(to, true);
   }
 
   void RenameTable(const std::string& operation, const TableName& from, const TableName& to) {
@@ -275,7 +307,7 @@ class StatementReader {
     if (collating.charset == "default") {
       return scene_.server.CollationNumbered(scene_.query.server_collation);
     }
-    const std::string named = collating.Collation(scene_.server);
+    const std::string named = collating.Collation(scene_.session);
     return named.starts_with("uca1400")
                ? (collating.charset.empty() ? "utf8mb4" : collating.charset) + "_" + named
                : named;
@@ -298,7 +330,10 @@ class StatementReader {
   }
 
   void AlterDatabase() {
-    const bool is_named = !in_.Peek().IsOneOf("default character char charset collate");
+    // Unlike the others, COMMENT and ENCRYPTION may be its name.
+    const bool sets_text = in_.Peek(1).kind == Token::Kind::kString || in_.Peek(1).IsOneOf("=");
+    const bool is_named =
+        !sets_text && !in_.Peek().IsOneOf("default character char charset collate read");
     const std::string name =
         scene_.server.Stored(is_named ? in_.TakeName() : std::string(scene_.query.database));
     const OutlineDatabase* const known = outline_.FindDatabase(name);

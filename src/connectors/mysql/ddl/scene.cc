@@ -33,9 +33,12 @@ bool Scene::SeemsOwn(const TableName& table) const {
 
 // Only a session that does not log rows logs what it does to these.
 bool Scene::IsTemporary(const TableName& table) const {
+  return query.is_session_bound && (IsHidden(table) || outline.SurelyLacks(table));
+}
+
+bool Scene::IsHidden(const TableName& table) const {
   const OutlineTable* const known = outline.Find(table);
-  return query.is_session_bound && (known != nullptr ? known->hidden_from.contains(query.thread)
-                                                     : outline.SurelyLacks(table));
+  return known != nullptr && known->hidden_from.contains(query.thread);
 }
 
 std::string Scene::DefaultCollation(const std::string& database) {

@@ -24,6 +24,8 @@ struct Scene {
   // Not a view, a sequence, a temporary table, or one of the server's or Trailgate's own.
   [[nodiscard]] bool IsOrdinary(const TableName& table) const;
   [[nodiscard]] bool IsTemporary(const TableName& table) const;
+  // Whether the session has a temporary table in front of an ordinary one.
+  [[nodiscard]] bool IsHidden(const TableName& table) const;
   // Outside the outline, only its name can tell that a table is Trailgate's.
   [[nodiscard]] bool SeemsOwn(const TableName& table) const;
 

@@ -56,6 +56,12 @@ bool Session::HasExplicitTimestamps() const {
   return server_.IsMariaDb() ? IsSet(query_.options, 24) : query_.explicit_timestamps;
 }
 
+std::string Session::CollationOfCharset(const std::string& charset) const {
+  return charset == "utf8mb4" && query_.utf8mb4_collation != 0
+             ? server_.CollationNumbered(query_.utf8mb4_collation)
+             : server_.CollationOfCharset(charset);
+}
+
 std::string Session::Modes() const {
   std::string modes = "NO_ENGINE_SUBSTITUTION";
   for (const auto& [bit, name] : kCarriedModes) {

@@ -24,6 +24,8 @@ class Server {
   // Whether any of its tables may be captured.
   [[nodiscard]] virtual bool MayCapture(const std::string& database) = 0;
 
+  // Whether a table that was made with no ENGINE got InnoDB, which the log does not say.
+  [[nodiscard]] virtual bool DefaultsToInnoDb(const TableName& table) = 0;
   [[nodiscard]] virtual std::string CollationOfDatabase(const std::string& database) = 0;
   [[nodiscard]] virtual std::string CollationOfCharset(const std::string& charset) = 0;
   [[nodiscard]] virtual std::string CollationNumbered(std::uint32_t number) = 0;
@@ -47,6 +49,7 @@ class Session {
   // A mode of MariaDB's under which types or literals mean something else.
   [[nodiscard]] bool ImitatesOracle() const;
   [[nodiscard]] bool HasExplicitTimestamps() const;
+  [[nodiscard]] std::string CollationOfCharset(const std::string& charset) const;
   // The modes that bear on what DDL makes and does, as sql_mode takes them.
   [[nodiscard]] std::string Modes() const;
 

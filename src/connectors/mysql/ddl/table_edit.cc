@@ -21,17 +21,26 @@ std::ptrdiff_t RankOf(const SchemaChange& change) {
 TableEdit::TableEdit(Scene& scene, const TableName& name, bool creates)
     : scene_(scene),
       name_(name),
+      home_(name.schema),
       change_(scene.Describe(creates ? "CREATE" : "ALTER", name)),
       form_{.verb = creates ? NativeForm::Verb::kCreate : NativeForm::Verb::kAlter,
             .is_from_mariadb = scene.server.IsMariaDb(),
             .table = name.name} {
   if (creates) {
     table_.is_detailed = true;
+    table_.is_innodb = scene.server.DefaultsToInnoDb(name);
     change_.changes.push_back({.kind = Change::kCreateTable});
     form_.tail = " ENGINE = InnoDB";
   } else if (const OutlineTable* const known = scene.outline.Find(name)) {
     table_ = before_ = *known;
   }
+}
+
+void TableEdit::Foresee(const TableEdit& rehearsal, const std::string& home) {
+  table_.collation = rehearsal.table_.collation;
+  table_.is_innodb = rehearsal.table_.is_innodb;
+  converted_to_ = rehearsal.converted_to_;
+  home_ = home;
 }
 
 void TableEdit::SetOption(const std::string& sql) {
@@ -45,10 +54,11 @@ void TableEdit::SetOption(const std::string& sql) {
 void TableEdit::SetCollation(const Collating& collating, bool converts) {
   table_.collation = FullCollation(collating);
   if (!converts) {
-    SetOption(collating.Sql(scene_.server));
+    SetOption(collating.Sql(scene_.session));
     return;
   }
-  AddUnportable("the character set", {.sql = "CONVERT TO" + collating.Sql(scene_.server)});
+  converted_to_ = table_.collation;
+  AddUnportable("the character set", {.sql = "CONVERT TO" + collating.Sql(scene_.session)});
   for (OutlineColumn& column : table_.columns) {
     column.collation = column.collation.empty() ? "" : table_.collation;
   }
@@ -64,7 +74,7 @@ void TableEdit::SetCollation(const Collating& collating, bool converts) {
 
 // MariaDB has collations that several character sets share, and BINARY stands for one too.
 std::string TableEdit::FullCollation(const Collating& collating) const {
-  const std::string named = collating.Collation(scene_.server);
+  const std::string named = collating.Collation(scene_.session);
   const std::string charset = collating.charset.empty()
                                   ? table_.collation.substr(0, table_.collation.find('_'))
                                   : collating.charset;

@@ -21,6 +21,10 @@ class TableEdit {
   [[nodiscard]] bool Creates() const { return form_.verb == NativeForm::Verb::kCreate; }
   [[nodiscard]] bool HoldsBytes() const { return table_.collation == "binary"; }
 
+  // What ALTER TABLE says of the whole table holds for its earlier clauses too. `rehearsal` has had
+  // the same statement, which leaves the table in the database `home`.
+  void Foresee(const TableEdit& rehearsal, const std::string& home);
+
   // `place` is any FIRST or AFTER. With `if_needed`, the clause may find nothing to do.
   void AddColumn(const ColumnSpec& spec, const std::string& place, bool if_needed);
   void RedefineColumn(const std::string& name, const ColumnSpec& spec, const std::string& place,
@@ -80,7 +84,7 @@ class TableEdit {
   [[nodiscard]] bool KeepsRows(const OutlineColumn* old, const CatalogColumn& column) const;
   [[nodiscard]] std::string FullCollation(const Collating& collating) const;
 
-  [[nodiscard]] std::string NameForKey(const ForeignKeySpec& spec) const;
+  [[nodiscard]] std::string NameForKey(const ForeignKeySpec& spec);
   [[nodiscard]] std::vector<std::string> ParentColumns(const ForeignKeySpec& spec) const;
   [[nodiscard]] bool IsNeedless(const NewIndex& implied, const OutlineTable& table) const;
   void FinishColumns(OutlineTable& table);
@@ -91,6 +95,10 @@ class TableEdit {
 
   Scene& scene_;
   TableName name_;
+  // The database of a parent that is named without one.
+  std::string home_;
+  // By CONVERT TO, which overrides the collation of each column. Empty without it.
+  std::string converted_to_;
   // IF NOT EXISTS looks here, and so finds what the same statement drops.
   OutlineTable before_;
   // As it was, less what has been dropped.
@@ -103,6 +111,7 @@ class TableEdit {
   std::vector<NewIndex> indexes_;
   std::vector<OutlineKey> keys_;
   bool has_timestamp_ = false;
+  std::uint32_t unnamed_keys_ = 0;
 };
 
 }  // namespace trailgate::mysql::ddl

@@ -155,10 +155,11 @@ std::string TableEdit::Define(const ColumnSpec& spec, SchemaChange& change) {
   for (std::string& what : portable.unportable) {
     NoteUnportable(std::move(what));
   }
-  defined_.push_back(
-      {column.name, column.type.native,
-       column.type.logical == LogicalType::kText ? FullCollation(spec.collating) : "",
-       column.nullable, column.auto_increment});
+  const std::string collation =
+      converted_to_.empty() ? FullCollation(spec.collating) : converted_to_;
+  defined_.push_back({column.name, column.type.native,
+                      column.type.logical == LogicalType::kText ? collation : "", column.nullable,
+                      column.auto_increment});
   return fmt::format("{} {}{}{}{}", Identifier(column.name), spec.type_sql,
                      spec.default_value ? " DEFAULT " : "", value.sql, spec.attributes_sql);
 }

@@ -106,7 +106,7 @@ void TableEdit::AddForeignKey(ForeignKeySpec spec) {
     indexes_.push_back({.index = {index_name, spec.columns}, .of_key = form_.clauses.size() - 1});
     return;
   }
-  spec.parent = scene_.Stored(spec.parent, name_.schema);
+  spec.parent = scene_.Stored(spec.parent, home_);
   const std::size_t other = change_.others.size();
   change_.others.push_back(scene_.server.Listed(spec.parent));
   keys_.push_back({NameForKey(spec), spec.columns, spec.parent, ParentColumns(spec), spec.on_delete,
@@ -124,23 +124,23 @@ void TableEdit::AddForeignKey(ForeignKeySpec spec) {
   indexes_.push_back({.index = {index_name, spec.columns}, .of_key = form_.clauses.size() - 1});
 }
 
-std::string TableEdit::NameForKey(const ForeignKeySpec& spec) const {
+// The numbers go on from those that the table had, whatever names the statement gives to others.
+std::string TableEdit::NameForKey(const ForeignKeySpec& spec) {
   if (!spec.name.empty()) {
     return spec.name;
   }
   const bool is_bare = scene_.server.IsMariaDb() && scene_.server.Version() >= 120100;
   const std::string stem = is_bare ? "" : name_.name + "_ibfk_";
   std::uint32_t highest = 0;
-  const auto count = [&](const OutlineKey& key) {
+  for (const OutlineKey& key : before_.keys) {
     std::uint32_t number = 0;
     if (key.name.starts_with(stem)) {
       std::from_chars(key.name.data() + stem.size(), key.name.data() + key.name.size(), number);
     }
     highest = std::max(highest, number);
-  };
-  std::ranges::for_each(before_.keys, count);
-  std::ranges::for_each(keys_, count);
-  return stem + std::to_string(highest + 1);
+  }
+  ++unnamed_keys_;
+  return stem + std::to_string(highest + unnamed_keys_);
 }
 
 // Left out, they are the same names to MariaDB, and the primary key to MySQL.

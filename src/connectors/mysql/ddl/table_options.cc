@@ -17,7 +17,7 @@ constexpr std::string_view kLeftOutOptions =
 
 // The rows of any other are kept elsewhere, or nowhere.
 constexpr std::string_view kStoringEngines =
-    "innodb myisam aria memory heap archive csv rocksdb tokudb";
+    "innodb innobase myisam aria maria memory heap archive csv rocksdb tokudb";
 
 }  // namespace
 
@@ -55,7 +55,7 @@ bool TableOptions::Read() {
 
 void TableOptions::ReadEngine() {
   const std::string engine = in_.TakeSetting();
-  is_innodb_ = IsAmong(engine, "innodb");
+  is_innodb_ = IsAmong(engine, "innodb innobase");
   edit_.SetEngine(is_innodb_);
   if (!IsAmong(engine, kStoringEngines)) {
     in_.Refuse(fmt::format("the rows of a table with ENGINE = {} are not its own", engine));

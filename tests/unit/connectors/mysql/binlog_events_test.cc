@@ -202,6 +202,7 @@ TEST_F(BinlogEventsTest, TheSessionIsReadPastTheDefaultCollationsOfMariaDb11) {
 
   EXPECT_EQ(query.collation, 8);
   EXPECT_EQ(query.server_collation, 45);
+  EXPECT_EQ(query.utf8mb4_collation, 2304);
   EXPECT_EQ(query.time_zone, "+05:30");
   EXPECT_FALSE(query.has_taken_effect);
 }
@@ -231,6 +232,21 @@ TEST(LoggedStatementTest, AWriteNamesItsTableOnlyIfItCanTouchNoOther) {
     EXPECT_EQ(Classified(sql).kind, LoggedStatement::Kind::kWrite) << sql;
     EXPECT_THAT(Classified(sql).tables, testing::IsEmpty()) << sql;
   }
+}
+
+TEST(LoggedStatementTest, WritesAreToldFromDefinitionsThatLookAlike) {
+  for (const char* const sql :
+       {"ANALYZE UPDATE a SET x = 1", "ANALYZE FORMAT=JSON DELETE FROM a",
+        "EXPLAIN ANALYZE UPDATE a, b SET x = f()", "CREATE TABLE a TABLE b",
+        "CREATE TABLE a AS VALUES ROW(1)", "CREATE TABLE a AS VALUES (1)"}) {
+    EXPECT_EQ(Classified(sql).kind, LoggedStatement::Kind::kWrite) << sql;
+  }
+  for (const char* const sql :
+       {"ANALYZE TABLE a", "CREATE TABLE a LIKE shop.select",
+        "CREATE TABLE a (x int) PARTITION BY LIST (x) (PARTITION p VALUES IN (1))"}) {
+    EXPECT_EQ(Classified(sql).kind, LoggedStatement::Kind::kDefinition) << sql;
+  }
+  EXPECT_THAT(Classified("TRUNCATE .a").tables, ElementsAre(TableName{"shop", "a"}));
 }
 
 TEST(LoggedStatementTest, AWriteListsWhatItCallsAndReads) {

@@ -205,6 +205,49 @@ TEST_F(DdlParserTest, NamesIndexesAndKeysAsTheServerDoes) {
   EXPECT_THAT(outline.Find({"shop", "e"})->keys.at(0).parent_columns, ElementsAre("number"));
 }
 
+TEST_F(DdlParserTest, NumbersKeysWithoutRegardToNamesInTheSameStatement) {
+  const Ddl made =
+      One("CREATE TABLE c (a int, CONSTRAINT c_ibfk_7 FOREIGN KEY (a) REFERENCES t (id),"
+          " FOREIGN KEY (a) REFERENCES t (id))");
+  EXPECT_THAT(NamesIn(made, Step::kAddForeignKey), ElementsAre("c_ibfk_7", "c_ibfk_1"));
+}
+
+TEST_F(DdlParserTest, KeepsOnlyTheKeysThatTheEngineInTheEndDoes) {
+  const std::string add = "ADD FOREIGN KEY (id) REFERENCES p (id)";
+  EXPECT_FALSE(Alter(add + ", ENGINE MyISAM").Has(Step::kAddForeignKey));
+  EXPECT_FALSE(One("CREATE TABLE of_myisam (a int REFERENCES t (id))").Has(Step::kAddForeignKey));
+  Run("ALTER TABLE t ENGINE MyISAM");
+  EXPECT_TRUE(Alter(add + ", ENGINE InnoDB").Has(Step::kAddForeignKey));
+  EXPECT_TRUE(Alter(add + ", ENGINE innobase").Has(Step::kAddForeignKey));
+}
+
+TEST_F(DdlParserTest, LooksForAParentWhereTheTableIsMovedTo) {
+  const Ddl altered =
+      Run("ALTER TABLE t ADD FOREIGN KEY (id) REFERENCES p (id), RENAME far.t").at(0);
+  EXPECT_EQ(altered.others.at(0).name, (TableName{"far", "p"}));
+}
+
+TEST_F(DdlParserTest, GivesAColumnTheCollationThatALaterClauseSets) {
+  for (const char* const clauses :
+       {"ADD a char(1), COLLATE ascii_bin",
+        "ADD b char(1) CHARSET latin1, CONVERT TO CHARSET ascii COLLATE ascii_bin"}) {
+    Run(std::string("ALTER TABLE t ") + clauses);
+    EXPECT_EQ(outline.Find({"shop", "t"})->columns.back().collation, "ascii_bin") << clauses;
+  }
+}
+
+TEST_F(DdlParserTest, FollowsATemporaryTableToItsNewName) {
+  query.is_session_bound = true;
+  for (const char* const sql : {"CREATE TEMPORARY TABLE scratch (a int)",
+                                "ALTER TABLE scratch RENAME t", "ALTER TABLE t DROP name"}) {
+    EXPECT_THAT(Run(sql), IsEmpty()) << sql;
+  }
+  query.is_session_bound = false;
+  EXPECT_THAT(Run("RENAME TABLE t TO scratch, scratch TO t, t TO scratch"), IsEmpty());
+  EXPECT_TRUE(One("ALTER TABLE .t DROP name").Has(Step::kDropColumn));
+  EXPECT_THAT(Summary("CREATE OR REPLACE SEQUENCE t"), ElementsAre("DROP shop.t"));
+}
+
 TEST_F(DdlParserTest, GivesEachTableOfAStatementItsOwnChange) {
   EXPECT_THAT(Summary("CREATE TABLE IF NOT EXISTS t (a int)"), IsEmpty());
   EXPECT_THAT(Summary("CREATE OR REPLACE TABLE t (a int)"),
@@ -246,6 +289,13 @@ TEST_F(DdlParserTest, NamesTheCollationThatItsDatabaseHadThen) {
   EXPECT_THAT(NativeSql(One("CREATE TABLE a (b text)")), HasSubstr("`utf8mb4_bin`"));
   Run("ALTER DATABASE CHARACTER SET latin2");
   EXPECT_THAT(NativeSql(One("CREATE TABLE b (b text)")), HasSubstr("`latin2_general_ci`"));
+  Run("ALTER DATABASE COMMENT 'x' CHARSET greek");
+  EXPECT_THAT(NativeSql(One("CREATE TABLE c (b text)")), HasSubstr("`greek_general_ci`"));
+}
+
+TEST_F(DdlParserTest, NamesTheCollationThatItsSessionTookUtf8mb4For) {
+  query.utf8mb4_collation = 65;
+  EXPECT_THAT(NativeSql(Alter("CHARSET utf8mb4")), HasSubstr("`ascii_bin`"));
 }
 
 TEST_F(DdlParserTest, LeavesOutWhereAndHowRowsAreStored) {
