@@ -14,14 +14,17 @@ namespace trailgate {
 namespace {
 
 std::atomic<bool> stop_requested = false;
+std::atomic<bool> was_terminated = false;
 
 // No wait reads it, so that it stays ready for every later poll.
 std::atomic<int> stop_event = -1;
 
-void OnStopSignal(int /*signal*/) {
+void OnStopSignal(int signal) {
   const int saved_errno = errno;
-  stop_requested = true;
-  eventfd_write(stop_event, 1);
+  if (signal == SIGTERM) {
+    was_terminated = true;
+  }
+  RequestStop();
   errno = saved_errno;
 }
 
@@ -45,7 +48,8 @@ void StopOnSignals() {
 }
 
 void RequestStop() {
-  OnStopSignal(SIGTERM);
+  stop_requested = true;
+  eventfd_write(stop_event, 1);
 }
 
 void ForgetStopRequest() {
@@ -56,6 +60,10 @@ void ForgetStopRequest() {
 
 bool StopRequested() {
   return stop_requested;
+}
+
+bool WasTerminated() {
+  return was_terminated;
 }
 
 void ThrowIfStopRequested() {

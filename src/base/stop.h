@@ -17,6 +17,9 @@ void ForgetStopRequest();
 
 [[nodiscard]] bool StopRequested();
 
+// Whether SIGTERM has come, as it does when the machine or a service is shut down.
+[[nodiscard]] bool WasTerminated();
+
 // Throws kStopped once a stop has been requested.
 void ThrowIfStopRequested();
 

@@ -178,6 +178,14 @@ void GroupMonitor::RecordEnd(const std::optional<Error>& abend) {
     report_.Abend(*abend);
   }
   LeaveNotes(abend);
+  // Ctrl-C or an event is as deliberate as STOP, whereas a shutdown only interrupts the run.
+  if (!abend && !WasTerminated()) {
+    try {
+      Dismiss();
+    } catch (const Error& error) {
+      WarnOf(error, "Manager may start it again", report_);
+    }
+  }
   {
     const std::scoped_lock lock(mutex_);
     status_.state = abend ? RunState::kAbended : RunState::kStopped;

@@ -158,9 +158,10 @@ void StatusWriter::Write(const Status& status) {
   for (const std::uint64_t offset : kCopyOffsets) {
     file_.WriteAt(offset, record);
   }
-  // A clean stop must not look like a crash after a power cut, or Manager would undo it.
-  const bool stopped = status.state == RunState::kStopped && state_ != RunState::kStopped;
-  if (stopped || status.progress.needed_from < needed_from_) {
+  // Manager would undo a stop, or a start after one, that a power cut had lost.
+  const bool starts_or_stops =
+      (status.state == RunState::kStopped) != (state_ == RunState::kStopped);
+  if (starts_or_stops || status.progress.needed_from < needed_from_) {
     file_.Sync();
   }
   needed_from_ = status.progress.needed_from;

@@ -17,6 +17,13 @@ bool Covers(const GroupPattern& pattern, const GroupStatus& group) {
   return pattern.kind.value_or(group.kind) == group.kind && Matches(Name{pattern.name}, group.name);
 }
 
+bool WantsStart(const StartRule& rule, const GroupStatus& group) {
+  const Status& status = group.status;
+  const bool was_interrupted = status.started != Timestamp() && !status.dismissed;
+  return Covers(rule.groups, group) && !IsAlive(status) &&
+         (was_interrupted || !rule.unless_stopped);
+}
+
 bool WantsRestart(const Status& status) {
   return status.state == RunState::kAbended && !status.dismissed;
 }
@@ -36,8 +43,8 @@ void Supervisor::Watch(const std::vector<GroupStatus>& groups, SteadyClock::time
   }
   const bool first_round = std::exchange(autostart_at_, std::nullopt).has_value();
   for (const GroupStatus& group : groups) {
-    const auto covers = [&](const GroupPattern& pattern) { return Covers(pattern, group); };
-    if (first_round && !IsAlive(group.status) && std::ranges::any_of(settings_.autostart, covers)) {
+    const auto wants_start = [&](const StartRule& rule) { return WantsStart(rule, group); };
+    if (first_round && std::ranges::any_of(settings_.autostart, wants_start)) {
       Start(group);
     } else {
       WatchGroup(group, now);

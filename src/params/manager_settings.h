@@ -20,6 +20,12 @@ struct GroupPattern {
   std::string name;
 };
 
+struct StartRule {
+  GroupPattern groups;
+  // UNLESSSTOPPED: only those whose last run was interrupted.
+  bool unless_stopped = false;
+};
+
 struct RestartRule {
   GroupPattern groups;
   // After the first attempt.
@@ -48,7 +54,7 @@ struct ManagerSettings {
   std::string listen_address = "127.0.0.1";
   // In the order in which they are tried.
   std::vector<AccessRule> access_rules;
-  std::vector<GroupPattern> autostart;
+  std::vector<StartRule> autostart;
   std::vector<RestartRule> autorestart;
   std::vector<PurgeRule> purge;
   // CHECKMINUTES.

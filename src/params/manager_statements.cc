@@ -97,7 +97,9 @@ void ReadAccessRule(Cursor& statement, Draft& draft) {
 
 void ReadAutoStart(Cursor& statement, Draft& draft) {
   statement.Take();
-  draft.manager.autostart.push_back(ParseGroupPattern(statement));
+  StartRule rule{.groups = ParseGroupPattern(statement)};
+  rule.unless_stopped = statement.Accept("UNLESSSTOPPED");
+  draft.manager.autostart.push_back(std::move(rule));
 }
 
 void ReadAutoRestart(Cursor& statement, Draft& draft) {

@@ -12,6 +12,7 @@ import pytest
 from harness.database import SqliteDatabase, run_client
 from harness.home import CHECKOUT, PROGRAM
 from harness.server import free_port
+from sqlite_files import MAP_FILE
 from syncing import sync
 
 PACKAGING = CHECKOUT / "packaging"
@@ -72,25 +73,39 @@ def test_the_unpacked_package_syncs_and_verifies(build, tmp_path, home, shop, sq
     assert "Chart.js" in (usr / "share/doc/trailgate/copyright").read_text()
 
 
-def test_the_service_stops_its_groups_cleanly_and_resumes_them(home, shop, sqlite):
+def test_the_service_brings_back_exactly_the_groups_that_were_running(home, shop, sqlite):
     unit = configparser.ConfigParser(interpolation=None)
     unit.read(PACKAGING / "trailgate.service")
     _, *arguments = shlex.split(unit["Service"]["ExecStart"])
     home.write_parameters("mgr", (PACKAGING / "mgr.prm").read_text(), f"PORT {free_port()}")
     sync(home, shop, sqlite)
+    # Manager goes by name, so it has passed these when it starts REP1.
+    for group in ("by_stop", "by_keys", "caughtup", "never"):
+        home.write_parameters(group, f"REPLICAT {group}", f"TARGETDB file:{group}", MAP_FILE)
+        home.commands(f"ADD REPLICAT {group}, EXTTRAIL ./dirdat/aa")
+    home.commands("START ext1", "START rep1", "START by_stop", "STOP by_stop")
+    home.catch_up("caughtup")
+    in_terminal = home.start("by_keys")
+    home.wait_until(lambda: "RUNNING" in home.commands("STATUS by_keys"), "it to start")
+    in_terminal.send_signal(signal.SIGINT)
+    in_terminal.expect_exit(0)
+    home.commands("START MANAGER")
 
-    for cents in (3, 4):
+    def alive():
+        return re.findall(r"(?:RUNNING|STARTING) *(\w*)", home.commands("INFO ALL"))
+
+    # As under KillMode=control-group, and then as in a power cut.
+    for cents, ending in ((3, signal.SIGTERM), (4, signal.SIGKILL)):
+        for pid in re.findall(r"Process ID +(\d+)", home.commands("INFO MGR", "INFO ER *")):
+            os.kill(int(pid), ending)
+        home.wait_until(lambda: not alive(), "all to end")
+        assert "ABENDED" not in home.commands("INFO ALL") or ending == signal.SIGKILL
         shop.execute("INSERT INTO sales VALUES (%s)", cents)
-        manager = home.spawn(*arguments)
-        home.wait_until(lambda: sqlite.count("sales") == cents, "the groups to be started")
-        groups = re.findall(r"Process ID +(\d+)", home.commands("INFO ER *"))
-        assert len(groups) == 2
-        # As under KillMode=control-group.
-        for pid in (manager.pid, *groups):
-            os.kill(int(pid), signal.SIGTERM)
-        manager.expect_exit(0)
-        home.wait_until(lambda: home.commands("INFO ALL").count("STOPPED") == 3, "all to stop")
 
+        home.spawn(*arguments).should_be_running = False
+
+        home.wait_until(lambda: sqlite.count("sales") == cents, "the groups to be started")
+        assert alive() == ["", "EXT1", "REP1"]
     assert sqlite.rows("sales") == shop.rows("sales")
 
 

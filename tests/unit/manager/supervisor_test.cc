@@ -71,7 +71,7 @@ TEST_F(SupervisorTest, PutsOffARestartWhileACommandIsStoppingGroups) {
 
 TEST_F(SupervisorTest, AutostartsOnceAndOnlyTheRightKind) {
   SaveGroup({.kind = GroupKind::kReplicat, .name = "REP1"});
-  settings = {.autostart = {{GroupKind::kExtract, "*"}}};
+  settings = {.autostart = {{{GroupKind::kExtract, "*"}}}};
   WatchFor(minutes(10));
   EXPECT_EQ(starts, 1);
 }

@@ -30,13 +30,15 @@ TEST_F(ManagerStatementsTest, ListensOnLoopbackUnlessToldOtherwise) {
 
 TEST_F(ManagerStatementsTest, ReadsWhichGroupsToStartAndRestart) {
   const ManagerSettings settings = LoadManager(
-      "AUTOSTART ER *\nAutoStart Extract e*\n"
+      "AUTOSTART ER *\nAutoStart Extract e*, UnlessStopped\n"
       "AUTORESTART REPLICAT r?, RETRIES 0,\n  WAITSECONDS 3, RESETMINUTES 5\nAUTORESTART ER *");
 
   ASSERT_EQ(settings.autostart.size(), 2);
-  EXPECT_EQ(settings.autostart[0].kind, std::nullopt);
-  EXPECT_EQ(settings.autostart[1].kind, GroupKind::kExtract);
-  EXPECT_EQ(settings.autostart[1].name, "E*");
+  EXPECT_EQ(settings.autostart[0].groups.kind, std::nullopt);
+  EXPECT_EQ(settings.autostart[1].groups.kind, GroupKind::kExtract);
+  EXPECT_EQ(settings.autostart[1].groups.name, "E*");
+  EXPECT_FALSE(settings.autostart[0].unless_stopped);
+  EXPECT_TRUE(settings.autostart[1].unless_stopped);
   ASSERT_EQ(settings.autorestart.size(), 2);
   EXPECT_EQ(settings.autorestart[0].retries, 0);
   EXPECT_EQ(settings.autorestart[0].wait, seconds(3));
