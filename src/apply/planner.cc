@@ -120,8 +120,9 @@ Planner::Lane& Planner::LaneFor(const RowLayout& layout) {
     return lane;
   }
   const TableName& table = layout.table->name;
-  const ModeChoice choice =
-      fold_ ? ChooseMode(layout) : ModeChoice{ApplyMode::kStrictOrder, "NOBATCHSQL is set"};
+  const ModeChoice choice = settings_.fold
+                                ? ChooseMode(layout)
+                                : ModeChoice{ApplyMode::kStrictOrder, settings_.why_no_fold};
   const auto [reported, first_met] = modes_.try_emplace(table, choice.mode);
   if (first_met || std::exchange(reported->second, choice.mode) != choice.mode) {
     monitor_.ChoseMode(table, {choice.mode == ApplyMode::kFolded, std::string(choice.reason)});

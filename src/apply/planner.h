@@ -14,6 +14,7 @@
 #include "base/log.h"
 #include "db/publisher.h"
 #include "home/monitor.h"
+#include "params/settings.h"
 
 namespace trailgate {
 
@@ -21,8 +22,9 @@ namespace trailgate {
 // though by fewer and larger writes.
 class Planner {
  public:
-  // Without `fold`, every table is written one row at a time. Reports each table's mode.
-  Planner(bool fold, Monitor& monitor, Log& log) : fold_(fold), monitor_(monitor), log_(log) {}
+  // All must outlive it. Reports each table's mode.
+  Planner(const GroupSettings& settings, Monitor& monitor, Log& log)
+      : settings_(settings), monitor_(monitor), log_(log) {}
 
   // Text that rows refer to must be kept here.
   [[nodiscard]] Storage& PlanStorage() { return plan_.storage; }
@@ -86,7 +88,7 @@ class Planner {
   void FlushRelatives(const TargetTable& table);
   void FlushAll();
 
-  bool fold_;
+  const GroupSettings& settings_;
   bool in_order_ = false;
   Monitor& monitor_;
   Log& log_;

@@ -238,6 +238,7 @@ class DryRunTarget : public Target {
 
 void MakeHarmless(GroupSettings& settings) {
   settings.fold = false;
+  settings.why_no_fold = "a dry run shows each change";
   settings.group_operations = 1;
   settings.apply_delay = {};
   settings.discards.enabled = false;

@@ -95,8 +95,10 @@ def test_a_dry_run_prints_the_writes_that_are_pending_and_changes_nothing(
     home.catch_up("ext1")
     before = everything_in(home, target)
 
-    lines = home.run("run", "rep1", "--dry-run").stdout().splitlines()
+    dry_run = home.run("run", "rep1", "--dry-run")
 
+    assert "ordered apply, as a dry run shows each change." in dry_run.stderr()
+    lines = dry_run.stdout().splitlines()
     operations = [line.split()[0] for line in lines]
     assert operations == ["INSERT", "UPDATE", "DELETE", "TRUNCATE", "INSERT"]
     assert all("public.items" in line for line in lines)
