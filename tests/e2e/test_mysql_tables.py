@@ -93,3 +93,17 @@ def test_a_mirror_holds_the_blank_that_stands_for_a_bad_label(home, mysql_source
     mysql_source.execute("INSERT INTO keyed VALUES (7, 'bad', NULL, 300)")
     assert "some other value" in refusal(home, mysql_source, mysql_target)
     assert mysql_target.query("SELECT * FROM keyed WHERE id = 7") == []
+
+
+def test_the_grant_that_sync_asks_for_lasts_until_teardown(home, source, mysql_target, cleanup):
+    source.execute("CREATE TABLE notes (id integer PRIMARY KEY)")
+    user = f"u{mysql_target.name}"
+    mysql_target.execute(f"CREATE USER {user}; GRANT SELECT ON * TO {user}")
+    cleanup.callback(mysql_target.execute, f"DROP USER {user}")
+    login = cleanup.enter_context(mysql_target.session(user))
+    mysql_target.execute(re.findall("GRANT .*", refusal(home, source, login))[0])
+    sync(home, source, login)
+
+    said = home.run("teardown", "rep1").output()
+
+    assert mysql_target.column("SHOW TABLES") == ["notes"], said

@@ -155,15 +155,16 @@ class MySqlTableMaker final : public TableMaker {
 
   void AddGrantProblem(const TableName& table, std::vector<Error>& problems) {
     std::vector<std::string_view> lacking;
-    for (const std::string_view privilege : {"CREATE", "ALTER", "INDEX", "REFERENCES", "SELECT",
-                                             "INSERT", "UPDATE", "DELETE", "TRIGGER"}) {
+    // DROP is for replicated drops, and for the teardown of Replicat's own tables.
+    for (const std::string_view privilege : {"CREATE", "ALTER", "INDEX", "REFERENCES", "DROP",
+                                             "SELECT", "INSERT", "UPDATE", "DELETE", "TRIGGER"}) {
       if (!HasPrivilege(connection_, privilege, table)) {
         lacking.push_back(privilege);
       }
     }
     if (!lacking.empty()) {
       problems.emplace_back(ErrorCode::kPermissionDenied,
-                            fmt::format("user {} may not make and fill tables in {}",
+                            fmt::format("user {} may not make, fill and drop tables in {}",
                                         connection_.Facts().user, table.schema),
                             GrantSql(connection_, fmt::to_string(fmt::join(lacking, ", ")),
                                      Identifier(table.schema) + ".*"));
