@@ -12,6 +12,7 @@ namespace trailgate {
 namespace {
 
 constexpr Milliseconds kStandStillPoll{3};
+constexpr Milliseconds kPauseAttentionSpan{3000};
 constexpr std::string_view kPausedDetail = "a load, verify or cut-over that has paused it";
 
 }  // namespace
@@ -27,6 +28,7 @@ void Pauses::WaitUntilFree() {
     run_to_.reset();
     Sleep(kStandStillPoll);
   }
+  attentive_until_ = Deadline(kPauseAttentionSpan);
   tables_may_change_ = pause_ && !pause_answered_ && pause_->Text() == kPauseForChangeRequest;
 }
 
@@ -108,6 +110,7 @@ void Pauses::StandStill(Applier& applier) {
     }
   }
   monitor_.Doing(Activity::kWorking, "");
+  attentive_until_ = Deadline(kPauseAttentionSpan);
   Csn csn = 0;
   if (run_to_ && absl::SimpleAtoi(run_to_->Text().substr(kRunToRequest.size()), &csn)) {
     applier.StopAfter(csn);

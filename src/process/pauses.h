@@ -26,6 +26,9 @@ class Pauses {
   // An answer from upstream is due, which does not wake a reader of the trail.
   [[nodiscard]] bool IsOnItsWay() const { return errand_.has_value(); }
 
+  // Nor does a request. One often follows a start or a pause, as during a cut-over's outage.
+  [[nodiscard]] bool ExpectsRequest() const { return !attentive_until_.Passed(); }
+
   [[nodiscard]] std::vector<ControlRequest>& OtherRequests() { return others_; }
 
  private:
@@ -48,6 +51,7 @@ class Pauses {
   std::optional<ControlRequest> run_to_;
   std::optional<Errand> errand_;
   std::vector<ControlRequest> others_;
+  Deadline attentive_until_;
 };
 
 }  // namespace trailgate

@@ -194,7 +194,8 @@ class Replicat {
       }
       if (!busy) {
         guard.Committed();
-        trail_->WaitForMore(goal_ || pauses_.IsOnItsWay() ? kReplyWait : kIdleWait);
+        const bool is_awaited = goal_ || pauses_.IsOnItsWay() || pauses_.ExpectsRequest();
+        trail_->WaitForMore(is_awaited ? kReplyWait : kIdleWait);
       }
     }
   }
