@@ -106,12 +106,13 @@ def test_copies_a_rich_schema_under_writes(home, source, target):
         process = follow(home, source, target)
         loaded = source.count("events")
         home.wait_until(lambda: target.count("events") > loaded + 20, "changes to arrive")
-        assert states(home) == {"EXT1": "RUNNING", "REP1": "RUNNING"}
+        # Replicat's status may trail its first commit, and sync's first line of lag both.
+        home.wait_until(lambda: set(states(home).values()) == {"RUNNING"}, "both to be running")
+        home.wait_until(lambda: "lag 00:" in process.stdout(), "the lag to be shown")
         process.send_signal(signal.SIGINT)
         process.expect_exit(0)
     assert states(home) == {"EXT1": "STOPPED", "REP1": "STOPPED"}
     assert re.search(r"Not carried over:.*views: \S*captains.*pg_dump", process.stdout(), re.S)
-    assert "lag 00:" in process.stdout()
     assert "\x1b" not in process.output()
 
     assert "Load" not in sync(home, source, target)
