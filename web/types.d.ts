@@ -8,7 +8,8 @@ interface Session {
   version: string;
 }
 
-type Health = "ok" | "starting" | "lagging" | "waiting" | "stopped" | "abended" | "unknown";
+type Health =
+  "ok" | "starting" | "different" | "lagging" | "waiting" | "stopped" | "abended" | "unknown";
 
 interface FlowNode {
   id: string;
@@ -31,6 +32,7 @@ interface GroupNode extends FlowNode {
   /** Counts its starts. */
   run: number;
   backlog_bytes?: number;
+  differing_tables?: number;
 }
 
 interface FlowLink {

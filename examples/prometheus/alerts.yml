@@ -49,6 +49,12 @@ groups:
         annotations:
           summary: "{{ $labels.group }} has met conflicts that no rule settles"
 
+      - alert: TrailgateTargetDiffers
+        expr: trailgate_differing_tables > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The target of {{ $labels.group }} differs from its source; VIEW VERIFY shows how"
+
       - alert: TrailgateSourceLogHeld
         expr: trailgate_source_log_held_bytes > 10e9
         for: 5m

@@ -10,6 +10,7 @@
 #include "admin/health.h"
 #include "admin/home_trails.h"
 #include "admin/status_views.h"
+#include "admin/verify_record.h"
 #include "home/endpoints.h"
 #include "home/layout.h"
 #include "home/status_file.h"
@@ -113,11 +114,30 @@ class FlowGraph {
     } else if (group.kind == GroupKind::kExtract && !ends.database.empty()) {
       Link(Outside("source", ends.database, health), id, health);
     }
-    if (group.kind == GroupKind::kReplicat && !ends.database.empty()) {
-      Link(id, Outside("target", ends.database, health), health);
+    if (group.kind == GroupKind::kReplicat) {
+      AddTarget(id, group, ends.database);
     }
     for (const Group::Trail& output : group.trails) {
       Link(id, output.remote ? RemoteTrail(output, ends, health) : TrailAt(output.path).id, health);
+    }
+  }
+
+  // `database` is empty until the Replicat's first start.
+  void AddTarget(const std::string& id, const Group& replicat, const std::string& database) {
+    const Health health = nodes_[id].diagnosis.health;
+    const std::size_t differing = CountDifferingTables(replicat);
+    nodes_[id].facts["differing_tables"] = differing;
+    if (database.empty()) {
+      return;
+    }
+    const std::string target = Outside("target", database, health);
+    Link(id, target, health);
+    if (differing > 0) {
+      nodes_[target].diagnosis = {
+          Health::kDifferent,
+          fmt::format("it differed from the source when last verified; see VIEW VERIFY {}",
+                      replicat.name)};
+      worst_ = std::max(worst_, Health::kDifferent);
     }
   }
 
@@ -126,7 +146,7 @@ class FlowGraph {
     const std::string id = kind + ":" + name;
     const Diagnosis unknown{Health::kUnknown, "no group is at work on it"};
     FlowNode& node = nodes_.try_emplace(id, FlowNode{kind, name, unknown}).first->second;
-    if (IsAtWork(of_group)) {
+    if (IsAtWork(of_group) && node.diagnosis.health == Health::kUnknown) {
       node.diagnosis = {};
     }
     return id;

@@ -86,7 +86,7 @@ Diagnosis DiagnoseStopped(const Group& group, const Status& status) {
 
 std::string_view ToString(Health health) {
   constexpr auto kNames = std::to_array<std::string_view>(
-      {"ok", "unknown", "starting", "lagging", "waiting", "stopped", "abended"});
+      {"ok", "unknown", "starting", "different", "lagging", "waiting", "stopped", "abended"});
   return kNames.at(static_cast<std::size_t>(health));
 }
 

@@ -16,6 +16,7 @@ enum class Health : std::uint8_t {
   kOk,
   kUnknown,
   kStarting,
+  kDifferent,
   kLagging,
   kWaiting,
   kStopped,

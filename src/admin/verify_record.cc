@@ -71,6 +71,16 @@ bool RecordVerification(nlohmann::json view, bool is_partial) {
                         has_rows ? NoteContent::kRows : NoteContent::kPlain);
 }
 
+std::size_t CountDifferingTables(const Group& replicat) {
+  const nlohmann::json last = ReadGroupNote(replicat, GroupNote::kVerify);
+  const auto differs = [](const nlohmann::json& table) {
+    return table.at("finding") == "different";
+  };
+  return last.is_null()
+             ? 0
+             : std::count_if(last.at("tables").begin(), last.at("tables").end(), differs);
+}
+
 nlohmann::json LastVerifyView(const GroupStatus& listed, RowData row_data) {
   nlohmann::json last = ReadGroupNote(DefinitionOf(listed), GroupNote::kVerify);
   if (!last.is_null() && row_data == RowData::kWithout) {

@@ -185,6 +185,26 @@ def test_metrics_pass_promtool_and_count_what_happened(console, reader, home, pi
     assert samples(scrape())['group_answering{group="EXT1"}'] == 1
 
 
+def test_a_difference_shows_in_the_flow_and_the_metrics_until_it_is_repaired(reader, home, target):
+    home.commands("START *")
+
+    def shown():
+        flow = read_everything(reader, {"reader"})["/flow"].json()
+        (node,) = [node for node in flow["nodes"] if node["kind"] == "target"]
+        found = samples(reader.ask("GET", "/metrics").text)
+        return flow["health"], node["health"], found['differing_tables{group="REP1"}']
+
+    target.execute("INSERT INTO cards VALUES (1, 'a')")
+    home.wait_until(lambda: shown() == ("ok", "ok", 0), "all to be well")
+
+    home.run("verify", "rep1", status=1)
+    home.wait_until(lambda: shown() == ("different", "different", 1), "the difference to show")
+    assert re.search("different +TARGET .*VIEW VERIFY REP1", home.commands("VIEW FLOW"))
+
+    home.run("verify", "rep1", "--repair")
+    home.wait_until(lambda: shown() == ("ok", "ok", 0), "the repair to show")
+
+
 def test_a_replicat_that_passes_over_everything_is_not_healthy(reader, home):
     home.commands("START ext1", f"START rep1, AFTERCSN {2**62}")
 

@@ -1,4 +1,4 @@
-// Which targets `verify` last found to differ. The flow tells only of processes.
+// Which targets `verify` last found to differ. The flow only counts their tables.
 
 import { request } from "../public/api.js";
 import { isGroup } from "./health.js";

@@ -35,9 +35,10 @@ export const HEALTH = {
     phrase: "is lagging",
     advice: "If its lag keeps growing, look at the first group on its path where it does.",
   },
-  unknown: { word: "Unknown", tone: "idle", rank: 4, phrase: "is in doubt", advice: "" },
-  starting: { word: "Starting", tone: "busy", rank: 5, phrase: "is starting", advice: "" },
-  ok: { word: "Healthy", tone: "good", rank: 6, phrase: "is healthy", advice: "" },
+  different: { word: "Differs", tone: "bad", rank: 4, phrase: "differs", advice: "" },
+  unknown: { word: "Unknown", tone: "idle", rank: 5, phrase: "is in doubt", advice: "" },
+  starting: { word: "Starting", tone: "busy", rank: 6, phrase: "is starting", advice: "" },
+  ok: { word: "Healthy", tone: "good", rank: 7, phrase: "is healthy", advice: "" },
 };
 
 /**

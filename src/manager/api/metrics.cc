@@ -32,6 +32,8 @@ constexpr Metric kErrorsMetric{"trailgate_row_errors_total",
 constexpr Metric kCollisionsMetric{"trailgate_collisions_total",
                                    "Rows settled by HANDLECOLLISIONS in this run."};
 constexpr Metric kConflictsMetric{"trailgate_conflicts_total", "Conflicts met in this run."};
+constexpr Metric kDifferingMetric{"trailgate_differing_tables",
+                                  "Tables that differed from the source when last verified."};
 constexpr Metric kTrailMetric{"trailgate_trail_bytes", "Size of the trail's files."};
 constexpr Metric kBacklogMetric{"trailgate_backlog_bytes", "Trail that the group has yet to read."};
 constexpr Metric kLogHeldMetric{"trailgate_source_log_held_bytes",
@@ -64,6 +66,9 @@ void AddFlowNode(const nlohmann::json& node, Exposition& out) {
   }
   if (node.contains("backlog_bytes")) {
     out.Add(kBacklogMetric, {{"group", name}}, node.at("backlog_bytes").get<std::uint64_t>());
+  }
+  if (node.contains("differing_tables")) {
+    out.Add(kDifferingMetric, {{"group", name}}, node.at("differing_tables").get<std::uint64_t>());
   }
   if (node.contains("bytes")) {
     out.Add(kTrailMetric, {{"trail", name}}, node.at("bytes").get<std::uint64_t>());
