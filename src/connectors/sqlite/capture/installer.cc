@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/stop.h"
 #include "connectors/sqlite/capture/trigger_sql.h"
@@ -14,6 +15,8 @@ namespace {
 
 // The application cannot write while a table is copied into the log.
 constexpr std::int64_t kMostRowsResentUnasked = 100'000;
+// Every connection reads the whole schema again after each, so a few long ones disturb the least.
+constexpr Milliseconds kLongestBulkWrite{150};
 
 std::string ShownName(const Finding& found) {
   return ToString(ListedSourceTable(found.table.name).name);
@@ -64,11 +67,12 @@ std::int64_t Installer::Review(const TableSelection& tables) {
 
 void Installer::RenewKnown(const TableSelection& tables) const {
   using enum Finding::Kind;
+  TriggerEditor triggers(database_);
   for (Finding& found : Survey(database_, tables)) {
     if (found.kind != kSound && found.kind != kNew && found.kind != kGone &&
         found.kind != kDisabled) {
       changes_.MakeRoomFor(found.table.columns.size());
-      Renew(found);
+      Renew(found, triggers);
     }
   }
 }
@@ -78,9 +82,10 @@ bool Installer::RenewOutdated() const {
   std::vector<Finding> findings = Survey(database_, all);
   std::erase_if(findings,
                 [](const Finding& found) { return found.kind != Finding::Kind::kOutdated; });
+  TriggerEditor triggers(database_);
   for (Finding& found : findings) {
     changes_.MakeRoomFor(found.table.columns.size());
-    Renew(found);
+    Renew(found, triggers);
   }
   return !findings.empty();
 }
@@ -90,21 +95,30 @@ std::int64_t Installer::MendAll(const TableSelection& tables) {
   std::vector<Finding> findings;
   std::size_t next = 0;
   std::int64_t version = -1;
+  bool in_bulk = false;
   do {
     if (next > 0) {
       Sleep(kRestBetweenWrites);
+      // After work in bulk this reads the whole schema, which is best done without the write lock.
+      database_.Execute("SELECT 1 FROM sqlite_schema LIMIT 1");
     }
     Transaction mending(database_, Transaction::Mode::kWrite);
     if (database_.SchemaVersion() != version) {
       findings = Survey(database_, tables);
       next = 0;
       changes_.MakeRoomFor(MostColumns(findings));
+      const auto needs_work = [&](const Finding& found) { return NeedsWork(found); };
+      in_bulk = std::cmp_greater_equal(std::ranges::count_if(findings, needs_work),
+                                       TriggerEditor::kFewestTablesInBulk);
     }
-    for (const Deadline turn(kLongestWrite); next < findings.size() && !turn.Passed(); ++next) {
+    TriggerEditor triggers(database_, in_bulk);
+    for (const Deadline turn(in_bulk ? kLongestBulkWrite : kLongestWrite);
+         next < findings.size() && !turn.Passed(); ++next) {
       if (NeedsWork(findings[next])) {
-        Mend(findings[next]);
+        Mend(findings[next], triggers);
       }
     }
+    triggers.Finish();
     version = database_.SchemaVersion();
     mending.Commit();
   } while (next < findings.size());
@@ -145,34 +159,34 @@ bool Installer::NeedsWork(const Finding& found) const {
   return found.kind != Finding::Kind::kDisabled || caller_ != Caller::kRunningExtract;
 }
 
-void Installer::Mend(Finding& found) const {
+void Installer::Mend(Finding& found, TriggerEditor& triggers) const {
   found.shape.lacks_rows = found.shape.lacks_rows && caller_ != Caller::kOperator;
   if (found.kind == Finding::Kind::kSound) {
     SaveShape(database_, found.shape);
   } else if (found.kind == Finding::Kind::kGone) {
-    RetireShape(database_, found.shape, Shape::State::kEnded);
+    RetireShape(database_, found.shape, Shape::State::kEnded, triggers);
     log_.Warning(fmt::format("Table {} has been dropped or renamed.", ShownName(found)));
   } else if (found.kind == Finding::Kind::kNew) {
-    Begin(found);
+    Begin(found, triggers);
   } else {
-    Renew(found);
+    Renew(found, triggers);
   }
 }
 
-void Installer::Begin(Finding& found) const {
+void Installer::Begin(Finding& found, TriggerEditor& triggers) const {
   changes_.AddMark();
   found.shape.complete_after = changes_.End().id;
   found.shape.lacks_rows = !IsAsked() && HasMoreRowsThan(database_, found.table, 0);
-  Install(found);
+  Install(found, triggers);
 }
 
-void Installer::Renew(Finding& found) const {
+void Installer::Renew(Finding& found, TriggerEditor& triggers) const {
   using enum Finding::Kind;
   Shape earlier = found.shape;
   const std::optional<std::int64_t> acknowledged = changes_.AcknowledgedByAll();
   if (!acknowledged) {
-    RetireShape(database_, earlier, Shape::State::kEnded);
-    Begin(found);
+    RetireShape(database_, earlier, Shape::State::kEnded, triggers);
+    Begin(found, triggers);
     return;
   }
   const std::int64_t since = sound_until_.value_or(*acknowledged);
@@ -182,8 +196,8 @@ void Installer::Renew(Finding& found) const {
   if (was_written && (found.kind == kUnsafe || found.kind == kRemade)) {
     earlier.void_after = since;
   }
-  RetireShape(database_, earlier, Shape::State::kEnded);
-  Install(found);
+  RetireShape(database_, earlier, Shape::State::kEnded, triggers);
+  Install(found, triggers);
   if (found.kind != kOutdated && found.kind != kUnsafe) {
     Resend(found, "has been rebuilt, or has been without its triggers");
   } else if (was_written && found.kind == kUnsafe) {
@@ -193,7 +207,7 @@ void Installer::Renew(Finding& found) const {
   }
 }
 
-void Installer::Install(Finding& found) const {
+void Installer::Install(Finding& found, TriggerEditor& triggers) const {
   Shape& shape = found.shape;
   shape.id = database_.QueryInteger("SELECT max(id) FROM trailgate_shape") + 1;
   shape.name = found.table.name;
@@ -201,10 +215,7 @@ void Installer::Install(Finding& found) const {
   shape.void_after = Shape::kNeverVoid;
   shape.columns = found.table.columns;
   SaveShape(database_, shape);
-  for (const std::string& statement :
-       TriggersFor(found.table, shape.id, found.returns).statements) {
-    database_.Execute(statement);
-  }
+  triggers.Make(shape.name, shape.id, TriggersFor(found.table, shape.id, found.returns));
 }
 
 void Installer::Resend(const Finding& found, std::string_view reason) const {
