@@ -165,7 +165,17 @@ void RunExtract(RunningGroup& running, Monitor& monitor, Log& log) {
   StandaloneStatements statements(running.settings, log);
   Extract extract(running, statements, monitor, log);
   const auto session = [&](const std::function<void()>& connected) {
-    return extract.RunSession(connected);
+    try {
+      return extract.RunSession(connected);
+    } catch (const Error& error) {
+      if (error.Code() != ErrorCode::kNoSpace || IsPump(running.group)) {
+        throw;
+      }
+      // The trouble spreads: the source's own disk fills next, or its log expires.
+      throw Error(error.Code(),
+                  error.Cause() + "; capture is paused, so the source must keep its log meanwhile",
+                  error.Remedy());
+    }
   };
   statements.RunAround([&] { KeepConnected(log, monitor, session); });
 }
