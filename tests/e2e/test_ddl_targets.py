@@ -3,7 +3,7 @@
 import pytest
 
 from harness.home import Home
-from harness.mysql_server import IMMEDIATE
+from harness.server import IMMEDIATE
 from harness.pipeline import Pipeline
 from syncing import start_sync, sync
 from verifying import differences, verify

@@ -6,9 +6,9 @@ import pytest
 
 from conflicting import WritingSites, newest
 from harness.pipeline import MAP_ALL
+from harness.relay import Relay
 from support import LEDGER, NOTES, warnings_about, write_ledger
 from test_parallel import APART, always_trigger, held_up, note  # noqa: F401
-from test_silent_links import Relay
 
 COUNT_SEEN = "INSERT INTO seen SELECT count(*) FROM ledger"
 NOTE_COUNT = f"RETURNS integer LANGUAGE sql AS '{COUNT_SEEN} RETURNING 1'"
@@ -135,10 +135,10 @@ def test_a_batch_that_must_reconnect_does_not_keep_its_locks_from_later_ones(
 def test_a_proxy_that_drops_further_connections_is_written_through_on_those_it_allows(
     pipeline, home, source, target, cleanup
 ):
-    relay = cleanup.enter_context(contextlib.closing(Relay(target, most=2)))
+    relay = cleanup.enter_context(Relay(target.port, most=2))
     pipeline.create(LEDGER)
     pipeline.add_extract()
-    pipeline.add_replicat(f"{APART}\n{MAP_ALL}", target=relay.database)
+    pipeline.add_replicat(f"{APART}\n{MAP_ALL}", target=relay.leading_to(target))
     write_ledger(source, 30)
 
     pipeline.start()

@@ -52,15 +52,17 @@ class Queries(abc.ABC):
         return int(self.value(f"SELECT count(*) FROM {table}"))
 
 
-class Database(Queries):
+class ServerDatabase(Queries):
     """One autocommit session, opened on first use and again after close()."""
+
+    SCHEME: str
+    _connection: Any = None
 
     def __init__(self, port: int, name: str, user: str = SUPERUSER) -> None:
         self.port = port
         self.name = name
         self.user = user
-        self.url = f"postgresql://{user}@127.0.0.1:{port}/{name}"
-        self._connection: psycopg2.extensions.connection | None = None
+        self.url = f"{self.SCHEME}://{user}@127.0.0.1:{port}/{name}"
 
     def __enter__(self) -> Self:
         return self
@@ -68,20 +70,17 @@ class Database(Queries):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def session(self, user: str | None = None) -> "Database":
-        return Database(self.port, self.name, user or self.user)
+    def session(self, user: str | None = None) -> Self:
+        return type(self)(self.port, self.name, user or self.user)
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
         self._connection = None
 
+    @abc.abstractmethod
     def execute(self, sql: str, *parameters: object) -> None:
-        """Several statements in one call are one transaction."""
-        self._run(sql, parameters)
-
-    def query(self, sql: str, *parameters: object) -> list[Row]:
-        return self._run(sql, parameters).fetchall()
+        """Takes several statements too."""
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
@@ -92,6 +91,18 @@ class Database(Queries):
             self.close()
             raise
         self.execute("COMMIT")
+
+
+class Database(ServerDatabase):
+    SCHEME = "postgresql"
+    _connection: psycopg2.extensions.connection | None
+
+    def execute(self, sql: str, *parameters: object) -> None:
+        """Several statements in one call are one transaction."""
+        self._run(sql, parameters)
+
+    def query(self, sql: str, *parameters: object) -> list[Row]:
+        return self._run(sql, parameters).fetchall()
 
     def major_version(self) -> int:
         return int(self.value("SHOW server_version_num")) // 10000

@@ -89,13 +89,15 @@ class Process:
     def send_signal(self, number: int) -> None:
         self._child.send_signal(number)
 
+    def is_frozen(self) -> bool:
+        return self.is_running() and self._stat_after_name()[0] == "T"
+
     def listens_on(self, port: int) -> bool:
         sockets = Path(f"/proc/{self._child.pid}/net/tcp").read_text()
         return f":{port:04X} 00000000:0000 0A" in sockets
 
     def cpu_seconds(self) -> float:
-        after_name = Path(f"/proc/{self._child.pid}/stat").read_text().rpartition(")")[2].split()
-        user_ticks, system_ticks = map(int, after_name[11:13])
+        user_ticks, system_ticks = map(int, self._stat_after_name()[11:13])
         return (user_ticks + system_ticks) / os.sysconf("SC_CLK_TCK")
 
     def peak_memory_bytes(self) -> int:
@@ -103,6 +105,9 @@ class Process:
         # Unlike rusage, this leaves out what Python held before the exec.
         status = Path(f"/proc/{self._child.pid}/status").read_text()
         return int(re.findall(r"VmHWM:\s*(\d+) kB", status)[0]) * 1024
+
+    def _stat_after_name(self) -> list[str]:
+        return Path(f"/proc/{self._child.pid}/stat").read_text().rpartition(")")[2].split()
 
 
 class Home:

@@ -1,39 +1,18 @@
 """A session on a database of a private MariaDB or MySQL server, shaped like `Database`."""
 
-import contextlib
 from collections import Counter
-from collections.abc import Iterator
-from typing import Self
 
 import pymysql
 from pymysql.constants import CLIENT
 
-from harness.database import Queries, SUPERUSER, Row
+from harness.database import Row, ServerDatabase
 
 
-class MySqlDatabase(Queries):
-    """One autocommit session in UTC, opened on first use and again after close()."""
+class MySqlDatabase(ServerDatabase):
+    """Its session is in UTC."""
 
-    def __init__(self, port: int, name: str, user: str = SUPERUSER) -> None:
-        self.port = port
-        self.name = name
-        self.user = user
-        self.url = f"mysql://{user}@127.0.0.1:{port}/{name}"
-        self._connection: "pymysql.Connection[pymysql.cursors.Cursor] | None" = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def session(self, user: str | None = None) -> "MySqlDatabase":
-        return MySqlDatabase(self.port, self.name, user or self.user)
-
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-        self._connection = None
+    SCHEME = "mysql"
+    _connection: "pymysql.Connection[pymysql.cursors.Cursor] | None"
 
     def execute(self, sql: str, *parameters: object) -> None:
         """Each of several statements commits by itself, except inside transaction()."""
@@ -58,16 +37,6 @@ class MySqlDatabase(Queries):
         while cursor.nextset():
             rows = list(cursor.fetchall())
         return rows
-
-    @contextlib.contextmanager
-    def transaction(self) -> Iterator[None]:
-        self.execute("BEGIN")
-        try:
-            yield
-        except BaseException:
-            self.close()
-            raise
-        self.execute("COMMIT")
 
     def is_mariadb(self) -> bool:
         return "MariaDB" in self.value("SELECT VERSION()")

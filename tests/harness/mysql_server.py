@@ -2,20 +2,15 @@
 
 import contextlib
 import os
-import shutil
 import signal
-import subprocess
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
 
 import pymysql
 
 from harness.database import SUPERUSER
-from harness.lifetime import PATIENCE_SECONDS, wait_until
 from harness.mysql_database import MySqlDatabase
-from harness.server import FAST, IMMEDIATE, free_port
+from harness.server import FAST, PrivateServer, free_port
 
 # The tests kill processes, never the machine, so the server need not wait for the disk.
 BASE_SETTINGS = {
@@ -43,11 +38,11 @@ GRANT ALL ON *.* TO {SUPERUSER}@'%' WITH GRANT OPTION;
 """
 
 
-class MySqlServer:
-    """Runs inside its `with` block, and leaves nothing behind.
+class MySqlServer(PrivateServer):
+    """The MySQL in $TRAILGATE_MYSQL_BIN, else Debian's MariaDB. A setting of None is left out."""
 
-    It is the MySQL in $TRAILGATE_MYSQL_BIN, else Debian's MariaDB. A setting of None is left out.
-    """
+    NAME = "mysql"
+    admin: MySqlDatabase
 
     def __init__(self, settings: Mapping[str, str | None] = {}) -> None:
         self.port = free_port()
@@ -57,35 +52,6 @@ class MySqlServer:
         self._program = Path(chosen).absolute() / "mysqld" if chosen else Path("/usr/sbin/mariadbd")
         self._settings: dict[str, str | None] = {**BASE_SETTINGS}
         self._settings.update(MYSQL_SETTINGS if chosen else {}, **settings)
-        self._process: subprocess.Popen[bytes] | None = None
-
-    def __enter__(self) -> Self:
-        self._folder = Path(tempfile.mkdtemp(prefix="trailgate-mysql-"))
-        try:
-            self._initialise()
-            self._start()
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stop(IMMEDIATE)
-        shutil.rmtree(self._folder)
-
-    @property
-    def data_folder(self) -> Path:
-        return self._folder / "data"
-
-    @contextlib.contextmanager
-    def stopped(self, mode: signal.Signals) -> Iterator[None]:
-        """Shuts it down, FAST or IMMEDIATE, for the length of the `with` block."""
-        try:
-            self._stop(mode)
-            yield
-        finally:
-            self._stop(IMMEDIATE)
-            self._start()
 
     def create_database(self, name: str, options: str = "") -> MySqlDatabase:
         self.admin.execute(f"CREATE DATABASE {name} {options}")
@@ -112,15 +78,14 @@ class MySqlServer:
         if self.is_mariadb:
             command = ["/usr/bin/mariadb-install-db", *self._places(), "--skip-test-db"]
             command += ["--skip-name-resolve", "--innodb-log-file-size=4M"]
-        if self._spawn(*command, "--innodb-use-native-aio=OFF").wait() != 0:
-            raise RuntimeError(f"{command[0]} failed:\n{self._log()}")
+        self._run(*command, "--innodb-use-native-aio=OFF")
 
     def _places(self) -> list[str]:
         # Servers that share a temporary folder delete each other's files.
         places = ["--no-defaults", f"--datadir={self.data_folder}", f"--tmpdir={self._folder}"]
         return [*places, "--user=root"] if os.geteuid() == 0 else places
 
-    def _start(self) -> None:
+    def _command(self) -> list[str | Path]:
         settings: dict[str, str | None] = {
             "port": str(self.port),
             "socket": str(self._folder / "socket"),
@@ -128,33 +93,10 @@ class MySqlServer:
             **self._settings,
         }
         options = [f"--{name}={value}" for name, value in settings.items() if value is not None]
-        self._process = process = self._spawn(self._program, *self._places(), *options)
-        with contextlib.suppress(TimeoutError):
-            wait_until(lambda: self._answers() or process.poll() is not None, "the server")
-        if not self._answers():
-            raise RuntimeError(f"{self._program} did not start:\n{self._log()[-4000:]}")
+        return [self._program, *self._places(), *options]
 
-    def _stop(self, mode: signal.Signals) -> None:
-        self.admin.close()
-        if self._process:
-            self._process.send_signal(signal.SIGTERM if mode == FAST else signal.SIGKILL)
-            self._process.wait(PATIENCE_SECONDS)
-
-    def _log(self) -> str:
-        return (self._folder / "log").read_text(errors="replace")
-
-    def _spawn(self, *command: str | Path) -> subprocess.Popen[bytes]:
-        with (self._folder / "log").open("ab") as log:
-            # In a session of its own, Ctrl-C reaches it only through _stop().
-            return subprocess.Popen(
-                command,
-                cwd=self._folder,
-                env={"PATH": f"{os.defpath}:/usr/sbin", "LC_ALL": "C"},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+    def _signal_for(self, mode: signal.Signals) -> signal.Signals:
+        return signal.SIGTERM if mode == FAST else signal.SIGKILL
 
     def _answers(self) -> bool:
         try:

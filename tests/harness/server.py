@@ -1,5 +1,6 @@
-"""A throw-away PostgreSQL server that listens on a free loopback port."""
+"""Throw-away servers that listen on a free loopback port, and PostgreSQL as one of them."""
 
+import abc
 import contextlib
 import os
 import pwd
@@ -15,7 +16,7 @@ from typing import Self
 
 import psycopg2
 
-from harness.database import SUPERUSER, Database
+from harness.database import SUPERUSER, Database, ServerDatabase
 from harness.lifetime import PATIENCE_SECONDS, wait_until
 
 FAST = signal.SIGINT
@@ -53,21 +54,19 @@ def free_port() -> int:
     raise RuntimeError("no free port on 127.0.0.1")
 
 
-class Server:
+class PrivateServer(abc.ABC):
     """Runs inside its `with` block, and leaves nothing behind."""
 
-    def __init__(self, settings: Mapping[str, str] = {}) -> None:
-        self.port = free_port()
-        self.admin = Database(self.port, "postgres")
-        self._settings = {**BASE_SETTINGS, "port": str(self.port), **settings}
-        # PostgreSQL refuses to run as root.
-        self._owner = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
-        self._postmaster: subprocess.Popen[bytes] | None = None
+    NAME: str
+    admin: ServerDatabase
+    # Whom its programs run as, if not as the caller.
+    _owner: pwd.struct_passwd | None = None
+    _process: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
         # Root's own temporary folder may be closed to the server's user.
         parent = "/tmp" if self._owner else None
-        self._folder = Path(tempfile.mkdtemp(prefix="trailgate-postgres-", dir=parent))
+        self._folder = Path(tempfile.mkdtemp(prefix=f"trailgate-{self.NAME}-", dir=parent))
         try:
             self._initialise()
             self._start()
@@ -80,6 +79,10 @@ class Server:
         self._stop(IMMEDIATE)
         shutil.rmtree(self._folder)
 
+    @property
+    def data_folder(self) -> Path:
+        return self._folder / "data"
+
     @contextlib.contextmanager
     def stopped(self, mode: signal.Signals) -> Iterator[None]:
         """Shuts it down, FAST or IMMEDIATE, for the length of the `with` block."""
@@ -90,10 +93,73 @@ class Server:
             self._stop(IMMEDIATE)
             self._start()
 
+    @abc.abstractmethod
+    def _initialise(self) -> None:
+        """Makes the data folder."""
+
+    @abc.abstractmethod
+    def _command(self) -> list[str | Path]:
+        """Runs the server in the foreground."""
+
+    @abc.abstractmethod
+    def _answers(self) -> bool:
+        """Whether `admin` can run a query."""
+
+    def _signal_for(self, mode: signal.Signals) -> signal.Signals:
+        return mode
+
+    def _start(self) -> None:
+        self._process = process = self._spawn(*self._command())
+        with contextlib.suppress(TimeoutError):
+            wait_until(lambda: self._answers() or process.poll() is not None, self.NAME)
+        if not self._answers():
+            raise RuntimeError(f"{self.NAME} did not start:\n{self._log()[-4000:]}")
+
+    def _stop(self, mode: signal.Signals) -> None:
+        self.admin.close()
+        if self._process:
+            self._process.send_signal(self._signal_for(mode))
+            self._process.wait(PATIENCE_SECONDS)
+
+    def _run(self, *command: str | Path) -> None:
+        if self._spawn(*command).wait() != 0:
+            raise RuntimeError(f"{command[0]} failed:\n{self._log()}")
+
+    def _log(self) -> str:
+        return (self._folder / "log").read_text(errors="replace")
+
+    def _spawn(self, *command: str | Path) -> subprocess.Popen[bytes]:
+        with (self._folder / "log").open("ab") as log:
+            # In a session of its own, Ctrl-C reaches it only through _stop().
+            return subprocess.Popen(
+                command,
+                cwd=self._folder,
+                env={"PATH": f"{os.defpath}:/usr/sbin", "LC_ALL": "C"},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                user=self._owner.pw_uid if self._owner else None,
+                group=self._owner.pw_gid if self._owner else None,
+                extra_groups=[] if self._owner else None,
+                start_new_session=True,
+            )
+
+
+class Server(PrivateServer):
+    NAME = "postgres"
+    admin: Database
+
+    def __init__(self, settings: Mapping[str, str] = {}) -> None:
+        self.port = free_port()
+        self.admin = Database(self.port, "postgres")
+        self._settings = {**BASE_SETTINGS, "port": str(self.port), **settings}
+        # PostgreSQL refuses to run as root.
+        self._owner = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
+
     def fail_over(self) -> None:
         """Comes back as a standby that kept the slots, and is promoted. Needs version 12."""
         with self.stopped(FAST):
-            (self._folder / "data/standby.signal").touch()
+            (self.data_folder / "standby.signal").touch()
         self.admin.execute("SELECT pg_promote()")
 
     def create_database(self, name: str, options: str = "") -> Database:
@@ -120,45 +186,15 @@ class Server:
         if self._owner:
             os.chown(self._folder, self._owner.pw_uid, self._owner.pw_gid)
         options = ["-U", SUPERUSER, "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"]
-        if self._spawn("initdb", "-D", "data", *options).wait() != 0:
-            raise RuntimeError(f"initdb failed:\n{self._log()}")
-        with (self._folder / "data/postgresql.conf").open("a") as conf:
+        self._run(postgres_program("initdb"), "-D", "data", *options)
+        with (self.data_folder / "postgresql.conf").open("a") as conf:
             conf.writelines(f"{name} = '{value}'\n" for name, value in self._settings.items())
-        (self._folder / "data/pg_hba.conf").write_text(
+        (self.data_folder / "pg_hba.conf").write_text(
             f"host all {PASSWORD_ROLE} 127.0.0.1/32 md5\nhost all all 127.0.0.1/32 trust\n"
         )
 
-    def _start(self) -> None:
-        self._postmaster = postmaster = self._spawn("postgres", "-D", "data")
-        with contextlib.suppress(TimeoutError):
-            wait_until(lambda: self._answers() or postmaster.poll() is not None, "PostgreSQL")
-        if not self._answers():
-            raise RuntimeError(f"PostgreSQL did not start:\n{self._log()[-4000:]}")
-
-    def _stop(self, mode: signal.Signals) -> None:
-        self.admin.close()
-        if self._postmaster:
-            self._postmaster.send_signal(mode)
-            self._postmaster.wait(PATIENCE_SECONDS)
-
-    def _log(self) -> str:
-        return (self._folder / "log").read_text(errors="replace")
-
-    def _spawn(self, program: str, *arguments: str) -> subprocess.Popen[bytes]:
-        with (self._folder / "log").open("ab") as log:
-            # In a session of its own, Ctrl-C reaches it only through _stop().
-            return subprocess.Popen(
-                [postgres_program(program), *arguments],
-                cwd=self._folder,
-                env={"PATH": os.defpath, "LC_ALL": "C"},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                user=self._owner.pw_uid if self._owner else None,
-                group=self._owner.pw_gid if self._owner else None,
-                extra_groups=[] if self._owner else None,
-                start_new_session=True,
-            )
+    def _command(self) -> list[str | Path]:
+        return [postgres_program("postgres"), "-D", "data"]
 
     def _answers(self) -> bool:
         try:

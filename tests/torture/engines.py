@@ -10,8 +10,8 @@ from pathlib import Path
 from harness.database import Database, Row, SqliteDatabase
 from harness.mysql_database import MySqlDatabase
 from harness.mysql_server import MySqlServer
+from harness.relay import Relay
 from harness.server import IMMEDIATE, Server
-from torture.link import Link
 
 ENGINES = ("postgres", "mysql", "sqlite")
 DATABASE = "torture"
@@ -55,8 +55,8 @@ class ServerStore(Store):
         # For a transaction that stays open while others commit.
         self.second_session = self.database.session()
         cleanup.callback(self.second_session.close)
-        self.link = cleanup.enter_context(Link(server.port))
-        self.url = self.database.url.replace(f":{server.port}/", f":{self.link.port}/")
+        self.link = cleanup.enter_context(Relay(server.port))
+        self.url = self.link.leading_to(self.database).url
         self.is_up = True
         self.crashes = 0
 

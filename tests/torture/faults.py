@@ -5,9 +5,9 @@ import random
 import signal
 from collections.abc import Callable, Iterator
 
+from harness.relay import Cut
 from torture.engines import ServerStore
 from torture.groups import Group
-from torture.link import Cut
 from torture.preload import Call
 from torture.rig import Rig
 

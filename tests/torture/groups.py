@@ -4,7 +4,6 @@ import contextlib
 import re
 import signal
 from collections.abc import Iterator
-from pathlib import Path
 
 from harness.home import Home, Process
 from torture.audit import BrokenPromise
@@ -68,10 +67,7 @@ class Group:
         self.process = self.host.home.spawn("run", self.name, *options)
 
     def is_stopped(self) -> bool:
-        if not self.process or not self.process.is_running():
-            return False
-        status = Path(f"/proc/{self.process.pid}/stat").read_text()
-        return status.rpartition(")")[2].split()[0] == "T"
+        return self.process is not None and self.process.is_frozen()
 
     def signal(self, number: signal.Signals) -> None:
         if self.process:

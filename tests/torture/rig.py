@@ -10,12 +10,12 @@ from pathlib import Path
 from harness.home import Home
 from harness.lifetime import PATIENCE_SECONDS
 from harness.pipeline import TRAIL
+from harness.relay import Relay
 from harness.server import free_port
 from harness.two_homes import REMOTE_TRAIL, pair
 from torture.audit import Auditor, BrokenPromise
 from torture.engines import Servers
 from torture.groups import Group, Host
-from torture.link import Link
 from torture.preload import Sabotage
 from torture.workload import HISTORY, HISTORY_RULE, Workload
 
@@ -46,7 +46,7 @@ class Rig:
         self.source = servers.create_store(engines[0], source_file, rng, stores)
         self.target = servers.create_store(engines[1], target_file, rng, stores)
         self._manager_port = free_port()
-        self.link = cleanup.enter_context(Link(self._manager_port))
+        self.link = cleanup.enter_context(Relay(self._manager_port))
         # A doubled insert would stop the Replicat at a key, before the ledger could show it.
         self.workload = Workload(self.source, seed, sabotage == Sabotage.CHECKPOINT)
         self.auditor = Auditor(self.workload, self.source, self.target)

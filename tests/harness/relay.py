@@ -1,10 +1,14 @@
-"""A loopback relay whose connections can be cut at a chosen byte."""
+"""A loopback relay whose connections can be cut, at once or at a chosen byte."""
 
 import contextlib
 import socket
 import threading
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
+
+from harness.database import ServerDatabase
+
+SameDatabase = TypeVar("SameDatabase", bound=ServerDatabase)
 
 
 @dataclass
@@ -16,17 +20,18 @@ class Cut:
     has_struck: bool = False
 
 
-class Link:
-    """Leads from `port` to `far_port`."""
+class Relay:
+    """Leads from `port` to `far_port`, and drops any connection beyond the `most`."""
 
-    def __init__(self, far_port: int) -> None:
+    def __init__(self, far_port: int, most: int = 1000) -> None:
         self._far_port = far_port
+        self._most = most
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port: int = self._listener.getsockname()[1]
         self.cut: Cut | None = None
         self._connections: set[tuple[socket.socket, socket.socket]] = set()
         self._dead: set[tuple[socket.socket, socket.socket]] = set()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._accept, daemon=True).start()
@@ -35,12 +40,21 @@ class Link:
     def __exit__(self, *_: object) -> None:
         hang_up(self._listener)
         self._listener.close()
-        with self._lock:
-            self._dead |= self._connections
+        self.cut_now()
         self.mend()
+
+    def leading_to(self, database: SameDatabase) -> SameDatabase:
+        """The same database, as it is reached through this relay."""
+        return type(database)(self.port, database.name, database.user)
 
     def is_in_use(self) -> bool:
         return bool(self._connections)
+
+    def cut_now(self) -> None:
+        """The present connections stay open, and carry nothing more. New ones work."""
+        with self._lock:
+            self._dead |= self._connections
+            self._connections.clear()
 
     def tell_clients(self) -> None:
         """Ends the near side of what was cut. The server still takes those sessions for alive."""
@@ -72,6 +86,10 @@ class Link:
             return
         connection = (near, far)
         with self._lock:
+            if len(self._connections) >= self._most:
+                near.close()
+                far.close()
+                return
             self._connections.add(connection)
         replies = threading.Thread(target=self._carry, args=(connection, True), daemon=True)
         replies.start()
@@ -101,8 +119,7 @@ class Link:
             cut.after_bytes -= len(passing)
             if len(passing) < len(data):
                 cut.has_struck = True
-                self._dead |= self._connections
-                self._connections.clear()
+                self.cut_now()
             return passing
 
 
