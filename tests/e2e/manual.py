@@ -31,7 +31,7 @@ class Block:
 
     @property
     def is_run(self):
-        return self.language not in ("text", "json") and "not-run" not in self.marks
+        return "not-run" not in self.marks
 
 
 @dataclass

@@ -22,7 +22,11 @@ SURROUNDINGS = {
     "manager": "{}",
 }
 ROLES = ("capture", "apply", "shop_owner")
-VARYING = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d(\.\d+)?|(?<=CSN )\d+|(?<=RBA )\d+")
+VARYING = re.compile(
+    r"\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d(\.\d+)?|(?<=CSN )\d+|(?<=RBA )\d+|(?<=at site )[0-9a-f]+"
+    r'|(?<=ts_[mu]s":)\d+|(?<=txId":)\d+|(?<=lsn":)\d+|(?<=pos":")\d+|(?<=id":")\d+:\d+'
+    r"|\d+ of \d+(?= batches)|\d+\.\d(?= s\b)"
+)
 PLACEHOLDER = r"<\w[\w ]*>"
 PROMPT = re.compile(r"^(\w*)\$ (.*(?:\n> .*)*)\n", re.MULTILINE)
 ADDRESS = re.compile(r"://(?:[^@/\s]*@)?([^/\s'\"?,$]+)")
@@ -44,6 +48,12 @@ def match_output(shown, printed):
     }
 
 
+def is_sample_of(shown, printed):
+    """Whether it is a part of that, however its lines are broken."""
+    shown, printed = (" ".join(text.split()).replace(", ", ",") for text in (shown, printed))
+    return match_output(f"... {shown} ...", printed) is not None
+
+
 def drop_roles(server):
     for role in server.admin.column("SELECT rolname FROM pg_roles WHERE rolname IN %s", ROLES):
         server.admin.execute(f"DROP OWNED BY {role}; DROP ROLE {role}")
@@ -58,17 +68,18 @@ class Reader:
         self._databases = {}
         self._ports = {7809: free_port()}
         self._words = {}
+        self._outputs = []
         self._scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         for side, port in (("source", 5432), ("target", 5433)):
             server = self._fixture(f"{side}_server")
             cleanup.callback(drop_roles, server)
-            self._databases[side] = self._create_database(server, "shop")
+            self._databases[side] = self.create_database(side, "shop")
             self._ports[port] = server.port
         if request.node.get_closest_marker("mysql"):
             server = self._fixture("mysql_server")
             cleanup.callback(server.admin.execute, f"DROP USER IF EXISTS {', '.join(ROLES)}")
-            self._create_database(server, "copy")
-            self._databases["mysql"] = self._create_database(server, "shop")
+            self.create_database("mysql", "copy")
+            self._databases["mysql"] = self.create_database("mysql", "shop")
             self._ports[3306] = server.port
         # It is made last, so that its processes end before any database is dropped.
         self.home = cleanup.enter_context(Home())
@@ -81,6 +92,12 @@ class Reader:
 
     def database(self, name):
         return self._databases[name]
+
+    def create_database(self, side, name):
+        server = self._fixture(f"{side}_server")
+        database = server.create_database(name)
+        self.cleanup.callback(server.drop_database, database)
+        return database
 
     def start_kafka(self):
         self._ports[9092] = self._fixture("mock_kafka").brokers.split(":")[1]
@@ -97,6 +114,8 @@ class Reader:
             "ggsci": self._follow_commands,
             "prm": self._follow_parameters,
             "sql": self._follow_sql,
+            "text": self._find_sample,
+            "json": self._find_sample,
         }
         print(f"--- {block}")
         assert block.language in ways, f"{block}: docs/development.md lists the kinds of block"
@@ -128,16 +147,12 @@ class Reader:
         wait_until(lambda: process.poll() is not None or FOLLOWING in output.read_text(), script)
         printed = output.read_text()
         print(f"$ {script}\n{printed}")
+        self._outputs.append(printed)
         assert fails in (None, bool(process.returncode)), printed
         if process.returncode == 0:
             pairs = (pair.split("=", 1) for pair in variables.read_text().split("\0")[:-1])
             self.home.environment = dict(pairs)
         return printed
-
-    def _create_database(self, server, name):
-        database = server.create_database(name)
-        self.cleanup.callback(server.drop_database, database)
-        return database
 
     @staticmethod
     def _interrupt(process):
@@ -182,3 +197,6 @@ class Reader:
 
     def _follow_sql(self, text, marks):
         self.database(marks[0]).execute(text)
+
+    def _find_sample(self, text, _marks):
+        assert any(is_sample_of(text, each) for each in self._outputs), f"none printed:\n{text}"

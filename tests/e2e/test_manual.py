@@ -1,7 +1,6 @@
 """Each page of the manual is followed from top to bottom, and prints what it shows."""
 
 import dataclasses
-import json
 import re
 from collections import Counter
 
@@ -9,31 +8,19 @@ import pytest
 
 from harness.home import CHECKOUT
 from manual import PAGES, read_page
-from manual_reader import Reader, match_output
+from manual_reader import Reader, is_sample_of, match_output
 from manual_scenes import SCENES, SYNC
 
-# Samples of output, syntax, and what is marked `not-run`.
+# Diagrams, syntax, and commands that build, install, or need a real Kafka cluster.
 BLOCKS_NOT_RUN = {
     "README.md": 1,
     "docs/architecture.md": 1,
-    "docs/commands.md": 1,
-    "docs/ddl-off.md": 1,
     "docs/ddl-parameters.md": 1,
-    "docs/definitions.md": 1,
-    "docs/errors.md": 1,
     "docs/getting-started.md": 1,
     "docs/install.md": 3,
     "docs/kafka-trail.md": 1,
-    "docs/kafka.md": 3,
-    "docs/load-tasks.md": 1,
-    "docs/messages.md": 2,
-    "docs/operating.md": 4,
-    "docs/parallel.md": 1,
+    "docs/kafka.md": 2,
     "docs/promises.md": 1,
-    "docs/secrets.md": 1,
-    "docs/two-way.md": 1,
-    "docs/verify.md": 1,
-    "examples/README.md": 1,
 }
 
 POSTGRES = "docs/privileges.md#postgresql"
@@ -84,15 +71,14 @@ def test_every_block_that_is_not_run_is_counted():
     blocks = [block for page in PAGES for block in read_page(page).blocks if not block.is_run]
     assert Counter(block.page for block in blocks) == BLOCKS_NOT_RUN
     assert SCENES.keys() <= RUNS.keys()
-    for block in blocks:
-        if block.language == "json":
-            json.loads(block.text)
 
 
 def test_output_that_differs_from_the_manual_is_noticed():
     assert match_output("a\n...\nCSN 1: <a key>", "a\nb\nCSN 22: k7\n") == {"<a key>": "k7"}
     assert match_output("2 rows", "3 rows") is None
     assert match_output("2 rows", "2 rows\nwarning") is None
+    assert is_sample_of('{"lsn":1,\n "id":7}', 'a\n{"lsn":22,"id":7}\nb')
+    assert not is_sample_of('{"lsn":1,"id":7}', '{"lsn":1,"id":8}')
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
@@ -118,6 +104,15 @@ def test_invocations_in_the_text_use_only_words_of_the_usage(home):
     invocations = [span for span in spans if span.startswith("trailgate ")]
     words = re.findall(r"(?<=^trailgate )[a-z]+|--[a-z-]+", "\n".join(invocations), re.MULTILINE)
     assert len(words) > 50 and set(words) - usage == set()
+
+
+def test_the_manual_lists_exactly_the_parameters_that_are_not_built():
+    table = (CHECKOUT / "src/params/parameter.cc").read_text()
+    refused = set(re.findall(r"\w+", " ".join(re.findall(r'Unbuilt\(("[^,]+),', table))))
+    page = (CHECKOUT / "docs/parameters.md").read_text()
+    listed = page.split("| Subject | Parameters |")[1].split("\n\n")[0]
+    names = re.findall(r"`(\[NO])?(\w+)`", listed)
+    assert {name for _, name in names} | {f"NO{name}" for no, name in names if no} == refused
 
 
 def rights_in(start):
