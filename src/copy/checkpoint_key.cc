@@ -19,6 +19,10 @@ std::string CheckpointIdOf(const Group& replicat) {
 
 }  // namespace
 
+Group AsStoredNow(const Group& replicat) {
+  return FindGroup(replicat.name).value_or(replicat);
+}
+
 CheckpointKey CheckpointKeyOf(const Group& replicat) {
   return {replicat.checkpoint_table.value_or(TableName()), replicat.name, CheckpointIdOf(replicat)};
 }

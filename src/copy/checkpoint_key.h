@@ -6,6 +6,9 @@
 
 namespace trailgate {
 
+// As the home has it now: another process may have created its checkpoint since it was read.
+[[nodiscard]] Group AsStoredNow(const Group& replicat);
+
 // Its table is empty until the checkpoint has been created.
 [[nodiscard]] CheckpointKey CheckpointKeyOf(const Group& replicat);
 

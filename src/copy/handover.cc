@@ -31,7 +31,7 @@ constexpr Milliseconds kHandoverPoll{50};
 constexpr Milliseconds kShortStretch{500};
 constexpr int kMostStretches = 20;
 
-Group StoredGroup(const Group& group) {
+Group RequireStored(const Group& group) {
   const std::optional<Group> stored = FindGroup(group.name);
   if (!stored || stored->id != group.id) {
     throw Error(ErrorCode::kNotFound, fmt::format("REPLICAT {} has been deleted", group.name),
@@ -42,10 +42,10 @@ Group StoredGroup(const Group& group) {
 
 // A Replicat that holds its lock is about to create the checkpoint itself.
 CheckpointKey RequireCheckpoint(const Group& replicat, Target& target, Log& log) {
-  while (!StoredGroup(replicat).checkpoint_table) {
+  while (!RequireStored(replicat).checkpoint_table) {
     try {
       const GroupLock lock(replicat.name);
-      Group group = StoredGroup(replicat);
+      Group group = RequireStored(replicat);
       CreateCheckpointOnce(group, target, log);
     } catch (const Error& error) {
       if (error.Code() != ErrorCode::kInUse) {
@@ -54,7 +54,7 @@ CheckpointKey RequireCheckpoint(const Group& replicat, Target& target, Log& log)
       Sleep(kHandoverPoll);
     }
   }
-  return CheckpointKeyOf(StoredGroup(replicat));
+  return CheckpointKeyOf(RequireStored(replicat));
 }
 
 std::optional<TableLoad> RecordOf(const TablePair& pair, const TableLoads& loads) {
@@ -94,7 +94,7 @@ void CommitLoadsWhileSeated(const Group& replicat, const CheckpointKey& key,
 
 TableLoads ReadLoads(const Group& replicat, Target& target) {
   TableLoads loads;
-  const Group stored = FindGroup(replicat.name).value_or(replicat);
+  const Group stored = AsStoredNow(replicat);
   if (stored.checkpoint_table) {
     for (const TableLoad& load : target.ReadLoads(CheckpointKeyOf(stored))) {
       loads[load.pair] = load;
@@ -104,7 +104,7 @@ TableLoads ReadLoads(const Group& replicat, Target& target) {
 }
 
 bool IsAmidSchemaChange(const Group& replicat, Target& target) {
-  const Group stored = FindGroup(replicat.name).value_or(replicat);
+  const Group stored = AsStoredNow(replicat);
   if (!stored.checkpoint_table) {
     return false;
   }
@@ -250,7 +250,7 @@ void Handover::Save(std::span<const TableLoad> loads, Target& writer) {
 }
 
 Checkpoint Handover::ReplicatCheckpoint() {
-  return StartingCheckpoint(*target_, key_, StoredGroup(feed_.replicat.group).first_read);
+  return StartingCheckpoint(*target_, key_, RequireStored(feed_.replicat.group).first_read);
 }
 
 std::vector<TableLoad> Handover::ReadyToJoin() const {

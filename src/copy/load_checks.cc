@@ -4,8 +4,8 @@
 
 #include "connectors/open.h"
 #include "copy/row_evidence.h"
+#include "copy/target_rules.h"
 #include "mapping/cascade_mirror.h"
-#include "mapping/change_tracker.h"
 #include "mapping/mapper.h"
 #include "mapping/unique_columns.h"
 
@@ -14,10 +14,8 @@ namespace {
 
 void RequireMapsFit(const Feed& feed, std::span<const TableFlow* const> flows, Target& target) {
   SilentLog silent;
-  const GroupSettings& settings = feed.replicat.settings;
-  const ChangeTracker tracker(settings, target.Facts());
-  SqlCalls calls([&]() -> SqlSession& { return target.Session(); }, silent);
-  Mapper mapper({settings, tracker.Process(), calls, silent}, feed.rivals, target);
+  const TargetRules rules(feed.replicat.settings, target, silent);
+  Mapper mapper(rules.Context(), feed.rivals, target);
   CutOffs cut_offs{.others = CutOffs::kEverything};
   for (const TableFlow* const flow : flows) {
     cut_offs.pairs[flow->Pair()] = 0;

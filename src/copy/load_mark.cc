@@ -12,7 +12,7 @@ namespace trailgate {
 
 LoadMark::LoadMark(const Feed& feed, std::string source_site)
     : feed_(feed),
-      key_(CheckpointKeyOf(FindGroup(feed.replicat.group.name).value_or(feed.replicat.group))),
+      key_(CheckpointKeyOf(AsStoredNow(feed.replicat.group))),
       source_site_(std::move(source_site)) {
   NoteSourceSite(feed.source, source_site_);
 }

@@ -93,8 +93,7 @@ class LoadPlanner {
       const auto earlier = loads_.find(flow.Pair());
       if (below.contains(flow.source->table.name) && !copied.contains(flow.Pair()) &&
           earlier != loads_.end() && earlier->second.state != TableLoad::State::kLoading &&
-          earlier->second.may_empty && flow.target_exists && !flow.shares_target &&
-          !flow.is_history) {
+          earlier->second.may_empty && flow.target_exists && flow.IsSoleMirror()) {
         std::erase_if(plan_.tasks,
                       [&](const LoadTask& task) { return task.load.pair == flow.Pair(); });
         LoadTask task{&flow, earlier->second};
@@ -123,7 +122,7 @@ class LoadPlanner {
              "create it on the target, with the columns that its TABLE and MAP give it");
       return;
     }
-    task.load.may_empty = !flow.shares_target && !flow.is_history;
+    task.load.may_empty = flow.IsSoleMirror();
     task.load.lacks_indexes = true;
     task.load.lacks_foreign_keys = flow.is_plain && !flow.shares_target;
     plan_.tasks.push_back(task);
@@ -137,9 +136,8 @@ class LoadPlanner {
              "empty it, and load each of its sources");
       return;
     }
-    const bool is_ours_alone = !flow.shares_target && !flow.is_history;
     task.load.may_empty =
-        is_ours_alone && (task.load.may_empty || options_.existing_rows == kReplace);
+        flow.IsSoleMirror() && (task.load.may_empty || options_.existing_rows == kReplace);
     plan_.tasks.push_back(task);
   }
 
@@ -162,18 +160,18 @@ class LoadPlanner {
              "finish that first");
       return;
     }
-    const bool is_ours_alone = !flow.shares_target && !flow.is_history;
     const bool is_expected = flow.shares_target && fed_.contains(flow.target);
     const bool has_rows = maker_.HasRows(flow.target);
-    task.load.may_empty = is_ours_alone && (!has_rows || options_.existing_rows == kReplace);
+    task.load.may_empty = flow.IsSoleMirror() && (!has_rows || options_.existing_rows == kReplace);
     const bool may_add = options_.existing_rows == kKeep || is_expected ||
                          (flow.is_history && options_.existing_rows == kReplace);
     if (has_rows && !task.load.may_empty && !may_add) {
       Refuse(flow, ErrorCode::kInUse, "already has rows",
-             is_ours_alone ? "empty it; or have the rows replaced, with RELOAD TABLE or sync "
-                             "--existing-rows replace; or kept, with KEEPROWS or sync "
-                             "--existing-rows keep"
-                           : "have the rows kept, with KEEPROWS or sync --existing-rows keep");
+             flow.IsSoleMirror()
+                 ? "empty it; or have the rows replaced, with RELOAD TABLE or sync "
+                   "--existing-rows replace; or kept, with KEEPROWS or sync "
+                   "--existing-rows keep"
+                 : "have the rows kept, with KEEPROWS or sync --existing-rows keep");
       return;
     }
     plan_.tasks.push_back(task);

@@ -9,6 +9,7 @@
 #include "copy/checkpoint_key.h"
 #include "copy/side_applier.h"
 #include "copy/snapshot_stream.h"
+#include "copy/target_rules.h"
 #include "copy/upstream.h"
 #include "mapping/publishing.h"
 
@@ -76,10 +77,8 @@ void PublishEmptying(const MappedCopy& copy, Target& target) {
     return;
   }
   SilentLog silent;
-  const GroupSettings& settings = copy.feed.replicat.settings;
-  const ChangeTracker tracker(settings, target.Facts());
-  SqlCalls calls([&]() -> SqlSession& { return target.Session(); }, silent);
-  const TableMap map({settings, tracker.Process(), calls, silent}, *flow.rule, *flow.captured,
+  const TargetRules rules(copy.feed.replicat.settings, target, silent);
+  const TableMap map(rules.Context(), *flow.rule, *flow.captured,
                      TableToPublish(*flow.rule, *flow.captured, flow.target));
   const PublishedChange truncate{
       .transaction = {.csn = copy.snapshot.At(), .commit_time = copy.snapshot.Time()},

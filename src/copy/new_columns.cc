@@ -2,19 +2,17 @@
 
 #include "apply/drift_judge.h"
 #include "copy/feed_advisor.h"
+#include "copy/target_rules.h"
 #include "db/schema_writer.h"
-#include "mapping/change_tracker.h"
 
 namespace trailgate {
 namespace {
 
 std::vector<SchemaChange> ColumnsLacking(const Feed& feed, const TableFlow& flow, Target& target) {
   SilentLog silent;
-  const GroupSettings& settings = feed.replicat.settings;
-  const ChangeTracker tracker(settings, target.Facts());
-  SqlCalls calls([&]() -> SqlSession& { return target.Session(); }, silent);
-  const ColumnUse use = FindColumnUse({settings, tracker.Process(), calls, silent}, *flow.rule,
-                                      *flow.captured, target.DescribeTable(flow.target));
+  const TargetRules rules(feed.replicat.settings, target, silent);
+  const ColumnUse use =
+      FindColumnUse(rules.Context(), *flow.rule, *flow.captured, target.DescribeTable(flow.target));
   std::vector<SchemaChange> additions;
   for (const Column& column : flow.captured->columns) {
     if (!column.never_logged && !use.partners.contains(column.name)) {

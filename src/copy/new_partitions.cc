@@ -9,7 +9,7 @@ bool AddNewPartitions(const Feed& feed, std::span<const TableFlow> flows, Log& l
   std::vector<TableName> sources;
   std::vector<TableName> targets;
   for (const TableFlow& flow : flows) {
-    if (!flow.is_history && !flow.shares_target) {
+    if (flow.IsSoleMirror()) {
       sources.push_back(flow.source->table.name);
       targets.push_back(flow.target);
     }

@@ -31,6 +31,8 @@ struct TableFlow {
   bool shares_target = false;
 
   [[nodiscard]] TablePair Pair() const { return {captured->table.name, target}; }
+  // Its target is to hold the source's present rows and no others, so a load can refill it.
+  [[nodiscard]] bool IsSoleMirror() const { return !shares_target && !is_history; }
 };
 
 // A table has changed since its flow was listed.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "connectors/open.h"
+#include "copy/checkpoint_key.h"
 #include "copy/foreign_keys.h"
 #include "mapping/rule_queries.h"
 
@@ -52,7 +53,7 @@ TableNeeds FindTableNeeds(const Feed& feed, CaptureSetup& source,
 }
 
 void RequireNoUnloadedRows(const Feed& feed, Target& target) {
-  const Group replicat = FindGroup(feed.replicat.group.name).value_or(feed.replicat.group);
+  const Group replicat = AsStoredNow(feed.replicat.group);
   if (IsAmidSchemaChange(replicat, target)) {
     return;
   }

@@ -4,6 +4,7 @@
 
 #include "connectors/open.h"
 #include "copy/capture_mapping.h"
+#include "copy/target_rules.h"
 #include "home/group.h"
 #include "mapping/change_tracker.h"
 #include "mapping/describe_map.h"
@@ -112,9 +113,8 @@ void ResolveExtract(const GroupSettings& settings, ResolvedMappings& result) {
 void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {
   WarningLines log(result);
   const std::unique_ptr<Target> target = OpenTarget(settings.database);
-  const ChangeTracker tracker(settings, target->Facts());
-  SqlCalls calls([&]() -> SqlSession& { return target->Session(); }, log);
-  Mapper mapper({settings, tracker.Process(), calls, log}, {}, *target);
+  const TargetRules rules(settings, *target, log);
+  Mapper mapper(rules.Context(), {}, *target);
   Collect(result, [&] { mapper.CheckNamedTargets(); });
   const bool is_load = IsLoad(settings);
   const Definitions tables = SourceTablesOf(settings);

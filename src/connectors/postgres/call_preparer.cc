@@ -71,9 +71,7 @@ class CallPreparer {
       connection_.Check(PQsendDescribePrepared(connection_.Raw(), name.c_str()));
       result = connection_.FinishCommand();
     }
-    if (result.Failed() && result.IsTransient()) {
-      throw result.ToError();
-    }
+    result.ThrowIfTransient();
     if (guarded) {
       connection_.Execute("ROLLBACK TO trailgate_prepare; RELEASE trailgate_prepare");
     }

@@ -7,6 +7,7 @@
 #include "connectors/postgres/load_store.h"
 #include "connectors/postgres/names.h"
 #include "connectors/postgres/path_store.h"
+#include "connectors/postgres/schema/catalog_queries.h"
 #include "connectors/sql/checkpoint_table.h"
 
 namespace trailgate::postgres {
@@ -23,9 +24,7 @@ TableName CheckpointStore::CreateTable(const std::optional<TablePattern>& name) 
     connection_.Execute("COMMIT");
     return table;
   }
-  const bool has_schema =
-      !connection_.Execute("SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1", {table.schema})
-           .Empty();
+  const bool has_schema = HasSchema(connection_, table.schema);
   const Result result = connection_.Try(fmt::format(
       R"({}
          CREATE TABLE {} (
@@ -168,17 +167,12 @@ TableName CheckpointStore::DefaultName() {
 }
 
 bool CheckpointStore::Exists(const TableName& table) {
-  const Result result = connection_.Execute(
-      R"(SELECT count(a.attname) = 3 AS is_ours
-         FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-         LEFT JOIN pg_catalog.pg_attribute a
-           ON a.attrelid = c.oid AND a.attname IN ('group_key', 'trail_id', 'rba')
-         WHERE n.nspname = $1 AND c.relname = $2 GROUP BY c.oid)",
-      {table.schema, table.name});
-  if (!result.Empty() && !result.First().Flag("is_ours")) {
+  const std::optional<bool> is_ours =
+      OwnTable(connection_, table, "('group_key', 'trail_id', 'rba')", "the checkpoints").IsOurs();
+  if (is_ours == false) {
     throw sql::NotACheckpointTable(table);
   }
-  return !result.Empty();
+  return is_ours.has_value();
 }
 
 // `sql` has {} in place of the table.

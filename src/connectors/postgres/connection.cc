@@ -203,9 +203,7 @@ Result Connection::RunUserStatement(const std::string& sql) {
   Check(PQsendQuery(Raw(), sql.c_str()));
   Flush();
   Result result = FinishWithFirstRow();
-  if (result.Failed() && result.IsTransient()) {
-    throw result.ToError();
-  }
+  result.ThrowIfTransient();
   if (InTransaction()) {
     Result ending = Try("COMMIT");
     result = std::move(result.Failed() ? result : ending);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/format.h>
 #include <libpq-fe.h>
 
 #include <cstdint>
@@ -126,5 +127,9 @@ class Connection {
 [[nodiscard]] std::string Identifier(std::string_view name);
 [[nodiscard]] std::string Identifier(const TableName& table);
 [[nodiscard]] std::string Literal(std::string_view text);
+// The text of an array of numbers, or of words that need no quotes.
+[[nodiscard]] std::string ArrayOf(const auto& items) {
+  return fmt::format("{{{}}}", fmt::join(items, ","));
+}
 
 }  // namespace trailgate::postgres

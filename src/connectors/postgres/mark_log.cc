@@ -29,12 +29,7 @@ constexpr std::string_view kCreateMarkLog = R"(
   ALTER TABLE {schema}.{table} REPLICA IDENTITY FULL;
   {revoke_all}
   GRANT SELECT ON {schema}.{table} TO PUBLIC;
-  DO $body$
-  BEGIN
-    IF NOT (SELECT puballtables FROM pg_publication WHERE pubname = '{publication}') THEN
-      ALTER PUBLICATION {publication} ADD TABLE {schema}.{table};
-    END IF;
-  END $body$;
+  {publish}
 
   CREATE FUNCTION {schema}.mark_origin(text) RETURNS void LANGUAGE plpgsql SECURITY DEFINER
   SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_tidscan = on
@@ -100,6 +95,7 @@ void CreateMarkLog(Connection& connection) {
     CheckAdminSchemaOwner(connection);
   }
   const std::string_view schema = is_superuser ? kAdminSchema : kSchema;
+  const std::string table = fmt::format("{}.{}", schema, kMarkTable);
   // To give back empty pages, vacuum would lock the table against Replicats.
   const std::string_view options =
       connection.Version() >= 120000 ? "WITH (vacuum_truncate = off)" : "";
@@ -108,10 +104,9 @@ void CreateMarkLog(Connection& connection) {
       fmt::format("SELECT WHERE EXISTS ({}) OR NOT {}", UsableMarkLogsSql(),
                   IsTrustedSql("current_user")),
       std::string(is_superuser ? kActAsFirstSuperuserSql : "") +
-          fmt::format(
-              kCreateMarkLog, fmt::arg("schema", schema), fmt::arg("table", kMarkTable),
-              fmt::arg("options", options), fmt::arg("publication", kInsertPublication),
-              fmt::arg("revoke_all", RevokeAllSql(fmt::format("{}.{}", schema, kMarkTable)))));
+          fmt::format(kCreateMarkLog, fmt::arg("schema", schema), fmt::arg("table", kMarkTable),
+                      fmt::arg("options", options), fmt::arg("publish", PublishOwnTableSql(table)),
+                      fmt::arg("revoke_all", RevokeAllSql(table))));
 }
 
 MarkLog OpenMarkLog(Connection& connection, const DatabaseAddress& address) {

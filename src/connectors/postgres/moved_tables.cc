@@ -28,9 +28,7 @@ bool HadRowsWhenAttached(Connection& connection, const SourceTable& table) {
                        ELSE age(t.xmin) NOT BETWEEN 0 AND age(h.xmin) END LIMIT 1)",
                                  table.partitioned ? "" : "ONLY ", Identifier(table.listed.name)),
                      {std::to_string(table.id)});
-  if (older.Failed() && older.IsTransient()) {
-    throw older.ToError();
-  }
+  older.ThrowIfTransient();
   return older.Failed() ? !table.born_as_partition : !older.Empty();
 }
 

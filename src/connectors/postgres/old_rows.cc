@@ -40,9 +40,7 @@ OldRows AllHaveFirstValue(const Result& result) {
 
 // Without the right to read the table, the answer is merely unknown.
 bool WasAnswered(const Result& result) {
-  if (result.Failed() && result.IsTransient()) {
-    throw result.ToError();
-  }
+  result.ThrowIfTransient();
   return !result.Failed();
 }
 

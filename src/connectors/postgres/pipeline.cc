@@ -66,9 +66,7 @@ Result Pipeline::FirstRow(const std::string& name, std::span<const char* const> 
   }
   const std::optional<Surprise> surprise = ReadAnswers();
   Result result = connection_.FinishWithFirstRow();
-  if (result.Failed() && result.IsTransient()) {
-    throw result.ToError();
-  }
+  result.ThrowIfTransient();
   Leave();
   if (surprise) {
     throw surprise->result.ToError();
@@ -86,9 +84,7 @@ std::optional<Pipeline::Surprise> Pipeline::ReadAnswers() {
     while (result.Status() == PGRES_SINGLE_TUPLE) {
       result = connection_.NextResult();
     }
-    if (result.Failed() && result.IsTransient()) {
-      throw result.ToError();
-    }
+    result.ThrowIfTransient();
     if (expected.succeeded != nullptr) {
       *expected.succeeded = result.Status() == PGRES_COMMAND_OK;
     }

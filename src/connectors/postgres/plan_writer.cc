@@ -156,9 +156,7 @@ PlanWriter::Surprise PlanWriter::Copy(const WritePlan& plan, const RowStep& step
       sent = SendCopyRows(connection_, plan, rest, format);
       result = connection_.FinishCommand();
     }
-    if (result.Failed() && result.IsTransient()) {
-      throw result.ToError();
-    }
+    result.ThrowIfTransient();
     if (result.Failed() || result.RowsAffected() != sent) {
       return Pipeline::Surprise{{index, sent}, std::move(result)};
     }

@@ -42,9 +42,7 @@ void RespellValues(Connection& connection, const ColumnSql& column, std::span<Va
     const std::span<Value* const> set = sets.back();
     sets.pop_back();
     const Result result = Cast(connection, column, set);
-    if (result.Failed() && result.IsTransient()) {
-      throw result.ToError();
-    }
+    result.ThrowIfTransient();
     if (result.Failed() && set.size() > 1) {
       sets.push_back(set.first(set.size() / 2));
       sets.push_back(set.subspan(set.size() / 2));

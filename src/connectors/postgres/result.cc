@@ -82,6 +82,12 @@ bool Result::IsTransient() const {
          });
 }
 
+void Result::ThrowIfTransient() const {
+  if (Failed() && IsTransient()) {
+    throw ToError();
+  }
+}
+
 bool Result::IsStalePlan() const {
   return Field(PG_DIAG_SOURCE_FUNCTION) == "RevalidateCachedQuery";
 }

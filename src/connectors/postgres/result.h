@@ -53,6 +53,8 @@ class Result {
   [[nodiscard]] bool Empty() const { return PQntuples(result_.get()) == 0; }
   [[nodiscard]] ResultRow First() const { return {result_.get(), 0}; }
   [[nodiscard]] std::size_t RowsAffected() const;
+  // Leaves to the caller only a success, or a failure that the statement itself has caused.
+  void ThrowIfTransient() const;
 
   // These describe a failure.
   [[nodiscard]] std::string_view SqlState() const { return Field(PG_DIAG_SQLSTATE); }
@@ -87,7 +89,6 @@ inline constexpr std::string_view kUndefinedTable = "42P01";
 inline constexpr std::string_view kInvalidSchemaName = "3F000";
 inline constexpr std::string_view kNotInPrerequisiteState = "55000";
 inline constexpr std::string_view kLockNotAvailable = "55P03";
-inline constexpr std::string_view kQueryCanceled = "57014";
 
 }  // namespace sql_state
 

@@ -69,9 +69,7 @@ std::optional<bool> HasRowsWhere(Connection& connection, Oid table, std::string_
                                  "WHERE {} LIMIT 1",
                                  name.First().Text("name"), condition),
                      {xid});
-  if (rows.Failed() && rows.IsTransient()) {
-    throw rows.ToError();
-  }
+  rows.ThrowIfTransient();
   return rows.Failed() ? std::nullopt : std::optional(!rows.Empty());
 }
 
@@ -194,8 +192,7 @@ std::vector<UnloggedChange> RewriteWatch::Look(std::span<const Oid> tables) {
                   kEnumStampSql));
   next_horizon_ = oldest.First().Text("xid");
   enum_stamp_ = oldest.First().Text("stamp");
-  next_tables_ = MarksIn(connection_.Execute(std::string(kTableMarksSql),
-                                             {fmt::format("{{{}}}", fmt::join(tables, ","))}));
+  next_tables_ = MarksIn(connection_.Execute(std::string(kTableMarksSql), {ArrayOf(tables)}));
   next_enums_ = MarksIn(connection_.Execute(std::string(kEnumMarksSql)));
   std::vector<UnloggedChange> changes;
   using Json = nlohmann::json;

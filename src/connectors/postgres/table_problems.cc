@@ -64,9 +64,8 @@ class TableSurvey {
         problems_.push_back(directory_.NoSuchTable(entry.pattern));
       }
     }
-    const Result rights = connection_.Execute(
-        std::string(kTableRightsSql),
-        {fmt::format("{{{}}}", fmt::join(directory_.Selected(selection_), ","))});
+    const Result rights = connection_.Execute(std::string(kTableRightsSql),
+                                              {ArrayOf(directory_.Selected(selection_))});
     for (const ResultRow& row : rights.Rows()) {
       const SourceTable& table = directory_.Tables().at(row.Id("id"));
       NoteLogging(table, row);

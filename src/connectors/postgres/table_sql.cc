@@ -55,6 +55,17 @@ std::string IsPublishedSql() {
                      kPublication);
 }
 
+std::string PublishOwnTableSql(std::string_view table) {
+  return fmt::format(R"(
+    DO $body$
+    BEGIN
+      IF NOT (SELECT puballtables FROM pg_publication WHERE pubname = '{0}') THEN
+        ALTER PUBLICATION {0} ADD TABLE {1};
+      END IF;
+    END $body$;)",
+                     kInsertPublication, table);
+}
+
 std::string RevokeAllSql(std::string_view table) {
   return fmt::format(R"(
     DO $body$

@@ -26,6 +26,9 @@ inline constexpr std::string_view kPartitionBoundsSql =
 // It is listed in our publication under its own name.
 [[nodiscard]] std::string IsPublishedSql();
 
+// A statement that publishes the inserts into a new table of ours.
+[[nodiscard]] std::string PublishOwnTableSql(std::string_view table);
+
 // A statement for a new table of ours. Default privileges may have given others the right to write
 // to it, or to attach a trigger.
 [[nodiscard]] std::string RevokeAllSql(std::string_view table);

@@ -18,12 +18,7 @@ constexpr std::string_view kCreateUserLog = R"(
     login name NOT NULL) {options};
   ALTER TABLE {schema}.{table} ADD CHECK (id = txid_current() AND login = session_user) NOT VALID;
   {revoke_all}
-  DO $body$
-  BEGIN
-    IF NOT (SELECT puballtables FROM pg_publication WHERE pubname = '{publication}') THEN
-      ALTER PUBLICATION {publication} ADD TABLE {schema}.{table};
-    END IF;
-  END $body$;
+  {publish}
 
   CREATE FUNCTION {schema}.forget_user() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
   SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_tidscan = on AS $body$
@@ -61,13 +56,13 @@ constexpr int kBeforeEveryStatement = 62;
 }  // namespace
 
 std::string CreateUserLogSql(std::string_view schema, int server_version) {
+  const std::string table = fmt::format("{}.{}", schema, kUserLogTable);
   // To give back empty pages, vacuum would lock the table against the application.
   const std::string_view options = server_version >= 120000 ? "WITH (vacuum_truncate = off)" : "";
-  return fmt::format(
-      kCreateUserLog, fmt::arg("schema", schema), fmt::arg("table", kUserLogTable),
-      fmt::arg("options", options), fmt::arg("publication", kInsertPublication),
-      fmt::arg("revoke_all", RevokeAllSql(fmt::format("{}.{}", schema, kUserLogTable))),
-      fmt::arg("note_user", NoteUserSql(schema)));
+  return fmt::format(kCreateUserLog, fmt::arg("schema", schema), fmt::arg("table", kUserLogTable),
+                     fmt::arg("options", options), fmt::arg("publish", PublishOwnTableSql(table)),
+                     fmt::arg("revoke_all", RevokeAllSql(table)),
+                     fmt::arg("note_user", NoteUserSql(schema)));
 }
 
 std::string NoteUserSql(std::string_view schema) {

@@ -2,20 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "base/text.h"
 #include "connectors/sql/object_names.h"
 
 namespace trailgate::sql {
 
 TableName TableBeside(const TableName& checkpoint_table, std::string_view suffix) {
-  const std::string& name = checkpoint_table.name;
-  std::size_t kept = std::min(name.size(), kLongestName - suffix.size());
-  while (kept > 0 && IsContinuationByte(name[kept])) {
-    --kept;
-  }
-  return {checkpoint_table.schema, name.substr(0, kept).append(suffix)};
+  return {checkpoint_table.schema, WithSuffix(checkpoint_table.name, suffix)};
 }
 
 void CheckCheckpointVersion(const CheckpointKey& key, std::int64_t version) {

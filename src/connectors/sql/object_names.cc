@@ -28,14 +28,17 @@ std::string IndexName(const TableDefinition& table, const TableDefinition::Index
   return PartName(name + (index.unique ? "_key" : "_idx"), "", to);
 }
 
-std::string SpareName(std::string_view name, std::string_view table) {
-  const std::size_t hash = std::hash<std::string>()(fmt::format("{}.{}", table, name));
-  const std::string suffix = fmt::format("_{:08x}", static_cast<std::uint32_t>(hash));
+std::string WithSuffix(std::string_view name, std::string_view suffix) {
   std::size_t kept = std::min(name.size(), kLongestName - suffix.size());
   while (kept > 0 && kept < name.size() && IsContinuationByte(name[kept])) {
     --kept;
   }
-  return std::string(name.substr(0, kept)) + suffix;
+  return std::string(name.substr(0, kept)).append(suffix);
+}
+
+std::string SpareName(std::string_view name, std::string_view table) {
+  const std::size_t hash = std::hash<std::string>()(fmt::format("{}.{}", table, name));
+  return WithSuffix(name, fmt::format("_{:08x}", static_cast<std::uint32_t>(hash)));
 }
 
 std::string_view WithoutSpareSuffix(std::string_view name) {

@@ -19,6 +19,8 @@ inline constexpr std::size_t kLongestName = 63;
 [[nodiscard]] std::string IndexName(const TableDefinition& table,
                                     const TableDefinition::Index& index, std::string_view to);
 
+// Cuts `name` between characters, if both do not fit.
+[[nodiscard]] std::string WithSuffix(std::string_view name, std::string_view suffix);
 // For when something else has `name`.
 [[nodiscard]] std::string SpareName(std::string_view name, std::string_view table);
 

@@ -11,11 +11,7 @@ namespace {
 constexpr std::size_t kBytesInSet = std::size_t{4} << 20U;
 
 RowLayout LayoutByKey(const Subject& subject, Mend mend) {
-  RowLayout layout{.table = subject.table, .key = subject.key};
-  layout.columns.reserve(subject.columns.size());
-  for (const Subject::Column& column : subject.columns) {
-    layout.columns.push_back(column.written);
-  }
+  RowLayout layout{.table = subject.table, .columns = subject.WrittenColumns(), .key = subject.key};
   if (mend == Mend::kInsert) {
     layout.computed = subject.computed;
   }

@@ -66,14 +66,9 @@ class MendRound {
   }
 
   static Error Refused(const Subject& subject, Row row, const Refusal& why) {
-    std::vector<WrittenColumn> columns;
-    columns.reserve(subject.columns.size());
-    for (const Subject::Column& column : subject.columns) {
-      columns.push_back(column.written);
-    }
     return {ErrorCode::kRowRefused,
             fmt::format("the target refused to mend the row with {}: {}",
-                        DescribeRow(*subject.table, columns, row),
+                        DescribeRow(*subject.table, subject.WrittenColumns(), row),
                         why.message.empty() ? "it is not as it was read" : why.message),
             why.remedy};
   }

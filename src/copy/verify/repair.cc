@@ -66,8 +66,7 @@ class Repairer {
         }
         if (!subject.problem) {
           // A mirror that has no record counts as one that a schema change may empty.
-          const TableLoad first{.pair = flow.Pair(),
-                                .may_empty = !flow.shares_target && !flow.is_history};
+          const TableLoad first{.pair = flow.Pair(), .may_empty = flow.IsSoleMirror()};
           // A load may still owe the table its foreign keys.
           loads.push_back(load == known.end() ? first : load->second);
           loads.back().is_repair = true;

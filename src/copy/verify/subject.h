@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -81,6 +82,11 @@ struct Subject {
 
   [[nodiscard]] const TableName& Name() const { return flows.front().target; }
   [[nodiscard]] bool IsLinked() const { return !problem && table->has_live_foreign_keys; }
+  [[nodiscard]] std::vector<WrittenColumn> WrittenColumns() const {
+    std::vector<WrittenColumn> written(columns.size());
+    std::ranges::transform(columns, written.begin(), &Column::written);
+    return written;
+  }
   [[nodiscard]] const TargetColumn& ColumnAt(std::size_t place) const {
     return table->columns[columns[place].written.index];
   }

@@ -118,7 +118,7 @@ void Views::OpenSource(Milliseconds patience) {
 
 Applied Views::OpenTarget() {
   const Group& replicat = plan_.feed.replicat.group;
-  const Group stored = FindGroup(replicat.name).value_or(replicat);
+  const Group stored = AsStoredNow(replicat);
   const std::unique_ptr<trailgate::Target> target = trailgate::OpenTarget(plan_.feed.Target());
   RequireSeatIsHere(stored, *target);
   Applied applied{.checkpoint = {.position = stored.first_read}};

@@ -75,7 +75,6 @@ class Replay {
   void AddKey(const CatalogPart& part, const TableName& table);
   void AlterConstraint(const CatalogPart& part, const TableName& table);
   void ChangeParent(const CatalogPart& part, const TableName& table);
-  void TryToValidate(const TableName& table, const std::string& key);
 
   // Calls `step` for each such part of a table that the copy has, or is given.
   void ForEach(std::string_view kind, bool (CatalogPart::*test)() const,

@@ -64,15 +64,11 @@ void Replay::AddKey(const CatalogPart& part, const TableName& table) {
         fmt::format("{} has no key to point at yet. Once it has, run: {};", ToString(parent), sql));
   } else if (validates_later) {
     statements_.push_back(sql + " NOT VALID");
-    TryToValidate(table, key.name);
+    // A parent that is filtered, or being loaded, may lack rows.
+    statements_.push_back(TryToValidateSql(Identifier(table), key.name));
   } else {
     statements_.push_back(sql);
   }
-}
-
-// A parent that is filtered, or being loaded, may lack rows. The key then holds for new ones only.
-void Replay::TryToValidate(const TableName& table, const std::string& key) {
-  statements_.push_back(TryToValidateSql(Identifier(table), key));
 }
 
 void Replay::AlterConstraint(const CatalogPart& part, const TableName& table) {
@@ -83,7 +79,7 @@ void Replay::AlterConstraint(const CatalogPart& part, const TableName& table) {
   if (part.Changes("late")) {
     Alter(table, "VALIDATE CONSTRAINT " + Identifier(name));
   } else if (part.Changes("convalidated")) {
-    TryToValidate(table, name);
+    statements_.push_back(TryToValidateSql(Identifier(table), name));
   }
   if (part.Changes("conname")) {
     Alter(table, fmt::format("RENAME CONSTRAINT {} TO {}", Identifier(name),

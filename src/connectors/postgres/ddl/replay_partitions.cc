@@ -64,11 +64,7 @@ void Replay::RemovePartitions() {
 
 void Replay::AddPartitions() {
   const auto is_partitioned = [&](std::int64_t id, const TableName& copy) {
-    return tables_.at(id)->IsAdded() ||
-           !target_
-                .Execute("SELECT FROM pg_class WHERE oid = to_regclass($1) AND relkind = 'p'",
-                         {Identifier(copy)})
-                .Empty();
+    return tables_.at(id)->IsAdded() || IsPartitioned(target_, copy);
   };
   std::vector<const CatalogPart*> left = change_.Partitions();
   std::erase_if(left, [](const CatalogPart* partition) { return !partition->IsAdded(); });

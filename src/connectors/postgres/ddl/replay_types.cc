@@ -67,8 +67,7 @@ void RenameType(const CatalogPart& type, Connection& target, std::vector<std::st
     return;
   }
   const std::string schema = Identifier(now.Text("nspname"));
-  if (target.Execute("SELECT FROM pg_namespace WHERE nspname = $1", {now.Text("nspname")})
-          .Empty()) {
+  if (!HasSchema(target, now.Text("nspname"))) {
     sql.push_back("CREATE SCHEMA " + schema);
   }
   sql.push_back(fmt::format("ALTER TYPE {} SET SCHEMA {}", was.Text("identity"), schema));

@@ -4,81 +4,19 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "base/text.h"
+#include "connectors/sql/tokens.h"
 
 namespace trailgate::postgres {
 namespace {
 
-constexpr std::size_t kUnreadable = std::string_view::npos;
 using SqlTokens = std::span<const std::string>;
 
-bool IsInSqlWord(char character) {
-  return absl::ascii_isalnum(character) || character == '_' || character == '$' ||
-         !absl::ascii_isascii(character);
-}
-
-std::size_t BlockCommentLength(std::string_view text) {
-  int depth = 0;
-  std::size_t at = 0;
-  while (at < text.size()) {
-    const std::string_view pair = text.substr(at, 2);
-    const int step = static_cast<int>(pair == "/*") - static_cast<int>(pair == "*/");
-    depth += step;
-    at += step == 0 ? 1 : 2;
-    if (depth == 0) {
-      return at;
-    }
-  }
-  return kUnreadable;
-}
-
 // What a backslash before a quote means in a plain string depends on a setting that is not known.
-std::size_t QuotedLength(std::string_view text, std::size_t opening) {
-  const char quote = text[opening];
-  for (std::size_t at = opening + 1; at < text.size(); ++at) {
-    const bool is_before_quote = at + 1 < text.size() && text[at + 1] == quote;
-    const bool is_backslash = text[at] == '\\' && quote == '\'';
-    if (is_backslash && opening == 0 && is_before_quote) {
-      return kUnreadable;
-    }
-    if ((is_backslash && opening > 0) || (text[at] == quote && is_before_quote)) {
-      ++at;
-    } else if (text[at] == quote) {
-      return at + 1;
-    }
-  }
-  return kUnreadable;
-}
-
-std::size_t DollarQuotedLength(std::string_view text) {
-  const std::size_t tag_end = text.find('$', 1);
-  if (tag_end == std::string_view::npos || absl::ascii_isdigit(text[1]) ||
-      !std::ranges::all_of(text.substr(0, tag_end), IsInSqlWord)) {
-    return 1;
-  }
-  const std::string_view tag = text.substr(0, tag_end + 1);
-  const std::size_t close = text.find(tag, tag.size());
-  return close == std::string_view::npos ? kUnreadable : close + tag.size();
-}
-
-std::size_t SqlTokenLength(std::string_view text) {
-  if (text.starts_with("--")) {
-    return std::min(text.find_first_of("\r\n"), text.size());
-  }
-  if (text.starts_with("/*")) {
-    return BlockCommentLength(text);
-  }
-  if (text.starts_with("E'") || text.starts_with("e'")) {
-    return QuotedLength(text, 1);
-  }
-  if (text.front() == '\'' || text.front() == '"') {
-    return QuotedLength(text, 0);
-  }
-  if (text.front() == '$') {
-    return DollarQuotedLength(text);
-  }
-  return std::max<std::size_t>(std::ranges::find_if_not(text, IsInSqlWord) - text.begin(), 1);
+bool IsAmbiguous(const sql::SqlToken& token) {
+  return token.text.starts_with('\'') && token.text.find("\\'") != std::string_view::npos;
 }
 
 int NestingStep(std::string_view token) {
@@ -127,7 +65,7 @@ bool IsCastOfColumn(SqlTokens retype, SqlTokens expression) {
   if (named.empty()) {
     return false;
   }
-  std::vector<std::string> cast{named.back(), ":", ":"};
+  std::vector<std::string> cast{named.back(), "::"};
   cast.insert(cast.end(), type.begin(), type.end());
   return std::ranges::equal(cast, expression);
 }
@@ -148,30 +86,30 @@ StatementText::StatementText(const ResultRow& facts) : candidates_(Split(FiringB
   }
 }
 
-std::vector<StatementText::Candidate> StatementText::Split(std::string_view batch) {
-  std::vector<Candidate> statements(1);
+std::vector<StatementText::Candidate> StatementText::Split(const std::string& batch) try {
+  // Tokenize() would leave out a last semicolon, with the comments before it.
+  const std::string closed = batch + "\n; END";
+  std::vector<Candidate> statements;
+  Candidate statement;
   int depth = 0;
-  while (!batch.empty()) {
-    const std::size_t length = SqlTokenLength(batch);
-    if (length == kUnreadable) {
+  for (const sql::SqlToken& token : sql::Tokenize(closed, {.has_postgres_quoting = true}, {})) {
+    if (IsAmbiguous(token)) {
       return {};
     }
-    const std::string_view token = batch.substr(0, length);
-    batch.remove_prefix(length);
-    depth += NestingStep(token);
-    if (token == ";" && depth == 0) {
-      statements.emplace_back();
+    statement.text += token.gap;
+    depth += NestingStep(token.text);
+    if (token.Is(";") && depth == 0) {
+      statements.push_back(std::exchange(statement, {}));
       continue;
     }
-    statements.back().text += token;
-    if (!absl::ascii_isspace(token.front()) && !token.starts_with("--") &&
-        !token.starts_with("/*")) {
-      statements.back().tokens.push_back(token.front() == '"' ? std::string(token)
-                                                              : UpperCase(token));
-    }
+    statement.text += token.text;
+    statement.tokens.push_back(token.text.starts_with('"') ? std::string(token.text)
+                                                           : UpperCase(token.text));
   }
   std::erase_if(statements, [](const Candidate& one) { return one.tokens.empty(); });
   return statements;
+} catch (const Error&) {
+  return {};  // a quote or comment is not closed
 }
 
 std::optional<std::string> StatementText::Statement() const {

@@ -30,7 +30,7 @@ class StatementText {
   };
 
   // Empty if `batch` cannot be read for sure.
-  [[nodiscard]] static std::vector<Candidate> Split(std::string_view batch);
+  [[nodiscard]] static std::vector<Candidate> Split(const std::string& batch);
 
   std::vector<Candidate> candidates_;
 };

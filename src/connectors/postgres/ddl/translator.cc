@@ -7,6 +7,7 @@
 #include "connectors/postgres/ddl/native.h"
 #include "connectors/postgres/ddl/present_reader.h"
 #include "connectors/postgres/schema/blueprint.h"
+#include "connectors/postgres/schema/catalog_queries.h"
 #include "connectors/postgres/schema/finishing.h"
 #include "connectors/sql/link_moves.h"
 #include "connectors/sql/links.h"
@@ -143,8 +144,7 @@ std::vector<Translator::Link> Translator::ClearTheWay(const sql::PresentTable& t
     const auto is_inbound = [&](const Link& link) { return link.table != table.name; };
     const bool is_free = std::ranges::count_if(table.links, is_inbound) ==
                          std::ranges::count_if(moves.removed, is_inbound);
-    Add(fmt::format("{} {}{}", is_free ? "TRUNCATE" : "DELETE FROM",
-                    IsPartitioned(table.name) ? "" : "ONLY ", Identifier(table.name)));
+    Add((is_free ? "TRUNCATE " : "DELETE FROM ") + OwnRowsSql(connection_, table.name));
   }
   return moves.restored;
 }
@@ -205,14 +205,14 @@ void Translator::AddIndex(const StoredTable::Index& index) {
 // A table that is being loaded may lack the parents. A partitioned table takes no unchecked key.
 void Translator::AddLink(const Link& link) {
   const auto list = [&](const std::vector<std::string>& columns) {
-    std::string sql = sql::QuotedColumns(columns);
+    std::string names = sql::QuotedColumns(columns);
     if (link.has_period) {
-      sql.insert(sql.size() - Identifier(columns.back()).size(), "PERIOD ");
+      names.insert(names.size() - Identifier(columns.back()).size(), "PERIOD ");
     }
-    return columns.empty() ? "" : " (" + sql + ")";
+    return columns.empty() ? "" : " (" + names + ")";
   };
   const std::string unchecked =
-      IsPartitioned(link.table) || link.rules.ends_with(" NOT ENFORCED")
+      IsPartitioned(connection_, link.table) || link.rules.ends_with(" NOT ENFORCED")
           ? ""
           : " NOT VALID; " + TryToValidateSql(Identifier(link.table), link.name);
   AddOptional(fmt::format("ALTER TABLE {} ADD CONSTRAINT {} FOREIGN KEY{} REFERENCES {}{}{}{}",
@@ -246,19 +246,13 @@ void Translator::RenameTable(const TableName& to) {
 
 // Even IF NOT EXISTS takes the right to make one.
 void Translator::MakeSchema(const std::string& name) {
-  if (connection_.Execute("SELECT FROM pg_namespace WHERE nspname = $1", {name}).Empty()) {
+  if (!HasSchema(connection_, name)) {
     Add("CREATE SCHEMA " + Identifier(name));
   }
 }
 
 void Translator::AlterTable(const std::string& action) {
   Add(fmt::format("ALTER TABLE {} {}", Identifier(Name()), action));
-}
-
-bool Translator::IsPartitioned(const TableName& table) {
-  const Result found = connection_.Execute(
-      "SELECT FROM pg_class WHERE oid = to_regclass($1) AND relkind = 'p'", {Identifier(table)});
-  return !found.Empty();
 }
 
 std::string Translator::ClaimName(const std::string& wanted) {

@@ -53,7 +53,6 @@ class Translator final : public sql::ChangeTranslator {
   void RenameTable(const TableName& to);
   void MakeSchema(const std::string& name);
   void AlterTable(const std::string& action);
-  [[nodiscard]] bool IsPartitioned(const TableName& table);
   // For an index or a sequence of the table.
   [[nodiscard]] std::string ClaimName(const std::string& wanted);
 

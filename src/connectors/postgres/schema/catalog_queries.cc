@@ -21,6 +21,21 @@ std::string StorageOptionsSql(std::string_view array, std::string_view prefix = 
 
 }  // namespace
 
+bool HasSchema(Connection& connection, const std::string& name) {
+  return !connection.Execute("SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1", {name})
+              .Empty();
+}
+
+bool IsPartitioned(Connection& connection, const TableName& table) {
+  const Result found = connection.Execute(
+      "SELECT FROM pg_class WHERE oid = to_regclass($1) AND relkind = 'p'", {Identifier(table)});
+  return !found.Empty();
+}
+
+std::string OwnRowsSql(Connection& connection, const TableName& table) {
+  return (IsPartitioned(connection, table) ? "" : "ONLY ") + Identifier(table);
+}
+
 // In hexadecimal, with blanks between them, and in the encoding of Trailgate's own sessions. An
 // event trigger runs in the application's session, whose encoding textsend() would use.
 std::string NameListSql(std::string_view name, std::string_view order) {

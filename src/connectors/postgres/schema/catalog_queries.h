@@ -22,6 +22,12 @@ namespace trailgate::postgres {
 [[nodiscard]] std::string ForeignKeysQuery();
 [[nodiscard]] std::string InheritanceQuery();
 
+[[nodiscard]] bool HasSchema(Connection& connection, const std::string& name);
+// False too if there is no such table.
+[[nodiscard]] bool IsPartitioned(Connection& connection, const TableName& table);
+// The table and its partitions, but not tables that inherit from it.
+[[nodiscard]] std::string OwnRowsSql(Connection& connection, const TableName& table);
+
 // An SQL aggregate that lists names as ReadColumnNames() reads them.
 [[nodiscard]] std::string NameListSql(std::string_view name, std::string_view order);
 

@@ -49,9 +49,7 @@ bool AddPartitionsTo(Connection& connection, const Blueprint& table, Log& log) {
     const Result result =
         connection.Try(fmt::format("CREATE TABLE {} PARTITION OF {} {}{}", Identifier(name),
                                    Identifier(parent), partition.bounds, partition.options));
-    if (result.Failed() && result.IsTransient()) {
-      throw result.ToError();
-    }
+    result.ThrowIfTransient();
     // The target may well cover those bounds in a way of its own.
     log.Info(result.Failed()
                  ? fmt::format("Partition {} was not added: {}.", ToString(name), result.Message())

@@ -107,7 +107,7 @@ std::string IdsOfTrees(Connection& connection,
   for (const ResultRow& row : trees.Rows()) {
     ids.push_back(row.Id("table_id"));
   }
-  return fmt::format("{{{}}}", fmt::join(ids, ","));
+  return ArrayOf(ids);
 }
 
 NotCarried FindOmitted(Connection& target,

@@ -98,8 +98,7 @@ Result QueryObjects(Connection& connection, std::span<const ObjectId> objects) {
     ids.push_back(object.id);
   }
   return connection.Execute(WithCallsSql(ObjectsQuery(), kClauseTreeSql),
-                            {fmt::format("{{{}}}", fmt::join(catalogs, ",")),
-                             fmt::format("{{{}}}", fmt::join(ids, ","))});
+                            {ArrayOf(catalogs), ArrayOf(ids)});
 }
 
 Prerequisite ReadPrerequisite(const ResultRow& row) {

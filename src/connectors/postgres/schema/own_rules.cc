@@ -1,11 +1,10 @@
 #include "connectors/postgres/schema/own_rules.h"
 
-#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "connectors/postgres/schema/catalog_queries.h"
 #include "connectors/postgres/schema/definition.h"
 #include "connectors/postgres/schema/harmful_calls.h"
 #include "mapping/unique_columns.h"
@@ -27,28 +26,20 @@ constexpr std::string_view kUniqueIndexesSql = R"(
          coalesce(to_jsonb(i) ->> 'indnullsnotdistinct' = 'true', false) AS nulls_clash,
          (SELECT string_agg(pg_get_indexdef(indexrelid, place, false), ', ' ORDER BY place)
           FROM generate_series(1, indnkeyatts) AS place) AS parts,
-         (SELECT string_agg(encode(textsend(attname::text), 'hex'), ' ') FROM pg_attribute
-          WHERE attrelid = indrelid AND attnum = ANY (indkey[0 : indnkeyatts - 1])) AS names
+         {} AS columns
   FROM pg_index i JOIN pg_class c ON c.oid = indexrelid
   WHERE indrelid = to_regclass($1) AND indisunique AND indisready)";
 
-// Whether the source's own keys keep those columns unique. `names` is as in the query above.
-bool IsUniqueOnSource(const TableDefinition& source, const std::string& names) {
-  std::vector<std::string> columns = absl::StrSplit(names, ' ');
-  for (std::string& name : columns) {
-    name = FromHex(name);
-  }
-  return KeepsUnique(source, columns);
-}
-
 void AddUniqueRules(Connection& connection, const TableName& table,
                     const PostgresDefinition& source, std::vector<TableMaker::OwnRule>& rules) {
+  const std::string query =
+      fmt::format(kUniqueIndexesSql, ColumnNamesSql("indrelid", "indkey[0:indnkeyatts - 1]"));
   const Result indexes =
-      connection.Execute(WithCallsSql(kUniqueIndexesSql, kIndexTreeSql), {Identifier(table)});
+      connection.Execute(WithCallsSql(query, kIndexTreeSql), {Identifier(table)});
   for (const ResultRow& index : indexes.Rows()) {
     const bool nulls_clash = index.Flag("nulls_clash");
     if (!index.Text("calls").empty() ||
-        (!nulls_clash && IsUniqueOnSource(source, index.Text("names")))) {
+        (!nulls_clash && KeepsUnique(source, ReadColumnNames(index, "columns")))) {
       continue;
     }
     const std::string parts = index.Text("parts");

@@ -7,7 +7,7 @@
 
 namespace trailgate::postgres {
 
-// Checks and NOT NULL. None unless the source is PostgreSQL too.
+// Checks, NOT NULL and unique indexes. None unless the source is PostgreSQL too.
 [[nodiscard]] std::vector<TableMaker::OwnRule> FindOwnRules(Connection& connection,
                                                             const TableMaker::NewTable& table);
 

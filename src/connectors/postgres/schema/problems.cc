@@ -145,9 +145,7 @@ class Inspector {
       }
     }
     const Result result = connection_.Try("BEGIN;" + sql);
-    if (result.Failed() && result.IsTransient()) {
-      throw result.ToError();
-    }
+    result.ThrowIfTransient();
     connection_.Execute("ROLLBACK");
     // An extension may bring the table with it.
     if (result.Failed() && result.SqlState() != "42P07") {

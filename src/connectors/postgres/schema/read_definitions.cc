@@ -22,7 +22,7 @@ class Reading {
   Reading(Connection& connection, std::span<const TableName> tables)
       : connection_(connection), dependencies_(connection) {
     ReadTrees(tables);
-    const std::string ids = fmt::format("{{{}}}", fmt::join(std::views::keys(places_), ","));
+    const std::string ids = ArrayOf(std::views::keys(places_));
     const auto read = [&](const std::string& query, auto add) {
       Spread(connection.Execute(query, {ids}), add);
     };

@@ -6,6 +6,7 @@
 
 #include "connectors/postgres/mark_log.h"
 #include "connectors/postgres/postgres.h"
+#include "connectors/postgres/schema/catalog_queries.h"
 #include "connectors/postgres/schema/creation.h"
 #include "connectors/postgres/schema/finishing.h"
 #include "connectors/postgres/schema/new_partitions.h"
@@ -85,7 +86,9 @@ class PostgresTableMaker final : public TableMaker {
   }
 
   bool HasRows(const TableName& table) override {
-    return !connection_.Execute(fmt::format("SELECT FROM {} LIMIT 1", OwnRowsSql(table))).Empty();
+    return !connection_
+                .Execute(fmt::format("SELECT FROM {} LIMIT 1", OwnRowsSql(connection_, table)))
+                .Empty();
   }
 
   bool IsPartition(const TableName& table) override {
@@ -146,29 +149,20 @@ class PostgresTableMaker final : public TableMaker {
   }
 
  private:
-  // The table and its partitions, but not tables that inherit from it.
-  std::string OwnRowsSql(const TableName& table) {
-    const Result partitioned = connection_.Execute(
-        "SELECT FROM pg_class WHERE oid = $1::regclass AND relkind = 'p'", {Identifier(table)});
-    return (partitioned.Empty() ? "ONLY " : "") + Identifier(table);
-  }
-
   // Returns false if another table points at one of them, or the login may only delete.
   bool Truncate(std::span<const TableName> tables) {
     std::vector<std::string> names;
     names.reserve(tables.size());
     for (const TableName& table : tables) {
-      names.push_back(OwnRowsSql(table));
+      names.push_back(OwnRowsSql(connection_, table));
     }
     const Result result = connection_.Try(fmt::format("TRUNCATE {}", fmt::join(names, ", ")));
-    if (result.Failed() && result.IsTransient()) {
-      throw result.ToError();
-    }
+    result.ThrowIfTransient();
     return !result.Failed();
   }
 
   void DeleteRows(const TableName& table) {
-    const Result result = connection_.Try("DELETE FROM " + OwnRowsSql(table));
+    const Result result = connection_.Try("DELETE FROM " + OwnRowsSql(connection_, table));
     if (result.Failed() && result.SqlState() == sql_state::kForeignKeyViolation) {
       throw Error(ErrorCode::kPermissionDenied,
                   fmt::format("cannot empty {}: rows of another table point at it, and role {} "

@@ -17,9 +17,7 @@ Oid TargetObjects::IdOf(const Prerequisite& object) {
   // A built-in collation is found by name only if it suits the database's encoding, as it must.
   const Result result =
       connection_.Try("SELECT objid FROM pg_get_object_address($1, $2, $3)", object.address);
-  if (result.Failed() && result.IsTransient()) {
-    throw result.ToError();
-  }
+  result.ThrowIfTransient();
   if (in_transaction) {
     connection_.Execute("ROLLBACK TO trailgate_lookup; RELEASE trailgate_lookup");
   }

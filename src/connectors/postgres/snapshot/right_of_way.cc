@@ -42,8 +42,7 @@ void RightOfWay::KeepLooking(const std::stop_token& stop) try {
   std::unique_lock lock(mutex_);
   const auto is_over = [&] { return stop.stop_requested(); };
   while (!never_.wait_for(lock, stop, kWaiterLookInterval, is_over)) {
-    const Result ended = connection_.Execute(std::string(kEndBlockersSql),
-                                             {fmt::format("{{{}}}", fmt::join(sessions_, ","))});
+    const Result ended = connection_.Execute(std::string(kEndBlockersSql), {ArrayOf(sessions_)});
     for (const ResultRow& row : ended.Rows()) {
       ended_.insert(static_cast<int>(row.Integer("blocker")));
     }

@@ -63,7 +63,7 @@ std::map<TableName, Sequence> ListSequences(Connection& connection,
                                             std::span<const TableName> tables) {
   const TableDirectory directory(connection);
   const Result result =
-      connection.Execute(std::string(kSequencesSql), {IdArray(WithPartitions(directory, tables))});
+      connection.Execute(std::string(kSequencesSql), {ArrayOf(WithPartitions(directory, tables))});
   std::map<TableName, Sequence> sequences;
   for (const ResultRow& row : result.Rows()) {
     const TableName name{row.Text("nspname"), row.Text("relname")};
@@ -139,9 +139,7 @@ void SetSequence(Connection& connection, const Sequence& sequence, const Counter
   const Result result = connection.Try(
       "SELECT setval($1, $2, $3)",
       {Identifier(sequence.name), std::to_string(state.value), state.is_used ? "t" : "f"});
-  if (result.Failed() && result.IsTransient()) {
-    throw result.ToError();
-  }
+  result.ThrowIfTransient();
   if (result.Failed()) {
     throw Error(
         ErrorCode::kDatabase,

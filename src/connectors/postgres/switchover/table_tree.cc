@@ -1,7 +1,5 @@
 #include "connectors/postgres/switchover/table_tree.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
@@ -20,10 +18,6 @@ std::vector<Oid> WithPartitions(const TableDirectory& directory,
     }
   }
   return ids;
-}
-
-std::string IdArray(std::span<const Oid> ids) {
-  return fmt::format("{{{}}}", fmt::join(ids, ","));
 }
 
 }  // namespace trailgate::postgres

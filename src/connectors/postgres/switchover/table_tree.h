@@ -11,7 +11,4 @@ namespace trailgate::postgres {
 [[nodiscard]] std::vector<Oid> WithPartitions(const TableDirectory& directory,
                                               std::span<const TableName> tables);
 
-// As a parameter of type oid[].
-[[nodiscard]] std::string IdArray(std::span<const Oid> ids);
-
 }  // namespace trailgate::postgres

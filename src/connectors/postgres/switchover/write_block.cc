@@ -34,7 +34,7 @@ constexpr std::string_view kCreateBlockTrigger = R"(
 WriteBlock::WriteBlock(Connection& connection, std::span<const TableName> tables)
     : connection_(connection),
       directory_(connection),
-      ids_(IdArray(WithPartitions(directory_, tables))) {}
+      ids_(ArrayOf(WithPartitions(directory_, tables))) {}
 
 std::vector<Error> WriteBlock::Problems() {
   const std::string role = Identifier(connection_.User());
