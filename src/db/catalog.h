@@ -15,6 +15,8 @@ namespace trailgate {
 struct InnerType {
   ColumnType type;
   std::vector<InnerType> parts;
+  // Empty unless it is a field's.
+  std::string field;
 };
 
 struct TargetColumn {

@@ -1,6 +1,6 @@
 #include "mapping/pairing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -167,7 +167,35 @@ class Pairer {
     Add(to, {nullptr, {from}, column.type, Conversion(column.type, partner)});
   }
 
+  // The target reads a composite's fields by their places, and itself refuses another number of
+  // them. The source's names may be newer than a row, so they cannot be used to reorder it, and
+  // one that the target lacks is taken to have been renamed.
+  void RequireFieldsInPlace(const ColumnType& type, const TargetColumn& partner) const {
+    for (const auto& [path, names] : type.fields) {
+      const auto found = partner.type.fields.find(path);
+      if (found == partner.type.fields.end() || found->second.size() != names.size()) {
+        continue;
+      }
+      const std::vector<std::string_view> theirs(found->second.begin(), found->second.end());
+      for (std::size_t place = 0; place < names.size(); ++place) {
+        if (const std::size_t other = FindName({names[place], true}, theirs).value_or(place);
+            other != place) {
+          throw Error(
+              ErrorCode::kNotSupported,
+              fmt::format("field {} is number {} of its type in column {} of {}, but number {} "
+                          "on the source, so it would get another field's values",
+                          theirs[other], other + 1, partner.name, ToString(target_.name),
+                          place + 1),
+              fmt::format("give the target's type its fields in the source's order: {}",
+                          fmt::join(names, ", ")),
+              rule_.source.where);
+        }
+      }
+    }
+  }
+
   void Add(std::size_t to, ColumnSource source) {
+    RequireFieldsInPlace(source.type, target_.columns[to]);
     source.old_value_known = std::ranges::all_of(
         source.inputs, [&](std::size_t input) { return source_.columns[input].logs_old_value; });
     by_target_.emplace(to, std::move(source));

@@ -20,6 +20,8 @@ std::vector<Column> LoggedColumnsOf(const TableSchema& table, bool with_numbers)
                 [](const Column& column) { return column.never_logged && !column.logs_old_value; });
   for (Column& column : columns) {
     column.number = with_numbers ? column.number : 0;
+    // They are the catalog's of a later time, and earlier releases did not record them.
+    column.type.fields.clear();
   }
   return columns;
 }

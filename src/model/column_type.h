@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
+#include <vector>
 
 namespace trailgate {
 
@@ -26,6 +28,10 @@ enum class LogicalType : std::uint8_t {
 
 inline constexpr LogicalType kLastLogicalType = LogicalType::kAny;
 
+// The fields of each composite type in a value, in their order. A type is found under the numbers
+// of the fields that lead to it, as "/2/1", and the outermost under "". Arrays and ranges add none.
+using FieldNames = std::map<std::string, std::vector<std::string>>;
+
 struct ColumnType {
   static constexpr std::int32_t kUnlimited = INT32_MAX;
 
@@ -41,6 +47,8 @@ struct ColumnType {
   bool padded = false;
   // The source does not enforce the type, and marks the values that are of another.
   bool loose = false;
+  // A value's text does not name them. Empty if it has none, or they are not known.
+  FieldNames fields;
 
   bool operator==(const ColumnType&) const = default;
 };

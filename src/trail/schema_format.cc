@@ -11,6 +11,7 @@ namespace {
 constexpr std::uint64_t kPaddedTag = 2;
 constexpr std::uint64_t kLooseTag = 4;
 constexpr std::uint64_t kColumnNumberTag = 6;
+constexpr std::uint64_t kFieldNamesTag = 8;
 // Of a table.
 constexpr std::uint64_t kTokenNamesTag = 2;
 constexpr std::uint64_t kOriginTag = 4;
@@ -23,6 +24,23 @@ constexpr std::uint64_t kStrandTag = 26;
 constexpr std::uint64_t kSiteTag = 30;
 // Odd, since a reader that passed over it would leave rows behind.
 constexpr std::uint64_t kCascadesTag = 1;
+
+void PutFieldNames(auto& out, const FieldNames& fields) {
+  out.Varint(fields.size());
+  for (const auto& [path, names] : fields) {
+    PutString(out, path);
+    PutNames(out, names);
+  }
+}
+
+FieldNames ReadFieldNames(ByteReader& in) {
+  FieldNames fields;
+  for (std::size_t left = in.Count(); left > 0; --left) {
+    const std::string path(in.String());
+    fields[path] = ReadNames(in);
+  }
+  return fields;
+}
 
 void PutCascades(auto& out, const TableSchema& schema) {
   out.Varint(schema.skips_cascades ? 1 : 0);
@@ -200,6 +218,10 @@ std::string EncodeColumn(const Column& column) {
     if (column.number != 0) {
       PutTaggedField(out, kColumnNumberTag, [&](auto& field) { field.Varint(column.number); });
     }
+    if (!column.type.fields.empty()) {
+      PutTaggedField(out, kFieldNamesTag,
+                     [&](auto& field) { PutFieldNames(field, column.type.fields); });
+    }
   });
 }
 
@@ -221,8 +243,12 @@ Column DecodeColumn(std::string_view encoded) {
       column.type.loose = ReadBoolean(field);
     } else if (tag == kColumnNumberTag) {
       column.number = static_cast<std::uint32_t>(field.Varint());
+    } else if (tag == kFieldNamesTag) {
+      column.type.fields = ReadFieldNames(field);
+    } else {
+      return false;
     }
-    return tag == kPaddedTag || tag == kLooseTag || tag == kColumnNumberTag;
+    return true;
   });
   return column;
 }

@@ -7,6 +7,7 @@
 
 #include "connectors/postgres/column_numbers.h"
 #include "connectors/postgres/ddl/change_reader.h"
+#include "connectors/postgres/inner_types.h"
 #include "connectors/postgres/mark_log.h"
 #include "connectors/postgres/names.h"
 #include "connectors/postgres/table_sql.h"
@@ -199,6 +200,8 @@ std::vector<Column> CatalogResolver::DescribeColumns(Connection& connection,
     // The server's name for a type that has been dropped since.
     if (columns.back().type.native == "???") {
       columns.back().type.native.clear();
+    } else if (columns.back().type.logical == LogicalType::kOther) {
+      columns.back().type.fields = ReadFieldNames(connection, attribute.type_id);
     }
   }
   AddCatalogFacts(connection, relation, transaction_id, columns);

@@ -6,6 +6,7 @@
 #include "base/stop.h"
 #include "connectors/postgres/catalog_resolver.h"
 #include "connectors/postgres/ddl/change_reader.h"
+#include "connectors/postgres/inner_types.h"
 #include "connectors/postgres/log_clock.h"
 #include "connectors/postgres/mark_log.h"
 #include "connectors/postgres/peek_feed.h"
@@ -73,6 +74,7 @@ class PostgresSource : public Source {
       }
       state = Fill(batch);
     }
+    RequirePresentFieldNames(connection_, batch);
     watch_.InsertNotices(batch, decoder_->Boundary());
     AddHeartbeat(batch);
     return state;
