@@ -29,10 +29,9 @@ TrailPosition StartOf(const Checkpoint& stored, const TrailPosition& first_read)
   return stored.trail_id.empty() ? std::max(stored.position, first_read) : stored.position;
 }
 
-// Messages take each table as it comes, so they cannot drift from it. Nor are they folded.
+// Messages are not folded.
 Applier::Setup SetupFor(Target& target, Applier::Setup setup) {
   if (target.AsPublisher() != nullptr) {
-    setup.drift = {};
     setup.plan_bytes = std::min(setup.plan_bytes, kMessagePlanBytes);
   }
   return setup;

@@ -177,6 +177,7 @@ class Applier {
   // In applier_drift.cc. `empties`: the present change is a TRUNCATE of the whole table.
   void Meet(const TableSchema& source, bool empties);
   void TakeNotice(const Ddl& ddl);
+  void Heed(const TableNotice& notice);
   void ReloadWithoutPartition(const TableSchema& source);
   void FollowDrift(const TableSchema& source, std::span<const DriftWatch::Step> steps);
 

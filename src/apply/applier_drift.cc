@@ -1,11 +1,8 @@
 // What Applier does when the trail describes a table in a way that is new to it, or has a notice.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "apply/applier.h"
-#include "mapping/table_signs.h"
 
 namespace trailgate {
 
@@ -34,18 +31,13 @@ void Applier::Meet(const TableSchema& source, bool empties) {
 
 // It is about an earlier change, so it counts even in a transaction that is skipped or ignored.
 void Applier::TakeNotice(const Ddl& ddl) {
-  const TableNotice& notice = *ddl.notice;
+  if (StartChange()) {
+    Heed(*ddl.notice);
+  }
+}
+
+void Applier::Heed(const TableNotice& notice) {
   const ChangeContext& place = tracker_.Place();
-  if (!StartChange()) {
-    return;
-  }
-  if (mapper_.Publishes() && !ChangesOfSigns(notice.signs, *notice.table).empty() &&
-      !mapper_.FlowsOf(ddl.table).empty()) {
-    log_.Warning(fmt::format(
-        "{0} has changed by CSN {1}: {2}. That makes no message. To publish its rows as they are "
-        "now, run RELOAD TABLE {0}, REPLICAT {3}.",
-        ToString(ddl.table.name), place.transaction.csn, ddl.statement, setup_.key.group_name));
-  }
   if (drift_.HasDrifted(notice, place.transaction.csn)) {
     if (transactions_ > 1) {
       throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});

@@ -2,27 +2,52 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "apply/applier.h"
 #include "base/text.h"
 
 namespace trailgate {
+namespace {
+
+// What an Extract without DDL would have told of the rows under the name that `ddl` leaves.
+// `is_known`: readers have had rows under that name.
+std::optional<TableSign::Kind> SignOfDdl(const Ddl& ddl, bool is_known) {
+  using enum TableSign::Kind;
+  if (ddl.new_name || (ddl.CreatesTable() && ddl.rewrite == Ddl::Rewrite::kAlways)) {
+    return is_known ? kReplaced : kGainedRows;
+  }
+  if (ddl.CreatesTable()) {
+    return is_known ? std::optional(kMadeAgain) : std::nullopt;
+  }
+  if (ddl.rewrite == Ddl::Rewrite::kNone) {
+    return std::nullopt;
+  }
+  return ddl.only_removes_rows ? kLostRows : kRewritten;
+}
+
+}  // namespace
 
 void Applier::NoteUnpublished(const Ddl& ddl) {
   const Csn csn = tracker_.Place().transaction.csn;
-  const std::vector<DdlFlow> flows = DdlFlowsOf(ddl.table, mapper_, book_);
-  if (flows.empty() || ddl.from_uncaptured) {
+  const auto table = std::make_shared<TableSchema>();
+  table->table = ddl.new_name.value_or(ddl.table);
+  const std::vector<DdlFlow> flows = DdlFlowsOf(table->table, mapper_, book_);
+  if (flows.empty() || (ddl.new_name ? ddl.to_uncaptured : ddl.from_uncaptured)) {
     return;
+  }
+  // Whether readers have had its rows is known only of those that are committed.
+  if (transactions_ > 1) {
+    throw Verdict({Verdict::Kind::kCommitEarlier, csn});
   }
   log_.Info(fmt::format("DDL at CSN {} makes no message: {}", csn, OnOneLine(ddl.statement)));
-  const bool creates = ddl.CreatesTable();
-  if (ddl.rewrite == Ddl::Rewrite::kAlways || (ddl.rewrite != Ddl::Rewrite::kNone && !creates)) {
-    log_.Warning(fmt::format(
-        "That change may have written rows of {0} that the log does not show. To publish them, run "
-        "RELOAD TABLE {0}, REPLICAT {1}.",
-        ToString(ddl.table.name), setup_.key.group_name));
+  const bool is_known = std::ranges::any_of(
+      flows, [&](const DdlFlow& flow) { return drift_.HasPublished(flow.pair.target); });
+  if (const std::optional<TableSign::Kind> sign = SignOfDdl(ddl, is_known)) {
+    Heed({table, {{*sign}}});
     return;
   }
-  if (!creates || !setup_.settings->loads_new_tables) {
+  if (!ddl.CreatesTable() || !setup_.settings->loads_new_tables) {
     return;
   }
   // The trail has all of its rows, so it needs no load.

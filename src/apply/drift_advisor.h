@@ -30,6 +30,8 @@ struct RowQuestion {
   bool needs_rows = false;
   bool may_lack_rows = false;
   bool may_have_others = true;
+  // For a target of messages, which cannot be read: some have been about this table.
+  bool has_published = false;
 };
 
 enum class RowEvidence : std::uint8_t {
@@ -63,6 +65,11 @@ class DriftAdvisor {
   // Whether a value of the target's column may be that label, or contain it.
   [[nodiscard]] virtual bool TargetMayHold(const TableName& table, const TargetColumn& column,
                                            std::string_view label) = 0;
+  // The same for a column of the source, by its names in the trail.
+  [[nodiscard]] virtual bool SourceMayHold(const TableName& /*table*/, const Column& /*column*/,
+                                           std::string_view /*label*/) {
+    return true;
+  }
 
   // False if that is not known.
   [[nodiscard]] virtual bool CrossesEngines(const TablePair& /*pair*/) { return false; }

@@ -5,6 +5,32 @@
 #include <vector>
 
 namespace trailgate {
+namespace {
+
+bool ReloadMends(const DriftStop& stop, const Objection& objection) {
+  return stop.flow.role == DdlFlow::Role::kMirror && objection.load_mends;
+}
+
+std::string RunReload(const DriftStop& stop) {
+  return fmt::format("run RELOAD TABLE {}, REPLICAT {}", ToString(stop.flow.pair.source),
+                     stop.settings.name);
+}
+
+// There is no table to alter or to verify.
+Error DriftOfReaders(const DriftStop& stop, const Objection& objection) {
+  const TablePair& pair = stop.flow.pair;
+  return {ErrorCode::kNotSupported,
+          fmt::format("{}. That makes no message, so the readers of {} may differ from it",
+                      SayChanged(pair.source, stop.changes, stop.csn), ToString(pair.target)),
+          fmt::format("{}if they need not learn of it, run ALTER REPLICAT {}, ACCEPTCHANGE",
+                      ReloadMends(stop, objection)
+                          ? RunReload(stop) + " to publish its rows as they are now; or "
+                          : "",
+                      stop.settings.name),
+          stop.flow.rule->source.where};
+}
+
+}  // namespace
 
 std::string SayChanged(const TableName& source, std::span<const TableChange> changes, Csn csn) {
   return fmt::format("{} has changed by CSN {}: {}", ToString(source), csn,
@@ -13,6 +39,9 @@ std::string SayChanged(const TableName& source, std::span<const TableChange> cha
 
 Error DriftError(const DriftStop& stop, const Objection& objection, bool may_be_accepted,
                  bool has_earlier_rows) {
+  if (stop.is_published) {
+    return DriftOfReaders(stop, objection);
+  }
   const TablePair& pair = stop.flow.pair;
   const std::string& replicat = stop.settings.name;
   std::vector<std::string> ways;
@@ -24,9 +53,8 @@ Error DriftError(const DriftStop& stop, const Objection& objection, bool may_be_
     ways.push_back(
         fmt::format("{}alter the target and start again: {}", first, objection.alteration));
   }
-  if (stop.flow.role == DdlFlow::Role::kMirror && objection.load_mends) {
-    ways.push_back(
-        fmt::format("run RELOAD TABLE {}, REPLICAT {}", ToString(pair.source), replicat));
+  if (ReloadMends(stop, objection)) {
+    ways.push_back(RunReload(stop));
   }
   if (may_be_accepted) {
     ways.push_back(fmt::format(

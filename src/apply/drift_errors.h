@@ -12,6 +12,8 @@ struct DriftStop {
   const DdlFlow& flow;
   std::span<const TableChange> changes;
   Csn csn = 0;
+  // Its target takes messages.
+  bool is_published = false;
 };
 
 // "public.orders has changed by CSN 7: column note was added".

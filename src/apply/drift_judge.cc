@@ -71,19 +71,29 @@ class DriftJudge {
       CompareOldRows();
       LookForOldLabels();
     }
-    if (!objections.empty() && !advisor_.CapturesDdl()) {
+    const bool is_newly_taken = facts_.notice != nullptr && facts_.notice->taken_after != 0;
+    if (!objections.empty() && (is_newly_taken || !advisor_.CapturesDdl())) {
       DropDisproved(facts_, advisor_, objections);
     }
   }
 
   void LookForOldLabels() {
     for (const auto& [change, objection] : findings_.relabelled) {
-      const TargetColumn& partner =
-          drift_.target.columns[drift_.use.partners.at(change.after.name)];
-      if (advisor_.TargetMayHold(drift_.target.name, partner, change.old_label)) {
+      if (MayHoldOldLabel(change)) {
         findings_.objections.push_back(objection);
       }
     }
+  }
+
+  // Readers cannot be asked. Where a key finds their rows, those end like the source's.
+  [[nodiscard]] bool MayHoldOldLabel(const TableChange& change) const {
+    const Column& column = change.after;
+    if (drift_.target.is_published) {
+      return column.in_key || std::ranges::none_of(drift_.source.columns, &Column::in_key) ||
+             advisor_.SourceMayHold(drift_.source.table.name, column, change.new_label);
+    }
+    const TargetColumn& partner = drift_.target.columns[drift_.use.partners.at(column.name)];
+    return advisor_.TargetMayHold(drift_.target.name, partner, change.old_label);
   }
 
   // A statement tells what its own rows got, which the source may have forgotten.

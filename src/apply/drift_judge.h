@@ -31,6 +31,8 @@ struct DriftCase {
   bool is_accepted = false;
   // An earlier description shows that the new columns are new.
   bool has_precedent = true;
+  // As in RowQuestion.
+  bool has_published = false;
   std::uint64_t transaction_id = 0;
   // Null if a row has shown the change.
   const TableNotice* notice = nullptr;

@@ -31,7 +31,8 @@ WrittenBy WriterOfOldRows(const DriftCase& facts) {
 RowQuestion QuestionOn(const DriftCase& facts) {
   using enum TableChange::Kind;
   const Drift& drift = facts.drift;
-  RowQuestion question{drift.source, drift.target};
+  RowQuestion question{
+      .source = drift.source, .target = drift.target, .has_published = facts.has_published};
   // Only an empty target is like a table that has just been made.
   if (HasChangeOf(drift, kMadeAgain)) {
     return question;
@@ -43,7 +44,10 @@ RowQuestion QuestionOn(const DriftCase& facts) {
   question.writer = WriterOfOldRows(facts);
   question.needs_rows = changes_all || HasChangeOf(drift, kGainedRows);
   question.may_lack_rows = !question.needs_rows;
-  question.may_have_others = !changes_all && !HasChangeOf(drift, kLostRows);
+  // A table that was left out for a while may have lost rows too.
+  const bool is_back =
+      facts.notice != nullptr && facts.notice->taken_after != 0 && facts.has_precedent;
+  question.may_have_others = !changes_all && !is_back && !HasChangeOf(drift, kLostRows);
   const auto is_lost_key = [&](const Column& column) {
     return column.in_key && !drift.use.partners.contains(column.name);
   };

@@ -10,6 +10,7 @@
 #include "apply/refused_write.h"
 #include "apply/verdict.h"
 #include "mapping/capture_rules.h"
+#include "mapping/publishing.h"
 #include "mapping/table_signs.h"
 
 namespace trailgate {
@@ -62,9 +63,14 @@ bool DriftWatch::IsComparable(const TableSchema& source) {
 }
 
 std::vector<TableChange> DriftWatch::CompareWithKnown(const KnownTable& known,
-                                                      const TableSchema& source) {
-  return known.steps ? CompareTablesBySteps(*known.source, source, *known.steps)
-                     : CompareTables(*known.source, source);
+                                                      const TableSchema& source) const {
+  std::vector<TableChange> changes = known.steps
+                                         ? CompareTablesBySteps(*known.source, source, *known.steps)
+                                         : CompareTables(*known.source, source);
+  if (parts_.mapper.Publishes()) {
+    KeepThoseThatMakeNoMessage(*known.source, changes);
+  }
+  return changes;
 }
 
 bool DriftWatch::HasDrifted(const TableSchema& source, Csn csn) {
@@ -101,8 +107,9 @@ std::vector<DriftWatch::Step> DriftWatch::JudgeAll(const TableSchema& source,
       if (may_be_accepted) {
         known_->NoteStop(place);
       }
-      throw StopFor(DriftError({parts_.context.settings, one.flow, one.changes, csn}, *ruling.stop,
-                               may_be_accepted, HasEarlierRows(source, csn)),
+      const DriftStop stop{parts_.context.settings, one.flow, one.changes, csn,
+                           parts_.mapper.Publishes()};
+      throw StopFor(DriftError(stop, *ruling.stop, may_be_accepted, HasEarlierRows(source, csn)),
                     csn);
     }
     const std::string said = SayChanged(source.table.name, one.changes, csn);
@@ -126,7 +133,7 @@ std::vector<DriftWatch::Step> DriftWatch::JudgeAll(const TableSchema& source,
 std::vector<DriftWatch::Step> DriftWatch::JudgeEmptiedPartition(const TableSchema& source,
                                                                 Csn csn) {
   std::vector<Step> steps;
-  if (known_ == nullptr || parts_.means.load_again ||
+  if (known_ == nullptr || parts_.means.load_again || parts_.mapper.Publishes() ||
       (!parts_.context.settings.loads_new_tables && !parts_.means.advisor->CapturesDdl())) {
     return steps;
   }
@@ -181,7 +188,9 @@ void DriftWatch::Record(const TableSchema& source, const Comparison& one,
   if (!table.changes.empty()) {
     last_changes_[ToString(one.flow.pair.target)] = table.changes;
   }
-  if (!one.known || !one.changes.empty()) {
+  // A target of messages goes on past changes that `changes` leaves out.
+  if (!one.known || !one.changes.empty() ||
+      (target->is_published && one.known->source->columns != table.source->columns)) {
     known_->Add(table, place);
   } else if (HasLearntNumbers(*one.known->source, *table.source) ||
              table.leftovers != one.known->leftovers || one.known->steps) {
@@ -245,7 +254,8 @@ std::vector<DriftWatch::Comparison> DriftWatch::Compare(const TableSchema& sourc
     if (known != nullptr && known->target != nullptr) {
       one.known = *known;
       one.changes = CompareWithKnown(*known, source);
-    } else if (known == nullptr && GainsNewColumns(parts_.context.settings, flow)) {
+    } else if (known == nullptr && !parts_.mapper.Publishes() &&
+               GainsNewColumns(parts_.context.settings, flow)) {
       one.changes = CompareWithTarget(source, flow);
     }
   }
@@ -283,9 +293,19 @@ DriftRuling DriftWatch::JudgeOne(const TableSchema& source, const Comparison& co
                                  const ChangeContext& place, bool empties) {
   const DdlFlow& flow = comparison.flow;
   const Csn csn = place.transaction.csn;
-  const std::shared_ptr<const TargetTable> target = TargetOf(flow);
+  if (comparison.lacks_target) {
+    return StopUnlessAccepted(
+        {"does not exist", "make it with those rows, as ADD TABLE does, or write a MAPEXCLUDE"},
+        place);
+  }
+  // A notice that has no columns is of the whole table, whatever is made of them.
+  const bool is_published = parts_.mapper.Publishes();
+  const bool has_columns = !is_published || !source.columns.empty();
+  const std::shared_ptr<const TargetTable> target =
+      is_published && has_columns ? TableToPublish(*flow.rule, source, flow.pair.target)
+                                  : TargetOf(flow);
   const std::shared_ptr<const TableSchema> before =
-      comparison.known ? comparison.known->target : OutlineOf(*target);
+      comparison.known && !is_published ? comparison.known->target : OutlineOf(*target);
   Drift drift{.rule = *flow.rule,
               .source = source,
               .changes = comparison.changes,
@@ -300,18 +320,18 @@ DriftRuling DriftWatch::JudgeOne(const TableSchema& source, const Comparison& co
     steps = comparison.known->steps.value_or(steps);
   }
   try {
-    drift.use = FindColumnUse(parts_.context, *flow.rule, source, target);
+    drift.use =
+        has_columns ? FindColumnUse(parts_.context, *flow.rule, source, target) : ColumnUse();
   } catch (const Error& error) {
     if (EndsConnection(error.Code())) {
       throw;
     }
     // No row has to be mapped yet, and the next may have another description.
     if (comparison.notice != nullptr) {
-      const Objection objection{.why = "does not fit it: " + error.Cause(),
-                                .alteration = error.Remedy(),
-                                .load_mends = true};
-      return known_->IsAccepted(place) ? DriftRuling()
-                                       : DriftRuling{.stop = objection, .may_be_accepted = true};
+      return StopUnlessAccepted({.why = "does not fit it: " + error.Cause(),
+                                 .alteration = error.Remedy(),
+                                 .load_mends = true},
+                                place);
     }
     const std::string cause = fmt::format(
         "{}. Now {}", SayChanged(source.table.name, comparison.changes, csn), error.Cause());
@@ -332,11 +352,23 @@ DriftRuling DriftWatch::JudgeOne(const TableSchema& source, const Comparison& co
                      .may_empty = is_alone && MayEmptyTarget(flow, parts_.book),
                      .is_accepted = known_->IsAccepted(place),
                      .has_precedent = comparison.known.has_value(),
+                     .has_published = is_published && HasPublished(flow.pair.target),
                      .transaction_id = place.transaction.transaction_id,
                      .notice = comparison.notice,
                      .steps = steps,
                      .read_column = read_column},
                     *parts_.means.advisor);
+}
+
+DriftRuling DriftWatch::StopUnlessAccepted(Objection objection, const ChangeContext& place) const {
+  return known_->IsAccepted(place)
+             ? DriftRuling()
+             : DriftRuling{.stop = std::move(objection), .may_be_accepted = true};
+}
+
+bool DriftWatch::HasPublished(const TableName& target) {
+  parts_.batch.Writer().Wait();
+  return parts_.batch.Writer().AsPublisher()->HasPublished(parts_.key, target);
 }
 
 bool DriftWatch::HasEarlierRows(const TableSchema& source, Csn csn) const {
@@ -367,7 +399,8 @@ void DriftWatch::AddColumns(const Step& step, const SchemaWriter::Place& place) 
 }
 
 std::shared_ptr<const TargetTable> DriftWatch::TargetOf(const DdlFlow& flow) {
-  return parts_.mapper.TargetOf(*flow.rule, flow.pair.source);
+  return parts_.mapper.Publishes() ? parts_.batch.Writer().DescribeTable(flow.pair.target)
+                                   : parts_.mapper.TargetOf(*flow.rule, flow.pair.source);
 }
 
 }  // namespace trailgate

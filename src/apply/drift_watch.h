@@ -75,6 +75,9 @@ class DriftWatch {
 
   void Announce(const Ddl& ddl, const ChangeContext& place);
 
+  // For a target of messages: whether it has had any about that table.
+  [[nodiscard]] bool HasPublished(const TableName& target);
+
   // Knows() nothing afterwards.
   void Forget();
   void Rewind(const Checkpoint& checkpoint);
@@ -98,11 +101,13 @@ class DriftWatch {
     const TableNotice* notice = nullptr;
     // Of a notice: `changes` has those that its description shows.
     bool judges_description = false;
+    // Of a notice that brings rows.
+    bool lacks_target = false;
   };
 
   [[nodiscard]] static bool IsComparable(const TableSchema& source);
-  [[nodiscard]] static std::vector<TableChange> CompareWithKnown(const KnownTable& known,
-                                                                 const TableSchema& source);
+  [[nodiscard]] std::vector<TableChange> CompareWithKnown(const KnownTable& known,
+                                                          const TableSchema& source) const;
 
   // For each target that takes its rows in that transaction.
   [[nodiscard]] std::vector<Comparison> Compare(const TableSchema& source, Csn csn);
@@ -113,6 +118,8 @@ class DriftWatch {
                                            const ChangeContext& place, bool empties);
   [[nodiscard]] DriftRuling JudgeOne(const TableSchema& source, const Comparison& comparison,
                                      const ChangeContext& place, bool empties);
+  [[nodiscard]] DriftRuling StopUnlessAccepted(Objection objection,
+                                               const ChangeContext& place) const;
   void Record(const TableSchema& source, const Comparison& one, const ChangeContext& place);
   [[nodiscard]] bool HasEarlierRows(const TableSchema& source, Csn csn) const;
   void AddColumns(const Step& step, const SchemaWriter::Place& place);
@@ -121,7 +128,6 @@ class DriftWatch {
   // In drift_watch_notices.cc.
   [[nodiscard]] std::vector<Comparison> Compare(const TableNotice& notice, Csn csn);
   [[nodiscard]] Comparison CompareOne(const TableNotice& notice, const DdlFlow& flow);
-  [[nodiscard]] std::vector<DdlFlow> FlowsWithTargets(const TableSchema& source);
   void AcceptFirstDescription(const TableNotice& notice, const Comparison& comparison,
                               const ChangeContext& place);
 

@@ -4,6 +4,7 @@
 
 #include "apply/drift_errors.h"
 #include "apply/drift_watch.h"
+#include "mapping/rule_queries.h"
 #include "mapping/table_signs.h"
 
 namespace trailgate {
@@ -20,6 +21,19 @@ bool HasSign(const TableNotice& notice, TableSign::Kind kind) {
 bool TellsOfAnotherTable(const TableNotice& notice) {
   return HasSign(notice, TableSign::Kind::kReplaced) ||
          HasSign(notice, TableSign::Kind::kMadeAgain);
+}
+
+bool BringsRows(const TableNotice& notice, const DdlFlow& flow) {
+  return (HasSign(notice, TableSign::Kind::kGainedRows) ||
+          HasSign(notice, TableSign::Kind::kReplaced)) &&
+         !notice.precedes_truncate && flow.role != DdlFlow::Role::kHistory;
+}
+
+// GoldenGate's two ways of joining a table that has been loaded apart to its changes.
+bool FollowsOwnLoad(const TableRule& rule) {
+  return rule.toggles.handle_collisions ||
+         std::ranges::any_of(
+             rule.filters, [](const Filter& filter) { return Mentions(filter.condition, "CSN"); });
 }
 
 // The earlier columns, under the identity of the table that has taken their place.
@@ -86,9 +100,23 @@ void DriftWatch::AcceptFirstDescription(const TableNotice& notice, const Compari
 
 std::vector<DriftWatch::Comparison> DriftWatch::Compare(const TableNotice& notice, Csn csn) {
   std::vector<Comparison> comparisons;
-  for (const DdlFlow& flow : FlowsWithTargets(*notice.table)) {
-    if (csn > parts_.book.Cuts().Of(flow.pair)) {
+  if (known_ == nullptr) {
+    return comparisons;
+  }
+  const bool is_newly_taken = notice.taken_after != 0;
+  for (const DdlFlow& flow : DdlFlowsOf(notice.table->table, parts_.mapper, parts_.book)) {
+    if ((is_newly_taken ? notice.taken_after : csn) <= parts_.book.Cuts().Of(flow.pair) ||
+        (is_newly_taken && FollowsOwnLoad(*flow.rule))) {
+      continue;
+    }
+    // A table with no target is an error only once it has a row, in the trail or before it.
+    if (parts_.mapper.Publishes() || parts_.mapper.HasTarget(flow.pair.target)) {
       comparisons.push_back(CompareOne(notice, flow));
+    } else if (BringsRows(notice, flow)) {
+      comparisons.push_back({.flow = flow,
+                             .changes = ChangesOfSigns(notice.signs, *notice.table),
+                             .notice = &notice,
+                             .lacks_target = true});
     }
   }
   return comparisons;
@@ -123,17 +151,6 @@ DriftWatch::Comparison DriftWatch::CompareOne(const TableNotice& notice, const D
     one.changes.insert(one.changes.begin(), shown.begin(), shown.end());
   }
   return one;
-}
-
-// A table with no target is an error only once it has a row.
-std::vector<DdlFlow> DriftWatch::FlowsWithTargets(const TableSchema& source) {
-  if (known_ == nullptr) {
-    return {};
-  }
-  std::vector<DdlFlow> flows = DdlFlowsOf(source.table, parts_.mapper, parts_.book);
-  std::erase_if(flows,
-                [&](const DdlFlow& flow) { return !parts_.mapper.HasTarget(flow.pair.target); });
-  return flows;
 }
 
 }  // namespace trailgate

@@ -66,6 +66,13 @@ class FeedAdvisor final : public DriftAdvisor {
     return MayHoldLabel(replicat_.settings.database, table, column, label);
   }
 
+  bool SourceMayHold(const TableName& table, const Column& column,
+                     std::string_view label) override {
+    const Feed* const feed = KnownFeed();
+    return feed == nullptr || !KeepsNames(*feed) ||
+           MayHoldLabel(feed->source, table, {.name = column.name, .type = column.type}, label);
+  }
+
   bool CrossesEngines(const TablePair& pair) override {
     const Dialect source = DialectOf(pair.source);
     return source != Dialect{} && source != OpenDefinitionReader(replicat_.settings.database)

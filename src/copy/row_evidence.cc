@@ -42,12 +42,13 @@ Column ColumnToRead(const TargetColumn& column) {
 
 // Returns whether any value has passed the test, or true if they cannot be read.
 bool AnyValueMay(const DatabaseAddress& address, const TableName& table, const TargetColumn& column,
-                 const std::function<bool(const Value&)>& test) try {
+                 const std::function<bool(const Value&)>& test, const WrittenBy& writer = {}) try {
   auto schema = std::make_shared<TableSchema>();
   schema->table.name = table;
   schema->columns = {ColumnToRead(column)};
   bool has_passed = false;
-  ScanRows(address, {.table = schema}, [&](std::span<const Value> row) {
+  const TableRead read{.table = schema, .predicate = PredicateFor(address, writer)};
+  ScanRows(address, read, [&](std::span<const Value> row) {
     has_passed = test(row[0]);
     return !has_passed;
   });
@@ -62,6 +63,21 @@ bool AnyValueMay(const DatabaseAddress& address, const TableName& table, const T
 bool MayHaveRows(const DatabaseAddress& address, const TargetTable& table) {
   return AnyValueMay(address, table.name, table.columns.at(0),
                      [](const Value& /*value*/) { return true; });
+}
+
+// Readers have no wrong row if the source has none left from before the change, and the messages
+// that replaced those could find them.
+RowEvidence CompareWithMessages(const RowQuestion& question, const DatabaseAddress* source) {
+  const bool has_key =
+      std::ranges::any_of(question.columns, [](const auto& pair) { return pair.first.in_key; });
+  if (question.has_published && !(has_key && question.may_lack_rows && question.may_have_others)) {
+    return RowEvidence::kUnknown;
+  }
+  const bool may_differ =
+      question.columns.empty()
+          ? question.needs_rows
+          : source == nullptr || SourceMayHaveRows(*source, question.source, question.writer);
+  return may_differ ? RowEvidence::kUnknown : RowEvidence::kEqual;
 }
 
 class OldRowComparer {
@@ -186,6 +202,9 @@ bool MayContainLabel(std::string_view value, std::string_view label) {
 
 RowEvidence CompareOldRows(const RowQuestion& question, const DatabaseAddress* source,
                            const DatabaseAddress& target) try {
+  if (question.target.is_published) {
+    return CompareWithMessages(question, source);
+  }
   if (!question.needs_rows && !MayHaveRows(target, question.target)) {
     return RowEvidence::kEqual;
   }
@@ -200,6 +219,15 @@ RowEvidence CompareOldRows(const RowQuestion& question, const DatabaseAddress* s
     throw;
   }
   return RowEvidence::kUnknown;
+}
+
+bool SourceMayHaveRows(const DatabaseAddress& source, const TableSchema& table,
+                       const WrittenBy& writer) {
+  const auto column = std::ranges::find(table.columns, false, &Column::never_logged);
+  return column == table.columns.end() ||
+         AnyValueMay(
+             source, table.table.name, {.name = column->name, .type = column->type},
+             [](const Value& /*value*/) { return true; }, writer);
 }
 
 bool HasDuplicates(const DatabaseAddress& source, const TableSchema& table,

@@ -10,6 +10,10 @@ namespace trailgate {
 [[nodiscard]] RowEvidence CompareOldRows(const RowQuestion& question, const DatabaseAddress* source,
                                          const DatabaseAddress& target);
 
+// True too if the table cannot be read.
+[[nodiscard]] bool SourceMayHaveRows(const DatabaseAddress& source, const TableSchema& table,
+                                     const WrittenBy& writer = {});
+
 // Whether two of its first million rows have the same texts, and no NULL, in all of these columns.
 [[nodiscard]] bool HasDuplicates(const DatabaseAddress& source, const TableSchema& table,
                                  std::span<const std::string> columns);

@@ -37,6 +37,10 @@ class Source {
   // A CSN at or past every transaction committed so far. Read() reaches it even if all is idle.
   [[nodiscard]] virtual Csn CurrentEnd() = 0;
 
+  // As in BeginRecord: at or past that of every transaction that has ended. 0 if rows cannot be
+  // told by it.
+  [[nodiscard]] virtual std::uint64_t LastTransactionId() { return 0; }
+
   // Every table that exists now and could be selected.
   [[nodiscard]] virtual std::vector<ListedTable> ListTables() = 0;
 

@@ -38,7 +38,7 @@ class DriftExaminer {
  private:
   void Take(const TableChange& change) {
     using enum TableChange::Kind;
-    if (change.kind == kReplaced || change.kind >= kMadeAgain) {
+    if (change.kind == kReplaced || change.kind >= kMadeAgain || drift_.target.is_published) {
       TakeUnlogged(change);
     } else if (change.kind == kAdded) {
       TakeNew(change);
@@ -306,6 +306,23 @@ std::vector<std::string> FindLeftovers(std::vector<std::string> earlier,
     }
   }
   return leftovers;
+}
+
+void KeepThoseThatMakeNoMessage(const TableSchema& before, std::vector<TableChange>& changes) {
+  using enum TableChange::Kind;
+  std::erase_if(changes, [&](const TableChange& change) {
+    switch (change.kind) {
+      case kAdded:
+      case kRenamed:
+      case kMayBeRenamed:
+        // Readers know that name as another column's.
+        return std::ranges::count(before.columns, change.after.name, &Column::name) == 0;
+      case kRetyped:
+        return change.after.type.scale >= change.before.type.scale;
+      default:
+        return change.kind == kDropped || change.kind == kWidened || change.kind == kRekeyed;
+    }
+  });
 }
 
 DriftFindings ExamineDrift(const Drift& drift) {

@@ -93,6 +93,9 @@ struct DriftFindings {
                                                      const TableSchema& source,
                                                      const TargetTable& target);
 
+// Messages have each table's present columns, but do not show that its old rows have changed.
+void KeepThoseThatMakeNoMessage(const TableSchema& before, std::vector<TableChange>& changes);
+
 [[nodiscard]] DriftFindings ExamineDrift(const Drift& drift);
 
 }  // namespace trailgate

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/position.h"
 #include "model/schema.h"
 
 namespace trailgate {
@@ -74,6 +75,9 @@ struct TableNotice {
   std::uint64_t transaction_id = 0;
   // The table's next change is a TRUNCATE of all of it.
   bool precedes_truncate = false;
+  // Set if a group's statements have newly taken the table in. The trail has all of its changes
+  // after this, so a load from then on lacks nothing, wherever the notice stands.
+  Csn taken_after = 0;
 };
 
 }  // namespace trailgate

@@ -5,6 +5,7 @@
 #include "connectors/open.h"
 #include "copy/capture_mapping.h"
 #include "copy/first_descriptions.h"
+#include "copy/row_evidence.h"
 #include "home/layout.h"
 #include "home/report.h"
 #include "home/source_sites.h"
@@ -44,8 +45,8 @@ class DatabaseInput final : public CaptureInput {
   DatabaseFacts Check(std::span<const SourcePosition> ends) override {
     source_->EndTransactionsAt(ends);
     log_.Info(fmt::format("Capturing {} after CSN {}.", Describe(settings_.database), start_.csn));
-    ReportNewTables(
-        running_, start_, [&] { return source_->ListTables(); }, log_);
+    new_tables_.Start(
+        start_, [this] { return PresentTables(); }, log_);
     DatabaseFacts facts = CheckRules();
     DescribeNewTables();
     facts.site = site_;
@@ -59,6 +60,7 @@ class DatabaseInput final : public CaptureInput {
     } else {
       first_descriptions_.Insert(batch);
     }
+    new_tables_.Insert(batch);
     return state;
   }
 
@@ -66,6 +68,7 @@ class DatabaseInput final : public CaptureInput {
     source_->Acknowledge(position);
     durable_ = position.csn;
     first_descriptions_.Acknowledge(durable_, false);
+    new_tables_.Acknowledge(durable_);
   }
 
   void Close() override {
@@ -86,6 +89,17 @@ class DatabaseInput final : public CaptureInput {
     if (const auto error = OpenCaptureSetup(settings_.database, silent)->WhyNoDdl()) {
       throw Error(*error);
     }
+  }
+
+  [[nodiscard]] NewTables::Found PresentTables() {
+    SilentLog silent;
+    return {.tables = OpenCaptureSetup(settings_.database, silent)->DescribeTables(selection_),
+            .may_have_rows =
+                [this](const TableSchema& table) {
+                  return SourceMayHaveRows(settings_.database, table);
+                },
+            .last_transaction_id = source_->LastTransactionId(),
+            .end = source_->CurrentEnd()};
   }
 
   void DescribeNewTables() try {
@@ -139,6 +153,7 @@ class DatabaseInput final : public CaptureInput {
   TableSelection selection_;
   std::unique_ptr<Source> source_;
   FirstDescriptions first_descriptions_{running_.group.name};
+  NewTables new_tables_{running_};
   SourcePosition start_;
   Csn durable_ = 0;
   std::string site_;

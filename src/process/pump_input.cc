@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "connectors/trails.h"
@@ -75,8 +74,8 @@ class PumpInput final : public CaptureInput {
     CheckLogging();
     log_.Info(fmt::format("Reading trail {} from file {}, byte {}.", prefix_.native(),
                           boundary_.sequence, boundary_.offset));
-    ReportNewTables(
-        running_, start_, [this] { return ListTables(); }, log_);
+    new_tables_.Start(
+        start_, [this] { return PresentTables(); }, log_);
     return {};
   }
 
@@ -97,7 +96,12 @@ class PumpInput final : public CaptureInput {
         ReplaceToken(*heartbeat, batch.storage);
       }
     }
+    new_tables_.Insert(batch);
     return drained_ ? ReadState::kDrained : ReadState::kMoreWaiting;
+  }
+
+  void Acknowledge(const SourcePosition& position) override {
+    new_tables_.Acknowledge(position.csn);
   }
 
   [[nodiscard]] std::optional<std::string> KeyName() const override { return trail_->KeyName(); }
@@ -131,12 +135,10 @@ class PumpInput final : public CaptureInput {
         storage.Copy(EncodePumpToken({boundary_, trail_id_, OriginOfToken(boundary.resume_token)}));
   }
 
-  [[nodiscard]] std::vector<ListedTable> ListTables() const {
+  [[nodiscard]] NewTables::Found PresentTables() const {
     const Definitions foreseen = ForeseeTables(prefix_);
-    std::vector<ListedTable> tables;
-    std::ranges::transform(foreseen.empty() ? TablesInTrail(prefix_) : foreseen,
-                           std::back_inserter(tables), &TableSchema::table);
-    return tables;
+    return {foreseen.empty() ? TablesInTrail(prefix_) : foreseen,
+            [this](const TableSchema& table) { return MayHaveRowsAtSource(prefix_, table); }};
   }
 
   void RequireSameTrail(const SourcePosition& position) {
@@ -169,6 +171,7 @@ class PumpInput final : public CaptureInput {
   Log& log_;
   std::unique_ptr<TrailReader> trail_;
   std::string trail_id_;
+  NewTables new_tables_{running_};
   SourcePosition start_;
   // Of the last commit or heartbeat.
   TrailPosition boundary_;

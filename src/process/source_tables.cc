@@ -6,10 +6,12 @@
 
 #include "connectors/open.h"
 #include "connectors/trails.h"
+#include "copy/row_evidence.h"
 #include "copy/upstream.h"
 #include "home/credentials.h"
 #include "home/group.h"
 #include "home/keys.h"
+#include "mapping/capture_rules.h"
 #include "params/load.h"
 #include "params/scoped_environment.h"
 #include "trail/skim.h"
@@ -40,6 +42,19 @@ Definitions ForeseeTables(const std::filesystem::path& trail) {
     return TablesFromExtract(trail).value_or(Definitions());
   } catch (const Error&) {
     return {};
+  }
+}
+
+bool MayHaveRowsAtSource(const std::filesystem::path& trail, const TableSchema& table) {
+  try {
+    const std::vector<Stage> stages = StagesWriting(trail);
+    if (!StartsAtDatabase(stages) || WasRenamedInCapture(table)) {
+      return true;
+    }
+    const ScopedEnvironment environment(stages.front().settings.environment);
+    return SourceMayHaveRows(RequireDatabase(stages.front().settings), table);
+  } catch (const Error&) {
+    return true;
   }
 }
 

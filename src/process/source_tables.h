@@ -15,6 +15,10 @@ namespace trailgate {
 // The same, or none if they cannot be had: a source that is down must not hold up its trail.
 [[nodiscard]] Definitions ForeseeTables(const std::filesystem::path& trail);
 
+// Whether one of those tables has rows on that Extract's source. True if that cannot be told.
+[[nodiscard]] bool MayHaveRowsAtSource(const std::filesystem::path& trail,
+                                       const TableSchema& table);
+
 // Whether the home's Extract captures schema changes for `trail`. False if that cannot be told.
 [[nodiscard]] bool CarriesDdl(const std::filesystem::path& trail);
 

@@ -6,6 +6,8 @@
 namespace trailgate::trail {
 namespace {
 
+constexpr std::uint64_t kTakenAfterTag = 2;
+
 std::string EncodeSign(const TableSign& sign) {
   return Encode([&](auto& out) {
     out.Varint(static_cast<std::uint8_t>(sign.kind));
@@ -57,6 +59,9 @@ std::string EncodeNotice(const TableNotice& notice) {
     PutString(out, EncodeSigns(notice.signs));
     out.Varint(notice.transaction_id);
     out.Varint(notice.precedes_truncate ? 1 : 0);
+    if (notice.taken_after != 0) {
+      PutTaggedField(out, kTakenAfterTag, [&](auto& field) { field.Varint(notice.taken_after); });
+    }
   });
 }
 
@@ -67,7 +72,12 @@ TableNotice DecodeNotice(std::string_view encoded) {
                      .signs = DecodeSigns(in.String()),
                      .transaction_id = in.Varint(),
                      .precedes_truncate = ReadBoolean(in)};
-  in.SkipTaggedFields();
+  in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
+    if (tag == kTakenAfterTag) {
+      notice.taken_after = field.Varint();
+    }
+    return tag == kTakenAfterTag;
+  });
   return notice;
 }
 

@@ -96,9 +96,11 @@ def test_replicat_goes_on_from_a_checkpoint_in_mysql(release, sources, mysql, ho
     assert stored.contents_of(mysql) == sources["mysql"]
 
 
-def test_a_file_target_goes_on_and_hears_the_notices(release, home):
+def test_a_file_target_goes_on_and_hears_the_notices(release, postgres, home):
     changes = json_lines(release / "pb.jsonl")
 
+    assert "label 'low' in column mood was renamed to 'calm'" in home.refusal("repfile")
+    home.commands("ALTER REPLICAT repfile, ACCEPTCHANGE")
     home.catch_up("repfile")
 
     messages = json_lines(*sorted(home.path.glob("messages/*.jsonl")))
@@ -107,7 +109,6 @@ def test_a_file_target_goes_on_and_hears_the_notices(release, home):
         for change in changes
         if change["operation"] != "ddl"
     ]
-    assert "label 'low' in column mood was renamed to 'calm'" in home.report("repfile")
 
 
 @pytest.mark.parametrize("extract", ["extpg", "extnote"])

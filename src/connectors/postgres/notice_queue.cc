@@ -28,12 +28,6 @@ bool IsOfUnknownXid(const TableSign& sign) {
   return sign.kind == TableSign::Kind::kLostRows || sign.kind == TableSign::Kind::kMissedChanges;
 }
 
-std::uint32_t LastEndedXid(Connection& connection) {
-  const Result result = connection.Execute(
-      "SELECT (txid_snapshot_xmax(txid_current_snapshot()) - 1) % 4294967296 AS xid");
-  return result.First().Id("xid");
-}
-
 void FillInUnknownXids(Connection& connection, std::vector<UnloggedChange>& changes) {
   std::uint32_t last = 0;
   for (UnloggedChange& change : changes) {
@@ -70,6 +64,12 @@ TableNotice NoticeAmongRows(TableNotice notice, const TableSchema& table) {
 }
 
 }  // namespace
+
+std::uint32_t LastEndedXid(Connection& connection) {
+  const Result result = connection.Execute(
+      "SELECT (txid_snapshot_xmax(txid_current_snapshot()) - 1) % 4294967296 AS xid");
+  return result.First().Id("xid");
+}
 
 NoticeQueue::NoticeQueue(Connection& connection, std::filesystem::path file, bool logs_ddl)
     : connection_(connection),

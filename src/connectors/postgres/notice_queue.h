@@ -16,6 +16,8 @@
 
 namespace trailgate::postgres {
 
+[[nodiscard]] std::uint32_t LastEndedXid(Connection& connection);
+
 // Finds the changes that the log does not show, and puts a notice of each among the records.
 //
 // The catalog names the transaction that made one, but not where that committed. So its notice goes

@@ -95,6 +95,8 @@ class PostgresSource : public Source {
     return MarkLogEnd(connection_) - 1;
   }
 
+  std::uint64_t LastTransactionId() override { return LastEndedXid(connection_); }
+
   std::vector<ListedTable> ListTables() override { return watch_.Directory().Listed(); }
 
   std::string Site() override { return FactsWithSite(connection_).site; }

@@ -61,6 +61,7 @@ class PublishingTarget : public Target, public Publisher {
   }
 
   bool HasPublished(const CheckpointKey& key, const TableName& table) override {
+    SaveCommits();
     return SavedState(key).ReadBook().tables.contains(table);
   }
 
