@@ -9,8 +9,9 @@ pytestmark = pytest.mark.all_versions
 MEGABYTE = 2**20
 
 
-def write_megabytes(source, megabytes, transactions):
-    write_ledger(source, transactions, megabytes * 1024 // transactions, memo_bytes=1024)
+def write_megabytes(source, megabytes, transactions, row_bytes=896):
+    rows = megabytes * MEGABYTE // row_bytes
+    write_ledger(source, transactions, rows // transactions, memo_bytes=row_bytes)
 
 
 def trail_bytes(home):
@@ -26,6 +27,14 @@ def test_a_backlog_arrives_once_though_extract_is_killed_while_reading_it(pipeli
         extract = home.start("ext1")
         home.wait_until(lambda: trail_bytes(home) > megabytes * MEGABYTE, "the trail to grow")
         extract.kill()
+
+    pipeline.replicate()
+
+
+def test_a_backlog_of_large_rows_passes_to_the_stream_and_loses_none(pipeline, source):
+    pipeline.create(LEDGER)
+    pipeline.add_groups()
+    write_megabytes(source, 40, transactions=64, row_bytes=1800)
 
     pipeline.replicate()
 

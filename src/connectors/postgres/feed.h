@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -40,6 +41,23 @@ class Feed {
 
   // Ends the conversation in good order. Destroying the feed releases the slot.
   virtual void Close() = 0;
+};
+
+// What a feed has brought.
+struct Traffic {
+  std::size_t messages = 0;
+  std::size_t bytes = 0;
+
+  void Add(std::string_view message) {
+    ++messages;
+    bytes += message.size();
+  }
+
+  // The stream's cost for each message is then less than a peek's for each byte.
+  [[nodiscard]] bool HasLargeMessages() const {
+    constexpr std::size_t kLargeBytes = 1024;
+    return bytes > messages * kLargeBytes;
+  }
 };
 
 // The value of pgoutput's publication_names.

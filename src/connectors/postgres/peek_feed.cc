@@ -124,6 +124,7 @@ void PeekFeed::StartPeek() {
   const std::uint64_t remainder = seeks_commit_ ? 0 : length / 2;
   is_last_stretch_ = Distance(position_, slot.log_end) <= length + remainder;
   stretch_end_ = is_last_stretch_ ? slot.log_end : position_ + length;
+  has_much_left_ = Distance(stretch_end_, slot.log_end) > Distance(slot.restart, stretch_end_);
   stretch_bytes_ = std::min(2 * stretch_bytes_, kLongestStretch);
 
   const std::string sql = fmt::format(
@@ -136,7 +137,7 @@ void PeekFeed::StartPeek() {
   connection_.Flush();
   state_ = State::kDecoding;
   copy_began_ = false;
-  messages_ = 0;
+  traffic_ = {};
   decoding_deadline_ = Deadline(kDecodingPatience);
 }
 
@@ -175,8 +176,8 @@ Feed::Item PeekFeed::Receive(Storage& storage) {
   if (is_trailer) {
     return {.kind = Item::Kind::kProgress, .reached = stretch_end_};
   }
-  ++messages_;
   const std::string_view message = reader.Bytes(reader.Integer<std::uint32_t>());
+  traffic_.Add(message);
   if (const std::optional<Lsn> end = seeks_commit_ ? EndOfCommit(message) : std::nullopt) {
     // The server has stopped there.
     is_last_stretch_ = is_last_stretch_ && Distance(*end, stretch_end_) < kSmallestBacklog;
@@ -198,11 +199,12 @@ Feed::Item PeekFeed::FinishPeek() {
   position_ = std::max(position_, stretch_end_);
   if (is_last_stretch_) {
     state_ = State::kEnded;
-  } else if (messages_ == 0 && seeks_commit_) {
+  } else if ((traffic_.messages == 0 && seeks_commit_) ||
+             (traffic_.HasLargeMessages() && has_much_left_)) {
     GiveUp(kShortRest);
   } else {
     // This may be the inside of a huge transaction, which every further peek would decode again.
-    seeks_commit_ = messages_ == 0;
+    seeks_commit_ = traffic_.messages == 0;
     // The pause lets the reader make this stretch durable, so that the slot can move past it.
     state_ = State::kPausing;
   }

@@ -50,7 +50,10 @@ class PeekFeed : public Feed {
   // This stretch goes as far as is allowed, but ends with its first transaction.
   bool seeks_commit_ = false;
   bool copy_began_ = false;
-  std::size_t messages_ = 0;
+  // Of this stretch.
+  Traffic traffic_;
+  // The stream would have more to read after it than to go over again.
+  bool has_much_left_ = false;
   Deadline decoding_deadline_;
   std::chrono::seconds rest_{0};
 };

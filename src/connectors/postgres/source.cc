@@ -129,10 +129,14 @@ class PostgresSource : public Source {
            slot_.CheckReaches(position).log_end <= position;
   }
 
+  // One that sends little is no bottleneck, and may be deep in a huge transaction.
+  [[nodiscard]] bool IsStreamTheLimit() const {
+    return since_check_.messages >= kBusyStreamMessages && !since_check_.HasLargeMessages();
+  }
+
   void ChooseFeed() {
-    // A stream that sends little is no bottleneck, and may be deep in a huge transaction.
     const bool may_switch = peek_ == nullptr && next_backlog_check_.Passed() &&
-                            (feed_ == nullptr || messages_since_check_ >= kBusyStreamMessages);
+                            (feed_ == nullptr || IsStreamTheLimit());
     if (decoder_->InTransaction() || (feed_ != nullptr && !may_switch)) {
       return;
     }
@@ -141,7 +145,7 @@ class PostgresSource : public Source {
                                                     slot_.CheckReaches(position), position);
     if (may_switch) {
       next_backlog_check_ = Deadline(kBacklogCheckInterval);
-      messages_since_check_ = 0;
+      since_check_ = {};
     }
     if (peek) {
       CloseFeed();
@@ -166,7 +170,7 @@ class PostgresSource : public Source {
       switch (item.kind) {
         case Feed::Item::Kind::kMessage:
           decoder_->Decode(item.message, batch);
-          ++messages_since_check_;
+          since_check_.Add(item.message);
           break;
         case Feed::Item::Kind::kProgress:
           decoder_->Reached(item.reached);
@@ -176,7 +180,7 @@ class PostgresSource : public Source {
           return ReadState::kDrained;
         case Feed::Item::Kind::kEnd:
           next_backlog_check_ = Deadline(peek_->RestAfterwards());
-          messages_since_check_ = 0;
+          since_check_ = {};
           peek_ended_ = true;
           rest_until_ = Deadline(kLongestRest);
           CloseFeed();
@@ -220,7 +224,7 @@ class PostgresSource : public Source {
   Deadline rest_until_;
   Deadline next_backlog_check_;
   Deadline next_publication_check_;
-  std::size_t messages_since_check_ = 0;
+  Traffic since_check_;
 };
 
 }  // namespace
