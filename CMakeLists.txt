@@ -111,7 +111,8 @@ target_include_directories(trailgate_assets PRIVATE src)
 set_target_properties(trailgate_assets PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 
 trailgate_layer(base fmt::fmt absl::strings absl::time PkgConfig::openssl Threads::Threads)
-trailgate_layer(model trailgate_base PkgConfig::xxhash)
+trailgate_layer(model trailgate_base PkgConfig::xxhash absl::flat_hash_map absl::flat_hash_set
+                absl::node_hash_map)
 trailgate_layer(db trailgate_model)
 trailgate_layer(syntax trailgate_model)
 trailgate_layer(expr trailgate_db trailgate_syntax PkgConfig::expr_libraries PkgConfig::xxhash)
@@ -120,9 +121,9 @@ trailgate_layer(trail trailgate_model PkgConfig::xxhash)
 trailgate_layer(home trailgate_params trailgate_syntax nlohmann_json::nlohmann_json PkgConfig::xxhash)
 trailgate_layer(remote trailgate_home trailgate_trail Boost::headers PkgConfig::zstd)
 trailgate_layer(mapping trailgate_params trailgate_home)
-trailgate_layer(apply trailgate_mapping trailgate_trail absl::flat_hash_map)
+trailgate_layer(apply trailgate_mapping trailgate_trail)
 trailgate_layer(connectors trailgate_db PkgConfig::libmariadb PkgConfig::libpq SQLite::SQLite3
-                PkgConfig::xxhash PkgConfig::zlib PkgConfig::zstd absl::node_hash_map
+                PkgConfig::xxhash PkgConfig::zlib PkgConfig::zstd
                 nlohmann_json::nlohmann_json PkgConfig::expr_libraries PkgConfig::rdkafka
                 trailgate_home trailgate_trail)
 trailgate_layer(copy trailgate_apply trailgate_connectors PkgConfig::xxhash)

@@ -72,6 +72,7 @@ BackgroundWriter::Size Applier::BatchSize() const {
 }
 
 void Applier::Send(bool commit) {
+  paths_.SendClaims();
   if (commit) {
     drift_.Save();
   }

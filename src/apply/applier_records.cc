@@ -106,6 +106,7 @@ void Applier::Take(const RowRecord& row) {
   }
   if (row.schema != std::exchange(last_schema_, row.schema) &&
       !drift_.Knows(*row.schema, place.transaction.csn)) {
+    mapper_.ReadAhead(*row.schema, input_.records);
     Meet(*row.schema, false);
   }
   std::optional<std::size_t> rows = router_.Route(row, place, transactions_ == 1);

@@ -152,6 +152,12 @@ std::shared_ptr<const TargetTable> BackgroundWriter::DescribeTable(const TableNa
   return pool_.First().DescribeTable(name);
 }
 
+std::vector<std::shared_ptr<const TargetTable>> BackgroundWriter::DescribeTogether(
+    std::span<const TableName> names) {
+  Wait();
+  return pool_.First().DescribeTogether(names);
+}
+
 bool BackgroundWriter::MayOverlap() const {
   return !transaction_open_ && setup_.workers.most > 1 && !pool_.IsOnlyOne() &&
          !setup_.pace->IsTakingTurns();

@@ -81,6 +81,8 @@ class BackgroundWriter : public Catalog {
   std::vector<ListedTable> ListTables() override;
   TableName NameToMake(const TablePattern& name) override;
   std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) override;
+  std::vector<std::shared_ptr<const TargetTable>> DescribeTogether(
+      std::span<const TableName> names) override;
 
  private:
   struct UnderWay {

@@ -103,8 +103,8 @@ std::optional<PathNote> PathClaims::NoteFor(Journey journey, const TableName& ta
   return note;
 }
 
-void PathClaims::Claim(Target& connection, const PathNote& note, const TableName& target) const {
-  const PathNote held = connection.AddNote(key_, note);
+void PathClaims::Settle(Target& connection, const PathNote& note, const PathNote& held,
+                        const TableName& target) const {
   if (!AreOnePath(held, note)) {
     throw SecondPath(held, note, target);
   }

@@ -34,8 +34,10 @@ class PathClaims {
   // Empty if there is nothing to ask of the target.
   [[nodiscard]] std::optional<PathNote> NoteFor(Journey journey, const TableName& target) const;
 
-  // Throws if changes from the journey's start reach `target` by another path.
-  void Claim(Target& connection, const PathNote& note, const TableName& target) const;
+  // Throws if `held`, which has the note's name in the target, says that changes from the journey's
+  // start reach `target` by another path.
+  void Settle(Target& connection, const PathNote& note, const PathNote& held,
+              const TableName& target) const;
 
   // The most that is known of a source table, and at least kPossible.
   [[nodiscard]] WayBack WayBackOf(const TableName& source) const;

@@ -128,6 +128,7 @@ void PathGuard::PrepareFor(const Ddl& ddl) {
     }
     Claim(flow.route.rule->toggles, journey, target);
   }
+  SendClaims();
   Journey written = AsWritten(journey);
   if (parts_.settings.ddl != nullptr && !parts_.settings.ddl->is_tagged) {
     written.tag.clear();
@@ -137,6 +138,11 @@ void PathGuard::PrepareFor(const Ddl& ddl) {
 
 void PathGuard::PrepareToFollow(const TableSchema& source) {
   parts_.batch.Writer().Connection().Mark(ToText(AsWritten(JourneyOf(source, ""))));
+}
+
+void PathGuard::Forget() {
+  turned_back_.clear();
+  unclaimed_.clear();
 }
 
 const PathGuard::Replicated& PathGuard::Examine(const TableSchema& source, std::string_view via) {
@@ -302,18 +308,38 @@ void PathGuard::ClaimNow(const BoundMap& bound) {
   if (source.load == TableSchema::Load::kNone) {
     Claim(bound.map.Rule().toggles, journey, transit.target);
   }
+  // An error should now say which change it was.
+  if (parts_.batch.Plans().IsInOrder()) {
+    SendClaims();
+  }
 }
 
 void PathGuard::Claim(const Toggles& toggles, const Journey& journey, const TableName& target) {
   if (toggles.replicates == ReplicatePolicy::kGet) {
     return;
   }
-  const std::optional<PathNote> note = claims_.NoteFor(journey, target);
-  if (!note) {
+  if (std::optional<PathNote> note = claims_.NoteFor(journey, target)) {
+    unclaimed_.push_back({std::move(*note), journey, target});
+  }
+}
+
+void PathGuard::SendClaims() {
+  if (unclaimed_.empty()) {
     return;
   }
+  const std::vector<Unclaimed> sent = std::exchange(unclaimed_, {});
+  std::vector<PathNote> notes(sent.size());
+  std::ranges::transform(sent, notes.begin(), &Unclaimed::note);
+  const std::vector<PathNote> held = parts_.batch.Writer().Connection().AddNotes(parts_.key, notes);
+  for (std::size_t index = 0; index < sent.size(); ++index) {
+    Settle(sent[index], held[index]);
+  }
+}
+
+void PathGuard::Settle(const Unclaimed& claim, const PathNote& held) {
+  const Journey& journey = claim.journey;
   try {
-    claims_.Claim(parts_.batch.Writer().Connection(), *note, target);
+    claims_.Settle(parts_.batch.Writer().Connection(), claim.note, held, claim.target);
   } catch (const Error& error) {
     if (error.Code() != ErrorCode::kInvalidInput || !journey.is_unproven) {
       throw;

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "apply/open_batch.h"
 #include "apply/path_claims.h"
@@ -60,25 +61,34 @@ class PathGuard {
   // Call before a change is mapped. Sets each map's transit, and has the batch's mark cover them.
   void Enter(std::deque<BoundMap>& maps, const TableSchema& source, std::string_view via);
 
-  // Call before the map's first row is planned. Throws if it has come by a second path, or would
-  // be captured without its mark.
+  // Call before the map's first row is planned. Throws if it would be captured without its mark.
   void Claim(BoundMap& bound) {
     if (!std::exchange(bound.Way().is_claimed, true)) {
       ClaimNow(bound);
     }
   }
 
-  // Call before a schema change is made, when all is written. Throws as Claim() does.
+  // Call before a batch is sent. Throws if any of its rows has come by a second path.
+  void SendClaims();
+
+  // Call before a schema change is made, when all is written. Throws as those two do.
   void PrepareFor(const Ddl& ddl);
 
   // The same for one that no trail has brought.
   void PrepareToFollow(const TableSchema& source);
 
   // When the mapper forgets.
-  void Forget() { turned_back_.clear(); }
+  void Forget();
 
  private:
   enum class Course : std::uint8_t { kGoesOn, kReturnsToTable, kReturnsToDatabase };
+
+  // A path whose note is not yet in the target.
+  struct Unclaimed {
+    PathNote note;
+    Journey journey;
+    TableName target;
+  };
 
   // `own` is what the last database says of the change: its `via`.
   [[nodiscard]] bool IsOpen(const Toggles& toggles, const Journey& journey, std::string_view own,
@@ -96,6 +106,7 @@ class PathGuard {
   [[nodiscard]] Journey AsWritten(const Journey& journey) const;
   void ClaimNow(const BoundMap& bound);
   void Claim(const Toggles& toggles, const Journey& journey, const TableName& target);
+  void Settle(const Unclaimed& claim, const PathNote& held);
   void WarnOnce(const std::string& warning);
 
   Parts parts_;
@@ -105,6 +116,7 @@ class PathGuard {
   bool makes_calls_;
   // By table and journey. The trail's reader keeps the schemas alive.
   std::map<const TableSchema*, std::map<std::string, Replicated, std::less<>>> turned_back_;
+  std::vector<Unclaimed> unclaimed_;
   std::set<std::string> warnings_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -106,6 +107,13 @@ class Catalog {
   // Throws kPermissionDenied if writing to it would repeat the work of the source's triggers or
   // cascades, and the login may not turn them off.
   [[nodiscard]] virtual std::shared_ptr<const TargetTable> DescribeTable(const TableName& name) = 0;
+
+  // Describes two or more distinct tables, if that costs less than one by one. It may leave any
+  // out, and does so where DescribeTable() would refuse one.
+  [[nodiscard]] virtual std::vector<std::shared_ptr<const TargetTable>> DescribeTogether(
+      std::span<const TableName> /*names*/) {
+    return {};
+  }
 };
 
 }  // namespace trailgate

@@ -199,6 +199,16 @@ class Target : public Catalog {
   // that has the name, waiting for a rival's commit.
   virtual PathNote AddNote(const CheckpointKey& /*key*/, const PathNote& note) { return note; }
 
+  // The same for each of one or more.
+  virtual std::vector<PathNote> AddNotes(const CheckpointKey& key,
+                                         std::span<const PathNote> notes) {
+    std::vector<PathNote> held;
+    for (const PathNote& note : notes) {
+      held.push_back(AddNote(key, note));
+    }
+    return held;
+  }
+
   virtual void DeleteNote(const CheckpointKey& /*key*/, const std::string& /*name*/) {}
 
   // Lets the open transaction's commit return before it is on disk. A crash of the target may then

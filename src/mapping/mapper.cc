@@ -14,6 +14,8 @@
 
 namespace trailgate {
 
+constexpr std::size_t kFewestDescribedTogether = 2;
+
 Mapper::Mapper(const RuleContext& context, std::span<const GroupSettings> rivals, Catalog& catalog)
     : context_(context), settings_(context.settings), rivals_(rivals), catalog_(catalog) {}
 
@@ -48,7 +50,7 @@ void Mapper::CheckAhead(const TableSchema& source) {
     if (!settings_.exclusions.Admit(rule.source, source.table)) {
       continue;
     }
-    if (!Publishes() && rule.target && !FindTable(WantedBy(rule, source.table.name), listed_)) {
+    if (!Publishes() && rule.target && !FindListed(WantedBy(rule, source.table.name), false)) {
       return;
     }
     has_work = has_work || !IsPlain(rule);
@@ -63,6 +65,42 @@ void Mapper::CheckAhead(const TableSchema& source) {
     }
     if (error) {
       throw Error(*error);
+    }
+  }
+}
+
+void Mapper::ReadAhead(const TableSchema& source, std::span<const Record> records) {
+  if (Publishes() || read_ahead_.contains(&source)) {
+    return;
+  }
+  if (listed_.empty()) {
+    SetListed(catalog_.ListTables());
+  }
+  std::set<TableName> wanted;
+  for (const Record& record : records) {
+    const auto* const row = std::get_if<RowRecord>(&record);
+    if (row != nullptr && read_ahead_.insert(row->schema).second) {
+      AddUndescribedTargets(row->schema->table, wanted);
+    }
+  }
+  if (wanted.size() < kFewestDescribedTogether) {
+    return;
+  }
+  for (const auto& table : catalog_.DescribeTogether(std::vector(wanted.begin(), wanted.end()))) {
+    targets_[table->name] = table;
+  }
+}
+
+// One that is missing, ambiguous or still to be loaded is left until its rows need it.
+void Mapper::AddUndescribedTargets(const ListedTable& source, std::set<TableName>& targets) {
+  for (const TableRule& rule : settings_.rules) {
+    if (!rule.target || !settings_.exclusions.Admit(rule.source, source)) {
+      continue;
+    }
+    const std::optional<TableName> target =
+        FindListed(TargetNameFor(*rule.target, source.name), settings_.match_names_exactly);
+    if (target && !targets_.contains(*target) && cut_offs_.Of({source.name, *target}) < reached_) {
+      targets.insert(*target);
     }
   }
 }
@@ -178,6 +216,15 @@ void Mapper::Forget() {
 void Mapper::SetListed(std::vector<ListedTable> tables) {
   listed_ = std::move(tables);
   partitions_.reset();
+  namesakes_.clear();
+  for (const ListedTable& table : listed_) {
+    namesakes_[LowerCase(table.name.name)].push_back(table);
+  }
+}
+
+std::optional<TableName> Mapper::FindListed(const TablePattern& name, bool exactly) const {
+  const auto alike = namesakes_.find(LowerCase(name.table.text));
+  return alike == namesakes_.end() ? std::nullopt : FindTable(name, alike->second, exactly);
 }
 
 std::deque<BoundMap> Mapper::Resolve(const TableSchema& source) {
@@ -256,9 +303,9 @@ void Mapper::Complete(BoundMap& bound) {
 }
 
 bool Mapper::HandlesCollisions(const TableRule& rule, const TableName& target) const {
-  const auto listed = std::ranges::find(listed_, target, &ListedTable::name);
   bool handles = rule.toggles.handle_collisions;
   for (const CollisionOverride& sent : overrides_) {
+    const auto listed = std::ranges::find(listed_, target, &ListedTable::name);
     if (listed != listed_.end() && Matches(sent.targets, *listed)) {
       handles = sent.handle;
     }
@@ -273,7 +320,7 @@ bool Mapper::RivalMaps(const ListedTable& source, const TableName& target) const
     }
     const TablePattern name = TargetNameFor(*rule.target, source.name);
     return Publishes() ? TableName{Folded(name.schema), Folded(name.table)} == target
-                       : FindTable(name, listed_) == target;
+                       : FindListed(name, false) == target;
   };
   return std::ranges::any_of(rivals_, [&](const GroupSettings& rival) {
     return std::ranges::any_of(rival.rules, does_the_same);
@@ -281,10 +328,10 @@ bool Mapper::RivalMaps(const ListedTable& source, const TableName& target) const
 }
 
 std::optional<TableName> Mapper::LookUp(const TablePattern& name) {
-  std::optional<TableName> found = FindTable(name, listed_, settings_.match_names_exactly);
+  std::optional<TableName> found = FindListed(name, settings_.match_names_exactly);
   if (!found) {
     SetListed(catalog_.ListTables());
-    found = FindTable(name, listed_, settings_.match_names_exactly);
+    found = FindListed(name, settings_.match_names_exactly);
   }
   return found;
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+#include <absl/container/node_hash_map.h>
+
 #include <deque>
 #include <functional>
 #include <map>
@@ -8,7 +11,6 @@
 #include <set>
 #include <span>
 #include <tuple>
-#include <unordered_map>
 #include <vector>
 
 #include "db/catalog.h"
@@ -82,6 +84,10 @@ class Mapper {
   // Throws what the table's first update would, unless it has no target: it may never change.
   void CheckAhead(const TableSchema& source);
 
+  // Call when `source` is first met among `records`. The targets of all their new tables are then
+  // described together.
+  void ReadAhead(const TableSchema& source, std::span<const Record> records);
+
   // Every statement that fires for this table: those that only have events, then the others, each
   // in file order.
   [[nodiscard]] std::deque<BoundMap>& MapsFor(const TableSchema& source);
@@ -126,6 +132,8 @@ class Mapper {
   };
 
   void SetListed(std::vector<ListedTable> tables);
+  [[nodiscard]] std::optional<TableName> FindListed(const TablePattern& name, bool exactly) const;
+  void AddUndescribedTargets(const ListedTable& source, std::set<TableName>& targets);
   [[nodiscard]] std::deque<BoundMap> Resolve(const TableSchema& source);
   // Returns false if it does not fit, and need not yet.
   [[nodiscard]] bool Bind(const TableRule& rule, const TableSchema& source, Csn cut_off,
@@ -156,13 +164,17 @@ class Mapper {
   std::vector<CollisionOverride> overrides_;
   std::function<std::set<TableName>()> fed_earlier_;
   std::vector<ListedTable> listed_;
+  // The same, by their names in lower case.
+  std::map<std::string, std::vector<ListedTable>> namesakes_;
   // Of `listed_`, once it is asked for.
   mutable std::optional<PartitionTree> partitions_;
   // By statement, source and target.
   std::map<std::tuple<const TableRule*, TableName, TableName>, bool> mirrors_;
   std::map<TableName, std::shared_ptr<const TargetTable>> targets_;
   std::map<TableName, std::deque<RowLayout>> layouts_;
-  std::unordered_map<const TableSchema*, Resolved> resolved_;
+  // It outlasts Forget(), or a run of schema changes would have all tables described after each.
+  absl::flat_hash_set<const TableSchema*> read_ahead_;
+  absl::node_hash_map<const TableSchema*, Resolved> resolved_;
   // The keys of `resolved_`.
   std::multimap<TableName, const TableSchema*> versions_;
 };

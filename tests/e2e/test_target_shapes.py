@@ -106,6 +106,27 @@ def test_an_unlogged_table_is_refused_as_a_crash_would_empty_it(pipeline, source
     pipeline.replicate()
 
 
+def test_tables_that_are_first_met_together_each_get_their_own_description(
+    pipeline, source, target
+):
+    odd = '"a ""{b}"", \\c"'
+    pipeline.create(
+        f"CREATE TABLE {odd} (code text, n integer, PRIMARY KEY (n, code));"
+        "CREATE TABLE parts (id integer PRIMARY KEY, sizes integer[]) PARTITION BY RANGE (id);"
+        "CREATE TABLE all_parts PARTITION OF parts DEFAULT"
+    )
+    source.execute(NOTES)
+    target.execute(NOTES.replace("TABLE", "UNLOGGED TABLE"))
+    pipeline.add_groups()
+    source.execute(f"INSERT INTO {odd} VALUES ('x', 1); INSERT INTO parts VALUES (1, '{{2}}')")
+    source.execute(f"UPDATE {odd} SET code = 'y'; UPDATE parts SET sizes = '{{3}}'")
+    source.execute("INSERT INTO notes VALUES (1, 'a')")
+
+    assert "ALTER TABLE public.notes SET LOGGED" in pipeline.replicat_failure()
+    assert target.value(f"SELECT code FROM {odd}") == "y"
+    assert target.value("SELECT sizes FROM parts") == [3]
+
+
 def test_keys_that_the_target_takes_for_equal_keep_their_order(pipeline, home, source, target):
     source.execute("CREATE TABLE tags (tag text PRIMARY KEY, n integer)")
     target.execute("CREATE EXTENSION citext; CREATE TABLE tags (tag citext PRIMARY KEY, n integer)")

@@ -7,11 +7,9 @@
 
 #include "connectors/postgres/column_numbers.h"
 #include "connectors/postgres/ddl/change_reader.h"
-#include "connectors/postgres/inner_types.h"
 #include "connectors/postgres/mark_log.h"
 #include "connectors/postgres/names.h"
 #include "connectors/postgres/table_sql.h"
-#include "connectors/postgres/types.h"
 #include "connectors/postgres/user_log.h"
 
 namespace trailgate::postgres {
@@ -69,7 +67,7 @@ std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& rela
   schema->table = table->listed;
   schema->identity = table->id;
   schema->logs_user = LogsUser(relation.id);
-  schema->columns = DescribeColumns(connection_, relation, transaction.transaction_id);
+  schema->columns = columns_.Describe(relation, transaction.transaction_id);
   schema->strand = strand_;
   schema->is_ordered = table->id == relation.id;
   if (!has_ddl) {
@@ -172,80 +170,6 @@ const SourceTable* CatalogResolver::FormerRoot(const SourceTable& table,
   const auto distance = static_cast<std::int32_t>(table.altered_by - transaction.transaction_id);
   return changes_ == nullptr && table.parent == 0 && distance >= 0 ? watch_.RecordedRoot(table.id)
                                                                    : nullptr;
-}
-
-std::vector<Column> CatalogResolver::DescribeColumns(Connection& connection,
-                                                     const Relation& relation,
-                                                     std::uint64_t transaction_id) {
-  std::vector<std::uint32_t> type_ids;
-  std::vector<std::int32_t> modifiers;
-  for (const Relation::Attribute& attribute : relation.attributes) {
-    type_ids.push_back(attribute.type_id);
-    modifiers.push_back(attribute.type_modifier);
-  }
-  const Result types =
-      connection.ExecuteOften(fmt::format(R"(SELECT base.* FROM unnest($1::oid[], $2::int[])
-                     WITH ORDINALITY AS a(atttypid, atttypmod, place) {} ORDER BY place)",
-                                          kJoinBaseType),
-                              {fmt::format("{{{}}}", fmt::join(type_ids, ",")),
-                               fmt::format("{{{}}}", fmt::join(modifiers, ","))});
-
-  std::vector<Column> columns;
-  for (const ResultRow& row : types.Rows()) {
-    const Relation::Attribute& attribute = relation.attributes[columns.size()];
-    columns.push_back({.name = attribute.name,
-                       .type = ReadColumnType(row),
-                       .in_key = attribute.in_identity && !relation.logs_whole_rows,
-                       .logs_old_value = attribute.in_identity});
-    // The server's name for a type that has been dropped since.
-    if (columns.back().type.native == "???") {
-      columns.back().type.native.clear();
-    } else if (columns.back().type.logical == LogicalType::kOther) {
-      columns.back().type.fields = ReadFieldNames(connection, attribute.type_id);
-    }
-  }
-  AddCatalogFacts(connection, relation, transaction_id, columns);
-  return columns;
-}
-
-// Under REPLICA IDENTITY FULL the log calls every column a key, and it omits generated columns.
-void CatalogResolver::AddCatalogFacts(Connection& connection, const Relation& relation,
-                                      std::uint64_t transaction_id, std::vector<Column>& columns) {
-  const Result result =
-      connection.ExecuteOften(fmt::format(R"(SELECT a.attname, {} AS generated, base.*, EXISTS (
-                       SELECT FROM pg_constraint k
-                       WHERE k.conrelid = a.attrelid AND k.contype = 'p' AND NOT k.condeferrable
-                         AND a.attnum = ANY (k.conkey)
-                         AND ($2::xid = '0' OR age(k.xmin) > age($2::xid) OR age(k.xmin) < 0
-                              OR k.xmin = (SELECT t.xmin FROM pg_class c, pg_type t
-                                           WHERE c.oid = k.conrelid AND t.oid = c.reltype))
-                     ) AS in_key
-                     FROM pg_attribute a {}
-                     WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped
-                     ORDER BY a.attnum)",
-                                          IsGeneratedSql(connection.Version()), kJoinBaseType),
-                              {std::to_string(relation.id), std::to_string(transaction_id)});
-  std::vector<std::size_t> key;
-  bool key_is_whole = true;
-  for (const ResultRow& row : result.Rows()) {
-    const auto logged = std::ranges::find(columns, row.Text("attname"), &Column::name);
-    if (logged != columns.end()) {
-      if (row.Flag("in_key")) {
-        key.push_back(logged - columns.begin());
-      }
-      continue;
-    }
-    key_is_whole = key_is_whole && !row.Flag("in_key");
-    if (row.Flag("generated")) {
-      columns.push_back(
-          {.name = row.Text("attname"), .type = ReadColumnType(row), .never_logged = true});
-    }
-  }
-  if (relation.logs_whole_rows && key_is_whole) {
-    for (const std::size_t index : key) {
-      columns[index].in_key = true;
-    }
-  }
 }
 
 std::vector<TruncatedTable> CatalogResolver::ResolveTruncate(

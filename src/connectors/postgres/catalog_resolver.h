@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "connectors/postgres/column_describer.h"
 #include "connectors/postgres/decoder.h"
 #include "connectors/postgres/table_watch.h"
 
@@ -25,11 +26,6 @@ class CatalogResolver : public RelationResolver {
   std::vector<TruncatedTable> ResolveTruncate(std::span<const std::uint32_t> relation_ids,
                                               const BeginRecord& transaction,
                                               Storage& storage) override;
-
-  // With a transaction, a primary key that was added after it does not count.
-  [[nodiscard]] static std::vector<Column> DescribeColumns(Connection& connection,
-                                                           const Relation& relation,
-                                                           std::uint64_t transaction_id = 0);
 
   // Tells the database from any other, whose tables' and columns' numbers mean something else.
   [[nodiscard]] static std::string StrandOf(Connection& connection);
@@ -58,13 +54,12 @@ class CatalogResolver : public RelationResolver {
   // The table that this one was still a partition of in that transaction, if it is none now.
   [[nodiscard]] const SourceTable* FormerRoot(const SourceTable& table,
                                               const BeginRecord& transaction) const;
-  static void AddCatalogFacts(Connection& connection, const Relation& relation,
-                              std::uint64_t transaction_id, std::vector<Column>& columns);
   [[nodiscard]] bool EmptiesWholeTable(const TableName& root,
                                        std::span<const std::uint32_t> relation_ids,
                                        const BeginRecord& transaction) const;
 
   Connection& connection_;
+  ColumnDescriber columns_{connection_};
   TableWatch& watch_;
   ChangeReader* changes_;
   std::string strand_;

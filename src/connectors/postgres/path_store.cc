@@ -1,6 +1,8 @@
 #include "connectors/postgres/path_store.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <map>
 
 #include "connectors/sql/path_table.h"
 
@@ -30,14 +32,32 @@ std::vector<PathNote> PathStore::Open() const {
   return sql::ReadPathNotes(table_.Run("SELECT * FROM " + table_.Sql()));
 }
 
-// By itself it need not wait for the disk, as any rows that rely on it are committed later.
-PathNote PathStore::Add(const PathNote& note) const {
-  const std::vector<PathNote> held = sql::ReadPathNotes(table_.Run(
-      fmt::format("{0} INSERT INTO {1} VALUES ({2}, {3}, {4}) ON CONFLICT DO NOTHING; "
-                  "SELECT * FROM {1} WHERE note_name = {2}",
-                  connection_.InTransaction() ? "" : "SET LOCAL synchronous_commit = off;",
-                  table_.Sql(), Literal(note.name), Literal(note.owner), Literal(note.body))));
-  return held.empty() ? note : held.front();
+// By itself it need not wait for the disk, as any rows that rely on it are committed later. The
+// order keeps two Replicats that add the same names from deadlocking.
+std::vector<PathNote> PathStore::Add(std::span<const PathNote> notes) const {
+  std::vector<std::string> rows;
+  std::vector<std::string> names;
+  for (const PathNote& note : notes) {
+    names.push_back(Literal(note.name));
+    rows.push_back(fmt::format("({}, {}, {}, {})", names.back(), Literal(note.owner),
+                               Literal(note.body), rows.size()));
+  }
+  const std::vector<PathNote> found = sql::ReadPathNotes(table_.Run(fmt::format(
+      R"({0} INSERT INTO {1} SELECT name, owner, body
+             FROM (VALUES {2}) AS note(name, owner, body, place) ORDER BY name, place
+             ON CONFLICT DO NOTHING;
+         SELECT * FROM {1} WHERE note_name IN ({3}))",
+      connection_.InTransaction() ? "" : "SET LOCAL synchronous_commit = off;", table_.Sql(),
+      fmt::join(rows, ", "), fmt::join(names, ", "))));
+  std::map<std::string_view, const PathNote*> by_name;
+  for (const PathNote& note : found) {
+    by_name.emplace(note.name, &note);
+  }
+  std::vector<PathNote> held;
+  for (const PathNote& note : notes) {
+    held.push_back(*by_name.try_emplace(note.name, &note).first->second);
+  }
+  return held;
 }
 
 void PathStore::Delete(const std::string& name) const {

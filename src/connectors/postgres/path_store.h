@@ -14,7 +14,7 @@ class PathStore {
   PathStore(Connection& connection, const TableName& checkpoint_table);
 
   [[nodiscard]] std::vector<PathNote> Open() const;
-  [[nodiscard]] PathNote Add(const PathNote& note) const;
+  [[nodiscard]] std::vector<PathNote> Add(std::span<const PathNote> notes) const;
   void Delete(const std::string& name) const;
   void DeleteAllOf(const CheckpointKey& key) const;
   void DropIfEmpty() const;

@@ -58,10 +58,10 @@ std::vector<std::shared_ptr<const TableSchema>> DescribeSourceTables(
     Connection& connection, const TableSelection& selection) {
   const TableDirectory directory(connection);
   Publisher publisher(connection, directory, {});
+  ColumnDescriber columns(connection);
   const auto describe = [&](const SourceTable& table, const Placement& placement) {
     const bool whole_rows = publisher.NeedsWholeRows(table, *placement.entry);
-    return CatalogResolver::DescribeColumns(connection,
-                                            ExpectedRelation(connection, table, whole_rows));
+    return columns.Describe(ExpectedRelation(connection, table, whole_rows));
   };
 
   struct Root {

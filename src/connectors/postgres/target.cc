@@ -70,6 +70,11 @@ class PostgresTarget : public Target {
     return DescribeTargetTable(transaction_.Settled(), name, replica_role_);
   }
 
+  std::vector<std::shared_ptr<const TargetTable>> DescribeTogether(
+      std::span<const TableName> names) override {
+    return DescribeTargetTables(transaction_.Settled(), names, replica_role_);
+  }
+
   DatabaseFacts Facts() override { return FactsWithSite(transaction_.Settled()); }
 
   TableName CreateCheckpointTable(const std::optional<TablePattern>& name) override {
@@ -183,7 +188,12 @@ class PostgresTarget : public Target {
   }
 
   PathNote AddNote(const CheckpointKey& key, const PathNote& note) override {
-    return PathStore(transaction_.Settled(), key.table).Add(note);
+    return AddNotes(key, {&note, 1}).front();
+  }
+
+  std::vector<PathNote> AddNotes(const CheckpointKey& key,
+                                 std::span<const PathNote> notes) override {
+    return PathStore(transaction_.Settled(), key.table).Add(notes);
   }
 
   void DeleteNote(const CheckpointKey& key, const std::string& name) override {

@@ -1,14 +1,17 @@
 #include "connectors/postgres/target_catalog.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "connectors/postgres/call_preparer.h"
 #include "connectors/postgres/inner_types.h"
 #include "connectors/postgres/names.h"
+#include "connectors/postgres/row_encoding.h"
 #include "connectors/postgres/table_directory.h"
 #include "connectors/postgres/table_sql.h"
 #include "connectors/postgres/type_check.h"
@@ -19,15 +22,17 @@
 namespace trailgate::postgres {
 namespace {
 
-// `tree` is the table named by $1 and $2, with all its partitions.
-constexpr std::string_view kWithTree = R"(
-  WITH RECURSIVE tree(id, is_root) AS (
-    SELECT c.oid, true FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE n.nspname = $1 AND c.relname = $2
-    UNION ALL
-    SELECT c.oid, false FROM tree JOIN pg_inherits h ON h.inhparent = tree.id
-    JOIN pg_class c ON c.oid = h.inhrelid AND c.relispartition)
-)";
+// `tree` is the table of that name, with all its partitions.
+std::string WithTreeSql(std::string_view schema = "$1", std::string_view name = "$2") {
+  return fmt::format(R"(
+    WITH RECURSIVE tree(id, is_root) AS (
+      SELECT c.oid, true FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE n.nspname = {} AND c.relname = {}
+      UNION ALL
+      SELECT c.oid, false FROM tree JOIN pg_inherits h ON h.inhparent = tree.id
+      JOIN pg_class c ON c.oid = h.inhrelid AND c.relispartition))",
+                     schema, name);
+}
 
 // For the trigger `g` of the constraint `k`.
 constexpr std::string_view kCascadesSql = R"(g.tgrelid = k.confrelid
@@ -81,6 +86,24 @@ Result QueryCatalog(Connection& connection, const std::string& sql,
   return result;
 }
 
+// A table that is being described.
+struct Wanted {
+  std::shared_ptr<PostgresTable> table;
+  Oid id = 0;
+  // Why it cannot be a target.
+  std::optional<Error> verdict;
+};
+
+// Asks `sql` about each table, which it knows as `wanted.id`. Each row has that `wanted_id`, and
+// those of a table keep their order.
+Result QueryEach(CatalogPath& catalog, const std::string& sql,
+                 const std::map<Oid, PostgresTable*>& tables) {
+  return catalog.Execute(fmt::format(R"(SELECT wanted.id AS wanted_id, found.*
+                                        FROM unnest($1::oid[]) AS wanted(id), LATERAL ({}) found)",
+                                     sql),
+                         {fmt::format("{{{}}}", fmt::join(std::views::keys(tables), ","))});
+}
+
 std::string MissingGrants(const Connection& connection, const ResultRow& row,
                           const TableName& name) {
   const std::string role = Identifier(connection.User());
@@ -112,21 +135,32 @@ std::vector<TableName> ListAncestors(CatalogPath& catalog, Oid partition) {
   return ancestors;
 }
 
-void RequireLogged(const ResultRow& row, const TableName& name) {
+std::optional<Error> VerdictOn(const Connection& connection, const ResultRow& row,
+                               const TableName& name) {
+  if (row.Flag("repeats_source")) {
+    return Error(ErrorCode::kPermissionDenied,
+                 fmt::format("table {} has triggers, rules or cascades that would repeat the "
+                             "source's work, and role {} may not turn them off",
+                             ToString(name), connection.User()),
+                 ReplicaRoleGrant(connection));
+  }
   if (const std::string unlogged = row.Text("unlogged"); !unlogged.empty()) {
-    throw Error(
+    return Error(
         ErrorCode::kNotSupported,
         fmt::format("table {} is unlogged, so a crash of the target would take rows from {} "
                     "that Replicat counts as applied",
                     unlogged, ToString(name)),
         fmt::format("ALTER TABLE {} SET LOGGED", unlogged));
   }
+  return std::nullopt;
 }
 
-Oid DescribeBehaviour(CatalogPath& catalog, bool replica_role, PostgresTable& table) {
-  const Connection& connection = catalog.Session();
-  const Result result =
-      catalog.Execute(fmt::format(R"({},
+// A row for each table of the schemas $1 and the names $2 that exists, with its `place` in them.
+std::string BehaviourSql(int server_version) {
+  return fmt::format(R"(
+      SELECT wanted.place, found.*
+      FROM unnest($1::name[], $2::name[]) WITH ORDINALITY AS wanted(schema, name, place),
+      LATERAL ({},
         live AS (
           SELECT g.tgenabled, g.tgisinternal, k.contype, {} AS cascades
           FROM tree JOIN pg_trigger g ON g.tgrelid = tree.id
@@ -161,36 +195,40 @@ Oid DescribeBehaviour(CatalogPath& catalog, bool replica_role, PostgresTable& ta
           (SELECT string_agg(p, ', ')
            FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE', 'TRUNCATE']) p
            WHERE NOT has_table_privilege(c.oid, p)) AS lacks
-        FROM tree JOIN pg_class c ON c.oid = tree.id WHERE is_root)",
-                                  kWithTree, kCascadesSql, IsLiveTriggerSql(),
-                                  IsGeneratedSql(connection.Version())),
-                      {table.name.schema, table.name.name, replica_role ? "R" : "O"});
-  if (result.Empty()) {
-    throw Error(ErrorCode::kNotFound,
-                fmt::format("the target has no table {}", ToString(table.name)), "create it");
-  }
-  const ResultRow row = result.First();
-  if (row.Flag("repeats_source")) {
-    throw Error(ErrorCode::kPermissionDenied,
-                fmt::format("table {} has triggers, rules or cascades that would repeat the "
-                            "source's work, and role {} may not turn them off",
-                            ToString(table.name), connection.User()),
-                ReplicaRoleGrant(connection));
-  }
-  RequireLogged(row, table.name);
-  if (row.Flag("relispartition")) {
-    table.ancestors = ListAncestors(catalog, row.Id("id"));
-  }
-  table.partitioned = row.Flag("partitioned");
-  table.has_live_triggers = row.Flag("triggers");
-  table.has_live_foreign_keys = row.Flag("foreign_keys");
-  table.has_other_unique_rules = row.Flag("other_unique");
-  table.has_value_rules = row.Flag("value_rules");
-  table.missing_grants = MissingGrants(connection, row, table.name);
-  return row.Id("id");
+        FROM tree JOIN pg_class c ON c.oid = tree.id WHERE is_root) found)",
+                     WithTreeSql("wanted.schema", "wanted.name"), kCascadesSql, IsLiveTriggerSql(),
+                     IsGeneratedSql(server_version));
 }
 
-void DescribeColumns(CatalogPath& catalog, Oid id, PostgresTable& table) {
+void DescribeBehaviour(CatalogPath& catalog, bool replica_role, std::span<Wanted> tables) {
+  const Connection& connection = catalog.Session();
+  std::vector<std::string> schemas;
+  std::vector<std::string> names;
+  for (const Wanted& wanted : tables) {
+    schemas.push_back(wanted.table->name.schema);
+    names.push_back(wanted.table->name.name);
+  }
+  const Result result =
+      catalog.Execute(BehaviourSql(connection.Version()),
+                      {TextArrayOf(schemas), TextArrayOf(names), replica_role ? "R" : "O"});
+  for (const ResultRow& row : result.Rows()) {
+    Wanted& wanted = tables[row.Integer("place") - 1];
+    PostgresTable& table = *wanted.table;
+    wanted.id = row.Id("id");
+    wanted.verdict = VerdictOn(connection, row, table.name);
+    if (row.Flag("relispartition")) {
+      table.ancestors = ListAncestors(catalog, wanted.id);
+    }
+    table.partitioned = row.Flag("partitioned");
+    table.has_live_triggers = row.Flag("triggers");
+    table.has_live_foreign_keys = row.Flag("foreign_keys");
+    table.has_other_unique_rules = row.Flag("other_unique");
+    table.has_value_rules = row.Flag("value_rules");
+    table.missing_grants = MissingGrants(connection, row, table.name);
+  }
+}
+
+void DescribeColumns(CatalogPath& catalog, const std::map<Oid, PostgresTable*>& tables) {
   const Connection& connection = catalog.Session();
   const std::string_view deterministic =
       connection.Version() >= 120000
@@ -203,7 +241,7 @@ void DescribeColumns(CatalogPath& catalog, Oid id, PostgresTable& table) {
           ? "NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = a.attrelid AND contype = 'n' "
             "AND conkey[1] = a.attnum AND NOT convalidated)"
           : "true";
-  const Result result = catalog.Execute(fmt::format(R"(
+  const std::string sql = fmt::format(R"(
         SELECT a.attname, a.attnotnull AND {} AS attnotnull, {} AS generated,
           a.attidentity = 'a' AS always_identity,
           base.*, a.atttypid <> base_id AS is_domain, {} AS deterministic,
@@ -220,11 +258,12 @@ void DescribeColumns(CatalogPath& catalog, Oid id, PostgresTable& table) {
              AND m.amoprighttype = s.opcintype AND o.oid = m.amopopr
            ORDER BY i.indisunique DESC LIMIT 1) AS equality
         FROM pg_attribute a {}
-        WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum)",
-                                                    proven, IsGeneratedSql(connection.Version()),
-                                                    deterministic, kTypesDigestSql, kJoinBaseType),
-                                        {std::to_string(id)});
+        WHERE a.attrelid = wanted.id AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum)",
+                                      proven, IsGeneratedSql(connection.Version()), deterministic,
+                                      kTypesDigestSql, kJoinBaseType);
+  const Result result = QueryEach(catalog, sql, tables);
   for (const ResultRow& row : result.Rows()) {
+    PostgresTable& table = *tables.at(row.Id("wanted_id"));
     table.types_digest = row.Text("digest");
     const bool one_text = row.Flag("is_enum") || HasOneTextPerValue(row);
     table.columns.push_back({.name = row.Text("attname"),
@@ -253,17 +292,18 @@ std::size_t IndexOfColumn(const PostgresTable& table, const std::string& name) {
   return static_cast<std::size_t>(column - table.columns.begin());
 }
 
-void DescribeUniqueKeys(CatalogPath& catalog, Oid id, PostgresTable& table) {
-  const Result result = catalog.Execute(R"(
+void DescribeUniqueKeys(CatalogPath& catalog, const std::map<Oid, PostgresTable*>& tables) {
+  const Result result = QueryEach(catalog, R"(
     SELECT i.indexrelid, a.attname
     FROM pg_index i, generate_series(0, i.indnkeyatts - 1) k, pg_attribute a
-    WHERE i.indrelid = $1 AND i.indisunique AND i.indisvalid AND i.indimmediate
+    WHERE i.indrelid = wanted.id AND i.indisunique AND i.indisvalid AND i.indimmediate
       AND i.indpred IS NULL AND i.indexprs IS NULL
       AND a.attrelid = i.indrelid AND a.attnum = i.indkey[k]
     ORDER BY i.indisprimary DESC, i.indexrelid, k)",
-                                        {std::to_string(id)});
+                                  tables);
   Oid index = 0;
   for (const ResultRow& row : result.Rows()) {
+    PostgresTable& table = *tables.at(row.Id("wanted_id"));
     if (std::exchange(index, row.Id("indexrelid")) != row.Id("indexrelid")) {
       table.unique_keys.emplace_back();
     }
@@ -289,7 +329,7 @@ bool TriggersKeepToTheirRow(CatalogPath& catalog, bool replica_role, const Postg
         WHERE {} AND (NOT g.tgisinternal OR {})
         UNION ALL
         SELECT '' FROM tree JOIN pg_rewrite w ON w.ev_class = tree.id WHERE w.ev_enabled IN ('A', $3))",
-                                  kWithTree, IsLiveTriggerSql(), kCascadesSql),
+                                  WithTreeSql(), IsLiveTriggerSql(), kCascadesSql),
                       {table.name.schema, table.name.name, replica_role ? "R" : "O"});
   return std::ranges::all_of(result.Rows(), [&](const ResultRow& row) {
     return sql::KeepsToItsRow(row.Text("body"), kDialect, table);
@@ -316,16 +356,14 @@ void DescribeReferences(CatalogPath& catalog, Oid id, PostgresTable& table) {
   }
 }
 
-void DescribeAll(CatalogPath& catalog, bool replica_role, PostgresTable& table) {
-  const Oid id = DescribeBehaviour(catalog, replica_role, table);
-  DescribeColumns(catalog, id, table);
+// What only some tables have.
+void DescribeDetails(CatalogPath& catalog, bool replica_role, Oid id, PostgresTable& table) {
   if (std::ranges::any_of(table.columns, [](const TargetColumn& column) {
         return column.type.logical == LogicalType::kOther;
       })) {
     AddInnerTypes(catalog.Execute(InnerTypesSql(catalog.Session().Version()), {std::to_string(id)}),
                   table.columns);
   }
-  DescribeUniqueKeys(catalog, id, table);
   if (table.has_live_foreign_keys) {
     DescribeReferences(catalog, id, table);
   }
@@ -333,25 +371,55 @@ void DescribeAll(CatalogPath& catalog, bool replica_role, PostgresTable& table) 
       table.has_live_triggers && TriggersKeepToTheirRow(catalog, replica_role, table);
 }
 
+// The names are distinct, and there is at least one.
+std::vector<Wanted> DescribeAll(Connection& connection, std::span<const TableName> names,
+                                bool replica_role) {
+  std::vector<Wanted> tables;
+  for (const TableName& name : names) {
+    tables.push_back({std::make_shared<PostgresTable>()});
+    tables.back().table->name = name;
+  }
+  CatalogPath catalog(connection);
+  DescribeBehaviour(catalog, replica_role, tables);
+  std::map<Oid, PostgresTable*> fit;
+  for (Wanted& wanted : tables) {
+    if (wanted.id == 0) {
+      wanted.verdict.emplace(
+          ErrorCode::kNotFound,
+          fmt::format("the target has no table {}", ToString(wanted.table->name)), "create it");
+    } else if (!wanted.verdict) {
+      fit.emplace(wanted.id, wanted.table.get());
+    }
+  }
+  DescribeColumns(catalog, fit);
+  DescribeUniqueKeys(catalog, fit);
+  for (const auto& [id, table] : fit) {
+    DescribeDetails(catalog, replica_role, id, *table);
+  }
+  catalog.Restore();
+  return tables;
+}
+
 }  // namespace
 
 std::shared_ptr<const PostgresTable> DescribeTargetTable(Connection& connection,
                                                          const TableName& name, bool replica_role) {
-  auto table = std::make_shared<PostgresTable>();
-  table->name = name;
-  CatalogPath path(connection);
-  try {
-    DescribeAll(path, replica_role, *table);
-  } catch (const Error& error) {
-    // These are verdicts on the table, after which the session goes on.
-    if (error.Code() == ErrorCode::kNotFound || error.Code() == ErrorCode::kNotSupported ||
-        error.Code() == ErrorCode::kPermissionDenied) {
-      path.Restore();
-    }
-    throw;
+  const Wanted wanted = DescribeAll(connection, {&name, 1}, replica_role).front();
+  if (wanted.verdict) {
+    throw Error(*wanted.verdict);
   }
-  path.Restore();
-  return table;
+  return wanted.table;
+}
+
+std::vector<std::shared_ptr<const TargetTable>> DescribeTargetTables(
+    Connection& connection, std::span<const TableName> names, bool replica_role) {
+  std::vector<std::shared_ptr<const TargetTable>> tables;
+  for (const Wanted& wanted : DescribeAll(connection, names, replica_role)) {
+    if (!wanted.verdict) {
+      tables.push_back(wanted.table);
+    }
+  }
+  return tables;
 }
 
 std::vector<ListedTable> ListTargetTables(Connection& connection) {
@@ -375,7 +443,7 @@ bool IsTableCaptured(Connection& connection, const TableName& table) {
                        fmt::format(R"({}
     SELECT FROM tree JOIN pg_class c ON c.oid = tree.id
     WHERE {} AND EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database()))",
-                                   kWithTree, IsPublishedSql()),
+                                   WithTreeSql(), IsPublishedSql()),
                        {table.schema, table.name})
               .Empty();
 }
@@ -388,7 +456,7 @@ std::optional<TableName> FindPartition(Connection& connection, const TableName& 
     FROM tree JOIN pg_class c ON c.oid = tree.id JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE NOT is_root AND {} = $4
        OR NOT is_root AND c.relname = $3 AND $4 = '')",
-                                                 kWithTree, kPartitionBoundsSql),
+                                                 WithTreeSql(), kPartitionBoundsSql),
                                      {table.schema, table.name, name, bounds});
   if (result.Empty()) {
     return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,10 @@ struct PostgresTable : TargetTable {
 [[nodiscard]] std::shared_ptr<const PostgresTable> DescribeTargetTable(Connection& connection,
                                                                        const TableName& name,
                                                                        bool replica_role);
+
+// As Catalog::DescribeTogether().
+[[nodiscard]] std::vector<std::shared_ptr<const TargetTable>> DescribeTargetTables(
+    Connection& connection, std::span<const TableName> names, bool replica_role);
 
 [[nodiscard]] std::vector<ListedTable> ListTargetTables(Connection& connection);
 
