@@ -1,7 +1,8 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <functional>
-#include <unordered_map>
 #include <vector>
 
 #include "apply/ddl_planner.h"
@@ -133,7 +134,7 @@ class DriftWatch {
 
   Parts parts_;
   KnownTables* known_;
-  std::unordered_map<const TableSchema*, Met> met_;
+  absl::flat_hash_map<const TableSchema*, Met> met_;
   // For Explain(), by the target's name.
   std::map<std::string, std::string> last_changes_;
 };

@@ -22,8 +22,6 @@
 // An update of the key is never folded. It is written at once, after what is held for its old and
 // new keys, and so keeps any large value that it does not carry.
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
@@ -32,6 +30,7 @@
 #include <utility>
 #include <vector>
 
+#include "apply/key_numbers.h"
 #include "apply/table_buffer.h"
 
 namespace trailgate {
@@ -68,8 +67,10 @@ class FoldingBuffer : public TableBuffer {
       TurnReplacementsIntoUpdates(plan);
     }
     const std::vector<std::uint32_t> order = InKeyOrder();
+    std::vector<MappedRow> rows;
+    rows.reserve(order.size());
     for (const Operation operation : {Operation::kDelete, Operation::kUpdate, Operation::kInsert}) {
-      std::vector<MappedRow> rows;
+      rows.clear();
       for (const std::uint32_t slot : order) {
         if (held_[slot].Has(operation)) {
           rows.push_back(RowAt(slot, operation));
@@ -131,13 +132,13 @@ class FoldingBuffer : public TableBuffer {
 
   [[nodiscard]] std::uint32_t FindOrAdd(std::span<const Value> image, Storage& storage) {
     const std::string_view key = KeyText(image);
-    const auto add = [&](const auto& construct) {
-      construct(layout_.key.size() == 1 ? key : storage.Copy(key),
-                static_cast<std::uint32_t>(held_.size()));
+    const auto keep = [&] { return layout_.key.size() == 1 ? key : storage.Copy(key); };
+    const std::uint32_t slot = index_.FindOrAdd(key, keep);
+    if (slot == held_.size()) {
       held_.emplace_back();
       values_.insert(values_.end(), image.begin(), image.end());
-    };
-    return index_.lazy_emplace(key, add)->second;
+    }
+    return slot;
   }
 
   // Whether the two must be written one after the other.
@@ -250,7 +251,7 @@ class FoldingBuffer : public TableBuffer {
     if (!held.write) {
       held.write = held.deleted ? Operation::kInsert : row.operation;
       held.if_missing = held.deleted ? held.if_missing : row.if_missing;
-      std::ranges::copy(row.after, image.begin());
+      std::copy_n(row.after.data(), width_, image.data());
       for (const std::size_t index : layout_.key) {
         image[index] = row.before.empty() ? row.after[index] : row.before[index];
       }
@@ -271,8 +272,8 @@ class FoldingBuffer : public TableBuffer {
       }
     }
     for (const std::span<const Value> image : {row.before, std::span<const Value>(new_key)}) {
-      if (const auto found = index_.find(KeyText(image)); found != index_.end()) {
-        WriteEarly(found->second, plan);
+      if (const std::optional<std::uint32_t> slot = index_.Find(KeyText(image))) {
+        WriteEarly(*slot, plan);
       }
     }
     steps_.AddInOrder(row, false, plan);
@@ -345,7 +346,7 @@ class FoldingBuffer : public TableBuffer {
   std::size_t width_;
   // A slot for each key: its place in `held_`, and in `values_`, where its image always has the
   // key.
-  absl::flat_hash_map<std::string_view, std::uint32_t> index_;
+  KeyNumbers index_;
   std::vector<Held> held_;
   std::vector<Value> values_;
   // In step with `values_`: what the first write of each slot expects.

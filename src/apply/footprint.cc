@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <set>
 #include <span>
@@ -15,6 +16,7 @@ namespace {
 // Left by triggers, which may touch anything, and by TRUNCATE, which locks whole tables.
 constexpr Claim kAllTables = 0;
 constexpr std::size_t kFewestClaimsToSweep = 4096;
+constexpr std::size_t kRowsReadAhead = 16;
 
 // `turns` has the stage of each row of `step`.
 void Divide(const RowStep& step, std::span<const BatchNumber> turns, WritePlan& plan,
@@ -80,6 +82,12 @@ class Footprints::Claims {
     BatchNumber turn = 0;
   };
 
+  struct RowClaims {
+    // If not, the row may be any of its table's, or clash with any.
+    bool are_known = false;
+    std::vector<Claim> claims;
+  };
+
   void Sweep() {
     if (holders_.size() >= sweep_at_) {
       absl::erase_if(holders_,
@@ -104,9 +112,14 @@ class Footprints::Claims {
     return found == holders_.end() ? 0 : TurnAfter(found->second);
   }
 
-  void Leave(Claim claim, BatchNumber turn) {
-    Holder& holder = holders_[claim];
-    holder = {batch_.number, std::max(turn, TurnAfter(holder))};
+  // Returns the turn, which is later if the claim's holder makes it so.
+  BatchNumber Leave(Claim claim, BatchNumber turn) {
+    const auto [entry, is_new] = holders_.try_emplace(claim, Holder{batch_.number, turn});
+    if (!is_new) {
+      turn = std::max(turn, TurnAfter(entry->second));
+      entry->second = {batch_.number, turn};
+    }
+    return turn;
   }
 
   BatchNumber TakeAllTables() {
@@ -134,14 +147,17 @@ class Footprints::Claims {
     BatchNumber latest = earliest;
     turns_.clear();
     for (std::size_t index = 0; index < step.row_count; ++index) {
-      const std::span<const Value> row = plan.Row(step, index);
-      BatchNumber turn = std::max(earliest, TurnAfterParents(row, reach));
-      if (takes_table || !ReadClaims(row, reach)) {
+      if (!takes_table && index % kRowsReadAhead == 0) {
+        ReadClaimsAhead(plan, step, index, reach);
+      }
+      const RowClaims& own = ahead_[index % kRowsReadAhead];
+      BatchNumber turn = std::max(earliest, TurnAfterParents(plan.Row(step, index), reach));
+      if (takes_table || !own.are_known) {
         turn = std::max({turn, latest, TurnAfter(reach.some_rows)});
         Leave(reach.all_rows, turn);
         earliest = turn;
       } else {
-        turn = TakeRowClaims(turn);
+        turn = TakeRowClaims(own.claims, turn);
       }
       latest = std::max(latest, turn);
       turns_.push_back(turn);
@@ -163,13 +179,25 @@ class Footprints::Claims {
     return turn;
   }
 
-  // Returns false if the row may be any of its table's, or clash with any.
-  bool ReadClaims(std::span<const Value> row, const ShapeReach& reach) {
-    row_claims_.clear();
+  // The holders are too many for the processor's cache, so it is told early which are needed.
+  void ReadClaimsAhead(const WritePlan& plan, const RowStep& step, std::size_t first,
+                       const ShapeReach& reach) {
+    for (std::size_t index = 0; index < std::min(kRowsReadAhead, step.row_count - first); ++index) {
+      RowClaims& row = ahead_[index];
+      row.are_known = ReadClaims(plan.Row(step, first + index), reach, row.claims);
+      for (const Claim claim : row.claims) {
+        holders_.prefetch(claim);
+      }
+    }
+  }
+
+  static bool ReadClaims(std::span<const Value> row, const ShapeReach& reach,
+                         std::vector<Claim>& claims) {
+    claims.clear();
     const auto read = [&](const KeyReader& key) {
       const std::optional<Claim> claim = key.Read(row);
       if (claim) {
-        row_claims_.push_back(*claim);
+        claims.push_back(*claim);
       }
       return claim.has_value();
     };
@@ -178,11 +206,14 @@ class Footprints::Claims {
                                [&](const KeyReader& key) { return key.HasNull(row) || read(key); });
   }
 
-  BatchNumber TakeRowClaims(BatchNumber turn) {
-    for (const Claim claim : row_claims_) {
+  BatchNumber TakeRowClaims(std::span<const Claim> claims, BatchNumber turn) {
+    if (claims.size() == 1) {
+      return Leave(claims.front(), turn);
+    }
+    for (const Claim claim : claims) {
       turn = std::max(turn, TurnAfter(claim));
     }
-    for (const Claim claim : row_claims_) {
+    for (const Claim claim : claims) {
       Leave(claim, turn);
     }
     return turn;
@@ -195,9 +226,9 @@ class Footprints::Claims {
   // By table.
   absl::flat_hash_map<Claim, Claim> found_by_;
   std::set<TableName> reported_;
-  // Of the present step, and the present row.
+  // Of the present step.
   std::vector<BatchNumber> turns_;
-  std::vector<Claim> row_claims_;
+  std::array<RowClaims, kRowsReadAhead> ahead_;
 };
 
 Footprints::Footprints(Log& log) : claims_(std::make_unique<Claims>(log)) {}

@@ -1,5 +1,9 @@
 #include "apply/step_builder.h"
 
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+
 namespace trailgate {
 
 // What a signature says of a column.
@@ -22,11 +26,6 @@ std::vector<std::size_t> IdentityOf(const RowLayout& layout) {
 
 StepBuilder::StepBuilder(const RowLayout& layout)
     : layout_(layout), roles_(layout.columns.size()), signature_(layout.columns.size() + 1, 0) {
-  if (layout.key_kind != RowLayout::KeyKind::kWholeRow) {
-    for (const std::size_t index : layout.key) {
-      roles_[index] = Role::kKey;
-    }
-  }
   for (std::size_t index = 0; index < roles_.size(); ++index) {
     if (layout.ColumnAt(index).generated) {
       roles_[index] = Role::kGenerated;
@@ -37,13 +36,19 @@ StepBuilder::StepBuilder(const RowLayout& layout)
 const StepBuilder::Shape& StepBuilder::ShapeOf(const MappedRow& row) {
   signature_[0] =
       static_cast<char>((4 * static_cast<int>(row.operation)) + static_cast<int>(row.if_missing));
-  for (std::size_t index = 0; index < roles_.size(); ++index) {
-    bool written = row.operation != Operation::kDelete && roles_[index] != Role::kGenerated &&
-                   !row.after[index].IsAbsent();
-    if (written && roles_[index] == Role::kKey && row.operation == Operation::kUpdate) {
-      written = row.after[index] != row.before[index];
+  if (row.operation == Operation::kDelete) {
+    std::fill(signature_.begin() + 1, signature_.end(), '\0');
+  } else {
+    std::ranges::transform(roles_, row.after, signature_.begin() + 1, [](Role role, Value value) {
+      return role == Role::kGenerated || value.IsAbsent() ? '\0' : kIsWritten;
+    });
+  }
+  if (row.operation == Operation::kUpdate && layout_.key_kind != RowLayout::KeyKind::kWholeRow) {
+    for (const std::size_t index : layout_.key) {
+      if (row.before.data() == row.after.data() || row.after[index] == row.before[index]) {
+        signature_[index + 1] = '\0';
+      }
     }
-    signature_[index + 1] = written ? kIsWritten : '\0';
   }
   for (std::size_t index = 0; index < row.expected.size(); ++index) {
     if (!row.expected[index].IsAbsent()) {
@@ -88,7 +93,11 @@ StepBuilder::Shape StepBuilder::MakeShape(const MappedRow& row) const {
     }
     if ((signature_[index + 1] & kIsWritten) != 0) {
       written.assign.push_back(layout_.columns[index]);
-      shape.assigned.push_back(index);
+      if (shape.assigned.empty() ||
+          shape.assigned.back().first + shape.assigned.back().count != index) {
+        shape.assigned.push_back({.first = index});
+      }
+      ++shape.assigned.back().count;
     } else if (row.operation == Operation::kUpdate && roles_[index] != Role::kGenerated) {
       written.unchanged.push_back(layout_.columns[index].index);
     }
@@ -107,8 +116,9 @@ void StepBuilder::AddRow(const Shape& shape, const MappedRow& row, WritePlan& pl
       plan.values.push_back(row.before[index]);
     }
   }
-  for (const std::size_t index : shape.assigned) {
-    plan.values.push_back(row.after[index]);
+  for (const Run& run : shape.assigned) {
+    const std::span<const Value> values = row.after.subspan(run.first, run.count);
+    plan.values.insert(plan.values.end(), values.begin(), values.end());
   }
   for (const std::size_t index : shape.expected) {
     plan.values.push_back(row.expected[index]);
@@ -132,7 +142,7 @@ void StepBuilder::AddInOrder(const MappedRow& row, bool join_inserts, WritePlan&
 
 void StepBuilder::AddAsSets(std::span<const MappedRow> rows, WritePlan& plan) {
   std::vector<const Shape*> shapes;
-  std::unordered_map<const Shape*, std::vector<const MappedRow*>> rows_by_shape;
+  absl::flat_hash_map<const Shape*, std::vector<const MappedRow*>> rows_by_shape;
   for (const MappedRow& row : rows) {
     const Shape* const shape = &ShapeOf(row);
     std::vector<const MappedRow*>& alike = rows_by_shape[shape];

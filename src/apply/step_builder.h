@@ -26,13 +26,19 @@ class StepBuilder {
   [[nodiscard]] std::size_t ShapeCount() const { return shapes_.size(); }
 
  private:
-  enum class Role : std::uint8_t { kPlain, kKey, kGenerated };
+  enum class Role : std::uint8_t { kPlain, kGenerated };
+
+  // Neighbours among the layout's columns.
+  struct Run {
+    std::size_t first = 0;
+    std::size_t count = 0;
+  };
 
   // Rows share a shape if they have the same operation and the same columns to write.
   struct Shape {
     std::shared_ptr<const WriteShape> written;
-    // Indexes into the layout's columns, for `written->assign` and `written->expect`.
-    std::vector<std::size_t> assigned;
+    // The layout's columns for `written->assign` and `written->expect`.
+    std::vector<Run> assigned;
     std::vector<std::size_t> expected;
   };
 

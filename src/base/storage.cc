@@ -24,7 +24,8 @@ std::span<char> Storage::Allocate(std::size_t size) {
 
 std::string_view Storage::Copy(std::string_view text) {
   const std::span<char> bytes = Allocate(text.size());
-  std::ranges::copy(text, bytes.begin());
+  // GCC 12 makes std::ranges::copy go byte by byte.
+  text.copy(bytes.data(), bytes.size());
   return {bytes.data(), bytes.size()};
 }
 

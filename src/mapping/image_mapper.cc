@@ -38,6 +38,13 @@ ImageMapper::ImageMapper(const RuleScope& scope, const Pairing& pairing, Lookups
   }
 }
 
+bool ImageMapper::CopiesWholeRow() const {
+  const auto keeps_place = [](const Columns::Copy& copy) { return copy.from == copy.to; };
+  return all_columns_.made.empty() &&
+         all_columns_.copied.size() == scope_.Source().columns.size() &&
+         std::ranges::all_of(all_columns_.copied, keeps_place);
+}
+
 std::span<Value> ImageMapper::MapNew(const ChangeContext& change, Storage& storage) {
   Fill(change, all_columns_, after_, storage);
   return after_;

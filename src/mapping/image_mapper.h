@@ -19,6 +19,9 @@ class ImageMapper {
   ImageMapper(const RuleScope& scope, const Pairing& pairing, Lookups& lookups,
               TextRules& text_rules);
 
+  // Whether the target has the source's columns, in their order, and takes each as it is.
+  [[nodiscard]] bool CopiesWholeRow() const;
+
   // Every column of `change.image`, as the row to write.
   [[nodiscard]] std::span<Value> MapNew(const ChangeContext& change, Storage& storage);
 

@@ -41,8 +41,8 @@ struct TableChange {
 
   Kind kind = Kind::kAdded;
   // Each is blank where it does not apply. Those of kRekeyed list the key's columns as their names.
-  Column before;
-  Column after;
+  Column before = Column();
+  Column after = Column();
   std::string old_label;
   std::string new_label;
 };

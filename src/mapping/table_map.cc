@@ -73,6 +73,14 @@ TableMap::Expressions TableMap::CompileShellVariables() {
   return variables;
 }
 
+bool TableMap::LeavesRowsAsTheyAre() const {
+  const Toggles& toggles = Rule().toggles;
+  const bool changes_operations = toggles.insert_all_records || toggles.insert_updates ||
+                                  toggles.update_inserts || toggles.insert_missing_updates;
+  return !changes_operations && !needs_context_ && !Rule().events && !OnlyFiresEvents() &&
+         conflicts_ == nullptr && text_rules_.Empty() && images_.CopiesWholeRow();
+}
+
 void TableMap::ShareTarget() {
   logging_error_ = FindLoggingError(scope_, pairing_, filter_, true);
 }
@@ -94,6 +102,10 @@ std::span<const MappedRow> TableMap::Map(const RowRecord& row, const ChangeConte
   if (logging_error_ && row.operation != Operation::kInsert) {
     throw Error(*logging_error_);
   }
+  if (leaves_rows_as_they_are_ && row.before.empty() && row.operation != Operation::kDelete &&
+      row.if_missing == IfMissing::kRefuse) {
+    return PassOn(row);
+  }
   SetChange(row, place, storage);
   if (row.operation != Operation::kInsert && !OnlyFiresEvents() &&
       (toggles.insert_all_records ||
@@ -109,6 +121,20 @@ std::span<const MappedRow> TableMap::Map(const RowRecord& row, const ChangeConte
     change_.operation_name = filtered->operation == Operation::kDelete ? "DELETE" : "INSERT";
   }
   rows_[0] = MapChange(*filtered, row, storage);
+  return std::span(rows_).first(1);
+}
+
+// Most changes of a mirror: an insert, or an update that keeps its key.
+std::span<const MappedRow> TableMap::PassOn(const RowRecord& row) {
+  const bool is_update = row.operation == Operation::kUpdate;
+  if (is_update && scope_.Settings().kind == GroupKind::kReplicat) {
+    images_.CheckOldKey(row.after);
+  }
+  change_.after = row.after;
+  rows_[0] = {.layout = layout_,
+              .operation = row.operation,
+              .before = is_update ? row.after : std::span<const Value>(),
+              .after = row.after};
   return std::span(rows_).first(1);
 }
 

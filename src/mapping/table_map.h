@@ -72,6 +72,8 @@ class TableMap {
 
   [[nodiscard]] Expressions CompileTokens();
   [[nodiscard]] Expressions CompileShellVariables();
+  [[nodiscard]] bool LeavesRowsAsTheyAre() const;
+  [[nodiscard]] std::span<const MappedRow> PassOn(const RowRecord& row);
   void SetChange(const RowRecord& row, const ChangeContext& place, Storage& storage);
   // Runs the calls and filters on the current image, and fires any event. Empty if it stops there.
   [[nodiscard]] std::optional<Filtered> Admit(Operation operation, Storage& storage);
@@ -95,6 +97,7 @@ class TableMap {
   std::optional<Error> logging_error_;
   // Something in the statement may look at more of a change than its values.
   bool needs_context_;
+  bool leaves_rows_as_they_are_ = LeavesRowsAsTheyAre();
 
   ChangeContext change_;
   Event event_;

@@ -16,6 +16,8 @@ class TextRules {
  public:
   TextRules(const RuleScope& scope, const Pairing& pairing);
 
+  [[nodiscard]] bool Empty() const { return columns_.empty(); }
+
   // Returns `image` itself, or a cleaned copy in `scratch`.
   [[nodiscard]] std::span<const Value> Apply(std::span<const Value> image,
                                              std::vector<Value>& scratch, Storage& storage);

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <absl/container/node_hash_map.h>
+
 #include <functional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "copy/capture_mapping.h"
@@ -81,7 +82,7 @@ class CaptureRouter {
   std::function<void()> make_durable_;
   Log& log_;
   // The rules keep these schemas alive.
-  std::unordered_map<const TableSchema*, std::vector<Branch>> branches_;
+  absl::node_hash_map<const TableSchema*, std::vector<Branch>> branches_;
   // For each trail, the open transaction's counts; then those of committed ones.
   std::vector<FlowSheet> open_counts_;
   FlowSheet committed_counts_;

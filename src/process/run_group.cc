@@ -72,8 +72,8 @@ void DryRun(Group group, const RunOptions& options) {
 
 // By default, malloc returns each batch's buffers to the kernel and faults them in again.
 void KeepFreedMemory() {
-  mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
 }
 
 // Saved before anything is read, so that a restart after a crash skips the same transactions.

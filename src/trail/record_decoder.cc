@@ -56,7 +56,7 @@ void RecordDecoder::Decode(const Frame& frame, const TrailPosition& end, RecordB
   };
   switch (frame.type) {
     case RecordType::kRow:
-      add(ReadRow(in, batch.storage));
+      AddRow(in, batch);
       return;
     case RecordType::kBegin:
       add(BeginRecord{
@@ -90,34 +90,42 @@ const RecordDecoder::Table& RecordDecoder::ReadSchemaId(ByteReader& in) const {
   return schemas_[id];
 }
 
-RowRecord RecordDecoder::ReadRow(ByteReader& in, Storage& storage) const {
+void RecordDecoder::AddRow(ByteReader& in, RecordBatch& batch) const {
   const std::uint64_t operation = in.Varint();
   if (operation < static_cast<std::uint8_t>(Operation::kInsert) ||
       operation > static_cast<std::uint8_t>(Operation::kDelete)) {
     throw UnknownFeature("row operation", operation);
   }
   const Table& table = ReadSchemaId(in);
-  RowRecord row{.operation = static_cast<Operation>(operation), .schema = table.schema};
+  std::span<const Value> before;
+  std::span<const Value> after;
+  std::span<const Value> tokens;
+  IfMissing if_missing = IfMissing::kRefuse;
+  std::string_view user;
+  std::string_view via;
+  std::string_view encoded;
   if (table.stays_encoded && !in.Rest().empty()) {
-    row.encoded = in.Bytes(in.Rest().size());
-    return row;
+    encoded = in.Bytes(in.Rest().size());
+  } else {
+    before = ReadImage(in, table.schema->columns.size(), batch.storage);
+    after = ReadImage(in, table.schema->columns.size(), batch.storage);
   }
-  row.before = ReadImage(in, row.schema->columns.size(), storage);
-  row.after = ReadImage(in, row.schema->columns.size(), storage);
   in.ReadTaggedFields([&](std::uint64_t tag, ByteReader field) {
     if (tag == kIfMissingTag) {
-      row.if_missing =
+      if_missing =
           ReadChoice(field, "rule for a missing row", IfMissing::kRefuse, IfMissing::kInsert);
     } else if (tag == kTokensTag) {
-      row.tokens = ReadImage(field, row.schema->token_names.size(), storage);
+      tokens = ReadImage(field, table.schema->token_names.size(), batch.storage);
     } else if (tag == kUserTag) {
-      row.user = field.Rest();
+      user = field.Rest();
     } else if (tag == kViaTag) {
-      row.via = field.Rest();
+      via = field.Rest();
     }
     return tag == kIfMissingTag || tag == kTokensTag || tag == kUserTag || tag == kViaTag;
   });
-  return row;
+  // Copying the record would take as long as decoding it.
+  batch.records.emplace_back(std::in_place_type<RowRecord>, static_cast<Operation>(operation),
+                             table.schema, before, after, tokens, if_missing, user, via, encoded);
 }
 
 TruncateRecord RecordDecoder::ReadTruncate(ByteReader& in, Storage& storage) const {

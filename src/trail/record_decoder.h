@@ -36,7 +36,7 @@ class RecordDecoder {
   };
 
   [[nodiscard]] const Table& ReadSchemaId(ByteReader& in) const;
-  [[nodiscard]] RowRecord ReadRow(ByteReader& in, Storage& storage) const;
+  void AddRow(ByteReader& in, RecordBatch& batch) const;
   [[nodiscard]] TruncateRecord ReadTruncate(ByteReader& in, Storage& storage) const;
 
   ReadContext& context_;

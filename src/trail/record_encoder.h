@@ -1,8 +1,9 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <memory>
-#include <unordered_map>
 #include <vector>
 
 #include "model/record.h"
@@ -29,7 +30,7 @@ class RecordEncoder {
   BlockWriter& blocks_;
   // By id. Holding them keeps their addresses from being reused.
   std::vector<std::shared_ptr<const TableSchema>> schemas_;
-  std::unordered_map<const TableSchema*, std::uint64_t> schema_ids_;
+  absl::flat_hash_map<const TableSchema*, std::uint64_t> schema_ids_;
 };
 
 }  // namespace trailgate::trail

@@ -10,23 +10,24 @@
 namespace trailgate::json {
 namespace {
 
-// Writes instants in UTC with six decimals. Most lie in the same second as the one before.
+constexpr std::size_t kInstantDecimals = 6;
+
+// Writes instants in UTC. Most lie in the same second as the one before.
 class InstantWriter {
  public:
+  // `pattern` is for the whole seconds, with any text that is to stand before them.
   explicit InstantWriter(const char* pattern) : pattern_(pattern) {}
 
   void Append(std::string& out, Timestamp instant) {
-    constexpr std::int64_t kMillion = 1'000'000;
     const auto second = std::chrono::floor<std::chrono::seconds>(instant);
     if (second != second_ || text_.empty()) {
       second_ = second;
       text_ = absl::FormatTime(pattern_, absl::FromUnixSeconds(second.time_since_epoch().count()),
                                absl::UTCTimeZone());
+      text_ += '.' + std::string(kInstantDecimals, '0');
     }
     out += text_;
-    // The leading 1 keeps the fraction's zeros, and gives way to the point.
-    AppendInteger(out, kMillion + (instant - second).count());
-    out[out.size() - 7] = '.';
+    WriteDigits(std::span(out).last(kInstantDecimals), (instant - second).count());
   }
 
  private:
@@ -34,6 +35,10 @@ class InstantWriter {
   std::chrono::sys_seconds second_;
   std::string text_;
 };
+
+std::string LabelOf(std::string_view name) {
+  return fmt::format(",{}:", String(name));
+}
 
 class GoldenGateEnvelope : public Envelope {
  public:
@@ -44,11 +49,11 @@ class GoldenGateEnvelope : public Envelope {
     fields_.reserve(table.columns.size());
     for (const Column& column : table.columns) {
       fields_.push_back(
-          {column.name, String(column.name) + ':', column.type.logical, column.type.loose});
+          {column.name, LabelOf(column.name), column.type.logical, column.type.loose});
     }
     tokens_.reserve(table.token_names.size());
     for (const std::string& name : table.token_names) {
-      tokens_.push_back({name, fmt::format(",{}:", String(name))});
+      tokens_.push_back({name, LabelOf(name)});
     }
     if (format.primary_keys) {
       std::vector<std::string> names;
@@ -64,9 +69,7 @@ class GoldenGateEnvelope : public Envelope {
     constexpr std::string_view kLetters = "TIUD";
     out += opening_;
     out += kLetters[change.operation ? static_cast<std::size_t>(*change.operation) : 0];
-    out += R"(","op_ts":")";
     committed_.Append(out, change.transaction.commit_time);
-    out += R"(","current_ts":")";
     formatted_.Append(out, Now());
     out += R"(","pos":")";
     out += position;
@@ -75,11 +78,11 @@ class GoldenGateEnvelope : public Envelope {
       AppendTokens(out, change);
     }
     if (change.operation == Operation::kUpdate || change.operation == Operation::kDelete) {
-      out += R"(,"before":{)";
+      out += R"(,"before":)";
       AppendImage(out, change.before);
     }
     if (change.operation == Operation::kUpdate || change.operation == Operation::kInsert) {
-      out += R"(,"after":{)";
+      out += R"(,"after":)";
       AppendImage(out, change.after);
     }
     out += '}';
@@ -110,16 +113,15 @@ class GoldenGateEnvelope : public Envelope {
   }
 
   void AppendImage(std::string& out, std::span<const Value> image) const {
+    const std::size_t start = out.size();
     for (std::size_t index = 0; index < image.size(); ++index) {
       if (!image[index].IsAbsent()) {
         AppendField(out, fields_[index], image[index]);
-        out += ',';
       }
     }
-    if (out.back() == ',') {
-      out.pop_back();
-    }
-    out += '}';
+    out += out.size() == start ? "{}" : "}";
+    // It takes the place of the first field's comma.
+    out[start] = '{';
   }
 
   void AppendField(std::string& out, const Field& field, const Value& value) const try {
@@ -168,8 +170,8 @@ class GoldenGateEnvelope : public Envelope {
   std::string after_position_ = "\"";
   std::vector<Field> fields_;
   std::vector<Field> tokens_;
-  InstantWriter committed_{"%E4Y-%m-%d %H:%M:%S"};
-  InstantWriter formatted_{"%E4Y-%m-%dT%H:%M:%S"};
+  InstantWriter committed_{R"(","op_ts":"%E4Y-%m-%d %H:%M:%S)"};
+  InstantWriter formatted_{R"(","current_ts":"%E4Y-%m-%dT%H:%M:%S)"};
 };
 
 }  // namespace

@@ -93,9 +93,9 @@ bool IsJsonNumber(std::string_view text) {
 
 void AppendString(std::string& out, std::string_view text) {
   if (IsPlain(text)) {
-    out += '"';
-    out += text;
-    out += '"';
+    const std::size_t start = out.size();
+    out.append(text.size() + 2, '"');
+    text.copy(&out[start + 1], text.size());
     return;
   }
   try {

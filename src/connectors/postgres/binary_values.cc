@@ -10,20 +10,18 @@
 #include <optional>
 
 #include "base/text.h"
-#include "connectors/postgres/wire.h"
 
 namespace trailgate::postgres {
 namespace {
 
-// 0 stands for a digit.
-constexpr std::string_view kDatePicture = "0000-00-00";
-constexpr std::string_view kClockPicture = " 00:00:00";
-constexpr std::string_view kFractionPicture = ".000000";
+constexpr std::size_t kDateBytes = std::string_view("2000-01-01").size();
+constexpr std::size_t kClockBytes = std::string_view(" 00:00:00").size();
+constexpr std::size_t kFractionDigits = 6;
 constexpr std::string_view kUtcSuffix = "+00";
 constexpr std::string_view kUuidPicture = "00000000-0000-0000-0000-000000000000";
 constexpr std::size_t kUuidDigits = 32;
 constexpr std::string_view kHexPrefix = "\\x";
-constexpr char kJsonbVersion = 1;
+constexpr std::uint8_t kJsonbVersion = 1;
 
 // A numeric is a row of groups of decimal digits, which meet at the point.
 constexpr std::size_t kGroupDigits = 4;
@@ -31,19 +29,21 @@ constexpr std::size_t kMostNumericDigits = 1000;
 constexpr std::uint16_t kNegativeNumeric = 0x4000;
 
 template <typename Unsigned>
-void AppendSized(std::string& out, Unsigned bits) {
-  AppendInteger<std::uint32_t>(out, sizeof(Unsigned));
-  AppendInteger(out, bits);
+void AppendSized(MessageWriter& out, Unsigned bits) {
+  out.Integer<std::uint32_t>(sizeof(Unsigned));
+  out.Integer(bits);
 }
 
 bool IsDigit(char letter) {
   return letter >= '0' && letter <= '9';
 }
 
-bool FitsPicture(std::string_view text, std::string_view picture) {
-  return std::ranges::equal(text, picture, [](char given, char wanted) {
-    return wanted == '0' ? IsDigit(given) : given == wanted;
-  });
+// Anything else gives a number that no part of a date or time can have.
+unsigned TwoDigitsAt(std::string_view text, std::size_t at) {
+  constexpr unsigned kNoPart = 100;
+  const auto tens = static_cast<unsigned>(text[at] - '0');
+  const auto ones = static_cast<unsigned>(text[at + 1] - '0');
+  return tens < 10 && ones < 10 ? (10 * tens) + ones : kNoPart;
 }
 
 // With zeros added on the right, up to `width` digits.
@@ -59,61 +59,64 @@ unsigned DigitsValue(std::string_view digits, std::size_t width = 0) {
 }
 
 template <typename Number, typename Unsigned>
-bool WriteNumber(std::string& out, std::string_view text) {
+bool WriteNumber(MessageWriter& out, std::string_view text) {
   Number number{};
   const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
   AppendSized(out, std::bit_cast<Unsigned>(number));
   return failure == std::errc() && end == text.end();
 }
 
-bool WriteBoolean(std::string& out, std::string_view text) {
+bool WriteBoolean(MessageWriter& out, std::string_view text) {
   AppendSized<std::uint8_t>(out, text == "t" ? 1 : 0);
   return text == "t" || text == "f";
 }
 
-bool WriteNumeric(std::string& out, std::string_view text) {
+bool WriteNumeric(MessageWriter& out, std::string_view text) {
   const bool is_negative = text.starts_with('-');
   text.remove_prefix(is_negative ? 1 : 0);
-  std::string_view whole = text.substr(0, text.find('.'));
+  std::string_view whole(text.begin(), std::ranges::find_if_not(text, IsDigit));
   const std::string_view fraction = text.substr(std::min(whole.size() + 1, text.size()));
-  if (whole.empty() || text.size() > kMostNumericDigits || !std::ranges::all_of(whole, IsDigit) ||
+  const bool has_stray_letter = whole.size() < text.size() && text[whole.size()] != '.';
+  if (whole.empty() || text.size() > kMostNumericDigits || has_stray_letter ||
       !std::ranges::all_of(fraction, IsDigit)) {
     return false;
   }
   const std::size_t whole_groups = (whole.size() + kGroupDigits - 1) / kGroupDigits;
   const std::size_t groups = whole_groups + ((fraction.size() + kGroupDigits - 1) / kGroupDigits);
-  AppendInteger(out, static_cast<std::uint32_t>(sizeof(std::uint16_t) * (4 + groups)));
-  AppendInteger(out, static_cast<std::uint16_t>(groups));
-  AppendInteger(out, static_cast<std::uint16_t>(whole_groups - 1));  // weight of the first group
-  AppendInteger<std::uint16_t>(out, is_negative ? kNegativeNumeric : 0);
-  AppendInteger(out, static_cast<std::uint16_t>(fraction.size()));
+  out.Integer(static_cast<std::uint32_t>(sizeof(std::uint16_t) * (4 + groups)));
+  out.Integer(static_cast<std::uint16_t>(groups));
+  out.Integer(static_cast<std::uint16_t>(whole_groups - 1));  // weight of the first group
+  out.Integer<std::uint16_t>(is_negative ? kNegativeNumeric : 0);
+  out.Integer(static_cast<std::uint16_t>(fraction.size()));
   // The server strips the groups of zeros at both ends.
   while (!whole.empty()) {
     const std::size_t count = ((whole.size() - 1) % kGroupDigits) + 1;
-    AppendInteger(out, static_cast<std::uint16_t>(DigitsValue(whole.substr(0, count))));
+    out.Integer(static_cast<std::uint16_t>(DigitsValue(whole.substr(0, count))));
     whole.remove_prefix(count);
   }
   for (std::size_t at = 0; at < fraction.size(); at += kGroupDigits) {
     const unsigned group = DigitsValue(fraction.substr(at, kGroupDigits), kGroupDigits);
-    AppendInteger(out, static_cast<std::uint16_t>(group));
+    out.Integer(static_cast<std::uint16_t>(group));
   }
   return true;
 }
 
 std::optional<std::chrono::days> DaysSinceEpoch(std::string_view text) {
-  if (!FitsPicture(text, kDatePicture)) {
+  if (text.size() != kDateBytes || text[4] != '-' || text[7] != '-') {
     return std::nullopt;
   }
-  const std::chrono::year year(static_cast<int>(DigitsValue(text.substr(0, 4))));
-  const std::chrono::year_month_day date(year, std::chrono::month(DigitsValue(text.substr(5, 2))),
-                                         std::chrono::day(DigitsValue(text.substr(8, 2))));
-  if (!date.ok() || year == std::chrono::year(0)) {
+  const unsigned century = TwoDigitsAt(text, 0);
+  const unsigned in_century = TwoDigitsAt(text, 2);
+  const std::chrono::year year(static_cast<int>((100 * century) + in_century));
+  const std::chrono::year_month_day date(year, std::chrono::month(TwoDigitsAt(text, 5)),
+                                         std::chrono::day(TwoDigitsAt(text, 8)));
+  if (century > 99 || in_century > 99 || !date.ok() || year == std::chrono::year(0)) {
     return std::nullopt;
   }
   return std::chrono::sys_days(date) - std::chrono::floor<std::chrono::days>(kEpoch);
 }
 
-bool WriteDate(std::string& out, std::string_view text) {
+bool WriteDate(MessageWriter& out, std::string_view text) {
   const std::optional<std::chrono::days> days = DaysSinceEpoch(text);
   if (days) {
     AppendSized(out, static_cast<std::uint32_t>(days->count()));
@@ -121,54 +124,61 @@ bool WriteDate(std::string& out, std::string_view text) {
   return days.has_value();
 }
 
-bool WriteTimestamp(std::string& out, std::string_view text) {
-  const std::optional<std::chrono::days> days = DaysSinceEpoch(text.substr(0, kDatePicture.size()));
+bool IsFraction(std::string_view text) {
+  const std::string_view digits = text.substr(1);
+  return text.front() == '.' && !digits.empty() && digits.size() <= kFractionDigits &&
+         std::ranges::all_of(digits, IsDigit);
+}
+
+bool WriteTimestamp(MessageWriter& out, std::string_view text) {
+  const std::optional<std::chrono::days> days = DaysSinceEpoch(text.substr(0, kDateBytes));
   if (!days) {
     return false;
   }
-  const std::string_view clock = text.substr(kDatePicture.size(), kClockPicture.size());
-  const std::string_view fraction = text.substr(kDatePicture.size() + clock.size());
-  if (!FitsPicture(clock, kClockPicture) || fraction.size() == 1 ||
-      !FitsPicture(fraction, kFractionPicture.substr(0, fraction.size()))) {
+  const std::string_view clock = text.substr(kDateBytes, kClockBytes);
+  const std::string_view fraction = text.substr(kDateBytes + clock.size());
+  if (clock.size() != kClockBytes || clock[0] != ' ' || clock[3] != ':' || clock[6] != ':' ||
+      (!fraction.empty() && !IsFraction(fraction))) {
     return false;
   }
-  const std::chrono::hours hours(DigitsValue(clock.substr(1, 2)));
-  const std::chrono::minutes minutes(DigitsValue(clock.substr(4, 2)));
-  const std::chrono::seconds seconds(DigitsValue(clock.substr(7, 2)));
-  const std::chrono::microseconds micros(fraction.empty() ? 0 : DigitsValue(fraction.substr(1), 6));
+  const std::chrono::hours hours(TwoDigitsAt(clock, 1));
+  const std::chrono::minutes minutes(TwoDigitsAt(clock, 4));
+  const std::chrono::seconds seconds(TwoDigitsAt(clock, 7));
+  const std::chrono::microseconds micros(
+      fraction.empty() ? 0 : DigitsValue(fraction.substr(1), kFractionDigits));
   AppendSized(out,
               static_cast<std::uint64_t>((*days + hours + minutes + seconds + micros).count()));
   return hours.count() < 24 && minutes.count() < 60 && seconds.count() < 60;
 }
 
-bool WriteTimestampInUtc(std::string& out, std::string_view text) {
+bool WriteTimestampInUtc(MessageWriter& out, std::string_view text) {
   return text.ends_with(kUtcSuffix) &&
          WriteTimestamp(out, text.substr(0, text.size() - kUtcSuffix.size()));
 }
 
-bool WriteText(std::string& out, std::string_view text) {
-  AppendInteger(out, static_cast<std::uint32_t>(text.size()));
-  out += text;
+bool WriteText(MessageWriter& out, std::string_view text) {
+  out.Integer(static_cast<std::uint32_t>(text.size()));
+  out.Bytes(text);
   return true;
 }
 
-bool WriteJsonb(std::string& out, std::string_view text) {
-  AppendInteger(out, static_cast<std::uint32_t>(1 + text.size()));
-  out += kJsonbVersion;
-  out += text;
+bool WriteJsonb(MessageWriter& out, std::string_view text) {
+  out.Integer(static_cast<std::uint32_t>(1 + text.size()));
+  out.Integer(kJsonbVersion);
+  out.Bytes(text);
   return true;
 }
 
-bool WriteHex(std::string& out, std::string_view digits) {
+bool WriteHex(MessageWriter& out, std::string_view digits) {
   return digits.size() % 2 == 0 && std::ranges::all_of(digits, absl::ascii_isxdigit) &&
          WriteText(out, FromHex(digits));
 }
 
-bool WriteBytes(std::string& out, std::string_view text) {
+bool WriteBytes(MessageWriter& out, std::string_view text) {
   return text.starts_with(kHexPrefix) && WriteHex(out, text.substr(kHexPrefix.size()));
 }
 
-bool WriteUuid(std::string& out, std::string_view text) {
+bool WriteUuid(MessageWriter& out, std::string_view text) {
   const auto fits = [](char given, char wanted) { return (given == '-') == (wanted == '-'); };
   if (!std::ranges::equal(text, kUuidPicture, fits)) {
     return false;

@@ -182,27 +182,26 @@ void Decoder::DecodeRow(Operation operation, MessageReader& reader, RecordBatch&
   if (Open().repeated || schema == nullptr) {
     return;
   }
-  RowRecord row{.operation = operation, .schema = schema, .user = Open().user};
+  std::span<Value> before;
+  std::span<Value> after;
   char image_kind = reader.Tag();
   if (operation != Operation::kInsert && (image_kind == 'K' || image_kind == 'O')) {
-    const std::span<Value> before = DecodeImage(reader, *schema, batch.storage);
+    before = DecodeImage(reader, *schema, batch.storage);
     if (image_kind == 'K') {
       KeepOnlyKey(before, *schema);
     }
-    row.before = before;
-    if (operation == Operation::kDelete) {
-      AddChange(row, batch);
-      return;
-    }
-    image_kind = reader.Tag();
+    image_kind = operation == Operation::kDelete ? image_kind : reader.Tag();
   }
-  if (operation == Operation::kDelete || image_kind != 'N') {
+  if (operation == Operation::kDelete ? image_kind != 'K' && image_kind != 'O'
+                                      : image_kind != 'N') {
     throw Unexpected(fmt::format("a row image of unknown kind {:#x}", image_kind));
   }
-  const std::span<Value> after = DecodeImage(reader, *schema, batch.storage);
-  FillUnchanged(after, row.before);
-  row.after = after;
-  AddChange(row, batch);
+  if (operation != Operation::kDelete) {
+    after = DecodeImage(reader, *schema, batch.storage);
+    FillUnchanged(after, before);
+  }
+  AddChange<RowRecord>(batch, operation, schema, before, after, std::span<const Value>(),
+                       IfMissing::kRefuse, Open().user);
 }
 
 // Neither of the first two columns can be NULL. A user's second is the login.
@@ -241,7 +240,7 @@ void Decoder::AddDdls(std::vector<Ddl> changes, RecordBatch& batch) {
   for (Ddl& change : changes) {
     const auto kept = std::make_shared<const Ddl>(std::move(change));
     batch.storage.Keep(kept, sizeof(Ddl) + kept->native.size() + kept->statement.size());
-    AddChange(DdlRecord{kept.get()}, batch);
+    AddChange<DdlRecord>(batch, kept.get());
   }
 }
 
@@ -264,7 +263,7 @@ void Decoder::DecodeTruncate(MessageReader& reader, RecordBatch& batch) {
   for (TruncatedTable& table : stored) {
     table.user = Open().user;
   }
-  AddChange(TruncateRecord{stored}, batch);
+  AddChange<TruncateRecord>(batch, stored);
 }
 
 Decoder::Transaction& Decoder::Open() {
@@ -286,14 +285,14 @@ const TableSchema* Decoder::SchemaOf(std::uint32_t relation_id, RecordBatch& bat
   return schemas_.at(relation_id).get();
 }
 
-void Decoder::AddChange(Record change, RecordBatch& batch) {
+template <typename Change>
+void Decoder::AddChange(RecordBatch& batch, auto... members) {
   Transaction& transaction = Open();
   if (!transaction.announced) {
     transaction.announced = true;
     batch.records.emplace_back(transaction.begin);
   }
-  mark_.Stamp(change, batch.storage);
-  batch.records.push_back(change);
+  mark_.Stamp(batch.records.emplace_back(std::in_place_type<Change>, members...), batch.storage);
 }
 
 std::string_view Decoder::ReportPosition(RecordBatch& batch) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -124,7 +126,9 @@ class Decoder {
   void DecodeTruncate(MessageReader& reader, RecordBatch& batch);
   [[nodiscard]] Transaction& Open();
   [[nodiscard]] const TableSchema* SchemaOf(std::uint32_t relation_id, RecordBatch& batch);
-  void AddChange(Record change, RecordBatch& batch);
+  // It is built in place, as copying a row's record takes as long as decoding it.
+  template <typename Change>
+  void AddChange(RecordBatch& batch, auto... members);
   [[nodiscard]] std::string_view ReportPosition(RecordBatch& batch);
 
   RelationResolver& resolver_;
@@ -132,7 +136,7 @@ class Decoder {
   LogPosition position_;
   Lsn reported_;
   std::optional<Transaction> transaction_;
-  std::unordered_map<std::uint32_t, std::shared_ptr<const TableSchema>> schemas_;
+  absl::flat_hash_map<std::uint32_t, std::shared_ptr<const TableSchema>> schemas_;
   std::unordered_set<std::uint32_t> user_logs_;
   std::unordered_set<std::uint32_t> event_logs_;
   std::unordered_set<std::uint32_t> mark_logs_;

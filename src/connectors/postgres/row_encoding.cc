@@ -57,29 +57,76 @@ void SendPiece(Connection& connection, std::string& piece) {
   piece.clear();
 }
 
-bool AppendBinary(std::string& out, const Value& value, BinaryWriter write) {
+std::size_t RoomFor(const Value& value) {
+  return value.Text().size() + kMostBinaryOverhead;
+}
+
+bool WriteBinary(MessageWriter& out, const Value& value, BinaryWriter write) {
   if (value.IsNull()) {
-    AppendInteger<std::uint32_t>(out, UINT32_MAX);
+    out.Integer<std::uint32_t>(UINT32_MAX);
     return true;
   }
   return write(out, value.Text());
 }
 
-// As an array of `type` if that has a BinaryWriter, or else of text. False if the writer declines.
-bool EncodeArray(const WritePlan& plan, const RowStep& rows, std::size_t place, Oid type,
-                 std::string& array) {
+// Rows that are sorted by key have their text all over the plan's memory.
+void PrefetchText(const WritePlan& plan, const RowStep& step, std::size_t row) {
+  constexpr std::size_t kRowsAhead = 8;
+  if (row + kRowsAhead < step.row_count) {
+    const std::span<const Value> later = plan.Row(step, row + kRowsAhead);
+    __builtin_prefetch(later.front().Text().data());
+    __builtin_prefetch(later.back().Text().data());
+  }
+}
+
+// One array's elements, as they are written.
+struct ArrayUnderWay {
+  BinaryWriter write;
+  MessageWriter out;
+};
+
+// As an array of `type` if that has a BinaryWriter, or else of text.
+ArrayUnderWay StartArray(Oid type, std::size_t rows, std::size_t room, std::string& array) {
   const Oid element = BinaryWriterFor(type) != nullptr ? type : kTextTypeId;
-  const BinaryWriter write = BinaryWriterFor(element);
   array.clear();
   AppendInteger<std::uint32_t>(array, 1);  // dimensions
   AppendInteger<std::uint32_t>(array, 1);  // may hold NULLs
   AppendInteger<std::uint32_t>(array, element);
-  AppendInteger(array, static_cast<std::uint32_t>(rows.row_count));
+  AppendInteger(array, static_cast<std::uint32_t>(rows));
   AppendInteger<std::uint32_t>(array, 1);  // lower bound
-  for (std::size_t row = 0; row < rows.row_count; ++row) {
-    if (!AppendBinary(array, plan.Row(rows, row)[place], write)) {
-      return false;
+  const std::size_t head = array.size();
+  array.resize(head + room);
+  return {BinaryWriterFor(element), MessageWriter(&array[head])};
+}
+
+// False if a writer declines.
+bool EncodeArraysAs(Parameters kind, const WritePlan& plan, const RowStep& step,
+                    std::vector<std::string>& arrays) {
+  std::vector<std::size_t> rooms(arrays.size());
+  for (std::size_t row = 0; row < step.row_count; ++row) {
+    const std::span<const Value> values = plan.Row(step, row);
+    for (std::size_t place = 0; place < values.size(); ++place) {
+      rooms[place] += RoomFor(values[place]);
     }
+  }
+  std::vector<ArrayUnderWay> columns;
+  columns.reserve(arrays.size());
+  for (std::size_t place = 0; place < arrays.size(); ++place) {
+    const Oid type =
+        kind == Parameters::kTypedArrays ? ColumnAt(*step.shape, place).type_id : kTextTypeId;
+    columns.push_back(StartArray(type, step.row_count, rooms[place], arrays[place]));
+  }
+  for (std::size_t row = 0; row < step.row_count; ++row) {
+    PrefetchText(plan, step, row);
+    const std::span<const Value> values = plan.Row(step, row);
+    for (std::size_t place = 0; place < values.size(); ++place) {
+      if (!WriteBinary(columns[place].out, values[place], columns[place].write)) {
+        return false;
+      }
+    }
+  }
+  for (std::size_t place = 0; place < arrays.size(); ++place) {
+    arrays[place].resize(columns[place].out.End() - arrays[place].data());
   }
   return true;
 }
@@ -95,15 +142,24 @@ std::vector<BinaryWriter> WritersOf(const WriteShape& shape) {
 // Appends all of it, or nothing.
 bool AppendBinaryRow(std::string& piece, std::span<const Value> row,
                      std::span<const BinaryWriter> writers) {
+  std::size_t room = sizeof(std::uint16_t);
+  for (const Value& value : row) {
+    if (value.Text().size() > kLargestBinaryValue) {
+      return false;
+    }
+    room += RoomFor(value);
+  }
   const std::size_t start = piece.size();
-  AppendInteger(piece, static_cast<std::uint16_t>(row.size()));
+  piece.resize(start + room);
+  MessageWriter out(&piece[start]);
+  out.Integer(static_cast<std::uint16_t>(row.size()));
   for (std::size_t place = 0; place < row.size(); ++place) {
-    if (row[place].Text().size() > kLargestBinaryValue ||
-        !AppendBinary(piece, row[place], writers[place])) {
+    if (!WriteBinary(out, row[place], writers[place])) {
       piece.resize(start);
       return false;
     }
   }
+  piece.resize(out.End() - piece.data());
   return true;
 }
 
@@ -114,7 +170,7 @@ std::size_t SendBinaryRows(Connection& connection, const WritePlan& plan, const 
   AppendInteger<std::uint32_t>(piece, 0);  // length of the header's extension
   std::size_t sent = 0;
   while (sent < step.row_count && AppendBinaryRow(piece, plan.Row(step, sent), writers)) {
-    ++sent;
+    PrefetchText(plan, step, ++sent);
     if (piece.size() >= kCopyPieceBytes) {
       SendPiece(connection, piece);
     }
@@ -166,14 +222,11 @@ std::size_t SendCopyRows(Connection& connection, const WritePlan& plan, const Ro
 Parameters EncodeArrays(const WritePlan& plan, const RowStep& rows,
                         std::vector<std::string>& arrays) {
   arrays.resize(rows.shape->Width());
-  bool is_typed = true;
-  for (std::size_t place = 0; is_typed && place < arrays.size(); ++place) {
-    is_typed = EncodeArray(plan, rows, place, ColumnAt(*rows.shape, place).type_id, arrays[place]);
+  if (EncodeArraysAs(Parameters::kTypedArrays, plan, rows, arrays)) {
+    return Parameters::kTypedArrays;
   }
-  for (std::size_t place = 0; !is_typed && place < arrays.size(); ++place) {
-    EncodeArray(plan, rows, place, kTextTypeId, arrays[place]);
-  }
-  return is_typed ? Parameters::kTypedArrays : Parameters::kTextArrays;
+  EncodeArraysAs(Parameters::kTextArrays, plan, rows, arrays);
+  return Parameters::kTextArrays;
 }
 
 std::string TextArrayOf(std::span<const Value* const> values) {

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
+#include <boost/endian/conversion.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -37,10 +39,8 @@ class MessageReader {
   template <typename Unsigned>
   Unsigned Integer() {
     Unsigned value = 0;
-    for (const char byte : Bytes(sizeof(Unsigned))) {
-      value = static_cast<Unsigned>(value << 8U) | static_cast<unsigned char>(byte);
-    }
-    return value;
+    std::memcpy(&value, Bytes(sizeof(value)).data(), sizeof(value));
+    return boost::endian::big_to_native(value);
   }
 
   std::string_view String() {
@@ -60,11 +60,27 @@ class MessageReader {
 
 template <typename Unsigned>
 void AppendInteger(std::string& out, Unsigned value) {
-  std::array<char, sizeof(Unsigned)> bytes{};
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
-    bytes[at] = static_cast<char>(value >> (8 * (bytes.size() - 1 - at)));
-  }
-  out.append(bytes.data(), bytes.size());
+  boost::endian::native_to_big_inplace(value);
+  out.append(reinterpret_cast<const char*>(&value), sizeof(value));
 }
+
+// Writes into room that its maker has set aside.
+class MessageWriter {
+ public:
+  explicit MessageWriter(char* at) : at_(at) {}
+
+  [[nodiscard]] char* End() const { return at_; }
+
+  template <typename Unsigned>
+  void Integer(Unsigned value) {
+    boost::endian::native_to_big_inplace(value);
+    Bytes({reinterpret_cast<const char*>(&value), sizeof(value)});
+  }
+
+  void Bytes(std::string_view bytes) { at_ = std::copy_n(bytes.data(), bytes.size(), at_); }
+
+ private:
+  char* at_;
+};
 
 }  // namespace trailgate::postgres

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "connectors/json/text.h"
+
 namespace trailgate::publish {
 namespace {
 
@@ -13,13 +15,6 @@ namespace {
 constexpr std::uint64_t kIdsPerChange = 4;
 // Growing to this would copy every message again. Pages that a small batch leaves alone are free.
 constexpr std::size_t kUsualBatchBytes = std::size_t{4} << 20;
-
-void WriteDigits(std::span<char> into, std::uint64_t number) {
-  const fmt::format_int digits(number);
-  const std::size_t count = std::min(digits.size(), into.size());
-  std::ranges::fill(into, '0');
-  std::copy_n(digits.data(), count, into.last(count).begin());
-}
 
 }  // namespace
 
@@ -71,11 +66,11 @@ void Encoder::AppendMessage(std::string& out, const PublishedChange& change) {
   if (change.is_loaded) {
     // A load has no place in the trail.
     digits.front() = '-';
-    WriteDigits(digits.subspan(1), (change.ordinal * kIdsPerChange) + part_ + 1);
+    json::WriteDigits(digits.subspan(1), (change.ordinal * kIdsPerChange) + part_ + 1);
   } else {
     const TrailPosition& start = change.trail_position;
-    WriteDigits(digits.first(10), start.sequence);
-    WriteDigits(digits.last(10), start.offset + (change.ordinal * kIdsPerChange) + part_);
+    json::WriteDigits(digits.first(10), start.sequence);
+    json::WriteDigits(digits.last(10), start.offset + (change.ordinal * kIdsPerChange) + part_);
   }
   ++part_;
   envelope_->Append(out, change, Position());

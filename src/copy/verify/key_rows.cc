@@ -92,7 +92,7 @@ KeptRow::KeptRow(Row row) : values_(row.begin(), row.end()) {
   for (Value& value : values_) {
     if (value.HasText()) {
       const std::string_view copy(next, value.Text().size());
-      next = std::ranges::copy(value.Text(), next).out;
+      next += value.Text().copy(next, copy.size());
       value = Value(copy);
     }
   }

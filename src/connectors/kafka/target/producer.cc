@@ -76,10 +76,11 @@ void RecordProducer::AddTo(Topic& topic, int partition, const TopicRecord& recor
   if (queue.waiting.empty()) {
     to_send_.emplace_back(&topic, partition);
   }
-  queue.waiting.push_back({.payload = BytesOrNull(record.value),
-                           .len = record.value.size(),
-                           .key = BytesOrNull(record.key),
-                           .key_len = record.key.size()});
+  rd_kafka_message_t& message = queue.waiting.emplace_back();
+  message.payload = BytesOrNull(record.value);
+  message.len = record.value.size();
+  message.key = BytesOrNull(record.key);
+  message.key_len = record.key.size();
 }
 
 // The library fills a batch up to its own limit, and the broker would refuse all of it.

@@ -37,7 +37,7 @@ class TextArena {
   }
 
   [[nodiscard]] Value Copy(std::string_view text) {
-    return Finish(std::ranges::copy(text, Reserve(text.size())).out);
+    return Finish(std::copy_n(text.data(), text.size(), Reserve(text.size())));
   }
 
  private:

@@ -60,7 +60,7 @@ bool PostgresSnapshotReader::Read(RecordBatch& batch) {
       batch.storage.Keep(std::move(row.memory), row.size);
     } else {
       rest = batch.storage.Allocate(row.size);
-      std::ranges::copy(row.Bytes(), rest.begin());
+      std::copy_n(row.Bytes().data(), row.size, rest.data());
     }
     const std::span<Value> values = batch.storage.AllocateArray<Value>(columns.size());
     for (std::size_t index = 0; index < columns.size(); ++index) {
