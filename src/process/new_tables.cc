@@ -149,7 +149,8 @@ void NewTables::SavePatterns() {
   group.captured = CapturedPatterns(selection);
   group.excluded = selection.exclusions.patterns;
   SaveGroup(group);
-  running_.group = std::move(group);
+  running_.group.captured = std::move(group.captured);
+  running_.group.excluded = std::move(group.excluded);
   is_unsaved_ = false;
 }
 
