@@ -118,6 +118,20 @@ def test_so_does_an_extract_of_mysql(home, mysql_source, mysql_target):
     pipeline.replicate()
 
 
+def test_a_mysql_table_that_is_renamed_into_the_selection(home, mysql_source, mysql_target):
+    pipeline = Pipeline(home, mysql_source, mysql_target)
+    pipeline.create(TABLE.format("last"))
+    chosen = f"{mysql_source.name}.la*"
+    pipeline.add_groups(f"MAP {chosen}, TARGET {mysql_target.name}.*;", f"TABLE {chosen};", chosen)
+    mysql_source.execute(TABLE.format("draft") + "INSERT INTO draft VALUES (1), (2)")
+    mysql_source.execute("RENAME TABLE draft TO late")
+    mysql_target.execute(TABLE.format("late"))
+
+    assert GAINED in pipeline.replicat_failure()
+    mysql_target.execute(EARLIER)
+    pipeline.replicate()
+
+
 @pytest.mark.parametrize("way_on", ["fill", "add", "exclude"])
 def test_a_target_that_is_made_after_the_notice_is_checked(pipeline, home, source, target, way_on):
     pipeline.create(TABLE.format("first") + "CREATE SCHEMA aside")

@@ -163,6 +163,8 @@ std::vector<Record> CapturedTables::Notices(std::span<const Ddl> changes,
   for (const Ddl& change : changes) {
     if (catalog_.Selects(selection_, change.table.name)) {
       std::ranges::move(SignsOfStatement(change), std::back_inserter(signs[change.table.name]));
+    } else if (change.new_name && catalog_.Selects(selection_, change.new_name->name)) {
+      signs[change.new_name->name] = {{TableSign::Kind::kGainedRows}, {TableSign::Kind::kUntold}};
     }
   }
   for (const TableName& table : reused) {
