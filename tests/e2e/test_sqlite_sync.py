@@ -65,6 +65,13 @@ def test_foreign_keys_to_a_table_that_is_not_copied_are_left_out(home, shop, sql
     assert dict(bodies(sqlite)) == {"notes": "(\n    customer INTEGER NOT NULL, author\n)"}
 
 
+def test_a_key_that_is_left_out_keeps_its_comma_for_the_next_constraint(home, shop, sqlite):
+    shop.execute("CREATE TABLE tags (a, FOREIGN KEY (a) REFERENCES Customers CHECK (a > 0))")
+    sync(home, shop, sqlite, "--tables", "tags")
+
+    assert dict(bodies(sqlite)) == {"tags": "(a, CHECK (a > 0))"}
+
+
 def test_a_migration_to_postgres_keeps_keys_and_counters_and_leaves_nothing(home, shop, target):
     before = shop.query("SELECT * FROM sqlite_schema")
     assert "foreign key to main.\"Customers\"" in sync(home, shop, target)

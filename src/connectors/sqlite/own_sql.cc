@@ -39,7 +39,7 @@ std::size_t EndOfReference(Tokens tokens, std::size_t at) {
   }
 }
 
-// Where it starts: at any name, FOREIGN KEY and comma that belong to it.
+// Where it starts: at any name and FOREIGN KEY that belong to it.
 std::size_t StartOfReference(Tokens tokens, std::size_t at) {
   std::size_t open = at - 1;
   while (tokens[at - 1].Is(")") && open > 0 && !tokens[open].Is("(")) {
@@ -48,8 +48,19 @@ std::size_t StartOfReference(Tokens tokens, std::size_t at) {
   if (open >= 2 && tokens[open].Is("(") && tokens[open - 2].Is("foreign")) {
     at = open - 2;
   }
-  at -= at >= 2 && tokens[at - 2].Is("constraint") ? 2 : 0;
-  return at - (tokens[at - 1].Is(",") ? 1 : 0);
+  return at >= 2 && tokens[at - 2].Is("constraint") ? at - 2 : at;
+}
+
+// Clears each comma after which nothing is left. One may stand before several constraints.
+void ClearIdleCommas(Tokens tokens, std::vector<std::string>& texts) {
+  bool is_at_end_of_item = false;
+  for (std::size_t at = tokens.size(); at-- > 0;) {
+    if (is_at_end_of_item && tokens[at].Is(",")) {
+      texts[at].clear();
+    } else if (!texts[at].empty()) {
+      is_at_end_of_item = tokens[at].IsOneOf({",", ")"});
+    }
+  }
 }
 
 }  // namespace
@@ -87,6 +98,7 @@ std::string BodyForCopy(std::string_view body, const SqliteDefinition& original,
       }
     }
   }
+  ClearIdleCommas(tokens, texts);
   return fmt::to_string(fmt::join(texts, ""));
 }
 

@@ -12,8 +12,12 @@
 namespace trailgate::sqlite {
 namespace {
 
+bool StartsConstraint(const sql::SqlToken& token) {
+  return token.IsOneOf({"constraint", "primary", "unique", "check", "foreign"});
+}
+
 void AddTableItem(std::span<const sql::SqlToken> tokens, TableText& text) {
-  if (!tokens[0].IsOneOf({"constraint", "primary", "unique", "check", "foreign"})) {
+  if (!StartsConstraint(tokens[0])) {
     text.columns.push_back(tokens.size() > 1 ? TextOf(tokens.subspan(1)) : "");
     return;
   }
@@ -91,6 +95,11 @@ TableText ReadTableText(const Database& database, const std::string& table) {
   for (auto token = tokens.begin(); token != tokens.end(); ++token) {
     if (depth == 1 && token->IsOneOf({",", ")"})) {
       AddTableItem({first, token}, text);
+    }
+    // No comma need stand between constraints. The third word of a named one is its own.
+    if (depth == 1 && token - first > 2 && StartsConstraint(*first) && StartsConstraint(*token)) {
+      AddTableItem({first, token}, text);
+      first = token;
     }
     if ((depth == 0 && token->Is("(")) || (depth == 1 && token->Is(","))) {
       first = token + 1;

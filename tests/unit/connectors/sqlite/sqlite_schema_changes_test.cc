@@ -40,6 +40,14 @@ class SqliteSchemaChangeTest : public SqliteFixture {
   std::vector<std::string> run;
 };
 
+TEST_F(SqliteSchemaChangeTest, DropsOneOfSeveralConstraintsWithNoCommaBetweenThem) {
+  Sql("CREATE TABLE t (a, b, CONSTRAINT one UNIQUE (a) CONSTRAINT two UNIQUE (b) CHECK (a > 0))");
+
+  EXPECT_EQ(Change({{kDropConstraint, "one"}}), "");
+  EXPECT_THAT(Schema(),
+              ElementsAre(testing::EndsWith(R"("b", CONSTRAINT two UNIQUE (b), CHECK (a > 0)))")));
+}
+
 TEST_F(SqliteSchemaChangeTest, MakesTheTableThatALoadWould) {
   source.name = "orders";
   Sql("CREATE TABLE p (id INTEGER PRIMARY KEY)");
