@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include <mysqld_error.h>
 #include "base/text.h"
 #include "connectors/sql/type_table.h"
 
@@ -89,6 +90,48 @@ std::vector<CatalogColumn> ReadColumns(Connection& connection, const TableName& 
     columns.push_back(std::move(column));
   }
   return columns;
+}
+
+std::string ShowCreateTable(Connection& connection, const TableName& table) {
+  return std::string(
+      connection.Execute("SHOW CREATE TABLE " + Identifier(table)).First().At(1).Text());
+}
+
+std::string ShowCreateTableIfVisible(Connection& connection, const TableName& table) {
+  const Result shown = connection.Try("SHOW CREATE TABLE " + Identifier(table));
+  const Failure& why = shown.Why();
+  if (why.number == ER_NO_SUCH_TABLE || why.number == ER_BAD_DB_ERROR || why.IsDenial()) {
+    return "";
+  }
+  shown.ThrowIfFailed();
+  return std::string(shown.First().At(1).Text());
+}
+
+Result ListTriggers(Connection& connection, const TableName& table) {
+  return connection.Execute(fmt::format(
+      "SELECT TRIGGER_NAME, EVENT_MANIPULATION, ACTION_STATEMENT FROM information_schema.TRIGGERS "
+      "WHERE EVENT_OBJECT_SCHEMA = {} AND EVENT_OBJECT_TABLE = {}",
+      Literal(table.schema), Literal(table.name)));
+}
+
+std::string ReadTableFact(Connection& connection, const TableName& table, std::string_view column) {
+  const Result result = connection.Execute(
+      fmt::format("SELECT {} FROM information_schema.TABLES WHERE {}", column, IsTableSql(table)));
+  return result.Empty() ? "" : result.First().Text(column);
+}
+
+CatalogCollation FindCollation(Connection& connection, std::uint32_t number) {
+  // From 10.10, MariaDB has collations that are shared by several sets.
+  const bool shares = connection.IsMariaDb() && connection.Version() >= 101000;
+  const Result result = connection.Execute(
+      fmt::format("SELECT {}COLLATION_NAME AS name, CHARACTER_SET_NAME FROM information_schema.{} "
+                  "WHERE ID = {}",
+                  shares ? "FULL_" : "",
+                  shares ? "COLLATION_CHARACTER_SET_APPLICABILITY" : "COLLATIONS", number));
+  if (result.Empty()) {
+    return {};
+  }
+  return {result.First().Text("name"), result.First().Text("CHARACTER_SET_NAME")};
 }
 
 bool IsWholeColumn(const ResultRow& part) {

@@ -62,6 +62,25 @@ struct CatalogIndex {
 [[nodiscard]] std::vector<CatalogColumn> ReadColumns(Connection& connection,
                                                      const TableName& table);
 
+[[nodiscard]] std::string ShowCreateTable(Connection& connection, const TableName& table);
+// Empty if there is no such table, or the login may not see it.
+[[nodiscard]] std::string ShowCreateTableIfVisible(Connection& connection, const TableName& table);
+
+// Their rows of information_schema.TRIGGERS, so far as the login may see them.
+[[nodiscard]] Result ListTriggers(Connection& connection, const TableName& table);
+
+// One column of its row in information_schema.TABLES. Empty if there is no such table.
+[[nodiscard]] std::string ReadTableFact(Connection& connection, const TableName& table,
+                                        std::string_view column);
+
+struct CatalogCollation {
+  std::string name;
+  std::string charset;
+};
+
+// By the number under which the log names it. Empty if there is none.
+[[nodiscard]] CatalogCollation FindCollation(Connection& connection, std::uint32_t number);
+
 // Takes a row of STATISTICS.
 [[nodiscard]] bool IsWholeColumn(const ResultRow& part);
 

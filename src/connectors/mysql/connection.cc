@@ -105,9 +105,7 @@ void Connection::PinSettings() {
 
 Result Connection::Execute(std::string_view sql) {
   Result result = Try(sql);
-  if (result.Failed()) {
-    throw result.Why().ToError();
-  }
+  result.ThrowIfFailed();
   return result;
 }
 

@@ -32,6 +32,14 @@ std::string Identifier(const TableName& table) {
   return Identifier(table.schema) + '.' + Identifier(table.name);
 }
 
+std::string IdentifierList(const std::vector<std::string>& names) {
+  std::string list;
+  for (const std::string& name : names) {
+    list.append(list.empty() ? "" : ", ").append(Identifier(name));
+  }
+  return list;
+}
+
 std::string Literal(std::string_view text) {
   std::string sql;
   AppendLiteral(sql, text);

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include <vector>
 #include "connectors/sql/tokens.h"
 #include "model/table_name.h"
 
@@ -12,6 +13,8 @@ inline constexpr sql::SqlSyntax kSqlDialect{.has_mysql_quoting = true};
 
 [[nodiscard]] std::string Identifier(std::string_view name);
 [[nodiscard]] std::string Identifier(const TableName& table);
+// `a`, `b`
+[[nodiscard]] std::string IdentifierList(const std::vector<std::string>& names);
 
 // No sql_mode lets the text end the literal early.
 [[nodiscard]] std::string Literal(std::string_view text);

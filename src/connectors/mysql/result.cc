@@ -145,6 +145,18 @@ Result::Result(MYSQL* handle, MYSQL_RES* rows)
       duplicates_(DuplicatesIn(mysql_info(handle))),
       warnings_(mysql_warning_count(handle)) {}
 
+void Result::ThrowIfFailed() const {
+  if (Failed()) {
+    throw failure_.ToError();
+  }
+}
+
+void Result::ThrowIfTransient() const {
+  if (failure_.IsTransient()) {
+    throw failure_.ToError();
+  }
+}
+
 std::vector<ResultRow> Result::Rows() const {
   std::vector<ResultRow> rows;
   if (rows_) {

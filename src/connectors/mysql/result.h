@@ -64,6 +64,9 @@ class Result {
 
   [[nodiscard]] bool Failed() const { return failure_.number != 0; }
   [[nodiscard]] const Failure& Why() const { return failure_; }
+  void ThrowIfFailed() const;
+  // For a caller that deals with a refusal of the statement itself.
+  void ThrowIfTransient() const;
 
   [[nodiscard]] std::vector<ResultRow> Rows() const;
   [[nodiscard]] bool Empty() const { return !rows_ || mysql_num_rows(rows_.get()) == 0; }

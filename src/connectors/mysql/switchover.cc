@@ -50,10 +50,6 @@ class MySqlSwitchover final : public Switchover {
   MySqlSwitchover(const DatabaseAddress& address, Log& log) : connection_(address), log_(log) {
     // The application queues behind a statement that waits for a table.
     connection_.Execute("SET lock_wait_timeout = 1");
-    if (!connection_.IsMariaDb()) {
-      // MySQL would give a day-old AUTO_INCREMENT.
-      connection_.Execute("/*!80003 SET information_schema_stats_expiry = 0 */");
-    }
   }
 
   std::vector<Error> WriteProblems(std::span<const TableName> tables) override {
@@ -205,18 +201,13 @@ class MySqlSwitchover final : public Switchover {
                   "cut-over would be lost",
                   GrantSql(connection_, "PROCESS", "*.*") + "; or add --block-writes");
     }
-    if (result.Failed()) {
-      throw result.Why().ToError();
-    }
+    result.ThrowIfFailed();
     return result;
   }
 
   // Their names, by operation.
   std::map<std::string, std::string> BlockTriggers(const TableName& table) {
-    const Result result = connection_.Execute(
-        fmt::format("SELECT TRIGGER_NAME, EVENT_MANIPULATION FROM information_schema.TRIGGERS "
-                    "WHERE EVENT_OBJECT_SCHEMA = {} AND EVENT_OBJECT_TABLE = {}",
-                    Literal(table.schema), Literal(table.name)));
+    const Result result = ListTriggers(connection_, table);
     std::map<std::string, std::string> triggers;
     for (const ResultRow& row : result.Rows()) {
       if (row.Text("TRIGGER_NAME").starts_with(kBlockTriggerPrefix)) {

@@ -9,6 +9,7 @@
 
 #include "base/percent.h"
 #include "base/text.h"
+#include "connectors/mysql/scanning.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -43,13 +44,6 @@ class UrlParser {
   }
 
  private:
-  // Leaves what follows the delimiter.
-  static std::string_view TakeUntil(std::string_view& text, char delimiter) {
-    const std::string_view taken = text.substr(0, text.find(delimiter));
-    text.remove_prefix(std::min(taken.size() + 1, text.size()));
-    return taken;
-  }
-
   // Drivers differ in how they write ssl-mode and VERIFY_CA.
   static std::string Plain(std::string_view word) {
     std::string plain = LowerCase(word);

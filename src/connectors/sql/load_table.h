@@ -49,7 +49,6 @@ inline constexpr auto kLoadColumns = std::to_array<LoadColumn>({
 
 // A table that has all of these is one of ours.
 inline constexpr std::string_view kLoadTableMarks = "('group_key', 'load_state', 'held_rba')";
-inline constexpr int kLoadTableMarkCount = 3;
 
 // In the order of kLoadColumns.
 using LoadRow = std::array<std::string, kLoadColumns.size()>;

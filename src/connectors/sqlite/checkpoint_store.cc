@@ -72,28 +72,22 @@ std::optional<CheckpointTable> CheckpointStore::Describe(
 
 void CheckpointStore::DropTable(const TablePattern& name) const {
   // One transaction, so that no checkpoint arrives between the look and the drop.
-  database_.Begin();
-  try {
-    const std::optional<TableName> table = FindTable(name.table.text);
-    if (!table) {
-      throw Error(
-          ErrorCode::kNotFound,
-          fmt::format("SQLite database {} has no table {}", database_.Path(), ToString(name.table)),
-          "check the name", name.where);
-    }
-    if (database_.CountRows(fmt::format("SELECT 1 FROM {} LIMIT 1", QuotedName(table->name))) !=
-        0) {
-      throw sql::CheckpointTableInUse(*table);
-    }
-    LoadStore(database_, *table).DropIfEmpty();
-    PathStore(database_, *table).DropIfEmpty();
-    ConflictStore(database_, *table).DropIfEmpty();
-    database_.Execute("DROP TABLE " + QuotedName(table->name));
-    database_.Execute("COMMIT");
-  } catch (const Error&) {
-    database_.Rollback();
-    throw;
+  Transaction dropping(database_, Transaction::Mode::kWrite);
+  const std::optional<TableName> table = FindTable(name.table.text);
+  if (!table) {
+    throw Error(
+        ErrorCode::kNotFound,
+        fmt::format("SQLite database {} has no table {}", database_.Path(), ToString(name.table)),
+        "check the name", name.where);
   }
+  if (database_.HasRows(table->name)) {
+    throw sql::CheckpointTableInUse(*table);
+  }
+  LoadStore(database_, *table).DropIfEmpty();
+  PathStore(database_, *table).DropIfEmpty();
+  ConflictStore(database_, *table).DropIfEmpty();
+  database_.Execute("DROP TABLE " + QuotedName(table->name));
+  dropping.Commit();
 }
 
 void CheckpointStore::Create(const CheckpointKey& key) const {
@@ -170,10 +164,8 @@ std::optional<TableName> CheckpointStore::FindTable(const std::string& name) con
 }
 
 bool IsCheckpointTable(const Database& database, const std::string& name) {
-  return database.QueryInteger(
-             "SELECT count(*) = 4 FROM pragma_table_info(?1) "
-             "WHERE name IN ('group_name', 'group_key', 'trail_id', 'version')",
-             {name}) != 0;
+  return OwnTable(database, {.name = name}, "('group_name', 'group_key', 'trail_id', 'version')")
+      .Exists();
 }
 
 }  // namespace trailgate::sqlite

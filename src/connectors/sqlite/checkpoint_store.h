@@ -3,7 +3,10 @@
 #include <optional>
 #include <string>
 
+#include "connectors/sqlite/conflict_store.h"
 #include "connectors/sqlite/database.h"
+#include "connectors/sqlite/load_store.h"
+#include "connectors/sqlite/path_store.h"
 #include "db/target.h"
 
 namespace trailgate::sqlite {

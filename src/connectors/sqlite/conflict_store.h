@@ -3,6 +3,7 @@
 #include <string>
 
 #include "connectors/sqlite/database.h"
+#include "connectors/sqlite/own_tables.h"
 #include "model/table_name.h"
 
 namespace trailgate::sqlite {
@@ -15,13 +16,10 @@ class ConflictStore {
   // Unless it exists. Returns its name.
   [[nodiscard]] TableName Create() const;
 
-  void DropIfEmpty() const;
+  void DropIfEmpty() const { table_.DropIfEmpty(); }
 
  private:
-  const Database& database_;
-  TableName table_;
+  OwnTable table_;
 };
-
-[[nodiscard]] bool IsConflictTable(const Database& database, const std::string& name);
 
 }  // namespace trailgate::sqlite

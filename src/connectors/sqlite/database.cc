@@ -220,6 +220,10 @@ std::int64_t Database::CountRows(const std::string& sql,
   return Statement(*this, sql).Run(values);
 }
 
+bool Database::HasRows(std::string_view table) const {
+  return CountRows(fmt::format("SELECT 1 FROM {} LIMIT 1", QuotedName(table))) != 0;
+}
+
 std::int64_t Database::QueryInteger(const std::string& sql,
                                     std::initializer_list<SqlValue> values) const {
   Statement query(*this, sql, values);
@@ -340,8 +344,12 @@ std::string Statement::Text(int column) const {
   return text == nullptr ? std::string() : std::string(text, size);
 }
 
+std::string PathOf(const DatabaseAddress& address) {
+  return address.url.substr(address.url.find(':') + 1);
+}
+
 Database OpenDatabase(const DatabaseAddress& address, Database::Role role) {
-  return Database(address.url.substr(address.url.find(':') + 1), address.where, role);
+  return Database(PathOf(address), address.where, role);
 }
 
 std::string QuotedName(std::string_view name) {

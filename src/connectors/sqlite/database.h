@@ -14,6 +14,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "connectors/sql/tokens.h"
 #include "db/address.h"
 #include "db/database_facts.h"
 
@@ -98,6 +99,7 @@ class Database {
   [[nodiscard]] std::int64_t CountRows(const std::string& sql,
                                        std::initializer_list<SqlValue> values = {}) const;
 
+  [[nodiscard]] bool HasRows(std::string_view table) const;
   // The first value that a query gives; 0 for none or NULL.
   [[nodiscard]] std::int64_t QueryInteger(const std::string& sql,
                                           std::initializer_list<SqlValue> values = {}) const;
@@ -190,8 +192,11 @@ class Statement {
   std::shared_ptr<sqlite3_stmt> handle_;
 };
 
+[[nodiscard]] std::string PathOf(const DatabaseAddress& address);
 [[nodiscard]] Database OpenDatabase(const DatabaseAddress& address,
                                     Database::Role role = Database::Role::kTarget);
+
+inline constexpr sql::SqlSyntax kSqlDialect{.has_bracketed_names = true};
 
 [[nodiscard]] std::string QuotedName(std::string_view name);
 

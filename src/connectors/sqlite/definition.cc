@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "connectors/sql/dialect.h"
+#include "connectors/sql/unportable.h"
 #include "connectors/sqlite/capture/change_log.h"
 #include "connectors/sqlite/capture/source_table.h"
 #include "model/marked_value.h"
@@ -192,13 +193,7 @@ class SqliteDefinitionReader final : public DefinitionReader {
       }
     }
     if (!to_sqlite) {
-      NotCarried& parts = kinds.emplace_back(
-          NotCarried{.kind = "parts of tables", .remedy = "add them on the target after the load"});
-      for (const auto& table : Define(tables)) {
-        for (const std::string& part : table->unportable) {
-          parts.names.push_back(fmt::format("{}: {}", ToString(table->name), part));
-        }
-      }
+      kinds.push_back(sql::ListUnportable(Define(tables)));
     }
     std::erase_if(kinds, [](const NotCarried& kind) { return kind.names.empty(); });
     return kinds;

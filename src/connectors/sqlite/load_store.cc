@@ -7,15 +7,16 @@
 namespace trailgate::sqlite {
 
 LoadStore::LoadStore(const Database& database, const TableName& checkpoint_table)
-    : database_(database), table_(sql::LoadTableOf(checkpoint_table)) {}
+    : database_(database),
+      table_(database, sql::LoadTableOf(checkpoint_table), sql::kLoadTableMarks) {}
 
 std::vector<TableLoad> LoadStore::Read(const CheckpointKey& key) const {
-  if (!IsLoadTable(database_, table_.name)) {
+  if (!table_.Exists()) {
     return {};
   }
   Statement query(database_,
                   fmt::format("SELECT {} FROM {} WHERE group_name = ?1 AND group_key = ?2",
-                              sql::LoadColumnsSql(), QuotedName(table_.name)),
+                              sql::LoadColumnsSql(), table_.Sql()),
                   {key.group_name, key.group_id});
   std::vector<sql::LoadRow> rows;
   while (query.Next()) {
@@ -29,10 +30,8 @@ std::vector<TableLoad> LoadStore::Read(const CheckpointKey& key) const {
 
 void LoadStore::Write(const CheckpointKey& key, std::span<const TablePair> ended,
                       std::span<const TableLoad> loads) const {
-  database_.Execute(fmt::format("CREATE TABLE IF NOT EXISTS {} ({})", QuotedName(table_.name),
-                                sql::LoadTableBodySql("TEXT", "INTEGER", "TEXT")));
-  if (!IsLoadTable(database_, table_.name)) {
-    throw sql::NotALoadTable(table_);
+  if (!table_.Provide(sql::LoadTableBodySql("TEXT", "INTEGER", "TEXT"))) {
+    throw sql::NotALoadTable(table_.Name());
   }
   for (const TablePair& pair : ended) {
     std::vector<SqlValue> names;
@@ -41,13 +40,11 @@ void LoadStore::Write(const CheckpointKey& key, std::span<const TablePair> ended
       names.emplace_back(name);
       return std::string("?");
     });
-    Statement(database_, fmt::format("DELETE FROM {} WHERE {}", QuotedName(table_.name), test))
-        .Run(names);
+    Statement(database_, fmt::format("DELETE FROM {} WHERE {}", table_.Sql(), test)).Run(names);
   }
   const std::vector<std::string_view> placeholders(sql::kLoadColumns.size(), "?");
-  Statement replace(database_,
-                    fmt::format("REPLACE INTO {} ({}) VALUES ({})", QuotedName(table_.name),
-                                sql::LoadColumnsSql(), fmt::join(placeholders, ", ")));
+  Statement replace(database_, fmt::format("REPLACE INTO {} ({}) VALUES ({})", table_.Sql(),
+                                           sql::LoadColumnsSql(), fmt::join(placeholders, ", ")));
   for (const TableLoad& load : loads) {
     const sql::LoadRow row = sql::ToLoadRow(key, load);
     replace.Run(std::vector<SqlValue>(row.begin(), row.end()));
@@ -55,25 +52,11 @@ void LoadStore::Write(const CheckpointKey& key, std::span<const TablePair> ended
 }
 
 void LoadStore::Delete(const CheckpointKey& key) const {
-  if (IsLoadTable(database_, table_.name)) {
-    database_.Execute(fmt::format("DELETE FROM {} WHERE group_name = ?1 AND group_key = ?2",
-                                  QuotedName(table_.name)),
-                      {key.group_name, key.group_id});
+  if (table_.Exists()) {
+    database_.Execute(
+        fmt::format("DELETE FROM {} WHERE group_name = ?1 AND group_key = ?2", table_.Sql()),
+        {key.group_name, key.group_id});
   }
-}
-
-void LoadStore::DropIfEmpty() const {
-  const std::string name = QuotedName(table_.name);
-  if (IsLoadTable(database_, table_.name) &&
-      database_.CountRows(fmt::format("SELECT 1 FROM {} LIMIT 1", name)) == 0) {
-    database_.Execute("DROP TABLE " + name);
-  }
-}
-
-bool IsLoadTable(const Database& database, const std::string& name) {
-  return database.CountRows(fmt::format("SELECT 1 FROM pragma_table_info(?1) WHERE name IN {}",
-                                        sql::kLoadTableMarks),
-                            {name}) == sql::kLoadTableMarkCount;
 }
 
 }  // namespace trailgate::sqlite

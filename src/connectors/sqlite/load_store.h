@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "connectors/sqlite/database.h"
+#include "connectors/sqlite/own_tables.h"
 #include "db/target.h"
 
 namespace trailgate::sqlite {
@@ -16,13 +17,11 @@ class LoadStore {
   void Write(const CheckpointKey& key, std::span<const TablePair> ended,
              std::span<const TableLoad> loads) const;
   void Delete(const CheckpointKey& key) const;
-  void DropIfEmpty() const;
+  void DropIfEmpty() const { table_.DropIfEmpty(); }
 
  private:
   const Database& database_;
-  TableName table_;
+  OwnTable table_;
 };
-
-[[nodiscard]] bool IsLoadTable(const Database& database, const std::string& name);
 
 }  // namespace trailgate::sqlite

@@ -18,8 +18,7 @@ OldRows FindOldRows(const Database& database, const NewColumn& column) {
   if (!exists) {
     return {};
   }
-  if (column.shown_by == 0 &&
-      database.CountRows(fmt::format("SELECT 1 FROM {} LIMIT 1", QuotedName(name))) == 0) {
+  if (column.shown_by == 0 && !database.HasRows(name)) {
     return {OldRows::Kind::kNone};
   }
   const SourceTable table = ReadSourceTable(database, name);

@@ -8,17 +8,14 @@ namespace trailgate::sqlite {
 
 PathStore::PathStore(const Database& database, const TableName& checkpoint_table)
     : database_(database),
-      table_(sql::PathTableOf(checkpoint_table)),
-      quoted_(QuotedName(table_.name)) {}
+      table_(database, sql::PathTableOf(checkpoint_table), sql::kPathTableMarks) {}
 
 std::vector<PathNote> PathStore::Open() const {
-  database_.Execute(
-      fmt::format("CREATE TABLE IF NOT EXISTS {} ({})", quoted_, sql::kPathTableBody));
-  if (!IsPathTable(database_, table_.name)) {
-    throw sql::NotAPathTable(table_);
+  if (!table_.Provide(sql::kPathTableBody)) {
+    throw sql::NotAPathTable(table_.Name());
   }
   std::vector<PathNote> notes;
-  for (Statement row(database_, "SELECT note_name, note_owner, note_body FROM " + quoted_);
+  for (Statement row(database_, "SELECT note_name, note_owner, note_body FROM " + table_.Sql());
        row.Next();) {
     notes.push_back({row.Text(0), row.Text(1), row.Text(2)});
   }
@@ -26,35 +23,28 @@ std::vector<PathNote> PathStore::Open() const {
 }
 
 PathNote PathStore::Add(const PathNote& note) const {
-  database_.Execute(fmt::format("INSERT OR IGNORE INTO {} VALUES (?1, ?2, ?3)", quoted_),
+  database_.Execute(fmt::format("INSERT OR IGNORE INTO {} VALUES (?1, ?2, ?3)", table_.Sql()),
                     {note.name, note.owner, note.body});
-  Statement held(database_,
-                 fmt::format("SELECT note_owner, note_body FROM {} WHERE note_name = ?1", quoted_),
-                 {note.name});
+  Statement held(
+      database_,
+      fmt::format("SELECT note_owner, note_body FROM {} WHERE note_name = ?1", table_.Sql()),
+      {note.name});
   return held.Next() ? PathNote{note.name, held.Text(0), held.Text(1)} : note;
 }
 
 void PathStore::Delete(const std::string& name) const {
-  database_.Execute(fmt::format("DELETE FROM {} WHERE note_name = ?1", quoted_), {name});
+  database_.Execute(fmt::format("DELETE FROM {} WHERE note_name = ?1", table_.Sql()), {name});
 }
 
 void PathStore::DeleteAllOf(const CheckpointKey& key) const {
-  if (IsPathTable(database_, table_.name)) {
-    database_.Execute(fmt::format("DELETE FROM {} WHERE note_owner = ?1", quoted_), {key.group_id});
-  }
-}
-
-void PathStore::DropIfEmpty() const {
-  if (IsPathTable(database_, table_.name) &&
-      database_.CountRows(fmt::format("SELECT 1 FROM {} LIMIT 1", quoted_)) == 0) {
-    database_.Execute("DROP TABLE " + quoted_);
+  if (table_.Exists()) {
+    database_.Execute(fmt::format("DELETE FROM {} WHERE note_owner = ?1", table_.Sql()),
+                      {key.group_id});
   }
 }
 
 bool IsPathTable(const Database& database, const std::string& name) {
-  return database.CountRows(fmt::format("SELECT 1 FROM pragma_table_info(?1) WHERE name IN {}",
-                                        sql::kPathTableMarks),
-                            {name}) == 3;
+  return OwnTable(database, {.name = name}, sql::kPathTableMarks).Exists();
 }
 
 }  // namespace trailgate::sqlite

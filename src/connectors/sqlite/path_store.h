@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "connectors/sqlite/database.h"
+#include "connectors/sqlite/own_tables.h"
 #include "db/target.h"
 
 namespace trailgate::sqlite {
@@ -17,12 +18,11 @@ class PathStore {
   [[nodiscard]] PathNote Add(const PathNote& note) const;
   void Delete(const std::string& name) const;
   void DeleteAllOf(const CheckpointKey& key) const;
-  void DropIfEmpty() const;
+  void DropIfEmpty() const { table_.DropIfEmpty(); }
 
  private:
   const Database& database_;
-  TableName table_;
-  std::string quoted_;
+  OwnTable table_;
 };
 
 [[nodiscard]] bool IsPathTable(const Database& database, const std::string& name);

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "connectors/sqlite/sqlite_target.h"
+#include "connectors/sqlite/database.h"
 
 namespace trailgate::sqlite {
 
 DatabaseProfile ReadProfile(const DatabaseAddress& address) {
-  const std::string path = sqlite::OpenSession(address)->Facts().name;
+  const std::string path = OpenDatabase(address).Path();
   struct stat file = {};
   if (stat(path.c_str(), &file) != 0) {
     throw SystemError("examine", path);
@@ -17,7 +17,7 @@ DatabaseProfile ReadProfile(const DatabaseAddress& address) {
 }
 
 std::optional<std::filesystem::path> FileOf(const DatabaseAddress& address) {
-  return address.url.substr(address.url.find(':') + 1);
+  return PathOf(address);
 }
 
 }  // namespace trailgate::sqlite

@@ -97,7 +97,7 @@ bool Rebuild::CanBeAdded(std::size_t column) const {
 
 // What follows its name. Empty if that stays as it is.
 std::optional<std::string> Rebuild::Redefined(const sql::PresentTable::Column& was) const {
-  sql::ColumnText text(was.sql, kStoredSyntax);
+  sql::ColumnText text(was.sql, kSqlDialect);
   const std::string before = text.Sql();
   if (DropsPrimaryKey()) {
     text.Remove({"primary"});
@@ -115,8 +115,8 @@ std::optional<std::string> Rebuild::Redefined(const sql::PresentTable::Column& w
     const std::string wanted = DefaultClause(column);
     if (how.sets_default &&
         !sql::IsSameDefault(was.default_sql,
-                            sql::ColumnText(wanted, kStoredSyntax).Argument("default"),
-                            kStoredSyntax)) {
+                            sql::ColumnText(wanted, kSqlDialect).Argument("default"),
+                            kSqlDialect)) {
       text.Remove({"default"});
       text.Insert("default", wanted);
     }
@@ -150,7 +150,7 @@ std::string Rebuild::CreateSql() const {
   parts.reserve(table_.columns.size());
   for (const sql::PresentTable::Column& was : table_.columns) {
     parts.push_back(QuotedName(was.name) +
-                    Redefined(was).value_or(sql::ColumnText(was.sql, kStoredSyntax).Sql()));
+                    Redefined(was).value_or(sql::ColumnText(was.sql, kSqlDialect).Sql()));
   }
   for (std::size_t place = 0; place < change_.columns.size(); ++place) {
     if (change_.columns[place].was == nullptr) {

@@ -16,10 +16,6 @@ namespace {
 // The SQL that stands for each value: a parameter or a literal.
 using Operands = std::span<const std::string>;
 
-const SqliteTable& TableOf(const WriteShape& shape) {
-  return dynamic_cast<const SqliteTable&>(*shape.table);
-}
-
 // "a", "b"
 std::string ColumnList(const SqliteTable& table, const std::vector<WrittenColumn>& columns) {
   std::vector<std::string> names;

@@ -12,7 +12,7 @@
 namespace trailgate::sqlite {
 
 RowStatement::RowStatement(const Database& database, std::shared_ptr<const WriteShape> shape)
-    : shape_(std::move(shape)), table_(dynamic_cast<const SqliteTable&>(*shape_->table)) {
+    : shape_(std::move(shape)), table_(TableOf(*shape_)) {
   if (shape_->operation != Operation::kInsert) {
     update_or_delete_.emplace(database, UpdateOrDeleteSql(*shape_));
   }

@@ -16,8 +16,6 @@
 namespace trailgate::sqlite {
 namespace {
 
-constexpr sql::SqlSyntax kDialect{.has_bracketed_names = true};
-
 // SQLite takes even a string for a table's name, and has no user's functions to look through.
 std::optional<std::vector<TableName>> TablesRead(const Database& database,
                                                  const std::vector<sql::SqlToken>& tokens) {
@@ -153,7 +151,7 @@ std::unique_ptr<PreparedCall> SqliteSession::Prepare(const SqlCall& call) {
                 "write SQLEXEC (ID name, QUERY '...') instead", call.where);
   }
   try {
-    return std::make_unique<SqliteCall>(database_, call, sql::ReadUserQuery(call, kDialect, '?'),
+    return std::make_unique<SqliteCall>(database_, call, sql::ReadUserQuery(call, kSqlDialect, '?'),
                                         commits_);
   } catch (const StatementFailure& failure) {
     throw RejectedSql(failure, call.where);
@@ -161,7 +159,7 @@ std::unique_ptr<PreparedCall> SqliteSession::Prepare(const SqlCall& call) {
 }
 
 void SqliteSession::Execute(const std::string& sql, const Location& where) {
-  std::vector<sql::SqlToken> tokens = sql::Tokenize(sql, kDialect, where);
+  std::vector<sql::SqlToken> tokens = sql::Tokenize(sql, kSqlDialect, where);
   sql::ReplaceDual(tokens);
   if (database_.HasWrites()) {
     throw std::logic_error("a standalone statement was run inside a transaction");

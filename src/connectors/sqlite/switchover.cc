@@ -1,13 +1,13 @@
 #include "connectors/sqlite/switchover.h"
 
 #include <fmt/core.h>
-#include <sqlite3.h>
 
 #include <algorithm>
 #include <array>
 
 #include "base/text.h"
 #include "connectors/sqlite/capture/source_table.h"
+#include "connectors/sqlite/tables.h"
 
 namespace trailgate::sqlite {
 namespace {
@@ -112,11 +112,7 @@ class SqliteSwitchover final : public Switchover {
   }
 
   [[nodiscard]] bool RemembersNumbers(const TableName& table, const std::string& column) const {
-    int has_autoincrement = 0;
-    database_.ThrowOnFailure(sqlite3_table_column_metadata(
-        database_.Handle(), "main", table.name.c_str(), column.c_str(), nullptr, nullptr, nullptr,
-        nullptr, &has_autoincrement));
-    return has_autoincrement != 0;
+    return ReadColumnMetadata(database_, table.name, column).has_autoincrement;
   }
 
   [[nodiscard]] std::int64_t LastNumber(const TableName& table, const std::string& column) const {

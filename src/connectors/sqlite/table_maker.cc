@@ -65,9 +65,7 @@ class SqliteTableMaker final : public TableMaker {
   void AddForeignKeys(std::span<const NewTable> /*tables*/,
                       std::span<const TablePair> /*copies*/) override {}
 
-  bool HasRows(const TableName& table) override {
-    return database_.CountRows(fmt::format("SELECT 1 FROM {} LIMIT 1", QuotedName(table.name))) > 0;
-  }
+  bool HasRows(const TableName& table) override { return database_.HasRows(table.name); }
 
   void Alter(const TableName& /*table*/, const std::string& sql) override {
     database_.Execute(sql);

@@ -9,8 +9,6 @@
 
 namespace trailgate::sqlite {
 
-inline constexpr sql::SqlSyntax kStoredSyntax{.has_bracketed_names = true};
-
 // A table's CREATE TABLE, taken apart.
 struct TableText {
   struct Constraint {

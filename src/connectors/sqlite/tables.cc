@@ -14,15 +14,6 @@
 namespace trailgate::sqlite {
 namespace {
 
-bool HasBinaryCollation(const Database& database, const std::string& table,
-                        const std::string& column) {
-  const char* collation = nullptr;
-  database.ThrowOnFailure(sqlite3_table_column_metadata(database.Handle(), "main", table.c_str(),
-                                                        column.c_str(), nullptr, &collation,
-                                                        nullptr, nullptr, nullptr));
-  return EqualsIgnoreCase(collation, "BINARY");
-}
-
 void ReadColumns(const Database& database, SqliteTable& table) {
   Statement query(database,
                   R"(SELECT name, type, "notnull", pk, hidden FROM pragma_table_xinfo(?1))",
@@ -39,8 +30,10 @@ void ReadColumns(const Database& database, SqliteTable& table) {
     column.nullable = query.Integer(2) == 0 && key_rank == 0;
     column.declared = DeclaredType(column.type.native);
     column.generated = query.Integer(4) != 0;
-    column.compares_exactly = affinity != Affinity::kNumeric && affinity != Affinity::kReal &&
-                              HasBinaryCollation(database, table.name.name, column.name);
+    column.compares_exactly =
+        affinity != Affinity::kNumeric && affinity != Affinity::kReal &&
+        EqualsIgnoreCase(ReadColumnMetadata(database, table.name.name, column.name).collation,
+                         "BINARY");
     table.columns.push_back(std::move(column));
     table.affinities.push_back(affinity);
   }
@@ -98,6 +91,16 @@ std::string UnhiddenRowidName(const SqliteTable& table) {
 }
 
 }  // namespace
+
+ColumnMetadata ReadColumnMetadata(const Database& database, const std::string& table,
+                                  const std::string& column) {
+  const char* collation = nullptr;
+  int has_autoincrement = 0;
+  database.ThrowOnFailure(sqlite3_table_column_metadata(database.Handle(), "main", table.c_str(),
+                                                        column.c_str(), nullptr, &collation,
+                                                        nullptr, nullptr, &has_autoincrement));
+  return {collation, has_autoincrement != 0};
+}
 
 std::vector<ListedTable> ListOrdinaryTables(const Database& database) {
   // The pragma answers from what this connection last saw, and a real query brings that up to date.

@@ -11,6 +11,7 @@
 #include "connectors/sqlite/database.h"
 #include "connectors/sqlite/stored_value.h"
 #include "db/catalog.h"
+#include "db/write_plan.h"
 
 namespace trailgate::sqlite {
 
@@ -29,6 +30,19 @@ struct SqliteTable : TargetTable {
   // Of the file, when this was read.
   std::int64_t schema_version = 0;
 };
+
+[[nodiscard]] inline const SqliteTable& TableOf(const WriteShape& shape) {
+  return dynamic_cast<const SqliteTable&>(*shape.table);
+}
+
+// What no pragma shows of a column.
+struct ColumnMetadata {
+  std::string collation;
+  bool has_autoincrement = false;
+};
+
+[[nodiscard]] ColumnMetadata ReadColumnMetadata(const Database& database, const std::string& table,
+                                                const std::string& column);
 
 // Ordinary tables: no views or virtual tables, and none of SQLite's own or of capture's.
 [[nodiscard]] std::vector<ListedTable> ListOrdinaryTables(const Database& database);

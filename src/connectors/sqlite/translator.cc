@@ -68,7 +68,7 @@ void SqliteTranslator::CreateLike(const sql::PresentTable& model) {
   std::vector<std::string> parts;
   parts.reserve(model.columns.size());
   for (const sql::PresentTable::Column& column : model.columns) {
-    sql::ColumnText rest(column.sql, kStoredSyntax);
+    sql::ColumnText rest(column.sql, kSqlDialect);
     rest.Remove({"references"});
     parts.push_back(QuotedName(column.name) + rest.Sql());
   }

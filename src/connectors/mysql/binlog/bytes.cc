@@ -54,4 +54,9 @@ void AppendPacked(std::string& out, std::uint64_t number) {
   }
 }
 
+void AppendPackedString(std::string& out, std::string_view text) {
+  AppendPacked(out, text.size());
+  out += text;
+}
+
 }  // namespace trailgate::mysql::binlog

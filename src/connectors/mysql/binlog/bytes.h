@@ -62,6 +62,7 @@ class Bytes {
 
 void AppendLittle(std::string& out, std::uint64_t number, std::size_t width);
 void AppendPacked(std::string& out, std::uint64_t number);
+void AppendPackedString(std::string& out, std::string_view text);
 
 [[nodiscard]] constexpr std::size_t BitmapBytes(std::size_t bits) {
   return (bits + 7) / 8;

@@ -4,16 +4,10 @@
 #include <charconv>
 
 #include "base/text.h"
+#include "connectors/mysql/scanning.h"
 
 namespace trailgate::mysql::binlog {
 namespace {
-
-// Removes the text up to and including the first `separator`, and returns what was before it.
-std::string_view TakeUntil(std::string_view& text, char separator) {
-  const std::string_view part = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(part.size() + 1, text.size()));
-  return part;
-}
 
 std::uint64_t LeadingNumber(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \n"), text.size()));
@@ -111,8 +105,7 @@ std::string GtidSet::ForMysqlRequest() const {
 void GtidSet::AppendTo(std::string& token) const {
   AppendPacked(token, ranges_.size());
   for (const auto& [origin, ranges] : ranges_) {
-    AppendPacked(token, origin.size());
-    token += origin;
+    AppendPackedString(token, origin);
     AppendPacked(token, ranges.size());
     for (const Range& range : ranges) {
       AppendPacked(token, range.first);

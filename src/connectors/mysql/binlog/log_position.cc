@@ -66,8 +66,7 @@ std::vector<MariaGtid> LogPosition::LastOfEachDomain() const {
 void LogPosition::AppendToken(std::string& token, std::string_view notes) const {
   if (!notes.empty()) {
     token += kNotesMark;
-    AppendPacked(token, notes.size());
-    token += notes;
+    AppendPackedString(token, notes);
   }
   token += kTokenKind;
   token += static_cast<char>(naming);

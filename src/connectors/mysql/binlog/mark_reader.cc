@@ -91,10 +91,8 @@ std::string MarkReader::Save() const {
   for (const Awaited& one : awaited_) {
     AppendPacked(saved, one.session);
     AppendPacked(saved, one.seconds);
-    AppendPacked(saved, one.mark.size());
-    saved += one.mark;
-    AppendPacked(saved, one.unproven_in.size());
-    saved += one.unproven_in;
+    AppendPackedString(saved, one.mark);
+    AppendPackedString(saved, one.unproven_in);
   }
   return saved;
 }

@@ -1,7 +1,6 @@
 #include "connectors/mysql/capture/catalog_outline.h"
 
 #include <fmt/core.h>
-#include <mysqld_error.h>
 
 #include "connectors/mysql/capture/source_catalog.h"
 #include "connectors/mysql/capture/unlogged_cascades.h"
@@ -65,15 +64,7 @@ ddl::OutlineDatabase ReadOutline(Connection& connection, const std::string& data
 
 // REFERENTIAL_CONSTRAINTS shows nothing to a login that may only SELECT.
 std::vector<ddl::OutlineKey> ReadForeignKeys(Connection& connection, const TableName& child) {
-  const Result result = connection.Try("SHOW CREATE TABLE " + Identifier(child));
-  if (result.Why().number == ER_NO_SUCH_TABLE || result.Why().number == ER_BAD_DB_ERROR ||
-      result.Why().IsDenial()) {
-    return {};
-  }
-  if (result.Failed()) {
-    throw result.Why().ToError();
-  }
-  const CreateTableText text = ParseCreateTable(result.First().At(1).Text(), child);
+  const CreateTableText text = ParseCreateTable(ShowCreateTableIfVisible(connection, child), child);
   std::vector<ddl::OutlineKey> keys;
   keys.reserve(text.foreign_keys.size());
   for (const auto& [link, columns] : text.foreign_keys) {

@@ -1,6 +1,7 @@
 #include "connectors/mysql/capture/charsets.h"
 
 #include <fmt/core.h>
+#include "connectors/mysql/catalog.h"
 
 namespace trailgate::mysql {
 
@@ -21,12 +22,7 @@ const binlog::Charset& Charsets::Named(const std::string& name) {
 const binlog::Charset& Charsets::OfCollation(std::uint32_t collation) {
   const binlog::Charset*& charset = by_collation_[collation];
   if (charset == nullptr) {
-    // From 10.10, MariaDB has collations that are shared by several sets.
-    const bool shares = connection_.IsMariaDb() && connection_.Version() >= 101000;
-    const Result result = connection_.Execute(
-        fmt::format("SELECT CHARACTER_SET_NAME FROM information_schema.{} WHERE ID = {}",
-                    shares ? "COLLATION_CHARACTER_SET_APPLICABILITY" : "COLLATIONS", collation));
-    charset = &Named(result.First().Text("CHARACTER_SET_NAME"));
+    charset = &Named(FindCollation(connection_, collation).charset);
   }
   return *charset;
 }

@@ -47,8 +47,7 @@ bool LiveServer::MayCapture(const std::string& database) {
 // server's default counts only while the table bears it out.
 bool LiveServer::DefaultsToInnoDb(const TableName& table) {
   const std::string engine = ReadGlobal(connection_, "default_storage_engine");
-  return engine == "InnoDB" ||
-         Ask("SELECT ENGINE FROM information_schema.TABLES WHERE " + IsTableSql(table)) != engine;
+  return engine == "InnoDB" || ReadTableFact(connection_, table, "ENGINE") != engine;
 }
 
 std::string LiveServer::CollationOfDatabase(const std::string& database) {
@@ -60,11 +59,7 @@ std::string LiveServer::CollationOfCharset(const std::string& charset) {
 }
 
 std::string LiveServer::CollationNumbered(std::uint32_t number) {
-  // From 10.10, MariaDB has collations that are shared by several sets.
-  const bool shares = IsMariaDb() && Version() >= 101000;
-  return Ask(fmt::format("SELECT {}COLLATION_NAME FROM information_schema.{} WHERE ID = {}",
-                         shares ? "FULL_" : "",
-                         shares ? "COLLATION_CHARACTER_SET_APPLICABILITY" : "COLLATIONS", number));
+  return FindCollation(connection_, number).name;
 }
 
 // Given a string, MySQL would answer with six digits after the point.
@@ -79,9 +74,7 @@ std::string LiveServer::ConvertTime(const std::string& time, const std::string& 
 
 std::string LiveServer::Ask(const std::string& sql) {
   const Result result = connection_.Try(sql);
-  if (result.Why().IsTransient()) {
-    throw result.Why().ToError();
-  }
+  result.ThrowIfTransient();
   return result.Failed() || result.Empty() ? "" : std::string(result.First().At(0).Text());
 }
 

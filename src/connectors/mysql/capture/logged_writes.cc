@@ -53,11 +53,7 @@ bool MayCallStoredFunction(const binlog::LoggedStatement& write, Connection& con
 }
 
 void RequireNoTriggers(const TableName& table, Connection& connection) {
-  const Result triggers =
-      connection.Execute(fmt::format("SELECT 1 FROM information_schema.TRIGGERS "
-                                     "WHERE EVENT_OBJECT_SCHEMA = {} AND EVENT_OBJECT_TABLE = {}",
-                                     Literal(table.schema), Literal(table.name)));
-  if (!triggers.Empty()) {
+  if (!ListTriggers(connection, table).Empty()) {
     throw LoggedAsStatement(
         fmt::format("a change to {}, whose triggers may touch captured tables,", ToString(table)));
   }

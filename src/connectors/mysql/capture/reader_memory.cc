@@ -37,8 +37,7 @@ std::string ReaderMemory::Save() const {
   std::string saved;
   if (!awaited_marks.empty()) {
     binlog::AppendPacked(saved, kMarksFollow);
-    binlog::AppendPacked(saved, awaited_marks.size());
-    saved += awaited_marks;
+    binlog::AppendPackedString(saved, awaited_marks);
   }
   if (vacated_.empty() && outline_version == 0 && first_outline.empty()) {
     return saved;

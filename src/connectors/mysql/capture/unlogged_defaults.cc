@@ -64,9 +64,7 @@ std::optional<Value> ReadFixedDefault(Connection& connection, const TableName& t
       fmt::format("SELECT {0} FROM (SELECT DEFAULT(t.{1}) AS {1} FROM (SELECT 1) AS one "
                   "LEFT JOIN {2} AS t ON TRUE LIMIT 1) AS defaults",
                   selected.Sql(), Identifier(column.name), Identifier(table)));
-  if (result.Failed() && result.Why().IsTransient()) {
-    throw result.Why().ToError();
-  }
+  result.ThrowIfTransient();
   // In an empty table, DEFAULT() is NULL for a column that cannot be.
   if (result.Failed() || (!column.nullable && result.First().At(0).IsNull())) {
     const std::optional<std::string> literal = CatalogDefaultSql(column);

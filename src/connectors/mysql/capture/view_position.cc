@@ -154,8 +154,7 @@ class ViewPlacer {
       if (!std::exchange(has_warned_, true)) {
         log_.Warning(
             "A snapshot is waiting for a moment without commits, as the busy tables have no keys "
-            "that "
-            "tell where it stands. With RELOAD granted, it would take a brief lock instead.");
+            "that tell where it stands. With RELOAD granted, it would take a brief lock instead.");
       }
       return std::nullopt;
     }

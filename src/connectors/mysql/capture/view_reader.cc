@@ -38,9 +38,7 @@ void ViewReader::StartOpening() {
 
 void ViewReader::FinishOpening() {
   while (const std::optional<Result> result = connection_.NextResult()) {
-    if (result->Failed()) {
-      throw result->Why().ToError();
-    }
+    result->ThrowIfFailed();
   }
 }
 

@@ -6,15 +6,10 @@
 
 #include "base/text.h"
 #include "connectors/mysql/ddl/lexer.h"
+#include "connectors/mysql/scanning.h"
 
 namespace trailgate::mysql::ddl {
 namespace {
-
-std::string_view TakeWord(std::string_view& words) {
-  const std::string_view word = words.substr(0, words.find(' '));
-  words.remove_prefix(std::min(word.size() + 1, words.size()));
-  return word;
-}
 
 int DepthChange(const Token& token) {
   return static_cast<int>(token.IsOneOf("(")) - static_cast<int>(token.IsOneOf(")"));
@@ -28,7 +23,7 @@ bool Token::IsOneOf(std::string_view list) const {
 
 bool IsAmong(std::string_view word, std::string_view list) {
   while (!list.empty()) {
-    if (EqualsIgnoreCase(TakeWord(list), word)) {
+    if (EqualsIgnoreCase(TakeUntil(list, ' '), word)) {
       return true;
     }
   }
@@ -49,7 +44,7 @@ const Token& Cursor::Peek(std::size_t ahead) const {
 
 bool Cursor::IsAt(std::string_view phrase) const {
   for (std::size_t ahead = 0; !phrase.empty(); ++ahead) {
-    if (!Peek(ahead).IsOneOf(TakeWord(phrase))) {
+    if (!Peek(ahead).IsOneOf(TakeUntil(phrase, ' '))) {
       return false;
     }
   }

@@ -165,11 +165,7 @@ std::string ReadPartitioning(Cursor& in, const Session& session) {
 }
 
 std::string NamesSql(const std::vector<std::string>& names) {
-  std::string sql;
-  for (const std::string& name : names) {
-    sql.append(sql.empty() ? "(" : ", ").append(Identifier(name));
-  }
-  return sql + ")";
+  return "(" + IdentifierList(names) + ")";
 }
 
 bool IsAsciiText(std::string_view text) {

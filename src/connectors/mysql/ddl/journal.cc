@@ -61,7 +61,7 @@ DdlJournal::DdlJournal(Connection& connection, const TableName& checkpoint_table
              "('group_key', 'ddl_csn', 'table_digest')") {}
 
 std::optional<DdlJournal::Entry> DdlJournal::Read(const CheckpointKey& key) const try {
-  if (!table_.IsOurs().value_or(false)) {
+  if (!table_.Exists()) {
     return std::nullopt;
   }
   const Result result = table_.Run("SELECT * " + table_.FromRowsSql(key));
@@ -86,10 +86,7 @@ std::optional<DdlJournal::Entry> DdlJournal::Read(const CheckpointKey& key) cons
 }
 
 void DdlJournal::Write(const CheckpointKey& key, const Entry& entry) const {
-  const std::optional<bool> is_ours = table_.IsOurs();
-  if (!is_ours) {
-    table_.Create(kJournalColumns);
-  } else if (!*is_ours) {
+  if (!table_.Provide(kJournalColumns)) {
     throw Error(ErrorCode::kInUse,
                 fmt::format("table {} exists and is not Trailgate's record of schema changes",
                             ToString(table_.Name())),
@@ -104,14 +101,8 @@ void DdlJournal::Write(const CheckpointKey& key, const Entry& entry) const {
 }
 
 void DdlJournal::Forget(const CheckpointKey& key, Csn csn) const {
-  if (table_.IsOurs().value_or(false)) {
+  if (table_.Exists()) {
     table_.Run(fmt::format("DELETE {} AND ddl_csn <= {}", table_.FromRowsSql(key), csn));
-  }
-}
-
-void DdlJournal::DropIfEmpty() const {
-  if (table_.IsOurs().value_or(false) && !table_.HasRows()) {
-    table_.Drop();
   }
 }
 

@@ -43,7 +43,7 @@ class DdlJournal {
 
   // Deletes the entry, unless it is of a change after `csn`.
   void Forget(const CheckpointKey& key, Csn csn) const;
-  void DropIfEmpty() const;
+  void DropIfEmpty() const { table_.DropIfEmpty(); }
 
  private:
   OwnTable table_;

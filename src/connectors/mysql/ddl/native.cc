@@ -42,9 +42,7 @@ class NativeRenderer {
   // If the table is missing, the statement itself says so.
   void ReadCopy() {
     const Result shown = target_.Try("SHOW CREATE TABLE " + Identifier(table_));
-    if (shown.Why().IsTransient()) {
-      throw shown.Why().ToError();
-    }
+    shown.ThrowIfTransient();
     if (!shown.Failed()) {
       copy_ = ParseCreateTable(shown.First().At(1).Text(), table_);
     }

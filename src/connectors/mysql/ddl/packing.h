@@ -15,10 +15,7 @@ concept PackedAsNumber = std::is_integral_v<T> || std::is_enum_v<T>;
 
 class Packer {
  public:
-  void operator()(const std::string& text) {
-    binlog::AppendPacked(bytes, text.size());
-    bytes += text;
-  }
+  void operator()(const std::string& text) { binlog::AppendPackedString(bytes, text); }
   void operator()(PackedAsNumber auto number) {
     binlog::AppendPacked(bytes, static_cast<std::uint64_t>(number));
   }

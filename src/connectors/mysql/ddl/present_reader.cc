@@ -1,7 +1,6 @@
 #include "connectors/mysql/ddl/present_reader.h"
 
 #include <fmt/core.h>
-#include <mysqld_error.h>
 #include <xxhash.h>
 
 #include "base/text.h"
@@ -15,8 +14,7 @@ namespace trailgate::mysql {
 namespace {
 
 CreateTableText ShownDefinition(Connection& connection, const TableName& table) {
-  const Result shown = connection.Execute("SHOW CREATE TABLE " + Identifier(table));
-  return ParseCreateTable(shown.First().At(1).Text(), table);
+  return ParseCreateTable(ShowCreateTable(connection, table), table);
 }
 
 sql::PresentTable::Link ShownLink(const TableName& table, const CreateTableText::ForeignKey& key) {
@@ -49,10 +47,8 @@ void AddPresentParts(Connection& connection, const std::vector<CatalogColumn>& c
 }  // namespace
 
 std::optional<sql::PresentTable> ReadPresentTable(Connection& connection, const TableName& name) {
-  for (const std::string_view own : {"mysql", "sys", "information_schema", "performance_schema"}) {
-    if (EqualsIgnoreCase(name.schema, own)) {
-      throw sql::ReservedTable(name);
-    }
+  if (IsServersOwn(LowerCase(name.schema))) {
+    throw sql::ReservedTable(name);
   }
   const Result found = connection.Execute(
       "SELECT TABLE_TYPE, TABLE_COMMENT FROM information_schema.TABLES WHERE " + IsTableSql(name));
@@ -103,23 +99,12 @@ void AddInboundLinks(Connection& connection, sql::PresentTable& table) {
   }
 }
 
-std::string ReadTableComment(Connection& connection, const TableName& table) {
-  const Result found = connection.Execute(
-      "SELECT TABLE_COMMENT FROM information_schema.TABLES WHERE " + IsTableSql(table));
-  return found.First().Text("TABLE_COMMENT");
-}
-
 std::string DigestOfTable(Connection& connection, const TableName& table) {
-  const Result shown = connection.Try("SHOW CREATE TABLE " + Identifier(table));
-  const Failure& why = shown.Why();
-  // The statement that follows is then refused too, in words that name the privilege.
-  if (why.number == ER_NO_SUCH_TABLE || why.number == ER_BAD_DB_ERROR || why.IsDenial()) {
+  std::string text = ShowCreateTableIfVisible(connection, table);
+  // If it is hidden, the statement that follows is refused in words that name the privilege.
+  if (text.empty()) {
     return "none";
   }
-  if (shown.Failed()) {
-    throw why.ToError();
-  }
-  std::string text(shown.First().At(1).Text());
   // Inserts and restarts move the counter.
   constexpr std::string_view kCounter = " AUTO_INCREMENT=";
   if (const std::size_t at = text.find(kCounter, text.find("\n) ")); at != std::string::npos) {

@@ -15,8 +15,6 @@ namespace trailgate::mysql {
 // Those that other tables have to it. MariaDB opens every table to find them.
 void AddInboundLinks(Connection& connection, sql::PresentTable& table);
 
-[[nodiscard]] std::string ReadTableComment(Connection& connection, const TableName& table);
-
 // Changes with the table's definition and with nothing else, also when the table comes or goes.
 [[nodiscard]] std::string DigestOfTable(Connection& connection, const TableName& table);
 

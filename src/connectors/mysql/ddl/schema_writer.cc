@@ -204,9 +204,7 @@ std::optional<Failure> MySqlSchemaWriter::Run(const Job& job, const sql::DdlStat
   if (!statement.after.empty()) {
     connection_.Execute(statement.after);
   }
-  if (result.Why().IsTransient()) {
-    throw result.Why().ToError();
-  }
+  result.ThrowIfTransient();
   return result.Failed() ? std::optional(result.Why()) : std::nullopt;
 }
 

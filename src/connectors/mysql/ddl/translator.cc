@@ -161,7 +161,8 @@ sql::DdlStatement& MySqlTranslator::AddChange(const sql::PresentTable& table,
   const std::string name = Identifier(Name());
   const std::size_t at = statement.find(name);
   if (ReusesAColumnName(Given().ddl, table) && at != std::string::npos) {
-    const std::string comment = "COMMENT = " + Literal(ReadTableComment(connection_, Name()));
+    const std::string comment =
+        "COMMENT = " + Literal(ReadTableFact(connection_, Name(), "TABLE_COMMENT"));
     Add(fmt::format("ALTER TABLE {} COMMENT = 'Trailgate is renaming its columns'", name)).undo =
         fmt::format("ALTER TABLE {} {}", name, comment);
     statement.insert(at + name.size(), " " + comment + ",");

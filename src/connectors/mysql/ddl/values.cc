@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "connectors/mysql/binlog/number_text.h"
+#include "connectors/mysql/scanning.h"
 #include "connectors/mysql/types.h"
 #include "model/number_text.h"
 
@@ -42,13 +43,6 @@ bool IsCurrentTime(Tokens tokens, const ColumnType& type) {
          (tokens.size() < 4 || tokens[2].text == std::to_string(type.scale));
 }
 
-// `pattern` has a 9 for each digit.
-bool Resembles(std::string_view text, std::string_view pattern) {
-  return std::ranges::equal(text, pattern, [](char one, char wanted) {
-    return wanted == '9' ? one >= '0' && one <= '9' : one == wanted;
-  });
-}
-
 Text FixedPoint(const std::string& text, std::int64_t scale) {
   constexpr std::int64_t kMostDigits = 65;
   const std::optional<NumberText> number = ParseNumber(text);
@@ -74,7 +68,7 @@ Text IntegerValue(const Token& literal, const std::string& base) {
     return base == "bit" ? Text(std::to_string(number)) : std::nullopt;
   }
   if ((base == "bit" && literal.kind == Token::Kind::kString) ||
-      (base == "year" && !Resembles(literal.text, "9999"))) {
+      (base == "year" && !HasShape(literal.text, "0000"))) {
     return std::nullopt;
   }
   return FixedPoint(literal.text, 0);
@@ -134,21 +128,21 @@ Text BytesValue(const Token& literal, const ColumnType& type) {
 // With all the digits of its column, and still in the session's zone.
 Text TimeValue(std::string text, const ColumnType& type) {
   if (type.logical == LogicalType::kDate) {
-    return Resembles(text, "9999-99-99") ? Text(text) : std::nullopt;
+    return HasShape(text, "0000-00-00") ? Text(text) : std::nullopt;
   }
-  if (Resembles(text, "9999-99-99")) {
+  if (HasShape(text, "0000-00-00")) {
     text += " 00:00:00";
   }
   const std::string pattern =
-      fmt::format("{}99:99:99{}{}", type.logical == LogicalType::kTime ? "" : "9999-99-99 ",
-                  type.scale > 0 ? "." : "", std::string(std::clamp(type.scale, 0, 6), '9'));
+      fmt::format("{}00:00:00{}{}", type.logical == LogicalType::kTime ? "" : "0000-00-00 ",
+                  type.scale > 0 ? "." : "", std::string(std::clamp(type.scale, 0, 6), '0'));
   if (type.scale > 0 && text.find('.') == std::string::npos) {
     text += '.';
   }
   if (text.find('.') != std::string::npos && text.size() < pattern.size()) {
     text.resize(pattern.size(), '0');
   }
-  return Resembles(text, pattern) ? Text(text) : std::nullopt;
+  return HasShape(text, pattern) ? Text(text) : std::nullopt;
 }
 
 // As the catalog would show it.

@@ -20,14 +20,6 @@ constexpr std::int32_t kMostKeyCharacters = 760;
 
 constexpr std::ptrdiff_t kMostNameCharacters = 64;
 
-std::string NameListSql(const std::vector<std::string>& names) {
-  std::string list;
-  for (const std::string& name : names) {
-    list += (list.empty() ? "" : ", ") + Identifier(name);
-  }
-  return list;
-}
-
 }  // namespace
 
 bool IsStorableName(const std::string& name) {
@@ -187,7 +179,7 @@ sql::PresentTable::Link LinkFor(const TableMaker::NewTable& table,
 
 std::string SpareLinkName(const sql::PresentTable::Link& link, const std::string& wanted) {
   return sql::SpareName(fmt::format("{}_fkey", link.table.name),
-                        NameListSql(link.columns) + Identifier(link.parent) + wanted);
+                        IdentifierList(link.columns) + Identifier(link.parent) + wanted);
 }
 
 bool ChooseLinkName(Connection& connection, sql::PresentTable::Link& link) {
@@ -204,8 +196,8 @@ bool ChooseLinkName(Connection& connection, sql::PresentTable::Link& link) {
 
 std::string AddLinkSql(const sql::PresentTable::Link& link) {
   return fmt::format("ALTER TABLE {} ADD CONSTRAINT {} FOREIGN KEY ({}) REFERENCES {} ({}){}",
-                     Identifier(link.table), Identifier(link.name), NameListSql(link.columns),
-                     Identifier(link.parent), NameListSql(link.parent_columns), link.rules);
+                     Identifier(link.table), Identifier(link.name), IdentifierList(link.columns),
+                     Identifier(link.parent), IdentifierList(link.parent_columns), link.rules);
 }
 
 }  // namespace trailgate::mysql

@@ -88,14 +88,11 @@ class MySqlDefinitionReader final : public DefinitionReader {
     table->name = name;
     table->dialect = Dialect::kMysql;
     table->is_from_mariadb = connection_.IsMariaDb();
-    const Result shown = connection_.Execute("SHOW CREATE TABLE " + Identifier(name));
-    table->text = ParseCreateTable(shown.First().At(1).Text(), name);
+    table->text = ParseCreateTable(ShowCreateTable(connection_, name), name);
     if (table->text.options.find(" ENGINE=InnoDB") == std::string::npos) {
       // Replicat needs transactions, and InnoDB would refuse another engine's options.
-      const Result stored = connection_.Execute(
-          "SELECT TABLE_COLLATION FROM information_schema.TABLES WHERE " + IsTableSql(name));
-      table->text.options =
-          " ENGINE=InnoDB COLLATE=" + Identifier(stored.First().Text("TABLE_COLLATION"));
+      table->text.options = " ENGINE=InnoDB COLLATE=" +
+                            Identifier(ReadTableFact(connection_, name, "TABLE_COLLATION"));
     }
     const std::vector<CatalogColumn> columns = ReadColumns(connection_, name);
     for (const CatalogColumn& column : columns) {

@@ -192,9 +192,7 @@ class MySqlTableMaker final : public TableMaker {
   }
 
   void Change(const TableName& table, const std::string& sql) {
-    if (const Result result = marks_.Try(sql, table); result.Failed()) {
-      throw result.Why().ToError();
-    }
+    marks_.Try(sql, table).ThrowIfFailed();
   }
 
   void Make(const TableName& table, const std::string& sql) {

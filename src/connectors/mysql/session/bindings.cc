@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "connectors/mysql/types.h"
 
 namespace trailgate::mysql {
 namespace {
@@ -136,10 +137,7 @@ void BoundResult::MakeCanonical() {
     const std::size_t units = std::min(text_.find('.'), text_.size()) - 1;
     text_.erase(0, std::min(text_.find_first_not_of('0'), units));
   } else if (type_ >= LogicalType::kTime && type_ <= LogicalType::kTimestampTz) {
-    if (text_.find('.') != std::string::npos) {
-      text_.resize(text_.find_last_not_of('0') + 1);
-      text_.resize(text_.find_last_not_of('.') + 1);
-    }
+    text_.resize(WithoutIdleZeros(text_).size());
     text_ += type_ == LogicalType::kTimestampTz ? "+00" : "";
   }
 }

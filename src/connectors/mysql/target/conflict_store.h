@@ -12,7 +12,7 @@ class ConflictStore {
   // Between transactions, unless it exists. Returns its name.
   [[nodiscard]] TableName Create() const;
 
-  void DropIfEmpty() const;
+  void DropIfEmpty() const { table_.DropIfEmpty(); }
 
  private:
   OwnTable table_;

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "connectors/mysql/scanning.h"
 #include "model/number_text.h"
 
 namespace trailgate::mysql {
@@ -81,12 +82,9 @@ Misfit AppendFloat(std::string& sql, std::string_view text) {
   return {};
 }
 
-// Removes what `text` starts with if it has this shape, in which 0 stands for any digit.
+// Removes what `text` starts with if it has this shape.
 bool TakeShape(std::string_view& text, std::string_view shape) {
-  const auto fits = [](char given, char wanted) {
-    return wanted == '0' ? absl::ascii_isdigit(given) : given == wanted;
-  };
-  const bool matches = std::ranges::equal(text.substr(0, shape.size()), shape, fits);
+  const bool matches = HasShape(text.substr(0, shape.size()), shape);
   text.remove_prefix(matches ? shape.size() : 0);
   return matches;
 }
@@ -146,11 +144,9 @@ bool HasOnlyLabels(std::string_view text, const ColumnFacts& facts) {
     return std::ranges::count(facts.labels, text) != 0;
   }
   while (!text.empty()) {
-    const std::string_view label = text.substr(0, text.find(','));
-    if (std::ranges::count(facts.labels, label) == 0) {
+    if (std::ranges::count(facts.labels, TakeUntil(text, ',')) == 0) {
       return false;
     }
-    text.remove_prefix(std::min(label.size() + 1, text.size()));
   }
   return true;
 }

@@ -11,7 +11,7 @@ LoadStore::LoadStore(Connection& connection, const TableName& checkpoint_table)
       table_(connection, sql::LoadTableOf(checkpoint_table), sql::kLoadTableMarks) {}
 
 std::vector<TableLoad> LoadStore::Read(const CheckpointKey& key) const {
-  if (!table_.IsOurs().value_or(false)) {
+  if (!table_.Exists()) {
     return {};
   }
   const Result result =
@@ -52,14 +52,8 @@ void LoadStore::Write(const CheckpointKey& key, std::span<const TablePair> ended
 }
 
 void LoadStore::Delete(const CheckpointKey& key) const {
-  if (table_.IsOurs().value_or(false)) {
+  if (table_.Exists()) {
     table_.DeleteRows(key);
-  }
-}
-
-void LoadStore::DropIfEmpty() const {
-  if (table_.IsOurs().value_or(false) && !table_.HasRows()) {
-    table_.Drop();
   }
 }
 

@@ -19,7 +19,7 @@ class LoadStore {
              std::span<const TableLoad> loads) const;
 
   void Delete(const CheckpointKey& key) const;
-  void DropIfEmpty() const;
+  void DropIfEmpty() const { table_.DropIfEmpty(); }
 
  private:
   Connection& connection_;

@@ -83,10 +83,7 @@ void MarkWriter::Open(const OwnTable& table) {
   if (!MayBeLogged(connection_, table.Name().schema)) {
     throw Error(ErrorCode::kPermissionDenied, "the server does not log that database");
   }
-  const std::optional<bool> is_ours = table.IsOurs();
-  if (!is_ours) {
-    table.Create(binlog::kMarkColumns);
-  } else if (!*is_ours) {
+  if (!table.Provide(binlog::kMarkColumns)) {
     throw Error(ErrorCode::kPermissionDenied, "that table is another's");
   }
   const std::string removal =
@@ -155,8 +152,7 @@ DatabaseFacts FactsWithSite(Connection& connection) {
 }
 
 void DropUnprovenMarks(Connection& connection, const TableName& checkpoint_table) {
-  if (const OwnTable table = UnprovenMarks(connection, checkpoint_table);
-      table.IsOurs().value_or(false)) {
+  if (const OwnTable table = UnprovenMarks(connection, checkpoint_table); table.Exists()) {
     table.Drop();
   }
 }

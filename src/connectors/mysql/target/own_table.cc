@@ -21,6 +21,14 @@ std::optional<bool> OwnTable::IsOurs() const {
   return row.Integer("marks") == std::ranges::count(marks_, ',') + 1;
 }
 
+bool OwnTable::Provide(std::string_view body) const {
+  const std::optional<bool> is_ours = IsOurs();
+  if (!is_ours) {
+    Create(body);
+  }
+  return is_ours.value_or(true);
+}
+
 void OwnTable::Create(std::string_view body) const {
   if (!HasDatabase(connection_, name_.schema)) {
     Run("CREATE DATABASE IF NOT EXISTS " + Identifier(name_.schema));
@@ -37,6 +45,12 @@ bool OwnTable::HasRows() const {
 
 void OwnTable::Drop() const {
   Run("DROP TABLE " + Sql());
+}
+
+void OwnTable::DropIfEmpty() const {
+  if (Exists() && !HasRows()) {
+    Drop();
+  }
 }
 
 void OwnTable::DeleteRows(const CheckpointKey& key) const {
@@ -56,9 +70,7 @@ Result OwnTable::Run(const std::string& sql) const {
                 GrantSql(connection_, "CREATE, DROP, SELECT, INSERT, UPDATE, DELETE", Sql()) +
                     "; or name another with CHECKPOINTTABLE");
   }
-  if (result.Failed()) {
-    throw result.Why().ToError();
-  }
+  result.ThrowIfFailed();
   return result;
 }
 

@@ -22,11 +22,16 @@ class OwnTable {
   // Empty if there is no table of this name.
   [[nodiscard]] std::optional<bool> IsOurs() const;
 
+  // Not if another table has its name.
+  [[nodiscard]] bool Exists() const { return IsOurs().value_or(false); }
+  // Creates it unless it exists. Returns false if another table has its name.
+  [[nodiscard]] bool Provide(std::string_view body) const;
   // With its database, unless they exist. This commits.
   void Create(std::string_view body) const;
 
   [[nodiscard]] bool HasRows() const;
   void Drop() const;
+  void DropIfEmpty() const;
   void DeleteRows(const CheckpointKey& key) const;
 
   // FROM the table WHERE a row is this group's.

@@ -10,10 +10,7 @@ PathStore::PathStore(Connection& connection, const TableName& checkpoint_table)
     : table_(connection, sql::PathTableOf(checkpoint_table), sql::kPathTableMarks) {}
 
 std::vector<PathNote> PathStore::Open() const {
-  const std::optional<bool> is_ours = table_.IsOurs();
-  if (!is_ours) {
-    table_.Create(sql::kPathTableBody);
-  } else if (!*is_ours) {
+  if (!table_.Provide(sql::kPathTableBody)) {
     throw sql::NotAPathTable(table_.Name());
   }
   return sql::ReadPathNotes(table_.Run("SELECT * FROM " + table_.Sql()));
@@ -32,15 +29,9 @@ void PathStore::Delete(const std::string& name) const {
 }
 
 void PathStore::DeleteAllOf(const CheckpointKey& key) const {
-  if (table_.IsOurs().value_or(false)) {
+  if (table_.Exists()) {
     table_.Run(
         fmt::format("DELETE FROM {} WHERE note_owner = {}", table_.Sql(), Literal(key.group_id)));
-  }
-}
-
-void PathStore::DropIfEmpty() const {
-  if (table_.IsOurs().value_or(false) && !table_.HasRows()) {
-    table_.Drop();
   }
 }
 

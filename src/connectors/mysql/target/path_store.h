@@ -17,7 +17,7 @@ class PathStore {
   [[nodiscard]] PathNote Add(const PathNote& note) const;
   void Delete(const std::string& name) const;
   void DeleteAllOf(const CheckpointKey& key) const;
-  void DropIfEmpty() const;
+  void DropIfEmpty() const { table_.DropIfEmpty(); }
 
  private:
   OwnTable table_;

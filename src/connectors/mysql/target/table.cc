@@ -19,7 +19,7 @@ constexpr int kFirstWithRowAliases = 80019;
 ColumnFacts::Kind KindOfColumn(const std::string& type) {
   using enum ColumnFacts::Kind;
   static const std::map<std::string, ColumnFacts::Kind> kinds = {
-      {"char", kChar}, {"enum", kEnum}, {"set", kSet}, {"year", kYear}, {"bit", kBit}};
+      {"char", kChar}, {"enum", kEnum}, {"set", kSet}, {"year", kYear}};
   const auto found = kinds.find(type);
   if (found != kinds.end()) {
     return found->second;

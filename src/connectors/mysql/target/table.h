@@ -16,7 +16,7 @@ inline constexpr std::string_view kReplicatVariable = "@trailgate_replicat";
 
 // What the statements for a column need.
 struct ColumnFacts {
-  enum class Kind : std::uint8_t { kPlain, kChar, kLongText, kEnum, kSet, kYear, kBit };
+  enum class Kind : std::uint8_t { kPlain, kChar, kLongText, kEnum, kSet, kYear };
 
   std::string quoted_name;
   Kind kind = Kind::kPlain;

@@ -14,8 +14,6 @@ class Transaction {
  public:
   explicit Transaction(Connection& connection) : connection_(connection) {}
 
-  [[nodiscard]] bool IsOpen() const { return is_open_; }
-
   // The statements that must come before a piece of work, which the caller must now run. They can
   // share its round trip.
   [[nodiscard]] std::vector<std::string_view> Opening(bool guarded) {

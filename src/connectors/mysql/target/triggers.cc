@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "connectors/mysql/catalog.h"
 #include "connectors/mysql/grants.h"
 #include "connectors/mysql/target/table.h"
 #include "connectors/sql/trigger_text.h"
@@ -31,10 +32,7 @@ bool SkipsReplicat(const std::string& body) try {
 }  // namespace
 
 std::vector<std::string> CheckTriggers(Connection& connection, const TableName& table) {
-  const Result result = connection.Execute(
-      fmt::format("SELECT TRIGGER_NAME, ACTION_STATEMENT FROM information_schema.TRIGGERS "
-                  "WHERE EVENT_OBJECT_SCHEMA = {} AND EVENT_OBJECT_TABLE = {}",
-                  Literal(table.schema), Literal(table.name)));
+  const Result result = ListTriggers(connection, table);
   // To a login without the privilege, MySQL shows no trigger, and MariaDB none of its text.
   const bool may_be_hidden =
       result.Empty() ? !connection.IsMariaDb() : result.First().Text("ACTION_STATEMENT").empty();

@@ -34,8 +34,7 @@ bool HasReplicats(const Database& database) {
                        "AND sql LIKE '%note_owner%'");
        table.Next();) {
     if (const std::string name = table.Text(0);
-        IsPathTable(database, name) &&
-        database.CountRows(fmt::format("SELECT 1 FROM {} LIMIT 1", QuotedName(name))) != 0) {
+        IsPathTable(database, name) && database.HasRows(name)) {
       return true;
     }
   }

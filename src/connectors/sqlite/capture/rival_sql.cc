@@ -125,9 +125,8 @@ std::string RivalSql::PinNextVictims() const {
     return {};
   }
   return fmt::format(
-      "UPDATE trailgate_rival SET at = -at WHERE shape = {0} AND at > 0 AND {3} AND EXISTS (SELECT "
-      "1 FROM "
-      "trailgate_rival AS gone WHERE gone.id BETWEEN trailgate_rival.id - {1} AND "
+      "UPDATE trailgate_rival SET at = -at WHERE shape = {0} AND at > 0 AND {3} AND EXISTS "
+      "(SELECT 1 FROM trailgate_rival AS gone WHERE gone.id BETWEEN trailgate_rival.id - {1} AND "
       "trailgate_rival.id + {1} AND gone.shape = {0} AND NOT {2});\n",
       shape_, searches - 1, HasRow({"gone.", &Locator::in_rival}),
       HasRow({"trailgate_rival.", &Locator::in_rival}));
@@ -136,8 +135,8 @@ std::string RivalSql::PinNextVictims() const {
 std::string RivalSql::ClearAway() const {
   return fmt::format(
       "DELETE FROM trailgate_rival WHERE abs(at) <> {0} OR (shape = {1} AND at > 0 AND id < "
-      "(SELECT id FROM "
-      "trailgate_rival WHERE shape = {1} ORDER BY id DESC LIMIT 1 OFFSET {2}) AND {3});\n",
+      "(SELECT id FROM trailgate_rival WHERE shape = {1} ORDER BY id DESC LIMIT 1 OFFSET {2}) "
+      "AND {3});\n",
       kNowSql, shape_, kRivalsKept, HasRow({"trailgate_rival.", &Locator::in_rival}));
 }
 

@@ -1,7 +1,5 @@
 #include "connectors/sqlite/capture/source_table.h"
 
-#include <sqlite3.h>
-
 #include <algorithm>
 
 #include "base/text.h"
@@ -80,25 +78,6 @@ void ReadIndexes(const Database& database, SourceTable& table) {
   }
 }
 
-// No pragma shows it.
-std::string CollationOf(const Database& database, const std::string& table,
-                        const std::string& column) {
-  const char* collation = nullptr;
-  sqlite3_table_column_metadata(database.Handle(), "main", table.c_str(), column.c_str(), nullptr,
-                                &collation, nullptr, nullptr, nullptr);
-  return collation != nullptr ? collation : "BINARY";
-}
-
-bool HasAutoincrement(const Database& database, const SourceTable& table) {
-  int has = 0;
-  if (const std::optional<std::size_t> rowid = table.RowidColumn()) {
-    sqlite3_table_column_metadata(database.Handle(), "main", table.name.c_str(),
-                                  table.columns[*rowid].name.c_str(), nullptr, nullptr, nullptr,
-                                  nullptr, &has);
-  }
-  return has != 0;
-}
-
 }  // namespace
 
 ColumnType LoggedColumn::Type() const {
@@ -152,7 +131,9 @@ SourceTable ReadSourceTable(const Database& database, const std::string& name) {
     table.columns.push_back(
         {columns.Text(0), columns.Text(1), stored->is_strict, columns.Integer(2) != 0});
     table.rules.push_back({columns.Integer(3) != 0, columns.Integer(4) != 0, columns.Text(5)});
-    table.rules.back().collation = CollationOf(database, name, columns.Text(0));
+    const ColumnMetadata metadata = ReadColumnMetadata(database, name, columns.Text(0));
+    table.rules.back().collation = metadata.collation;
+    table.has_autoincrement |= metadata.has_autoincrement;
     // A lone name, such as DEFAULT "new", stands for its text there and nowhere else.
     std::string& default_sql = table.rules.back().default_sql;
     const std::vector<sql::SqlToken> tokens = StoredTokens(default_sql);
@@ -166,7 +147,7 @@ SourceTable ReadSourceTable(const Database& database, const std::string& name) {
     }
   }
   ReadIndexes(database, table);
-  table.has_autoincrement = HasAutoincrement(database, table);
+
   return table;
 }
 
@@ -186,7 +167,7 @@ std::shared_ptr<const TableSchema> SchemaOf(const std::string& name,
 }
 
 std::vector<sql::SqlToken> StoredTokens(std::string_view statement) {
-  return sql::Tokenize(statement, {.has_bracketed_names = true}, {});
+  return sql::Tokenize(statement, kSqlDialect, {});
 }
 
 std::string TextOf(std::span<const sql::SqlToken> tokens) {
