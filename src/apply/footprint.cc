@@ -180,8 +180,9 @@ class Footprints::Claims {
   }
 
   // The holders are too many for the processor's cache, so it is told early which are needed.
-  void ReadClaimsAhead(const WritePlan& plan, const RowStep& step, std::size_t first,
-                       const ShapeReach& reach) {
+  // GCC drops a call that only prefetches, unless it is inlined.
+  [[gnu::flatten]] void ReadClaimsAhead(const WritePlan& plan, const RowStep& step,
+                                        std::size_t first, const ShapeReach& reach) {
     for (std::size_t index = 0; index < std::min(kRowsReadAhead, step.row_count - first); ++index) {
       RowClaims& row = ahead_[index];
       row.are_known = ReadClaims(plan.Row(step, first + index), reach, row.claims);

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "connectors/json/envelope.h"
@@ -13,6 +15,19 @@
 
 namespace trailgate::kafka {
 namespace {
+
+constexpr std::size_t kRunBytes = std::size_t{256} << 10;
+
+// Another thread has made the records, and each one's place depends on the one before. GCC drops
+// a call that only prefetches, unless it is inlined.
+[[gnu::always_inline]] inline void PrefetchLaterRecord(std::string_view bytes) {
+  constexpr std::size_t kAheadBytes = 2048;
+  constexpr std::size_t kLineBytes = 64;
+  constexpr std::size_t kUsualLines = 4;
+  for (std::size_t line = 0; line < kUsualLines; ++line) {
+    __builtin_prefetch(&bytes[std::min(kAheadBytes + (line * kLineBytes), bytes.size() - 1)]);
+  }
+}
 
 class TopicSink : public publish::Sink {
  public:
@@ -153,6 +168,16 @@ class TopicSink : public publish::Sink {
       topics.push_back(&producer_.Open(table.topic));
     }
     while (!bytes.empty()) {
+      SendRun(contents, topics, bytes);
+    }
+  }
+
+  // The library copies a run partition by partition, which is quick while the processor caches it.
+  void SendRun(const publish::Contents& contents, std::span<RecordProducer::Topic* const> topics,
+               std::string_view& bytes) {
+    const std::size_t left_after = bytes.size() - std::min(bytes.size(), kRunBytes);
+    while (bytes.size() > left_after) {
+      PrefetchLaterRecord(bytes);
       const TopicRecord record = TakeRecord(bytes);
       // A table's rows without a key stay in order by sharing a partition.
       const std::string_view table = contents.tables[record.head.table].name.name;
