@@ -67,13 +67,24 @@ def final_digest(source: Database, query: str) -> Row:
     return source.query_digest(query)
 
 
-def check_target(name: str, job: Job, source: Database, target: Database) -> None:
-    """The source must have had its last change."""
+def digest_target(job: Job, source: Database, target: Database) -> dict[Check, Row]:
+    digests = {}
     for table in source.tables():
         whole_table = f"SELECT * FROM {table}"
         for check in job.checks.get(table, [Check(whole_table, whole_table)]):
-            if final_digest(source, check.on_source) != target.query_digest(check.on_target):
-                raise RuntimeError(f"{name} left wrong rows for {table}: {check.on_target}")
+            digests[check] = target.query_digest(check.on_target)
+    return digests
+
+
+def check_digests(name: str, source: Database, digests: dict[Check, Row]) -> None:
+    """The source must have had its last change."""
+    for check, digest in digests.items():
+        if final_digest(source, check.on_source) != digest:
+            raise RuntimeError(f"{name} left wrong rows: {check.on_target}")
+
+
+def check_target(name: str, job: Job, source: Database, target: Database) -> None:
+    check_digests(name, source, digest_target(job, source, target))
 
 
 @dataclass(frozen=True)
@@ -96,6 +107,7 @@ class Track:
         self.source = prepare_source(workload, self._source_server, scale)
         copy_database(self.source, self._target_server, "pattern").close()
         self._entered = 0
+        self._digests: list[tuple[str, dict[Check, Row]]] = []
 
     def enter(self, entrant: Entrant, job: Job) -> Turn:
         """Comes before the backlog is written."""
@@ -121,9 +133,14 @@ class Track:
             results = {turn.name: turn.contender.catch_up()}
         if script := job.lookup_script:
             results[BARE_QUERIES] = run_bare_queries(target, script, self.source.count("orders"))
-        check_target(turn.name, job, self.source, target)
+        self._digests.append((turn.name, digest_target(job, self.source, target)))
         self._target_server.drop_database(target)
         return results
+
+    def check_all(self) -> None:
+        """Comes last, as reading the source prunes its pages and so lengthens the backlog."""
+        for name, digests in self._digests:
+            check_digests(name, self.source, digests)
 
 
 def figures_of(workload: Workload, results: dict[str, list[Result]], log: str) -> Iterator[Figure]:
@@ -153,10 +170,13 @@ def race(workloads: Sequence[Workload], runs: int, scale: float) -> Iterator[Fig
         }
         log = f"{write_backlog(workloads[0], track.source, scale):,.0f} MB of log"
 
+        figures: list[Figure] = []
         for workload in workloads:
             results = defaultdict(list)
             for turn in turns[workload]:
                 for name, result in track.run(turn).items():
                     print(f"    {workload.name}: {describe(name, result)}", flush=True)
                     results[name].append(result)
-            yield from figures_of(workload, results, log)
+            figures += figures_of(workload, results, log)
+        track.check_all()
+        yield from figures
