@@ -78,6 +78,10 @@ bool Applier::TryAnotherWay(const Error& error) {
     failures.PreventCollisions();
     return true;
   }
+  if (const auto* const overtaken = dynamic_cast<const Overtaken*>(&error)) {
+    failures.Heed(*overtaken);
+    return true;
+  }
   if (dynamic_cast<const NeedsCare*>(&error) != nullptr) {
     failures.TakeCare();
     return true;

@@ -26,6 +26,7 @@ Judgement ConflictJudge::Judge() && {
   if (!given_.is_echo && HasWholeKey(row_)) {
     JudgeHazard(HazardOf(rules_, row_, false, given_.link));
   }
+  CheckLosingTwice();
   if (result_.outcome == Outcome::kFailed) {
     result_.write.reset();
     result_.ties.clear();

@@ -20,7 +20,9 @@
 // later version than this side did. Neither matters if the target is already beyond it.
 //
 // A delete leaves nothing to rank against, so the other side may take a version that has lost here.
-// Its trail then has an echo of that version, from which this side restores it.
+// Its trail then has an echo of that version, from which this side restores it. One loss allows one
+// restoration, or a later echo would undo what the application has since done to that row. A
+// version is known by its values, so it is an error if they appear in another way while it is lost.
 namespace trailgate {
 
 struct Judgement {
@@ -42,6 +44,8 @@ struct Judgement {
   std::vector<std::string> ties;
   // What ConflictLink::remembers is to know from now on.
   std::vector<std::uint64_t> memories;
+  // What it is to know no longer: a lost version that is back.
+  std::optional<std::uint64_t> forgets;
   // The row that it met. Empty if there was none.
   std::span<const Value> found;
 };
@@ -58,6 +62,8 @@ struct ConflictCase {
   const ConflictLink& link;
   // As for HazardOf().
   bool is_echo = false;
+  // A Replicat wrote it to the source.
+  bool is_replicated = false;
   // SharedStance() with the Replicat that leads the other way, if that is known.
   std::string_view shared_stance;
 };

@@ -89,7 +89,9 @@ void ConflictJudge::CheckTrend(const Group& group) {
   if (trend == Trend::kRetreats) {
     fail(fmt::format("it takes {} back from {} to {}", NameOf(column),
                      Show(column, row_.before[column]), Show(column, NewValue(row_, column))));
-  } else if (FallsAtOneRank(rules_, group, row_) && given_.has_tied(TiePlace(group, row_))) {
+  } else if (trend == Trend::kLevel && given_.has_tied(TiePlace(group, row_)) &&
+             (FallsAtOneRank(rules_, group, row_) ||
+              given_.link.remembers(MemoryOfFall(rules_, row_, TiePlace(group, row_))))) {
     fail(fmt::format("it leaves {}, where the two sides have tied", TiePlace(group, row_)));
   }
 }

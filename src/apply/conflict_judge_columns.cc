@@ -19,7 +19,7 @@ void ConflictJudge::SettleColumns(Conflict conflict) {
     CheckOrder("OVERWRITE, IGNORE or DISCARD would settle it",
                "use USEMAX on all sites, and make this row the same on them");
   }
-  if (is_update && HasFallingGroup(rules_, row_)) {
+  if (is_update && (HasFallingGroup(rules_, row_) || MayHaveOvertakenFall())) {
     CheckOrder("it gets no higher rank",
                "have every update raise the rank, and make this row the same on all sites");
   }
@@ -37,6 +37,15 @@ void ConflictJudge::SettleColumns(Conflict conflict) {
   if (result_.outcome == Outcome::kApplied && (!writes || keeps_some_)) {
     result_.outcome = writes ? Outcome::kMerged : Outcome::kIgnored;
   }
+}
+
+// In a ring, nothing overtakes, and the winner of a tie is passed on at one rank.
+bool ConflictJudge::MayHaveOvertakenFall() const {
+  const auto is_level = [&](const Group& group) {
+    return group.IsRanked() && rules_.TrendOf(group, row_) == Trend::kLevel;
+  };
+  return given_.link.is_mesh && !given_.is_replicated &&
+         std::ranges::any_of(rules_.GroupsFor(Conflict::kUpdateRowExists), is_level);
 }
 
 void ConflictJudge::SettleGroup(const Group& group, bool is_whole_row) {

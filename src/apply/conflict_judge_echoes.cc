@@ -22,6 +22,11 @@ void ConflictJudge::JudgeHazard(Hazard hazard) {
   } else if (hazard == Hazard::kOrderMatters) {
     FailForOrder("it has had a conflict, and a site has deleted it or changed it to no higher rank",
                  remedy + ", and have every update raise the rank");
+  } else if (hazard == Hazard::kOvertaken) {
+    Fail(
+        "another site's insert has found its key taken, and with three or more sites that insert "
+        "may have overtaken this change, so the sites might not agree",
+        remedy);
   } else if (hazard == Hazard::kLostVersion) {
     JudgeLostVersion();
   } else if (hazard == Hazard::kFollowsLoser) {
@@ -35,6 +40,14 @@ void ConflictJudge::JudgeHazard(Hazard hazard) {
     if (!given_.is_echo || !ends_alike) {
       FailForVersionUsedAgain();
     }
+  }
+}
+
+// Two echoes of it might come, and could not be told apart.
+void ConflictJudge::CheckLosingTwice() {
+  if (result_.conflict && result_.write && !found_.empty() && rules_.RanksWholeRows() &&
+      given_.link.CanFollow() && given_.link.remembers(rules_.VersionOf(found_))) {
+    FailForVersionUsedAgain();
   }
 }
 
@@ -55,6 +68,8 @@ void ConflictJudge::JudgeLostVersion() {
     JudgeEchoWhereDeletesWin();
   } else if (!is_delete && rules_.RanksWholeRows()) {
     Restore();
+  } else if (is_delete && YieldsWholeRows(rules_)) {
+    JudgeEchoWhereTargetYields();
   } else if (is_delete == HoldsLostVersion() && !comes_back) {
     FailForVersionUsedAgain();
   }
@@ -98,15 +113,34 @@ void ConflictJudge::JudgeEchoWhereDeletesWin() {
   }
 }
 
+void ConflictJudge::JudgeEchoWhereTargetYields() {
+  if (!found_.empty()) {
+    FailInPair(
+        "it has had a conflict, and is here again before its delete has come back, so the site "
+        "that always wins may be left without it",
+        std::string(kForgetRowRemedy) + "; mark rows as deleted by an update");
+  }
+}
+
 void ConflictJudge::Remember() {
-  if ((!result_.conflict && !result_.is_in_doubt) || given_.way_back() == WayBack::kNone) {
+  const bool is_noteworthy = result_.conflict || result_.is_in_doubt;
+  const bool first_needs_order = IsFirstToNeedOrder(rules_, row_, given_.link);
+  if ((!is_noteworthy && !first_needs_order) || given_.way_back() == WayBack::kNone) {
     return;
   }
-  const bool only_adds = result_.conflict == Conflict::kUpdateRowExists && rules_.MergesRows() &&
-                         !needs_order_ && !result_.has_loser && result_.ties.empty();
-  if (!only_adds) {
+  if (is_noteworthy) {
+    RememberConflict();
+  }
+  if (needs_order_ || first_needs_order || result_.outcome == Outcome::kRestored) {
+    result_.memories.push_back(MemoryOfOrder(given_.link));
+  }
+}
+
+void ConflictJudge::RememberConflict() {
+  if (!OnlyAdds()) {
     RememberLostVersion();
     RememberParts();
+    RememberFalls();
     result_.memories.push_back(
         MemoryOfKey(rules_, row_, row_.before.empty() ? row_.after : row_.before));
   }
@@ -114,8 +148,12 @@ void ConflictJudge::Remember() {
   if (result_.conflict && !given_.is_echo && !row_.before.empty() && !rules_.MergesRows()) {
     result_.memories.push_back(MemoryOfStart(rules_, row_.before));
   }
-  if (needs_order_ || result_.outcome == Outcome::kRestored) {
-    result_.memories.push_back(MemoryOfOrder(given_.link));
+  if (result_.conflict == Conflict::kInsertRowExists && !given_.link.CanFollow()) {
+    result_.memories.push_back(MemoryOfEarlyInsert(rules_, row_, row_.after));
+  }
+  if (result_.outcome == Outcome::kRestored) {
+    result_.forgets = rules_.VersionOf(ImageAfter(row_));
+    result_.memories.push_back(MemoryOfPart(rules_, ImageAfter(row_), Part::kKept));
   }
   if (result_.is_in_doubt) {
     RememberAndShow(MemoryOfDoubt(given_.link));
@@ -124,6 +162,16 @@ void ConflictJudge::Remember() {
     RememberAndShow(
         MemoryOfSide(given_.link.source, *result_.conflict, StanceOf(rules_.Clauses())));
   }
+}
+
+bool ConflictJudge::OnlyAdds() const {
+  const auto both_have_changed = [&](const Group& group) {
+    return group.method != Method::kUseDelta && IsContested(group) &&
+           rules_.TrendOf(group, row_) != Trend::kUntouched;
+  };
+  return result_.conflict == Conflict::kUpdateRowExists && rules_.MergesRows() && !needs_order_ &&
+         !result_.has_loser && result_.ties.empty() &&
+         std::ranges::none_of(rules_.GroupsFor(Conflict::kUpdateRowExists), both_have_changed);
 }
 
 void ConflictJudge::RememberLostVersion() {
@@ -140,22 +188,35 @@ void ConflictJudge::RememberLostVersion() {
   const std::uint64_t offered = rules_.VersionOf(ImageAfter(row_));
   // If both sides have made this version, the one that deletes it gets it back from the other.
   const bool is_twin = !found_.empty() && offered == rules_.VersionOf(found_);
-  if (is_twin ? !rules_.LetsDeletesWin() || row_.operation == Operation::kInsert
-              : rules_.LetsDeletesWin() && (result_.has_loser || has_tied)) {
+  if (is_twin || (rules_.LetsDeletesWin() && (result_.has_loser || has_tied))) {
     result_.memories.push_back(offered);
   }
 }
 
 // The application may make either version again, after deleting the row.
 void ConflictJudge::RememberParts() {
-  if (!result_.conflict || result_.write || given_.is_echo || found_.empty() ||
-      !rules_.RanksWholeRows()) {
+  if (!result_.conflict || result_.write || given_.is_echo || rules_.MergesRows()) {
     return;
   }
-  result_.memories.push_back(MemoryOfPart(rules_, found_, Part::kKept));
+  if (!found_.empty() && rules_.RanksWholeRows()) {
+    result_.memories.push_back(MemoryOfPart(rules_, found_, Part::kKept));
+  }
   const std::vector<Value> offered = ImageAfter(row_);
-  if (!row_.after.empty() && rules_.VersionOf(offered) != rules_.VersionOf(found_)) {
+  if (!row_.after.empty() &&
+      (found_.empty() || rules_.VersionOf(offered) != rules_.VersionOf(found_))) {
     result_.memories.push_back(MemoryOfPart(rules_, offered, Part::kRefused));
+  }
+}
+
+// Where whole rows are ranked, the version that it started from is remembered instead.
+void ConflictJudge::RememberFalls() {
+  if (result_.ties.empty() || row_.operation != Operation::kUpdate || !rules_.MergesRows()) {
+    return;
+  }
+  for (const Group& group : rules_.GroupsFor(Conflict::kUpdateRowExists)) {
+    if (FallsAtOneRank(rules_, group, row_)) {
+      result_.memories.push_back(MemoryOfFall(rules_, row_, TiePlace(group, row_)));
+    }
   }
 }
 

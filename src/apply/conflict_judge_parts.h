@@ -49,6 +49,7 @@ class ConflictJudge {
 
   // Which side's value each column gets. In conflict_judge_columns.cc.
   void SettleColumns(Conflict conflict);
+  [[nodiscard]] bool MayHaveOvertakenFall() const;
   void SettleGroup(const Group& group, bool is_whole_row);
   [[nodiscard]] bool IsSettledBySide(const Group& group, bool is_whole_row) const;
   // Whether the target has other values than the change started from, or than an insert brings.
@@ -60,15 +61,21 @@ class ConflictJudge {
   // What follows from earlier conflicts, and is kept for later ones. In conflict_judge_echoes.cc.
   void JudgeHazard(Hazard hazard);
   void JudgeLostVersion();
+  void CheckLosingTwice();
   void FailForVersionUsedAgain();
   [[nodiscard]] bool HoldsLostVersion() const;
   void Restore();
   // Where deletes win, a loser is heard of again only if its key has been inserted anew. A delete
   // may then have removed the new row on one side, and the old one on the other.
   void JudgeEchoWhereDeletesWin();
+  // A delete that the winning site has taken late may have undone a change that overwrote it here.
+  void JudgeEchoWhereTargetYields();
   void Remember();
+  void RememberConflict();
+  [[nodiscard]] bool OnlyAdds() const;
   void RememberLostVersion();
   void RememberParts();
+  void RememberFalls();
   // The first time, it also writes the row as it is, so that its mark reaches the other side.
   void RememberAndShow(std::uint64_t memory);
 

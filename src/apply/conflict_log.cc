@@ -53,11 +53,24 @@ std::uint64_t HashOfTie(std::string_view table, std::string_view key, std::strin
   return std::hash<std::string>()(fmt::format("{}\n{}\n{}", table, key, place));
 }
 
+}  // namespace
+
 std::size_t LogColumnNamed(const TargetTable& table, std::string_view name) {
   return RequireColumn({std::string(name)}, NamesOf(table.columns), table.name, {});
 }
 
-}  // namespace
+StoredMemories ParseMemories(std::string_view text) {
+  StoredMemories stored;
+  std::istringstream words{std::string(text)};
+  std::uint64_t hash = 0;
+  while ((words >> std::ws).peek() != '-' && words >> hash) {
+    stored.memories.push_back(hash);
+  }
+  if (words.ignore() >> hash) {
+    stored.forgets = hash;
+  }
+  return stored;
+}
 
 void ConflictLog::Open(Target& target, const CheckpointKey& key) {
   WriteShape shape{.table = target.OpenConflictTable(key)};
@@ -84,9 +97,12 @@ void ConflictLog::Recall(std::span<const Value> row) {
   for (std::string place; std::getline(places, place);) {
     Remember(HashOfTie(row[0].Text(), row[1].Text(), place));
   }
-  std::istringstream hashes{std::string(row[3].Text())};
-  for (std::uint64_t hash = 0; hashes >> hash;) {
+  const StoredMemories stored = ParseMemories(row[3].Text());
+  for (const std::uint64_t hash : stored.memories) {
     Remember(hash);
+  }
+  if (stored.forgets) {
+    Drop(*stored.forgets);
   }
 }
 
@@ -98,9 +114,9 @@ std::uint64_t ConflictLog::TieOf(const MappedRow& row, const std::string& place)
 void ConflictLog::Add(const MappedRow& row, const BeginRecord& transaction,
                       const Judgement& judgement) {
   const bool is_worth_keeping = judgement.has_loser || !judgement.ties.empty() ||
-                                judgement.failure || !judgement.memories.empty() ||
+                                judgement.failure ||
                                 judgement.outcome == Judgement::Outcome::kRestored;
-  if (!judgement.is_in_doubt && (!judgement.conflict || !is_worth_keeping)) {
+  if (judgement.memories.empty() && (!judgement.conflict || !is_worth_keeping)) {
     return;
   }
   AddText(group_);
@@ -116,13 +132,24 @@ void ConflictLog::Add(const MappedRow& row, const BeginRecord& transaction,
   AddImage(*row.layout, row.after);
   AddImage(*row.layout, judgement.found);
   AddText(fmt::to_string(fmt::join(judgement.ties, "\n")));
-  AddText(fmt::to_string(fmt::join(judgement.memories, " ")));
+  AddText(fmt::format("{}{}", fmt::join(judgement.memories, " "),
+                      judgement.forgets ? fmt::format(" -{}", *judgement.forgets) : ""));
   for (const std::uint64_t hash : judgement.memories) {
     Remember(hash);
+  }
+  if (judgement.forgets) {
+    Drop(*judgement.forgets);
   }
   for (const std::string& place : judgement.ties) {
     Remember(TieOf(row, place));
   }
+}
+
+void ConflictLog::Adopt(std::span<const std::uint64_t> memories) {
+  for (const std::uint64_t hash : memories) {
+    Remember(hash);
+  }
+  Keep();
 }
 
 void ConflictLog::Write(Target& target) {
@@ -135,21 +162,31 @@ void ConflictLog::Write(Target& target) {
 
 void ConflictLog::Forget() {
   plan_ = {};
-  for (; uncommitted_ > 0 && !order_.empty(); --uncommitted_) {
-    hashes_.erase(order_.back());
-    order_.pop_back();
+  for (; !uncommitted_.empty(); uncommitted_.pop_back()) {
+    const Edit& edit = uncommitted_.back();
+    if (!edit.is_added) {
+      hashes_.insert(edit.hash);
+    } else if (!order_.empty()) {
+      hashes_.erase(edit.hash);
+      order_.pop_back();
+    }
   }
-  uncommitted_ = 0;
 }
 
 void ConflictLog::Remember(std::uint64_t hash) {
   if (hashes_.insert(hash).second) {
     order_.push_back(hash);
-    ++uncommitted_;
+    uncommitted_.push_back({hash, true});
   }
   if (order_.size() > kMostHashesRemembered) {
     hashes_.erase(order_.front());
     order_.pop_front();
+  }
+}
+
+void ConflictLog::Drop(std::uint64_t hash) {
+  if (hashes_.erase(hash) > 0) {
+    uncommitted_.push_back({hash, false});
   }
 }
 

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "apply/conflict_judge.h"
 #include "db/target.h"
@@ -20,6 +22,8 @@ class ConflictLog {
   void Open(Target& target, const CheckpointKey& key);
   [[nodiscard]] bool IsOpen() const { return shape_ != nullptr; }
 
+  [[nodiscard]] const std::shared_ptr<const TargetTable>& Table() const { return shape_->table; }
+
   // A number for a tie of this change's row at that TiePlace().
   [[nodiscard]] static std::uint64_t TieOf(const MappedRow& row, const std::string& place);
   [[nodiscard]] const std::string& Group() const { return group_; }
@@ -29,16 +33,25 @@ class ConflictLog {
   // Passes over a conflict in which nothing was lost or tied, as between two deltas.
   void Add(const MappedRow& row, const BeginRecord& transaction, const Judgement& judgement);
 
+  // Call between transactions, with memories of another Replicat.
+  void Adopt(std::span<const std::uint64_t> memories);
+
   // What has been added, into the open transaction.
   void Write(Target& target);
 
   // The transaction has been committed, or rolled back.
-  void Keep() { uncommitted_ = 0; }
+  void Keep() { uncommitted_.clear(); }
   void Forget();
 
  private:
+  struct Edit {
+    std::uint64_t hash = 0;
+    bool is_added = false;
+  };
+
   void Recall(std::span<const Value> row);
   void Remember(std::uint64_t hash);
+  void Drop(std::uint64_t hash);
   void AddText(std::string_view text);
   void AddTime(Timestamp time);
   void AddImage(const RowLayout& layout, std::span<const Value> image);
@@ -47,9 +60,18 @@ class ConflictLog {
   std::shared_ptr<const WriteShape> shape_;
   WritePlan plan_;
   absl::flat_hash_set<std::uint64_t> hashes_;
-  // The same, oldest first.
+  // The same, oldest first, and those that have been dropped.
   std::deque<std::uint64_t> order_;
-  std::size_t uncommitted_ = 0;
+  std::vector<Edit> uncommitted_;
 };
+
+[[nodiscard]] std::size_t LogColumnNamed(const TargetTable& table, std::string_view name);
+
+// The column lost_version has an entry's memories, and after a minus sign one that it ends.
+struct StoredMemories {
+  std::vector<std::uint64_t> memories;
+  std::optional<std::uint64_t> forgets;
+};
+[[nodiscard]] StoredMemories ParseMemories(std::string_view text);
 
 }  // namespace trailgate

@@ -15,10 +15,9 @@ std::uint64_t HashOfMemory(const std::string& text) {
   return XXH3_64bits(text.data(), text.size());
 }
 
-bool WasInConflict(const ConflictRules& rules, std::span<const Value> image,
-                   const ConflictLink& link) {
-  return link.remembers(rules.VersionOf(image)) ||
-         link.remembers(MemoryOfPart(rules, image, Part::kKept)) ||
+bool HadPartInConflict(const ConflictRules& rules, std::span<const Value> image,
+                       const ConflictLink& link) {
+  return link.remembers(MemoryOfPart(rules, image, Part::kKept)) ||
          link.remembers(MemoryOfPart(rules, image, Part::kRefused));
 }
 
@@ -36,7 +35,8 @@ Hazard HazardOfNewRow(const ConflictRules& rules, const MappedRow& row, bool is_
     return link.is_mesh ? Hazard::kOrderMatters : Hazard::kNone;
   }
   const bool was_used = link.remembers(MemoryOfStart(rules, image)) ||
-                        (row.before.empty() && WasInConflict(rules, image, link));
+                        link.remembers(rules.VersionOf(image)) ||
+                        (row.before.empty() && HadPartInConflict(rules, image, link));
   return was_used ? Hazard::kVersionUsedAgain : Hazard::kNone;
 }
 
@@ -44,11 +44,17 @@ Hazard HazardOfEcho(const ConflictRules& rules, const MappedRow& echo, const Con
   if (!echo.before.empty() && link.remembers(MemoryOfStart(rules, echo.before))) {
     return Hazard::kVersionUsedAgain;
   }
-  // A delete that always wins may have removed any version.
-  const bool may_have_lost = echo.after.empty() && rules.LetsDeletesWin()
-                                 ? link.remembers(MemoryOfKey(rules, echo, echo.before))
-                                 : !LostVersionsIn(rules, echo, link).empty();
+  // A delete that is not ranked against anything may have removed any version.
+  const bool may_have_lost =
+      echo.after.empty() && (rules.LetsDeletesWin() || YieldsWholeRows(rules))
+          ? link.remembers(MemoryOfKey(rules, echo, echo.before))
+          : !LostVersionsIn(rules, echo, link).empty();
   return may_have_lost ? Hazard::kLostVersion : Hazard::kNone;
+}
+
+bool NeedsOrder(const ConflictRules& rules, const MappedRow& row, const ConflictLink& link) {
+  return (FreesKey(row) || (row.operation == Operation::kUpdate && HasFallingGroup(rules, row))) &&
+         link.remembers(MemoryOfKey(rules, row, row.before));
 }
 
 }  // namespace
@@ -56,17 +62,17 @@ Hazard HazardOfEcho(const ConflictRules& rules, const MappedRow& echo, const Con
 Hazard HazardOf(const ConflictRules& rules, const MappedRow& row, bool is_echo,
                 const ConflictLink& link) {
   const bool is_update = row.operation == Operation::kUpdate;
-  const bool moves = is_update && ChangesKey(row);
-  const bool needs_order = moves || row.operation == Operation::kDelete
-                               ? !link.CanFollow()
-                               : is_update && link.is_mesh && HasFallingGroup(rules, row);
-  if (needs_order && link.remembers(MemoryOfKey(rules, row, row.before))) {
+  const bool frees_key = FreesKey(row);
+  if ((frees_key ? !link.CanFollow() : link.is_mesh) && NeedsOrder(rules, row, link)) {
     return Hazard::kOrderMatters;
+  }
+  if (frees_key && !is_echo && link.remembers(MemoryOfEarlyInsert(rules, row, row.before))) {
+    return Hazard::kOvertaken;
   }
   // Without a rank, an update often goes back to an earlier version. That does harm only if a
   // change of the target's then starts from it, which its echo shows.
-  const bool is_new = moves || row.operation == Operation::kInsert ||
-                      (is_update && !is_echo && rules.RanksWholeRows());
+  const bool is_new = row.operation == Operation::kInsert ||
+                      (is_update && (frees_key || (!is_echo && rules.RanksWholeRows())));
   const Hazard of_new_row = is_new ? HazardOfNewRow(rules, row, is_echo, link) : Hazard::kNone;
   if (of_new_row != Hazard::kNone || !link.CanFollow()) {
     return of_new_row;
@@ -77,6 +83,27 @@ Hazard HazardOf(const ConflictRules& rules, const MappedRow& row, bool is_echo,
   const bool follows_loser =
       !row.before.empty() && link.remembers(MemoryOfPart(rules, row.before, Part::kRefused));
   return follows_loser ? Hazard::kFollowsLoser : Hazard::kNone;
+}
+
+bool IsFirstToNeedOrder(const ConflictRules& rules, const MappedRow& row,
+                        const ConflictLink& link) {
+  return NeedsOrder(rules, row, link) && !link.remembers(MemoryOfOrder(link));
+}
+
+bool FollowsConflict(const ConflictRules& rules, const MappedRow& row, bool is_echo,
+                     const ConflictLink& link) {
+  return HazardOf(rules, row, is_echo, link) != Hazard::kNone ||
+         IsFirstToNeedOrder(rules, row, link);
+}
+
+bool YieldsWholeRows(const ConflictRules& rules) {
+  const std::span<const ConflictRules::Group> groups = rules.GroupsFor(Conflict::kUpdateRowExists);
+  return groups.size() == 1 && groups.front().method == Resolution::Method::kOverwrite;
+}
+
+bool FreesKey(const MappedRow& row) {
+  return row.operation == Operation::kDelete ||
+         (row.operation == Operation::kUpdate && ChangesKey(row));
 }
 
 std::vector<Value> ImageAfter(const MappedRow& row) {
@@ -152,6 +179,16 @@ std::uint64_t MemoryOfKey(const ConflictRules& rules, const MappedRow& row,
     text.append("\n").append(rules.Fingerprint(column, image[column]));
   }
   return HashOfMemory(text);
+}
+
+std::uint64_t MemoryOfEarlyInsert(const ConflictRules& rules, const MappedRow& row,
+                                  std::span<const Value> image) {
+  return ~MemoryOfKey(rules, row, image);
+}
+
+std::uint64_t MemoryOfFall(const ConflictRules& rules, const MappedRow& update,
+                           const std::string& place) {
+  return MemoryOfKey(rules, update, update.before) ^ HashOfMemory(place);
 }
 
 std::uint64_t MemoryOfStart(const ConflictRules& rules, std::span<const Value> image) {

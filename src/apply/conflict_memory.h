@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -51,11 +52,28 @@ enum class Hazard : std::uint8_t {
   kKeyUsedAgain,
   // A row that has had a conflict is changed in a way whose order matters, and cannot be followed.
   kOrderMatters,
+  // It frees a key that another Replicat's insert has found taken, and may have had to come first.
+  kOvertaken,
 };
 
 // An echo is any change that the source has had from a Replicat, and that is not applied here.
 [[nodiscard]] Hazard HazardOf(const ConflictRules& rules, const MappedRow& row, bool is_echo,
                               const ConflictLink& link);
+
+// Whether it is the table's first change that would be kOrderMatters in a mesh. The link may yet
+// turn out to be in one.
+[[nodiscard]] bool IsFirstToNeedOrder(const ConflictRules& rules, const MappedRow& row,
+                                      const ConflictLink& link);
+
+// Whether either of those holds, so that it must be judged even if it meets no conflict.
+[[nodiscard]] bool FollowsConflict(const ConflictRules& rules, const MappedRow& row, bool is_echo,
+                                   const ConflictLink& link);
+
+// Whether OVERWRITE alone settles two updates, as on the way from a site that always wins.
+[[nodiscard]] bool YieldsWholeRows(const ConflictRules& rules);
+
+// Whether it is a delete, or an update that changes the key.
+[[nodiscard]] bool FreesKey(const MappedRow& row);
 
 // The row that a change leaves, or else deletes.
 [[nodiscard]] std::vector<Value> ImageAfter(const MappedRow& row);
@@ -85,10 +103,20 @@ enum class Hazard : std::uint8_t {
 [[nodiscard]] std::uint64_t MemoryOfKey(const ConflictRules& rules, const MappedRow& row,
                                         std::span<const Value> image);
 
+// For an insert that has found that key taken, where it may have overtaken a delete. That delete
+// comes through another of the target's Replicats, so all of them heed this memory.
+[[nodiscard]] std::uint64_t MemoryOfEarlyInsert(const ConflictRules& rules, const MappedRow& row,
+                                                std::span<const Value> image);
+
+// For an update that has fallen at one rank, and tied at that place. If the row rises again, the
+// other side may have taken this side's change with no conflict.
+[[nodiscard]] std::uint64_t MemoryOfFall(const ConflictRules& rules, const MappedRow& update,
+                                         const std::string& place);
+
 // For the version that a change started from, which then met a conflict.
 [[nodiscard]] std::uint64_t MemoryOfStart(const ConflictRules& rules, std::span<const Value> image);
 
-// What became of a version in a conflict that the target's row won.
+// What became of a version in a conflict, other than being lost.
 enum class Part : std::uint8_t { kKept = 1, kRefused };
 [[nodiscard]] std::uint64_t MemoryOfPart(const ConflictRules& rules, std::span<const Value> image,
                                          Part part);

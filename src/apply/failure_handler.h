@@ -1,11 +1,14 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <functional>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "apply/conflict_log.h"
+#include "apply/early_inserts.h"
 #include "apply/planner.h"
 #include "apply/sifter.h"
 #include "apply/tally.h"
@@ -48,7 +51,7 @@ class FailureHandler {
 
   [[nodiscard]] bool MustWriteAtOnce() const { return must_write_at_once_; }
   [[nodiscard]] std::size_t Bytes() const {
-    return (losses_.size() * kBytesPerLoss) + (careful_ ? journal_.size() * kBytesPerJudged : 0);
+    return (losses_.size() * kBytesPerLoss) + (careful_ ? journal_.size() * kBytesPerEntry : 0);
   }
 
   // Rows reach the planner only once they have been judged, which WritePlanned() does.
@@ -69,7 +72,11 @@ class FailureHandler {
   }
   void PlanEcho(BoundMap& bound, const SourceChange& change, const MappedRow& row);
 
+  // As EarlyInserts::TakeCheck().
+  [[nodiscard]] std::function<void(Target&)> TakeLastCheck() { return early_inserts_.TakeCheck(); }
+
   // Call these between target transactions.
+  void Heed(const Overtaken& overtaken) { conflict_log_.Adopt(overtaken.Memories()); }
   void DoubtTarget() { trusts_target_ = false; }
   void TakeCare();
   void AfterCommit();
@@ -96,7 +103,7 @@ class FailureHandler {
 
  private:
   static constexpr std::size_t kBytesPerLoss = 2000;
-  static constexpr std::size_t kBytesPerJudged = 1000;
+  static constexpr std::size_t kBytesPerEntry = 1000;
 
   struct Entry {
     BoundMap* bound = nullptr;
@@ -142,12 +149,14 @@ class FailureHandler {
   [[nodiscard]] ConflictLink LinkOf(const ConflictRules& rules) const;
   [[nodiscard]] bool MeetsHazard(const ConflictRules& rules, const MappedRow& row,
                                  bool is_echo) const;
+  void NoteFreedKey(const ConflictRules& rules, const MappedRow& row);
   void PlanGuarded(const ConflictRules& rules, const MappedRow& row);
   void WriteJournal(Target& target, Storage& storage);
   [[nodiscard]] WayBack WayBackFrom(Target& target, const BoundMap& bound);
-  // `fresh` has what the run's earlier changes are about to add to the log's memory.
+  // `fresh` has what the run's earlier changes are about to have the log remember, or forget.
   [[nodiscard]] Judgement JudgeEntry(Target& target, const Entry& entry, LockedRows& rows,
-                                     absl::flat_hash_set<std::uint64_t>& fresh, Storage& storage);
+                                     absl::flat_hash_map<std::uint64_t, bool>& fresh,
+                                     Storage& storage);
   // Empty if the run must be split, which one of a single change never must.
   [[nodiscard]] std::optional<Judgements> JudgeRun(Target& target, std::size_t first,
                                                    std::size_t end, Storage& storage);
@@ -172,6 +181,7 @@ class FailureHandler {
   std::vector<Entry> journal_;
   std::vector<Loss> losses_;
   ConflictLog conflict_log_;
+  EarlyInserts early_inserts_;
   std::function<WayBack(const TableName&)> way_back_seen_;
   // By source table, as of its last echo.
   std::map<TableName, std::string> shared_stances_;

@@ -46,6 +46,9 @@ void FailureHandler::ExpectConflicts(Target& target, const GroupSettings& settin
                           [](const TableRule& rule) { return rule.conflicts.has_value(); })) {
     conflict_log_.Open(target, key);
   }
+  if (conflict_log_.IsOpen()) {
+    early_inserts_.Open(target, key, conflict_log_.Table());
+  }
 }
 
 const ConflictRules* FailureHandler::ConflictRulesOf(const BoundMap& bound) const {
@@ -68,7 +71,17 @@ ConflictLink FailureHandler::LinkOf(const ConflictRules& rules) const {
 
 bool FailureHandler::MeetsHazard(const ConflictRules& rules, const MappedRow& row,
                                  bool is_echo) const {
-  return !conflict_log_.IsEmpty() && HazardOf(rules, row, is_echo, LinkOf(rules)) != Hazard::kNone;
+  return !conflict_log_.IsEmpty() && FollowsConflict(rules, row, is_echo, LinkOf(rules));
+}
+
+void FailureHandler::NoteFreedKey(const ConflictRules& rules, const MappedRow& row) {
+  if (FreesKey(row) && (early_inserts_.HasOthers() ||
+                        way_back_seen_(rules.Scope().Source().table.name) == WayBack::kMesh)) {
+    const std::uint64_t memory = MemoryOfEarlyInsert(rules, row, row.before);
+    if (!conflict_log_.Has(memory)) {
+      early_inserts_.Watch(memory);
+    }
+  }
 }
 
 void FailureHandler::PlanGuarded(const ConflictRules& rules, const MappedRow& row) {
@@ -87,6 +100,7 @@ void FailureHandler::PlanGuarded(const ConflictRules& rules, const MappedRow& ro
        std::ranges::any_of(rules.GroupsFor(Conflict::kUpdateRowExists), is_in_doubt))) {
     throw NeedsCare();
   }
+  NoteFreedKey(rules, row);
   planner_.Add(rules.Guarded(row, guard_));
 }
 
@@ -169,7 +183,7 @@ std::optional<FailureHandler::Judgements> FailureHandler::JudgeRun(Target& targe
   }
   Judgements judgements;
   judgements.reserve(run.size());
-  absl::flat_hash_set<std::uint64_t> fresh;
+  absl::flat_hash_map<std::uint64_t, bool> fresh;
   for (const Entry& entry : run) {
     judgements.push_back(JudgeEntry(target, entry, rows, fresh, storage));
   }
@@ -177,9 +191,11 @@ std::optional<FailureHandler::Judgements> FailureHandler::JudgeRun(Target& targe
 }
 
 Judgement FailureHandler::JudgeEntry(Target& target, const Entry& entry, LockedRows& rows,
-                                     absl::flat_hash_set<std::uint64_t>& fresh, Storage& storage) {
+                                     absl::flat_hash_map<std::uint64_t, bool>& fresh,
+                                     Storage& storage) {
   const auto is_known = [&](std::uint64_t hash) {
-    return fresh.contains(hash) || conflict_log_.Has(hash);
+    const auto found = fresh.find(hash);
+    return found == fresh.end() ? conflict_log_.Has(hash) : found->second;
   };
   if (!entry.row) {
     return {};
@@ -191,7 +207,7 @@ Judgement FailureHandler::JudgeEntry(Target& target, const Entry& entry, LockedR
   }
   ConflictLink link = LinkOf(*rules);
   link.remembers = is_known;
-  if (entry.is_echo && HazardOf(*rules, row, true, link) == Hazard::kNone) {
+  if (entry.is_echo && !FollowsConflict(*rules, row, true, link)) {
     return {};
   }
   const ConflictCase given{
@@ -203,12 +219,21 @@ Judgement FailureHandler::JudgeEntry(Target& target, const Entry& entry, LockedR
       .way_back = [&] { return WayBackFrom(target, *entry.bound); },
       .link = link,
       .is_echo = entry.is_echo,
+      .is_replicated = !entry.change.row.via.empty(),
       .shared_stance = shared_stances_[link.source]};
   Judgement judgement = JudgeConflict(given, storage);
   for (const std::string& place : judgement.ties) {
-    fresh.insert(ConflictLog::TieOf(row, place));
+    fresh[ConflictLog::TieOf(row, place)] = true;
   }
-  fresh.insert(judgement.memories.begin(), judgement.memories.end());
+  for (const std::uint64_t hash : judgement.memories) {
+    fresh[hash] = true;
+  }
+  if (judgement.forgets) {
+    fresh[*judgement.forgets] = false;
+  }
+  if (!entry.is_echo && judgement.outcome != Judgement::Outcome::kFailed) {
+    NoteFreedKey(*rules, row);
+  }
   if (judgement.write) {
     rows.Follow(row, *judgement.write);
   }
@@ -270,6 +295,7 @@ void FailureHandler::ResolveAlone(Target& target, std::uint32_t origin, Storage&
         judgement.failure.emplace(RefusedWrite(plan, *refusal), CodeOf(*refusal));
         judgement.ties.clear();
         judgement.memories.clear();
+        judgement.forgets.reset();
         judgement.is_in_doubt = false;
       }
     }
@@ -280,7 +306,7 @@ void FailureHandler::ResolveAlone(Target& target, std::uint32_t origin, Storage&
 
 void FailureHandler::Account(std::uint32_t origin, const Judgement& judgement) {
   using enum Judgement::Outcome;
-  if (!judgement.conflict && !judgement.failure && !judgement.is_in_doubt) {
+  if (!judgement.conflict && !judgement.failure && judgement.memories.empty()) {
     sifter_.NoteCleanRow();
     return;
   }

@@ -67,6 +67,7 @@ bool OpenBatch::Send(const std::optional<Checkpoint>& commit, Timestamp source_t
     writer_.Write(std::move(plan), std::nullopt, size);
     return size.is_large;
   }
+  plan.last_check = failures_.TakeLastCheck();
   const bool has_discards = discards_.WaitingEntries() > 0;
   const bool is_lazy = size.is_large && !has_discards;
   if (has_discards) {

@@ -39,6 +39,9 @@ class JobRunner {
     if (job_.earlier.empty() || !TryInStages()) {
       WriteInTurn();
     }
+    if (job_.plan.last_check) {
+      job_.plan.last_check(target_);
+    }
     if (job_.ending) {
       Commit(*job_.ending);
     }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -91,6 +92,7 @@ using WriteStep = std::variant<RowStep, TruncateStep>;
 
 // In db/publisher.h.
 class Messages;
+class Target;
 
 // Steps to run in order. No value is absent.
 struct WritePlan {
@@ -101,6 +103,9 @@ struct WritePlan {
   std::string mark;
   // For a target that publishes changes, in place of steps.
   std::shared_ptr<Messages> messages;
+  // For the plan that ends a transaction: run just before the commit, which it prevents by
+  // throwing.
+  std::function<void(Target&)> last_check;
 
   // For the plan's maker, and empty unless it asked: the last change that went into each row, and
   // the earlier ones that were folded into each of those.

@@ -38,6 +38,39 @@ def test_a_delete_that_overtakes_its_insert_stops_until_that_has_arrived(sites, 
     assert sites.agreed_rows() == [(0, 0, 0, "")]
 
 
+@pytest.mark.parametrize(
+    "third",
+    ["sqlite", "target", pytest.param("mysql_target", marks=pytest.mark.mysql)],
+)
+def test_a_delete_that_an_insert_of_its_key_has_overtaken_stops(request, home, source, third):
+    second = request.getfixturevalue("target" if third == "sqlite" else "sqlite")
+    sites = WritingSites(home, a=source, b=second, c=request.getfixturevalue(third))
+    sites.join(2, links=MESH, apply="IGNOREREPLICATES", stock=newest())
+    sites["a"].execute("DELETE FROM stock WHERE id = 1")
+    sites["a"].execute("DELETE FROM stock WHERE id = 0")
+    sites.carry("ab")
+    sites["b"].execute("INSERT INTO stock VALUES (0, -1, 0, 'ranks lower')")
+    sites.carry("bc")
+
+    for _ in range(2):
+        assert "that insert may have overtaken this change" in home.refusal("rac")
+
+    assert sites["c"].query("SELECT id, version FROM stock") == [(0, 0)]
+
+
+def test_a_pair_that_has_deleted_a_row_after_a_conflict_stops_at_a_third_site(sites, home):
+    sites.join(links=MESH, apply="IGNOREREPLICATES", stock=newest())
+    sites.race("UPDATE stock SET version = 2", "UPDATE stock SET version = 1")
+    sites.carry("ab")
+    sites["a"].execute("DELETE FROM stock")
+    sites.carry("ab")
+    sites["c"].execute("INSERT INTO stock VALUES (7, 0, 0, 'c')")
+    sites.carry("ca")
+    home.catch_up("ea")
+
+    assert "turns out to have three or more sites" in home.refusal("rab")
+
+
 def test_the_middle_of_a_chain_is_not_taken_for_one_of_a_pair(sites):
     sites.join(2, links=("ab", "bc"), stock=newest(on_delete="IGNORE", on_missing="IGNORE"))
     sites.race(

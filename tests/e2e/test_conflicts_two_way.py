@@ -155,7 +155,26 @@ def test_a_version_that_lost_before_a_delete_is_restored(sites, capture):
     sites.race("UPDATE stock SET version = 8; DELETE FROM stock", "UPDATE stock SET version = 7")
 
     assert sites.agreed_rows() == [(0, 7, 0, "")]
-    assert logged_conflicts(sites["b"], "outcome") == [("applied",), ("restored",)]
+    assert logged_conflicts(sites["b"], "conflict, outcome") == [
+        ("UPDATEROWEXISTS", "applied"),
+        (None, "applied"),
+        ("UPDATEROWMISSING", "restored"),
+    ]
+
+
+def test_a_restored_version_is_not_restored_again_once_it_has_been_deleted(sites):
+    sites.join(stock=newest(on_delete="DISCARD"))
+    sites["a"].execute("UPDATE stock SET version = 8; DELETE FROM stock")
+    sites["b"].execute("UPDATE stock SET version = 7")
+    sites.carry("ab", "ba", "ab")
+    assert sites["b"].column("SELECT version FROM stock") == [7]
+
+    # Its echo brings version 7 once more.
+    sites["b"].execute("UPDATE stock SET note = note")
+    sites.carry("ba")
+    sites["b"].execute("DELETE FROM stock")
+
+    assert sites.agreed_rows() == []
 
 
 @pytest.mark.parametrize("fixtures", [POSTGRES, MYSQL])

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
+
 #include "apply/racing_sites.h"
 #include "params/parameter_files.h"
 
@@ -94,6 +96,61 @@ void InsertAsBefore(RaceState& row, std::mt19937& random) {
   }
 }
 
+void InsertWithFewNotes(RaceState& row, std::mt19937& random) {
+  InsertAnew(row, random);
+  if (row) {
+    row->note %= 3;
+  }
+}
+
+// As the guide asks: every write sets a later time.
+RacingSites::Write InsertWithTime() {
+  return [clock = std::int64_t{0}](RaceState& row, std::mt19937& random) mutable {
+    InsertAnew(row, random);
+    if (row) {
+      row->version = ++clock;
+    }
+  };
+}
+
+// The rows differ in nothing but their versions, and are mostly deleted.
+void ChurnBareRows(RaceState& row, std::mt19937& random) {
+  if (!row) {
+    row = RaceRow{.version = DrawBelow(2, random)};
+  } else if (DrawBelow(3, random) > 0) {
+    row.reset();
+  } else {
+    ++row->version;
+  }
+}
+
+// Some updates keep the version, or change nothing.
+void ChurnAnyhow(RaceState& row, std::mt19937& random) {
+  if (!row) {
+    row = RaceRow{DrawBelow(3, random), 0, DrawBelow(2, random)};
+  } else if (DrawBelow(2, random) > 0) {
+    row.reset();
+  } else {
+    row = RaceRow{row->version + (DrawBelow(5, random) > 0 ? 1 : 0), 0, DrawBelow(2, random)};
+  }
+}
+
+void MostlyKeepVersion(RaceState& row, std::mt19937& random) {
+  if (row) {
+    row = RaceRow{row->version + (DrawBelow(4, random) == 0 ? 1 : 0), 0, DrawBelow(4, random)};
+  }
+}
+
+RaceLayout WithSteps(RaceLayout layout, unsigned steps_per_link) {
+  layout.steps_per_link = steps_per_link;
+  return layout;
+}
+
+RaceLayout KnownAs(WayBack known, RaceLayout layout) {
+  layout.known = known;
+  return layout;
+}
+
 class ConflictJudgeTest : public ParameterFileTest {
  protected:
   // Returns how many races have stopped a Replicat, which the test's XML report has too.
@@ -123,11 +180,25 @@ class ConflictJudgeTest : public ParameterFileTest {
     EXPECT_LT(stops, layout.races) << rules;
   }
 
+  // Returns false if it has stopped a Replicat.
+  static bool RaceOnce(const RaceLayout& layout, unsigned seed, const RacingSites::Write& write,
+                       const std::string& rules, const std::string& other_rules = "") {
+    const RaceRules first = Bind(rules);
+    const RaceRules others = Bind(other_rules.empty() ? rules : other_rules);
+    RacingSites sites(layout, first, others);
+    const bool has_ended = sites.Race(seed, write);
+    EXPECT_TRUE(!has_ended || sites.AreEqual()) << "seed " << seed << sites.Story();
+    return has_ended;
+  }
+
   static RaceRules Bind(const std::string& rules) {
     return RaceRules(LoadReplicat("MAP t, TARGET t, " + rules + ";"));
   }
 
   const std::string updates_win = RulesForAll(kNewest, "OVERWRITE", "DISCARD");
+  const std::string both_overwrite = RulesForAll(kNewest, "OVERWRITE", "OVERWRITE");
+  const std::string overwrite = RulesOfOneMethod("OVERWRITE");
+  const std::string ignore = RulesOfOneMethod("IGNORE");
   const std::string deletes_win = RulesForAll(kNewest, "IGNORE", "OVERWRITE");
   const std::string sums = RulesForAll(kSums, "IGNORE", "OVERWRITE");
 
@@ -170,9 +241,10 @@ TEST_F(ConflictJudgeTest, DeltasAddUpBesideARankedGroupOnAnyNumberOfSites) {
 }
 
 TEST_F(ConflictJudgeTest, WhereUpdatesWinNothingStopsAPairWhoseRowsDifferFromEarlierOnes) {
-  for (const std::string& rules : {updates_win, RulesForAll(kNewest, "OVERWRITE", "OVERWRITE"),
-                                   "COMPARECOLS (ON DELETE KEY), " + updates_win}) {
-    EXPECT_EQ(CountStops(PairOfSites(), rules, InsertAnew), 0U) << rules;
+  for (const std::string& rules :
+       {updates_win, both_overwrite, "COMPARECOLS (ON DELETE KEY), " + updates_win}) {
+    EXPECT_EQ(CountStops(WithSteps(PairOfSites(), 25), rules, InsertAnew), 0U) << rules;
+    EXPECT_EQ(CountStops(WithSteps(PairOfSites(), 25), rules, InsertWithTime()), 0U) << rules;
   }
 }
 
@@ -193,27 +265,49 @@ TEST_F(ConflictJudgeTest, AColumnThatDoesNotRiseStopsASiteOrStillConverges) {
 }
 
 TEST_F(ConflictJudgeTest, ARowThatIsInsertedAgainAsItWasStopsASiteOrStillConverges) {
-  for (const std::string& rules :
-       {updates_win, RulesForAll(kNewest, "OVERWRITE", "OVERWRITE"), deletes_win, sums}) {
+  for (const std::string& rules : {updates_win, both_overwrite, deletes_win, sums}) {
     ExpectSomeToStop(PairOfSites(), rules, InsertAsBefore);
   }
 }
 
-TEST_F(ConflictJudgeTest, ARowThatComesBackToAVersionFromAConflictStopsASiteOrStillConverges) {
-  RaceLayout pair = PairOfSites();
-  pair.steps_per_link = 25;
-  pair.races = 10'000;
-  ExpectSomeToStop(pair, updates_win, [](RaceState& row, std::mt19937& random) {
-    InsertAnew(row, random);
-    if (row) {
-      row->note %= 3;
-    }
-  });
+TEST_F(ConflictJudgeTest, ALostVersionIsRestoredOnlyOnce) {
+  const RaceLayout pair = WithSteps(KnownAs(WayBack::kPair, PairOfSites()), 12);
+  EXPECT_TRUE(RaceOnce(pair, 22074, InsertAsBefore, updates_win));
+  for (const unsigned seed : {17202, 22260}) {
+    EXPECT_TRUE(RaceOnce(pair, seed, ChurnBareRows, updates_win)) << seed;
+  }
+  for (const unsigned seed : {15252, 15643, 16951, 17432, 27422}) {
+    EXPECT_TRUE(RaceOnce(WithSteps(pair, 16), seed, InsertWithTime(), updates_win)) << seed;
+  }
+}
+
+TEST_F(ConflictJudgeTest, ARowThatComesBackToAVersionFromAConflictStopsAPair) {
+  const RaceLayout pair = KnownAs(WayBack::kPair, PairOfSites());
+  for (const unsigned seed : {16727, 18925}) {
+    RaceOnce(WithSteps(pair, 12), seed, InsertWithFewNotes, both_overwrite);
+  }
+  EXPECT_FALSE(RaceOnce(WithSteps(pair, 14), 35437, InsertWithFewNotes, both_overwrite));
+  EXPECT_FALSE(RaceOnce(WithSteps(pair, 18), 108735, ChurnBareRows, both_overwrite));
+  EXPECT_FALSE(RaceOnce(WithSteps(pair, 12), 150, ChurnBareRows, deletes_win));
+  EXPECT_FALSE(RaceOnce(WithSteps(pair, 12), 2166, InsertWithFewNotes, overwrite, ignore));
+  EXPECT_FALSE(RaceOnce(WithSteps(pair, 14), 70439, ChurnAnyhow, overwrite, ignore));
+  EXPECT_FALSE(RaceOnce(WithSteps(pair, 8), 612, MostlyKeepVersion, sums));
+  EXPECT_FALSE(RaceOnce(WithSteps(PairWithoutEchoes(), 6), 2529, ChurnAnyhow, sums));
+}
+
+TEST_F(ConflictJudgeTest, AChangeThatOvertakesADeleteOrAFallStopsAMesh) {
+  const RaceLayout mesh = WithSteps(MeshOfSites(), 4);
+  for (const unsigned seed : {6761, 9451}) {
+    EXPECT_FALSE(RaceOnce(mesh, seed, ChurnBareRows, updates_win)) << seed;
+  }
+  EXPECT_FALSE(RaceOnce(mesh, 6275, MostlyKeepVersion, updates_win));
+  for (const unsigned seed : {461, 911}) {
+    EXPECT_FALSE(
+        RaceOnce(WithSteps(KnownAs(WayBack::kMesh, mesh), 5), seed, ChurnBareRows, updates_win));
+  }
 }
 
 TEST_F(ConflictJudgeTest, OneSideAlwaysWinsOnlyIfTheOtherYields) {
-  const std::string overwrite = RulesOfOneMethod("OVERWRITE");
-  const std::string ignore = RulesOfOneMethod("IGNORE");
   EXPECT_EQ(CountStops(PairOfSites(), overwrite, RaiseVersion, ignore), 0U);
   ExpectSomeToStop(PairOfSites(), overwrite, LetVersionWander, ignore);
   ExpectSomeToStop(PairOfSites(), overwrite, InsertAsBefore, ignore);
@@ -228,6 +322,34 @@ TEST_F(ConflictJudgeTest, WhereOrderCannotBeFollowedUpdatesConvergeAndDeletesMay
     for (const std::string& rules : {updates_win, sums}) {
       EXPECT_EQ(CountStops(layout, rules, RaiseVersion), 0U) << rules;
       ExpectSomeToStop(layout, rules, InsertAsBefore);
+    }
+  }
+}
+
+// Stops hide differences, so larger layouts get shorter races.
+TEST_F(ConflictJudgeTest, UnderAnyRulesAndWritesSitesEndEqualOrOneStops) {
+  const std::vector<std::array<std::string, 2>> rule_sets = {
+      {updates_win},
+      {both_overwrite},
+      {"COMPARECOLS (ON UPDATE KEY, ON DELETE KEY), " + updates_win},
+      {RulesForAll(kNewest, "OVERWRITE", "DISCARD", "(DEFAULT, OVERWRITE)")},
+      {deletes_win},
+      {sums},
+      {RulesForAll(kTwoRanks, "IGNORE", "OVERWRITE")},
+      {overwrite, ignore}};
+  const std::vector<RacingSites::Write> writes = {
+      InsertWithTime(), InsertAnew,  InsertWithFewNotes, InsertAsBefore,
+      ChurnBareRows,    ChurnAnyhow, MostlyKeepVersion,  LetVersionWander};
+  for (RaceLayout layout :
+       {WithSteps(PairOfSites(), 16), WithSteps(KnownAs(WayBack::kPair, PairOfSites()), 25),
+        WithSteps(PairWithoutEchoes(), 6), WithSteps(LineOfPairs(), 7), WithSteps(RingOfSites(), 6),
+        WithSteps(MeshOfSites(), 4), WithSteps(KnownAs(WayBack::kMesh, MeshOfSites()), 5)}) {
+    const char* const races = std::getenv("TRAILGATE_RACES");
+    layout.races = races == nullptr ? 30 : std::stoul(races);
+    for (const auto& [rules, other_rules] : rule_sets) {
+      for (const RacingSites::Write& write : writes) {
+        EXPECT_LT(CountStops(layout, rules, write, other_rules), layout.races) << rules;
+      }
     }
   }
 }

@@ -91,7 +91,7 @@ class RacingSites {
     const unsigned odds_of_write = 2 + (seed % 3);
     for (unsigned step = 0; step < busy_steps || !IsQuiet(); ++step) {
       if (step == kMostSteps) {
-        throw std::runtime_error("the trails do not go quiet: " + story_.substr(0, 2000));
+        throw std::runtime_error("the trails do not go quiet: " + Story().substr(0, 2000));
       }
       if (step < busy_steps && random() % odds_of_write == 0) {
         const std::size_t site = random() % sites_.size();
@@ -112,7 +112,16 @@ class RacingSites {
     return std::ranges::all_of(sites_, [&](const Site& site) { return site.row == Row(); });
   }
   [[nodiscard]] const RaceState& Row() const { return sites_.front().row; }
-  [[nodiscard]] const std::string& Story() const { return story_; }
+
+  [[nodiscard]] std::string Story() const {
+    std::string story;
+    for (const Event& event : events_) {
+      story += fmt::format("\nsite {} {}{}: {} to {}", event.site, event.deed,
+                           event.source ? fmt::format(" from {}", *event.source) : "",
+                           Show(event.before), Show(event.after));
+    }
+    return story;
+  }
 
  private:
   struct Change {
@@ -121,6 +130,14 @@ class RacingSites {
     // The sites before this one, and the stance of the Replicat that wrote it.
     std::vector<std::size_t> via;
     std::string stance;
+  };
+
+  struct Event {
+    std::size_t site = 0;
+    std::string_view deed;
+    RaceState before;
+    RaceState after;
+    std::optional<std::size_t> source;
   };
 
   struct Site {
@@ -174,8 +191,8 @@ class RacingSites {
   void Store(std::size_t site, Change change) {
     change.before = std::exchange(sites_[site].row, change.after);
     if (change.before || change.after) {
-      story_ += fmt::format("\n{} {}: {} to {}", change.via.empty() ? "site" : "  written at", site,
-                            Show(change.before), Show(change.after));
+      events_.push_back(
+          {site, change.via.empty() ? "writes" : "    applies", change.before, change.after});
       sites_[site].trail.push_back(std::move(change));
     }
   }
@@ -190,8 +207,8 @@ class RacingSites {
     if (is_echo && !layout_.has_echoes) {
       return true;
     }
-    story_ += fmt::format("\n {} reads from {}{}: {} to {}", replicat.to, replicat.from,
-                          is_echo ? " an echo" : "", Show(change.before), Show(change.after));
+    events_.push_back({replicat.to, is_echo ? "  reads an echo" : "  reads", change.before,
+                       change.after, replicat.from});
     if (is_echo && change.via.back() == replicat.to) {
       replicat.way_back = std::max(replicat.way_back, WayBack::kPair);
       replicat.shared_stance =
@@ -200,6 +217,15 @@ class RacingSites {
       replicat.way_back = WayBack::kMesh;
     }
     return (!is_echo || PassesEarlierConflicts(replicat)) && Apply(replicat, change, is_echo);
+  }
+
+  // As the table of conflicts does.
+  void Share(const Replicat& teller, std::uint64_t hash) {
+    for (Replicat& other : replicats_) {
+      if (other.to == teller.to && teller.memories.contains(hash)) {
+        other.memories.insert(hash);
+      }
+    }
   }
 
   [[nodiscard]] ConflictLink LinkOf(const Replicat& replicat) const {
@@ -236,10 +262,17 @@ class RacingSites {
          .way_back = [&] { return replicat.way_back; },
          .link = link,
          .is_echo = is_echo,
+         .is_replicated = !change.via.empty(),
          .shared_stance = replicat.shared_stance},
         storage);
     replicat.ties.insert(judgement.ties.begin(), judgement.ties.end());
     replicat.memories.insert(judgement.memories.begin(), judgement.memories.end());
+    if (judgement.conflict == Conflict::kInsertRowExists) {
+      Share(replicat, MemoryOfEarlyInsert(rules, row, ImageAfter(row)));
+    }
+    if (judgement.forgets) {
+      replicat.memories.erase(*judgement.forgets);
+    }
     if (judgement.write) {
       Change written{.after = Written(*judgement.write, held), .stance = StanceOf(rules.Clauses())};
       written.via = is_echo ? std::vector<std::size_t>() : change.via;
@@ -252,7 +285,7 @@ class RacingSites {
   const RaceLayout& layout_;
   std::vector<Site> sites_;
   std::vector<Replicat> replicats_;
-  std::string story_;
+  std::vector<Event> events_;
 };
 
 }  // namespace trailgate
