@@ -17,6 +17,7 @@ namespace {
 
 // MySQL's own numbers, which MariaDB's header lacks.
 constexpr unsigned kMySqlCheckViolated = 3819;
+constexpr unsigned kMySqlOffline = 3032;
 constexpr unsigned kMySqlLostToGroup = 3101;
 constexpr unsigned kMySqlInvalidJson = 3140;
 constexpr unsigned kMySqlWrongSrid = 3643;
@@ -27,13 +28,14 @@ constexpr auto kLostLinks = std::to_array<unsigned>(
     {CR_CONNECTION_ERROR, CR_CONN_HOST_ERROR, CR_UNKNOWN_HOST, CR_SERVER_GONE_ERROR,
      CR_SERVER_HANDSHAKE_ERR, CR_SERVER_LOST, CR_SERVER_LOST_EXTENDED, CR_SSL_CONNECTION_ERROR,
      CR_ERR_NET_READ, CR_ERR_NET_WRITE, ER_SERVER_SHUTDOWN, ER_CONNECTION_KILLED, ER_NET_READ_ERROR,
-     ER_NET_READ_INTERRUPTED, ER_NET_ERROR_ON_WRITE, ER_NET_WRITE_INTERRUPTED});
+     ER_NET_READ_INTERRUPTED, ER_NET_ERROR_ON_WRITE, ER_NET_WRITE_INTERRUPTED,
+     ER_NEW_ABORTING_CONNECTION});
 
 constexpr auto kPassingTroubles = std::to_array<unsigned>(
     {ER_LOCK_DEADLOCK, ER_LOCK_WAIT_TIMEOUT, ER_QUERY_INTERRUPTED, ER_CON_COUNT_ERROR,
      ER_TOO_MANY_USER_CONNECTIONS, ER_USER_LIMIT_REACHED, ER_DISK_FULL, ER_RECORD_FILE_FULL,
      ER_CHECKREAD, ER_ERROR_DURING_COMMIT, ER_CANT_CREATE_THREAD, ER_TOO_MANY_CONCURRENT_TRXS,
-     ER_NEED_REPREPARE, kMySqlLostToGroup});
+     ER_NEED_REPREPARE, kMySqlOffline, kMySqlLostToGroup});
 
 constexpr auto kDenials = std::to_array<unsigned>(
     {ER_DBACCESS_DENIED_ERROR, ER_ACCESS_DENIED_ERROR, ER_TABLEACCESS_DENIED_ERROR,
