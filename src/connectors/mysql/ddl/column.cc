@@ -13,6 +13,7 @@ class ColumnReader {
 
   ColumnSpec Run(bool holds_bytes) {
     column_.facts.name = in_.TakeName();
+    const bool is_json_text = in_.IsAt("json") && session_.OnServer().IsMariaDb();
     const TypeName type = ReadTypeName(in_, session_);
     collating_.charset = type.charset;
     if (type.is_serial) {
@@ -21,11 +22,12 @@ class ColumnReader {
     while (ReadCollating() || ReadValueRule() || ReadConstraint() || ReadStorage()) {
     }
     const bool inherits = collating_.charset.empty() && collating_.collation.empty();
-    const bool is_binary = inherits ? holds_bytes : collating_.IsBinary();
+    const bool is_binary = inherits ? holds_bytes && !is_json_text : collating_.IsBinary();
     column_.facts.type = sql::ReadMysqlType(is_binary ? AsBytes(type.stored) : type.stored);
     column_.type_sql = type.sql + storage_ + CollatingSql() + generation_;
     column_.attributes_sql += checks_;
-    column_.collating = collating_;
+    column_.characters = type.characters;
+    column_.collating = is_json_text && inherits ? Collating{"utf8mb4", "utf8mb4_bin"} : collating_;
     if (compares_bytes_ && collating_.collation.empty()) {
       column_.collating.collation = "bin";
     }
@@ -159,7 +161,8 @@ bool Collating::Read(Cursor& in) {
     charset = LowerCase(in.TakeSetting());
   } else if (in.Accept("collate")) {
     collation = LowerCase(in.TakeSetting());
-    collation.resize(collation == "default" ? 0 : collation.size());
+    resets = collation == "default";
+    collation.resize(resets ? 0 : collation.size());
   } else {
     return false;
   }
@@ -172,6 +175,9 @@ std::string Collating::Collation(const Session& session) const {
 
 std::string Collating::Sql(const Session& session) const {
   const std::string named = Collation(session);
+  if (resets && named.empty()) {
+    return " COLLATE DEFAULT";
+  }
   return (charset.empty() ? "" : " CHARACTER SET " + Identifier(charset)) +
          (named.empty() ? "" : " COLLATE " + Identifier(named));
 }

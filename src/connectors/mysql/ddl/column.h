@@ -14,6 +14,8 @@ namespace trailgate::mysql::ddl {
 struct Collating {
   std::string charset;
   std::string collation;
+  // By MariaDB's COLLATE DEFAULT, which is the default of the character set in force.
+  bool resets = false;
 
   // Takes one of them, if it is there.
   bool Read(Cursor& in);
@@ -29,6 +31,8 @@ struct ColumnSpec {
   CatalogColumn facts;
   // BINARY stands here as the collation "bin".
   Collating collating;
+  // As in TypeName. With the collation, which may be the table's, it settles the type.
+  std::uint64_t characters = 0;
   bool says_null = false;
   std::optional<Expression> default_value;
   bool is_primary = false;

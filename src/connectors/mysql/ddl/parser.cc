@@ -296,8 +296,8 @@ class StatementReader {
     }
   }
 
-  // Empty if the statement names none.
-  std::string ReadDatabaseCollation() {
+  // Empty if the statement names none. `present` is the one that holds otherwise.
+  std::string ReadDatabaseCollation(const std::string& present) {
     Collating collating;
     while (!in_.AtEnd()) {
       if (!collating.Read(in_)) {
@@ -306,6 +306,9 @@ class StatementReader {
     }
     if (collating.charset == "default") {
       return scene_.server.CollationNumbered(scene_.query.server_collation);
+    }
+    if (collating.resets && collating.charset.empty()) {
+      collating.charset = present.substr(0, present.find('_'));
     }
     const std::string named = collating.Collation(scene_.session);
     return named.starts_with("uca1400")
@@ -322,10 +325,9 @@ class StatementReader {
     const OutlineDatabase* const known = outline_.FindDatabase(name);
     const bool may_be_there = known != nullptr && (!known->collation.empty() || !known->is_exact);
     if (scene_.server.MayCapture(name) && !(if_needed && may_be_there)) {
-      const std::string named = ReadDatabaseCollation();
-      outline_.PutDatabase(
-          name,
-          {named.empty() ? scene_.server.CollationNumbered(scene_.query.server_collation) : named});
+      const std::string of_server = scene_.server.CollationNumbered(scene_.query.server_collation);
+      const std::string named = ReadDatabaseCollation(of_server);
+      outline_.PutDatabase(name, {named.empty() ? of_server : named});
     }
   }
 
@@ -337,7 +339,8 @@ class StatementReader {
     const std::string name =
         scene_.server.Stored(is_named ? in_.TakeName() : std::string(scene_.query.database));
     const OutlineDatabase* const known = outline_.FindDatabase(name);
-    if (const std::string named = ReadDatabaseCollation(); known != nullptr && !named.empty()) {
+    const std::string named = ReadDatabaseCollation(known != nullptr ? known->collation : "");
+    if (known != nullptr && !named.empty()) {
       OutlineDatabase database = *known;
       database.collation = named;
       outline_.PutDatabase(name, std::move(database));

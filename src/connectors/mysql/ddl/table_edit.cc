@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "connectors/mysql/ddl/type_name.h"
+
 namespace trailgate::mysql::ddl {
 namespace {
 
@@ -60,6 +62,7 @@ void TableEdit::SetCollation(const Collating& collating, bool converts) {
   converted_to_ = table_.collation;
   AddUnportable("the character set", {.sql = "CONVERT TO" + collating.Sql(scene_.session)});
   for (OutlineColumn& column : table_.columns) {
+    column.type = Converted(column.type, column.collation, table_.collation);
     column.collation = column.collation.empty() ? "" : table_.collation;
   }
   if (collating.IsBinary()) {
@@ -80,6 +83,9 @@ std::string TableEdit::FullCollation(const Collating& collating) const {
                                   : collating.charset;
   if (named.starts_with("uca1400") || named == "bin") {
     return charset.empty() ? "" : charset + "_" + named;
+  }
+  if (collating.resets && named.empty() && !charset.empty()) {
+    return scene_.session.CollationOfCharset(charset);
   }
   return named.empty() ? table_.collation : named;
 }

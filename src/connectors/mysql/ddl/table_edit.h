@@ -81,7 +81,8 @@ class TableEdit {
   void AddKeysOf(const ColumnSpec& spec);
   void AddKeysWithoutColumn(const ColumnSpec& spec);
   [[nodiscard]] CatalogColumn WithImpliedRules(const ColumnSpec& spec);
-  [[nodiscard]] bool KeepsRows(const OutlineColumn* old, const CatalogColumn& column) const;
+  [[nodiscard]] bool KeepsRows(const OutlineColumn* old, bool is_generated,
+                               const ColumnType& type) const;
   [[nodiscard]] std::string FullCollation(const Collating& collating) const;
 
   [[nodiscard]] std::string NameForKey(const ForeignKeySpec& spec);

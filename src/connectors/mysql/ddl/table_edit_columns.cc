@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "connectors/mysql/ddl/table_edit.h"
+#include "connectors/mysql/ddl/type_name.h"
 #include "connectors/mysql/ddl/values.h"
 #include "connectors/mysql/schema/definition.h"
 #include "connectors/sql/type_table.h"
@@ -46,7 +47,7 @@ void TableEdit::RedefineColumn(const std::string& name, const ColumnSpec& spec,
   }
   if (spec.facts.auto_increment && (old == nullptr || !old->auto_increment)) {
     Rewrites(Ddl::Rewrite::kAlways);
-  } else if (!KeepsRows(old, spec.facts)) {
+  } else if (!KeepsRows(old, spec.facts.generated, change.column.type)) {
     const bool reads_zone = change.column.type.logical == LogicalType::kTimestampTz ||
                             old == nullptr || old->type.starts_with("timestamp");
     // NULL becomes the present time.
@@ -65,18 +66,18 @@ void TableEdit::RedefineColumn(const std::string& name, const ColumnSpec& spec,
 }
 
 // A lax session stores the nearest value for one that does not fit, even for NULL.
-bool TableEdit::KeepsRows(const OutlineColumn* old, const CatalogColumn& column) const {
-  if (old == nullptr || column.generated ||
+bool TableEdit::KeepsRows(const OutlineColumn* old, bool is_generated,
+                          const ColumnType& type) const {
+  if (old == nullptr || is_generated ||
       (scene_.session.PadsChars() && old->type.starts_with("char"))) {
     return false;
   }
   const bool refuses_null = old->nullable && !defined_.back().nullable;
   if (scene_.session.IsStrict()) {
-    const bool fills_in_now = refuses_null && column.type.logical == LogicalType::kTimestampTz;
-    return KeepsValues(sql::ReadMysqlType(old->type), column.type) && !fills_in_now;
+    const bool fills_in_now = refuses_null && type.logical == LogicalType::kTimestampTz;
+    return KeepsValues(sql::ReadMysqlType(old->type), type) && !fills_in_now;
   }
-  return old->type == column.type.native && old->collation == defined_.back().collation &&
-         !refuses_null;
+  return old->type == type.native && old->collation == defined_.back().collation && !refuses_null;
 }
 
 void TableEdit::DropColumn(const std::string& name, bool if_needed) {
@@ -132,6 +133,9 @@ void TableEdit::SetDefault(const std::string& name, const std::optional<Expressi
 
 std::string TableEdit::Define(const ColumnSpec& spec, SchemaChange& change) {
   CatalogColumn column = WithImpliedRules(spec);
+  const std::string collation =
+      converted_to_.empty() ? FullCollation(spec.collating) : converted_to_;
+  column.type = sql::ReadMysqlType(SizedFor(column.type.native, spec.characters, collation));
   DefaultValue value = ImplicitValue(column);
   if (spec.default_value) {
     value = SettleDefault(*spec.default_value, scene_.session, column);
@@ -155,8 +159,6 @@ std::string TableEdit::Define(const ColumnSpec& spec, SchemaChange& change) {
   for (std::string& what : portable.unportable) {
     NoteUnportable(std::move(what));
   }
-  const std::string collation =
-      converted_to_.empty() ? FullCollation(spec.collating) : converted_to_;
   defined_.push_back({column.name, column.type.native,
                       column.type.logical == LogicalType::kText ? collation : "", column.nullable,
                       column.auto_increment});

@@ -110,7 +110,9 @@ void TableOptions::Inherit(Collating& collating) {
   }
   const std::string inherited = scene_.DefaultCollation(edit_.Name().schema);
   collating.charset = inherited.substr(0, inherited.find('_'));
-  collating.collation = collating.collation.empty() ? inherited : collating.collation;
+  if (collating.collation.empty() && !collating.resets) {
+    collating.collation = inherited;
+  }
 }
 
 // The target's database may have another default, so a new table always names its collation.
@@ -120,7 +122,7 @@ void TableOptions::Finish() {
     collating_.charset = "default";
   }
   Inherit(collating_);
-  if (!collating_.charset.empty() || !collating_.collation.empty()) {
+  if (!collating_.charset.empty() || !collating_.collation.empty() || collating_.resets) {
     edit_.SetCollation(collating_, false);
   }
   if (is_innodb_ && !layout_.empty()) {

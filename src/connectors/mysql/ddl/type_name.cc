@@ -128,16 +128,31 @@ void SettleInteger(WrittenType& type, const IntegerWidth& width, const Server& s
   }
 }
 
-// The smallest that holds so many characters, if each takes four bytes.
-std::string LongTypeFor(const WrittenType& type) {
-  const std::uint64_t bytes = type.First(0) * (type.name == "text" ? 4 : 1);
-  if (bytes < (1U << 8U)) {
-    return "tiny" + type.name;
+struct LongSize {
+  std::string_view prefix;
+  std::uint64_t bytes;
+};
+
+constexpr auto kLongSizes = std::to_array<LongSize>(
+    {{"tiny", 0xFF}, {"", 0xFFFF}, {"medium", 0xFFFFFF}, {"long", 0xFFFFFFFF}});
+constexpr std::uint64_t kMostVarcharBytes = 0xFFFF;
+
+// The smallest TEXT or BLOB that holds so many.
+std::string LongTypeFor(const std::string& name, std::uint64_t bytes) {
+  const auto* const size = std::ranges::lower_bound(
+      kLongSizes, std::min(bytes, kLongSizes.back().bytes), {}, &LongSize::bytes);
+  return std::string(size->prefix) + name;
+}
+
+std::uint64_t MostBytesOfCharacter(const std::string& collation) {
+  const std::string charset = collation.substr(0, collation.find('_'));
+  if (charset.empty() || IsAmong(charset, "utf8mb4 utf16 utf16le utf32 gb18030")) {
+    return 4;
   }
-  if (bytes < (1U << 16U)) {
-    return type.name;
+  if (IsAmong(charset, "utf8 utf8mb3 ujis eucjpms")) {
+    return 3;
   }
-  return (bytes < (1U << 24U) ? "medium" : "long") + type.name;
+  return IsAmong(charset, "ucs2 big5 cp932 euckr gb2312 gbk sjis") ? 2 : 1;
 }
 
 void SettleNumber(WrittenType& type, const Session& session) {
@@ -191,9 +206,12 @@ TypeName ReadTypeName(Cursor& in, const Session& session) {
   SettleNumber(type, session);
   SettleOther(type, session.OnServer());
   name.stored = name.sql = SpellType(type);
+  name.characters = IsAmong(type.name, "text varchar") ? type.First(0) : 0;
   const bool is_mariadb = session.OnServer().IsMariaDb();
   if (IsAmong(type.name, "text blob") && !type.numbers.empty()) {
-    name.stored = LongTypeFor(type);
+    name.stored = LongTypeFor(type.name, type.First(0));
+  } else if (type.name == "varbinary" && type.First(0) > kMostVarcharBytes) {
+    name.stored = LongTypeFor("blob", type.First(0));
   } else if (type.name == "json" && is_mariadb) {
     name.stored = "longtext";
     name.sql = kMariaJsonSql;
@@ -201,6 +219,26 @@ TypeName ReadTypeName(Cursor& in, const Session& session) {
     name.stored = "geomcollection";
   }
   return name;
+}
+
+std::string SizedFor(const std::string& stored, std::uint64_t characters,
+                     const std::string& collation) {
+  const std::uint64_t bytes = characters * MostBytesOfCharacter(collation);
+  const bool stays = stored.starts_with("var") && (bytes <= kMostVarcharBytes || collation.empty());
+  if (characters == 0 || stays) {
+    return stored;
+  }
+  return LongTypeFor(collation == "binary" ? "blob" : "text", bytes);
+}
+
+std::string Converted(const std::string& stored, const std::string& from_collation,
+                      const std::string& to_collation) {
+  for (const LongSize& size : kLongSizes) {
+    if (stored == std::string(size.prefix) + "text") {
+      return SizedFor(stored, size.bytes / MostBytesOfCharacter(from_collation), to_collation);
+    }
+  }
+  return stored;
 }
 
 std::string AsBytes(const std::string& stored) {

@@ -99,6 +99,40 @@ class DdlParserTest : public testing::Test {
 
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
+TEST_F(DdlParserTest, SizesTextByItsCharacterSet) {
+  for (const auto& [written, stored] : Pairs{{"text(100) charset latin1", "tinytext"},
+                                             {"text(100)", "text"},
+                                             {"text(20000) charset utf8mb3", "text"},
+                                             {"text(300) charset binary", "blob"},
+                                             {"varchar(20000) charset latin1", "varchar(20000)"},
+                                             {"varchar(20000)", "mediumtext"},
+                                             {"varbinary(70000)", "mediumblob"}}) {
+    EXPECT_EQ(Added(written).column.type.native, stored) << written;
+  }
+}
+
+TEST_F(DdlParserTest, SeesThatALaxSessionMayCutText) {
+  Run("CREATE TABLE u (a text, j json) CHARSET latin1");
+  Run("CREATE TABLE v (a text) CHARSET latin1");
+  Run("ALTER TABLE v CONVERT TO CHARSET utf8mb4");
+  query.sql_mode = 0;
+  EXPECT_EQ(One("ALTER TABLE u MODIFY a text").rewrite, kNone);
+  EXPECT_EQ(One("ALTER TABLE u MODIFY a text(100)").rewrite, kUnlessNative);
+  EXPECT_EQ(One("ALTER TABLE u MODIFY j longtext").rewrite, kUnlessNative);
+  EXPECT_EQ(One("ALTER TABLE v MODIFY a text").rewrite, kUnlessNative);
+}
+
+TEST_F(DdlParserTest, CollateDefaultIsThatOfTheCharacterSet) {
+  Run("CREATE TABLE u (a char(1) COLLATE DEFAULT) COLLATE latin1_bin");
+  EXPECT_EQ(outline.Find({"shop", "u"})->columns.at(0).collation, "latin1_general_ci");
+  Run("ALTER TABLE u COLLATE DEFAULT");
+  EXPECT_EQ(outline.Find({"shop", "u"})->collation, "latin1_general_ci");
+  Run("CREATE TABLE v (a char(1)) COLLATE DEFAULT");
+  EXPECT_EQ(outline.Find({"shop", "v"})->columns.at(0).collation, "utf8mb4_general_ci");
+  Run("ALTER DATABASE shop COLLATE DEFAULT");
+  EXPECT_EQ(outline.FindDatabase("shop")->collation, "utf8mb4_general_ci");
+}
+
 TEST_F(DdlParserTest, SpellsTypesAsTheCatalogDoes) {
   for (const auto& [written, stored] : Pairs{{"INTEGER UNSIGNED", "int(10) unsigned"},
                                              {"bool", "tinyint(1)"},
