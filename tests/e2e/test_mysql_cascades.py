@@ -131,6 +131,52 @@ def test_sync_keeps_the_history_of_cascaded_rows(home, shop, target):
     assert sum("DELETE" in row for row in target.query(f"SELECT * FROM {history}")) == 3
 
 
+CHILD = """CREATE TABLE c (id int PRIMARY KEY, p int, n int,
+  FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE);
+INSERT INTO c VALUES (1, 1, 1), (2, 2, 2);"""
+DOUBTFUL_KEYS = {
+    "engine": f"SET default_storage_engine = MyISAM; {CHILD} DELETE FROM p WHERE id = 1;"
+    "RENAME TABLE c TO d; SET default_storage_engine = InnoDB",
+    "engine-changed": f"SET default_storage_engine = MyISAM; {CHILD} DELETE FROM p WHERE id = 1;"
+    "ALTER TABLE c ENGINE = InnoDB; SET default_storage_engine = InnoDB",
+    "truly-kept": f"{CHILD} DELETE FROM p WHERE id = 1; ALTER TABLE c DROP FOREIGN KEY c_ibfk_1;"
+    "ALTER TABLE c ENGINE = MyISAM",
+    "child-copied": f"{CHILD} ALTER TABLE c RENAME d, MODIFY n bigint; DELETE FROM p WHERE id = 1",
+    "parent-copied": f"{CHILD} ALTER TABLE p RENAME q, MODIFY n bigint; DELETE FROM q WHERE id = 1",
+}
+
+
+@pytest.mark.parametrize("case", DOUBTFUL_KEYS)
+@pytest.mark.parametrize("engine", ["mysql_target", "sqlite"])
+def test_only_a_key_that_the_server_kept_cascades(
+    request, home, new_database, silent_server, engine, case
+):
+    source, copy = new_database(silent_server), request.getfixturevalue(engine)
+    source.execute("CREATE TABLE p (id int PRIMARY KEY, n int); INSERT INTO p (id) VALUES (1), (2)")
+    sync(home, source, copy)
+    source.execute(DOUBTFUL_KEYS[case])
+    if case == "parent-copied" and not source.is_mariadb():
+        assert "may no longer cascade" in refusal(home, source, copy)
+        return
+    sync(home, source, copy)
+
+    tables = source.tables()
+    assert [copy.rows(table) for table in tables] == [source.rows(table) for table in tables]
+
+
+def test_a_key_that_the_log_never_showed_is_told_of(home, shop, sqlite):
+    add_groups(home, shop, sqlite)
+    home.catch_up("ext1")
+    shop.execute(
+        "SET sql_log_bin = 0; ALTER TABLE items DROP FOREIGN KEY items_ibfk_1; SET sql_log_bin = 1"
+    )
+    home.catch_up("ext1")
+
+    report = (home.path / "dirrpt/EXT1.rpt").read_text()
+    assert f"RELOAD TABLE {shop.name}.items" in report
+    assert f"RELOAD TABLE {shop.name}.orders" not in report
+
+
 def keyed_by_text(source, name, collation):
     key = f"varchar(9) CHARACTER SET {collation.split('_')[0]} COLLATE {collation}"
     source.execute(

@@ -42,6 +42,15 @@ Error KeyIsLost(const LostKey& key, Csn csn) {
                       key.until)};
 }
 
+Error KeyMayBeDead(const UnloggedCascade& cascade) {
+  return {ErrorCode::kNotSupported,
+          fmt::format("one statement both renamed and altered {}, after which MySQL may no longer "
+                      "cascade to {}",
+                      ToString(cascade.parent), ToString(cascade.child)),
+          "on the source, drop the foreign keys to that table and add them again; pass over the "
+          "statement, and run RELOAD TABLE for that table and its children"};
+}
+
 }  // namespace
 
 CapturedTables::CapturedTables(Connection& connection, TableSelection selection,
@@ -53,7 +62,7 @@ CapturedTables::CapturedTables(Connection& connection, TableSelection selection,
       guard_(catalog_, selection_, log),
       charsets_(connection),
       server_(connection, catalog_, charsets_, selection_),
-      tracker_(connection, server_, guard_.Memory(), notes_file) {}
+      tracker_(connection, server_, guard_.Memory(), notes_file, log) {}
 
 void CapturedTables::Start(const binlog::LogPosition& position, std::string_view notes) {
   guard_.Memory().Restore(notes);
@@ -138,6 +147,7 @@ std::vector<Record> CapturedTables::Redefine(const binlog::Query& query,
     reused = guard_.Check(statement);
   }
   std::vector<Ddl> changes = tracker_.Follow(query);
+  RequireLiveKeys(query, changes);
   if (!selection_.ddl) {
     return statement.kind == StatementKind::kTruncate ? std::vector<Record>()
                                                       : Notices(changes, reused, storage);
@@ -155,6 +165,25 @@ std::vector<Record> CapturedTables::Redefine(const binlog::Query& query,
     records.emplace_back(DdlRecord{kept.get()});
   }
   return records;
+}
+
+// After MySQL has renamed and copied a parent at once, its catalog shows keys that no longer act.
+// The log does not say whether it copied, which takes a second clause.
+void CapturedTables::RequireLiveKeys(const binlog::Query& query, std::span<const Ddl> changes) {
+  if (connection_.IsMariaDb() || changes.empty() || changes.back().operation != "ALTER" ||
+      query.text.find(',') == std::string_view::npos) {
+    return;
+  }
+  const std::optional<ListedTable>& parent = changes.back().new_name;
+  if (!parent) {
+    return;
+  }
+  ForgetDefinitions();
+  for (const UnloggedCascade& cascade : Cascades(parent->name)) {
+    if (cascade.parent == parent->name) {
+      throw KeyMayBeDead(cascade);
+    }
+  }
 }
 
 std::vector<Record> CapturedTables::Notices(std::span<const Ddl> changes,

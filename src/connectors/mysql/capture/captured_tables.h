@@ -75,6 +75,7 @@ class CapturedTables final : public binlog::TableResolver {
   [[nodiscard]] std::vector<Record> Redefine(const binlog::Query& query,
                                              const binlog::LoggedStatement& statement,
                                              Storage& storage);
+  void RequireLiveKeys(const binlog::Query& query, std::span<const Ddl> changes);
   // Without DDL. `reused` are the names that the statement has given to other tables.
   [[nodiscard]] std::vector<Record> Notices(std::span<const Ddl> changes,
                                             std::span<const TableName> reused, Storage& storage);

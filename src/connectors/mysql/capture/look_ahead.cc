@@ -10,8 +10,6 @@
 namespace trailgate::mysql {
 namespace {
 
-using LaterChanges = std::vector<std::pair<Csn, Ddl>>;
-
 void NoteChanges(const binlog::Query& query, Csn csn, LiveServer& server, ddl::Outline& seen,
                  LaterChanges& later) {
   using enum binlog::LoggedStatement::Kind;
@@ -19,28 +17,12 @@ void NoteChanges(const binlog::Query& query, Csn csn, LiveServer& server, ddl::O
     return;
   }
   for (Ddl& change : ddl::Parse(query, server, seen)) {
-    later.emplace_back(csn, Ddl{.table = change.table,
+    later.emplace_back(csn, Ddl{.operation = change.operation,
+                                .table = change.table,
                                 .new_name = change.new_name,
                                 .others = std::move(change.others),
                                 .changes = std::move(change.changes)});
   }
-}
-
-LaterChanges ReadLater(const binlog::LogPosition& position, Connection& connection,
-                       LiveServer& server, ddl::Outline& seen) {
-  LaterChanges later;
-  const Csn end = FindCommittedEnd(connection, position);
-  if (end <= position.ToCsn()) {
-    return later;
-  }
-  QueryReader reader(connection, position, position.naming != binlog::Naming::kByPlace);
-  reader.ReadUntil([&](const binlog::LogPosition& reached) { return reached.ToCsn() >= end; },
-                   [&](const binlog::Query& query) {
-                     Storage storage;
-                     NoteChanges(server.Readable(query, reader.Group().count > 1, storage),
-                                 reader.Position().ToCsn(), server, seen, later);
-                   });
-  return later;
 }
 
 // Takes changes from the last to the first.
@@ -110,6 +92,23 @@ class KeyUndoer {
 };
 
 }  // namespace
+
+LaterChanges ReadLater(const binlog::LogPosition& position, Connection& connection,
+                       LiveServer& server, ddl::Outline& seen) {
+  LaterChanges later;
+  const Csn end = FindCommittedEnd(connection, position);
+  if (end <= position.ToCsn()) {
+    return later;
+  }
+  QueryReader reader(connection, position, position.naming != binlog::Naming::kByPlace);
+  reader.ReadUntil([&](const binlog::LogPosition& reached) { return reached.ToCsn() >= end; },
+                   [&](const binlog::Query& query) {
+                     Storage storage;
+                     NoteChanges(server.Readable(query, reader.Group().count > 1, storage),
+                                 reader.Position().ToCsn(), server, seen, later);
+                   });
+  return later;
+}
 
 std::vector<LostKey> TakeBack(ddl::Outline& outline, const binlog::LogPosition& position,
                               Connection& connection, LiveServer& server) {

@@ -1,10 +1,15 @@
 #include "connectors/mysql/capture/schema_tracker.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <iterator>
 
 #include "connectors/mysql/capture/catalog_outline.h"
 #include "connectors/mysql/capture/group_reader.h"
 #include "connectors/mysql/capture/server_log.h"
+#include "connectors/mysql/capture/unkept_keys.h"
+#include "connectors/mysql/capture/unlogged_cascades.h"
 #include "connectors/mysql/ddl/outline_format.h"
 #include "connectors/mysql/ddl/parser.h"
 
@@ -26,6 +31,22 @@ bool HaveSameKeys(const ddl::OutlineDatabase& left, const ddl::OutlineDatabase& 
     });
   };
   return covers(left, right) && covers(right, left);
+}
+
+bool HaveSameCascades(const ddl::OutlineTable& left, const ddl::OutlineTable& right) {
+  const auto cascades_of = [](const ddl::OutlineTable& table) {
+    using enum TableDefinition::ForeignKey::Action;
+    const auto acts = [](auto action) { return action == kCascade || action == kSetNull; };
+    std::vector<ddl::OutlineKey> keys = table.keys;
+    std::erase_if(keys,
+                  [&](const auto& key) { return !acts(key.on_delete) && !acts(key.on_update); });
+    return keys;
+  };
+  return std::ranges::is_permutation(cascades_of(left), cascades_of(right),
+                                     [](const ddl::OutlineKey& one, const ddl::OutlineKey& other) {
+                                       return one.parent == other.parent &&
+                                              ddl::AreSameNames(one.columns, other.columns);
+                                     });
 }
 
 // Leaves out columns, and then the database, rather than pass the limit.
@@ -109,12 +130,26 @@ std::vector<Ddl> SchemaTracker::Follow(const binlog::Query& query) {
       outline_.Put(name, {.keys = ReadForeignKeys(connection_, name)});
     }
   }
+  DropUnkeptKeys(query, changes);
   for (const std::string& database : NoteChanges()) {
     read_.erase(database);
     stale_.insert(database);
     quiet_ = Deadline(kQuietAfterDdl);
   }
   return changes;
+}
+
+// As statements, so that a copy loses them too.
+void SchemaTracker::DropUnkeptKeys(binlog::Query query, std::vector<Ddl>& changes) {
+  if (reached_ == nullptr) {
+    return;
+  }
+  query.is_session_bound = false;
+  for (const std::string& drop :
+       DropsOfUnkeptKeys(changes, outline_, *reached_, connection_, server_)) {
+    query.text = drop;
+    std::ranges::move(ddl::Parse(query, server_, outline_), std::back_inserter(changes));
+  }
 }
 
 void SchemaTracker::Learn(const TableSchema& table) {
@@ -155,6 +190,12 @@ void SchemaTracker::Adopt(const std::string& name, ddl::OutlineDatabase database
   for (auto& [table_name, table] : database.tables) {
     if (const ddl::OutlineTable* const known = outline_.Find({name, table_name})) {
       table.hidden_from = known->hidden_from;
+      if (!HaveSameCascades(*known, table) && !LogsCascades(connection_)) {
+        log_.Warning(fmt::format(
+            "The foreign keys of {0} are not those that the log led to, so cascades to it may "
+            "have been repeated wrongly. If it has a copy, run RELOAD TABLE {0}.",
+            ToString(TableName{name, table_name})));
+      }
     }
   }
   outline_.PutDatabase(name, std::move(database));

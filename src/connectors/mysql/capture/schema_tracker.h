@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/log.h"
 #include "connectors/mysql/capture/look_ahead.h"
 #include "connectors/mysql/capture/outline_file.h"
 #include "connectors/mysql/capture/reader_memory.h"
@@ -22,11 +23,15 @@ class SchemaTracker {
  public:
   // All references must outlive it.
   SchemaTracker(Connection& connection, LiveServer& server, ReaderMemory& memory,
-                const std::string& file)
-      : connection_(connection), server_(server), memory_(memory), file_(file) {}
+                const std::string& file, Log& log)
+      : connection_(connection), server_(server), memory_(memory), file_(file), log_(log) {}
 
   // Once the memory has been restored. `databases` are those that may be captured now.
   void Start(const binlog::LogPosition& position, const std::vector<std::string>& databases);
+
+  // The reader's own position, which moves on. From there it looks ahead when a statement is in
+  // doubt.
+  void Accompany(const binlog::LogPosition& reached) { reached_ = &reached; }
 
   [[nodiscard]] const ddl::Outline& Outline() const { return outline_; }
   // Whether the outline lists all the tables that the database has at `csn`.
@@ -47,6 +52,7 @@ class SchemaTracker {
 
  private:
   void Restore(Csn csn);
+  void DropUnkeptKeys(binlog::Query query, std::vector<Ddl>& changes);
   void Adopt(const std::string& name, ddl::OutlineDatabase database);
   // Returns the databases that have changed.
   std::set<std::string> NoteChanges();
@@ -55,6 +61,8 @@ class SchemaTracker {
   LiveServer& server_;
   ReaderMemory& memory_;
   OutlineFile file_;
+  Log& log_;
+  const binlog::LogPosition* reached_ = nullptr;
   ddl::Outline outline_;
   std::set<TableName> unsaved_;
   std::vector<LostKey> lost_keys_;

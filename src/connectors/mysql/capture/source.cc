@@ -44,6 +44,7 @@ class MysqlSource : public Source {
     decoder_.Marks().Restore(tables_.AwaitedMarks());
     const bool by_gtid = start.naming != binlog::Naming::kByPlace;
     reader_ = std::make_unique<GroupReader>(connection_, std::move(start), ReaderOptions(by_gtid));
+    tables_.Tracker().Accompany(reader_->Position());
     // A refusal comes in place of the first events.
     while (reader_->Advance(kClockInterval) == GroupReader::Step::kNothingYet) {
     }
