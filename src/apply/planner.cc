@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "mapping/describe_map.h"
+
 namespace trailgate {
 namespace {
 
@@ -34,6 +36,9 @@ std::string DescribeKey(const RowLayout& layout) {
 void Planner::Add(const MappedRow& row) {
   row_bytes_ += kBytesPerRow + (row.layout->columns.size() * kBytesPerValue);
   Lane& lane = TouchedLane(*row.layout);
+  if (row.operation != Operation::kInsert && !std::exchange(lane.has_sought_row, true)) {
+    WarnOfMissingIndex(*row.layout);
+  }
   if (lane.mode == ApplyMode::kStrictOrder) {
     FlushAll();
     lane.steps.AddInOrder(row, false, plan_);
@@ -137,6 +142,14 @@ Planner::Lane& Planner::LaneFor(const RowLayout& layout) {
     lane.mode = ApplyMode::kTableOrder;
   }
   return lane;
+}
+
+// Not before a row is sought: a load inserts its rows first, and builds the indexes afterwards.
+void Planner::WarnOfMissingIndex(const RowLayout& layout) {
+  const std::optional<std::string> warning = DescribeMissingIndex(layout);
+  if (warning && warnings_.insert(*warning).second) {
+    log_.Warning(*warning);
+  }
 }
 
 Planner::Lane& Planner::TouchedLane(const RowLayout& layout) {

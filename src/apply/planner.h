@@ -3,7 +3,9 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -77,12 +79,14 @@ class Planner {
     ApplyMode mode = ApplyMode::kStrictOrder;
     // It is listed in `touched_`.
     bool is_touched = false;
+    bool has_sought_row = false;
     // Exists while it holds something, so that idle tables take no memory.
     std::unique_ptr<TableBuffer> buffer;
   };
 
   [[nodiscard]] Lane& LaneFor(const RowLayout& layout);
   [[nodiscard]] Lane& TouchedLane(const RowLayout& layout);
+  void WarnOfMissingIndex(const RowLayout& layout);
   void Activate(const RowLayout& layout, Lane& lane);
   void Flush(Lane& lane);
   void FlushRelatives(const TargetTable& table);
@@ -107,6 +111,7 @@ class Planner {
   std::unordered_map<const TargetTable*, Lane*> latest_;
   std::map<TableName, ApplyMode> modes_;
   std::map<TableName, Deadline> suspended_;
+  std::set<std::string> warnings_;
 };
 
 }  // namespace trailgate

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "db/indexed_table.h"
 
 namespace trailgate {
 namespace {
@@ -74,6 +75,26 @@ std::vector<std::string> DescribeMap(const TableMap& map) {
     lines.push_back("  dropped: " + DroppedColumns(map));
   }
   return lines;
+}
+
+std::optional<std::string> DescribeMissingIndex(const RowLayout& layout) {
+  const auto* const table = dynamic_cast<const IndexedTable*>(layout.table.get());
+  const auto leads_index = [&](std::size_t index) {
+    return table->leading_columns.contains(layout.columns[index].index);
+  };
+  if (layout.key_kind != RowLayout::KeyKind::kDeclared || layout.append_only || table == nullptr ||
+      std::ranges::any_of(layout.key, leads_index)) {
+    return std::nullopt;
+  }
+  std::vector<std::string_view> names;
+  names.reserve(layout.key.size());
+  for (const std::size_t index : layout.key) {
+    names.emplace_back(layout.ColumnAt(index).name);
+  }
+  return fmt::format(
+      "Table {} has no index on ({}), by which its rows are found, so each update or delete reads "
+      "the whole table. Create one.",
+      ToString(layout.table->name), fmt::join(names, ", "));
 }
 
 void ReportDropped(const TableMap& map, Log& log) {

@@ -127,6 +127,9 @@ void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {
     Collect(result, [&] {
       for (const BoundMap& bound : mapper.MapsFor(*table)) {
         Add(bound.map, is_load, result);
+        if (const auto warning = DescribeMissingIndex(bound.map.Layout()); warning && !is_load) {
+          log.Warning(*warning);
+        }
         if (bound.exceptions != nullptr) {
           Add(bound.exceptions->map, is_load, result);
         }

@@ -249,6 +249,8 @@ void DescribeColumns(CatalogPath& catalog, const std::map<Oid, PostgresTable*>& 
           format_type(base_id, -1) AS unbounded, format_type(base_id, base_modifier) AS bounded,
           (SELECT typtype = 'e' FROM pg_type WHERE oid = base_id) AS is_enum,
           (SELECT typname = 'citext' FROM pg_type WHERE oid = base_id) AS is_citext,
+          EXISTS (SELECT FROM pg_index i WHERE i.indrelid = a.attrelid AND i.indkey[0] = a.attnum
+                  AND i.indisvalid AND i.indpred IS NULL) AS leads_index,
           (SELECT format('OPERATOR(%s.%s)', o.oprnamespace::regnamespace, o.oprname)
            FROM pg_index i, generate_series(0, i.indnkeyatts - 1) k, pg_opclass s, pg_amop m,
                 pg_am, pg_operator o
@@ -265,6 +267,10 @@ void DescribeColumns(CatalogPath& catalog, const std::map<Oid, PostgresTable*>& 
   for (const ResultRow& row : result.Rows()) {
     PostgresTable& table = *tables.at(row.Id("wanted_id"));
     table.types_digest = row.Text("digest");
+    // Each partition may have an index of its own.
+    if (row.Flag("leads_index") || table.partitioned) {
+      table.leading_columns.insert(table.columns.size());
+    }
     const bool one_text = row.Flag("is_enum") || HasOneTextPerValue(row);
     table.columns.push_back({.name = row.Text("attname"),
                              .type = ReadColumnType(row),

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "connectors/postgres/connection.h"
-#include "db/catalog.h"
+#include "db/indexed_table.h"
 
 namespace trailgate::postgres {
 
@@ -26,7 +26,7 @@ struct ColumnSql {
   bool always_identity = false;
 };
 
-struct PostgresTable : TargetTable {
+struct PostgresTable : IndexedTable {
   bool partitioned = false;
   std::vector<ColumnSql> column_sql;
   // As kTypesDigestSql gives it.

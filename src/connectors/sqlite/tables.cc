@@ -79,6 +79,20 @@ void ReadUniqueKeys(const Database& database, SqliteTable& table) {
   }
 }
 
+void ReadLeadingColumns(const Database& database, SqliteTable& table) {
+  // An INTEGER PRIMARY KEY is not listed among the indexes.
+  if (!table.primary_key.empty()) {
+    table.leading_columns.insert(table.primary_key.front());
+  }
+  Statement query(database,
+                  "SELECT x.cid FROM pragma_index_list(?1) i, pragma_index_info(i.name) x "
+                  "WHERE NOT i.partial AND x.seqno = 0 AND x.cid >= 0",
+                  {table.name.name});
+  while (query.Next()) {
+    table.leading_columns.insert(static_cast<std::size_t>(query.Integer(0)));
+  }
+}
+
 std::string UnhiddenRowidName(const SqliteTable& table) {
   for (const std::string_view name : kRowidAliases) {
     if (std::ranges::none_of(table.columns, [&](const TargetColumn& column) {
@@ -138,6 +152,7 @@ std::shared_ptr<const SqliteTable> ReadTable(const Database& database, const std
   table->schema_version = database.SchemaVersion();
   ReadColumns(database, *table);
   ReadUniqueKeys(database, *table);
+  ReadLeadingColumns(database, *table);
   table->has_value_rules =
       table->is_strict || query.Integer(3) != 0 ||
       LowerCase(database.StoredSql(query.Text(0))).find("check") != std::string::npos ||

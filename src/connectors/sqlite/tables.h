@@ -10,7 +10,7 @@
 #include <string_view>
 #include "connectors/sqlite/database.h"
 #include "connectors/sqlite/stored_value.h"
-#include "db/catalog.h"
+#include "db/indexed_table.h"
 #include "db/write_plan.h"
 
 namespace trailgate::sqlite {
@@ -18,7 +18,7 @@ namespace trailgate::sqlite {
 // In the order in which they are chosen. Triggers in source files name them.
 inline constexpr auto kRowidAliases = std::to_array<std::string_view>({"rowid", "_rowid_", "oid"});
 
-struct SqliteTable : TargetTable {
+struct SqliteTable : IndexedTable {
   // One for each column.
   std::vector<Affinity> affinities;
   // Empty if there is none.

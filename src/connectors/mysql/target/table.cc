@@ -129,6 +129,9 @@ std::shared_ptr<const MySqlTable> DescribeTargetTable(Connection& connection,
     AddTargetColumn(column, *table);
   }
   for (const CatalogIndex& index : ReadIndexes(connection, name, columns)) {
+    if (!index.columns.empty()) {
+      table->leading_columns.insert(index.columns.front());
+    }
     if (index.unique) {
       AddUniqueKey(index, *table);
     }

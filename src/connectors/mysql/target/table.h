@@ -7,7 +7,7 @@
 
 #include "connectors/mysql/connection.h"
 #include "connectors/mysql/target/column_watch.h"
-#include "db/catalog.h"
+#include "db/indexed_table.h"
 
 namespace trailgate::mysql {
 
@@ -32,7 +32,7 @@ struct ColumnFacts {
   bool in_unique_key = false;
 };
 
-struct MySqlTable : TargetTable {
+struct MySqlTable : IndexedTable {
   std::string quoted_name;
   std::vector<ColumnFacts> facts;
   ColumnWatch watch;
