@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "mapping/value_parts.h"
 #include "model/marked_value.h"
+#include "model/money.h"
 #include "model/number_text.h"
 
 namespace trailgate {
@@ -130,13 +131,14 @@ Conversion::Conversion(const ColumnType& from, const ColumnType& to)
     : method_(Choose(from, to)),
       reads_marks_(from.loose && !to.loose && to.logical != LogicalType::kOther),
       from_(from.logical),
+      from_scale_(from.scale),
       supplied_as_(to.logical == LogicalType::kOther ? from.logical : to.logical),
       to_(to) {}
 
 Conversion::Conversion(const ColumnType& from, const TargetColumn& to)
     : Conversion(from, UnderlyingType(to)) {
   const bool has_same_name = from.native == to.type.native;
-  if (!has_same_name || !to.underlying.empty()) {
+  if ((!has_same_name || !to.underlying.empty()) && !IsRescaledMoney(to.type)) {
     CheckParts(to.parts, has_same_name);
   }
 }
@@ -158,6 +160,12 @@ Conversion::Method Conversion::Choose(const ColumnType& from, const ColumnType& 
   const auto unless = [](bool safe, Method check) { return safe ? Method::kPlain : check; };
   if (from.logical == LogicalType::kBoolean && IsNumber(to.logical)) {
     return Method::kBooleanToNumber;
+  }
+  if (DifferInCurrency(from, to)) {
+    return Method::kImpossible;
+  }
+  if (IsRescaledMoney(from) != IsRescaledMoney(to)) {
+    return IsRescaledMoney(from) ? Method::kMoneyToAmount : Method::kAmountToMoney;
   }
   switch (to.logical) {
     case LogicalType::kText:
@@ -258,6 +266,16 @@ std::optional<std::string_view> Conversion::ApplyAs(Method method, LogicalType f
     case Method::kCheckParts:
       fits = PartsFit(text, storage);
       break;
+    case Method::kMoneyToAmount: {
+      const std::optional<std::string> amount = AmountOfMoney(text, from_scale_);
+      const ColumnType decimal{.logical = LogicalType::kDecimal, .scale = from_scale_};
+      return amount ? ApplyAs(Choose(decimal, to_), decimal.logical, storage.Copy(*amount), storage)
+                    : std::nullopt;
+    }
+    case Method::kAmountToMoney: {
+      const std::optional<std::string> money = MoneyOfAmount(WithoutOuterSpaces(text), to_.scale);
+      return money ? std::optional(storage.Copy(*money)) : std::nullopt;
+    }
     case Method::kImpossible:
       fits = false;
       break;

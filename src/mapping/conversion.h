@@ -45,6 +45,8 @@ class Conversion {
     kCheckMidnight,
     kCheckOther,
     kCheckParts,
+    kMoneyToAmount,
+    kAmountToMoney,
     kImpossible,
   };
 
@@ -62,6 +64,7 @@ class Conversion {
   // It is a part of a type that has the same name on the source.
   bool may_be_same_type_ = false;
   LogicalType from_;
+  std::int32_t from_scale_;
   LogicalType supplied_as_;
   ColumnType to_;
   // For kCheckParts, one for each of the target's.

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "mapping/key_choice.h"
+#include "model/money.h"
 
 namespace trailgate {
 namespace {
@@ -194,7 +195,26 @@ class Pairer {
     }
   }
 
+  // Converting the values would not do: defaults, checks and schema changes carry counts too.
+  void RequireSameDecimals(const ColumnType& type, const TargetColumn& partner) const {
+    if (DifferInCurrency(type, partner.type)) {
+      throw Error(ErrorCode::kNotSupported,
+                  fmt::format("column {} of {} is money, and its database's currency has another "
+                              "number of decimals than the source's, so each amount would change",
+                              partner.name, ToString(target_.name)),
+                  "give the target the source's currency with ALTER DATABASE ... SET lc_monetary, "
+                  "or make the column numeric",
+                  rule_.source.where);
+    }
+  }
+
   void Add(std::size_t to, ColumnSource source) {
+    RequireSameDecimals(source.type, target_.columns[to]);
+    // An Extract's trail keeps the source's type, and so must keep its text.
+    if (IsRescaledMoney(source.type) && scope_.Settings().kind == GroupKind::kExtract &&
+        target_.columns[to].type.logical == LogicalType::kOther) {
+      source.conversion = Conversion(source.type, source.type);
+    }
     RequireFieldsInPlace(source.type, target_.columns[to]);
     source.old_value_known = std::ranges::all_of(
         source.inputs, [&](std::size_t input) { return source_.columns[input].logs_old_value; });

@@ -61,6 +61,7 @@ class PrivateServer(abc.ABC):
     admin: ServerDatabase
     # Whom its programs run as, if not as the caller.
     _owner: pwd.struct_passwd | None = None
+    _environment: Mapping[str, str] = {}
     _process: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -134,7 +135,7 @@ class PrivateServer(abc.ABC):
             return subprocess.Popen(
                 command,
                 cwd=self._folder,
-                env={"PATH": f"{os.defpath}:/usr/sbin", "LC_ALL": "C"},
+                env={"PATH": f"{os.defpath}:/usr/sbin", "LC_ALL": "C", **self._environment},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -149,7 +150,10 @@ class Server(PrivateServer):
     NAME = "postgres"
     admin: Database
 
-    def __init__(self, settings: Mapping[str, str] = {}) -> None:
+    def __init__(
+        self, settings: Mapping[str, str] = {}, environment: Mapping[str, str] = {}
+    ) -> None:
+        self._environment = environment
         self.port = free_port()
         self.admin = Database(self.port, "postgres")
         self._settings = {**BASE_SETTINGS, "port": str(self.port), **settings}

@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "base/text.h"
+#include "model/money.h"
 
 namespace trailgate::json {
 namespace {
@@ -219,12 +220,13 @@ ConnectType ConnectTypeOf(const ColumnType& type, Format::Quote quote) {
   const bool is_array = type.logical == LogicalType::kOther && type.native.ends_with("[]");
   const ColumnType element = is_array ? ElementTypeOf(type.native) : type;
   const Kind kind = KindOf(element, quote);
-  return {.kind = kind,
-          .is_array = is_array,
-          .delimiter = element.native == "box" ? ';' : ',',
-          .precision = BitsOf(element) > 0 ? BitsOf(element) : element.length,
-          .scale = kind == Kind::kMoney ? 2 : element.scale,
-          .is_loose = type.loose};
+  return {
+      .kind = kind,
+      .is_array = is_array,
+      .delimiter = element.native == "box" ? ';' : ',',
+      .precision = BitsOf(element) > 0 ? BitsOf(element) : element.length,
+      .scale = kind == Kind::kMoney && !IsRescaledMoney(element) ? kUsualMoneyScale : element.scale,
+      .is_loose = type.loose};
 }
 
 std::string SchemaMembers(const ConnectType& type, bool is_optional) {

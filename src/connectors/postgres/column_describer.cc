@@ -49,7 +49,7 @@ void ColumnDescriber::ReadTypes(const Relation& relation) {
                                 fmt::format("{{{}}}", fmt::join(modifiers, ","))});
   for (const ResultRow& row : result.Rows()) {
     const Oid id = row.Id("atttypid");
-    ColumnType type = ReadColumnType(row);
+    ColumnType type = ReadColumnType(row, connection_);
     // The server's name for a type that has been dropped since.
     if (type.native == "???") {
       type.native.clear();

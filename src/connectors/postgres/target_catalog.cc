@@ -65,7 +65,7 @@ class CatalogPath {
                                     former_ ? "" : "SET LOCAL search_path = pg_catalog, pg_temp;");
   }
 
-  [[nodiscard]] const Connection& Session() const { return connection_; }
+  [[nodiscard]] Connection& Session() const { return connection_; }
 
   void Restore() {
     if (former_) {
@@ -273,7 +273,7 @@ void DescribeColumns(CatalogPath& catalog, const std::map<Oid, PostgresTable*>& 
     }
     const bool one_text = row.Flag("is_enum") || HasOneTextPerValue(row);
     table.columns.push_back({.name = row.Text("attname"),
-                             .type = ReadColumnType(row),
+                             .type = ReadColumnType(row, catalog.Session()),
                              .nullable = !row.Flag("attnotnull"),
                              .generated = row.Flag("generated"),
                              .compares_exactly = one_text && row.Flag("deterministic"),

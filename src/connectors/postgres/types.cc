@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <array>
 
+#include "connectors/postgres/connection.h"
+#include "model/money.h"
+
 namespace trailgate::postgres {
 namespace {
 
 constexpr Oid kName = 19;
 constexpr Oid kText = 25;
 constexpr Oid kMoney = 790;
+constexpr Oid kMoneyArray = 791;
 constexpr Oid kInterval = 1186;
 constexpr Oid kTimeWithZone = 1266;
 constexpr Oid kPaddedText = 1042;
@@ -73,7 +77,7 @@ ColumnType ReadColumnType(const ResultRow& row) {
       break;
     case LogicalType::kOther:
       if (row.Id("base_id") == kMoney) {
-        type.scale = 2;
+        type.scale = kUsualMoneyScale;
       } else if (row.Id("base_id") == kTimeWithZone || row.Id("base_id") == kInterval) {
         // An interval's modifier has its fields in the high half.
         type.scale = std::min(modifier & 0xFFFF, kSecondsScale);
@@ -81,6 +85,23 @@ ColumnType ReadColumnType(const ResultRow& row) {
       break;
     default:
       break;
+  }
+  return type;
+}
+
+ColumnType ReadColumnType(const ResultRow& row, Connection& connection) {
+  ColumnType type = ReadColumnType(row);
+  if (row.Id("base_id") != kMoney && row.Id("base_id") != kMoneyArray) {
+    return type;
+  }
+  // NULL brings back the setting that the login had before it was pinned.
+  const Result result = connection.Execute(R"(
+    SELECT pg_catalog.set_config('lc_monetary', NULL, true),
+           pg_catalog.scale(0::pg_catalog.money::pg_catalog.numeric) AS scale,
+           pg_catalog.set_config('lc_monetary', 'C', true))");
+  if (const auto scale = result.First().Integer("scale"); scale != kUsualMoneyScale) {
+    type.length = kRescaledMoneyLength;
+    type.scale = static_cast<std::int32_t>(scale);
   }
   return type;
 }

@@ -7,6 +7,8 @@
 
 namespace trailgate::postgres {
 
+class Connection;
+
 // Follows a FROM item `a` that has atttypid and atttypmod. Adds base_id and base_modifier, which
 // describe the type under any domains, and native_type.
 inline constexpr std::string_view kJoinBaseType = R"(
@@ -23,6 +25,8 @@ inline constexpr std::string_view kJoinBaseType = R"(
 
 // These read the columns that kJoinBaseType adds.
 [[nodiscard]] ColumnType ReadColumnType(const ResultRow& row);
+// Also asks, for money, how many decimals the database's currency has.
+[[nodiscard]] ColumnType ReadColumnType(const ResultRow& row, Connection& connection);
 [[nodiscard]] bool HasOneTextPerValue(const ResultRow& row);
 
 [[nodiscard]] LogicalType LogicalTypeOf(Oid type);
