@@ -249,26 +249,3 @@ def test_what_cannot_be_captured_is_refused_with_no_change(home, sqlite, argumen
 
     assert cause in shell.expect_exit(1).output()
     assert sqlite.count("sqlite_schema") == 3
-
-
-def test_triggers_that_are_made_in_bulk_are_those_that_sqlite_would_make(home):
-    names = [f'"t{number} ""odd"""' for number in range(100)]
-    tables = "".join(f"CREATE TABLE {name} (id INTEGER PRIMARY KEY, n UNIQUE);" for name in names)
-    pipeline = file_pipeline(home, f"BEGIN; {tables} COMMIT")
-    stored = "SELECT * FROM sqlite_schema WHERE type = 'trigger' ORDER BY rowid"
-
-    with contextlib.closing(sqlite3.connect(home.path / "app.db", isolation_level=None)) as app:
-        with contextlib.closing(sqlite3.connect(":memory:")) as replay:
-            for (statement,) in app.execute("SELECT sql FROM sqlite_schema WHERE sql NOT NULL"):
-                replay.execute(statement)
-            assert app.execute(stored).fetchall() == replay.execute(stored).fetchall() != []
-        # The connection stays open, so it must notice each change by itself.
-        pipeline.on_source("DELETE TRANDATA main.*")
-        app.execute(f"INSERT INTO {names[0]} VALUES (1, 'while it has no triggers')")
-        assert (app.total_changes, app.execute(stored).fetchall()) == (1, [])
-        pipeline.on_source("ADD TRANDATA main.*")
-        app.execute(f"INSERT INTO {names[-1]} VALUES (1, 'logged')")
-        assert app.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-
-    pipeline.catch_up()
-    assert [pipeline.target.count(names[index]) for index in (0, 1, -1)] == [1, 0, 1]

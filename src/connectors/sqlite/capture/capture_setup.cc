@@ -66,17 +66,13 @@ class SqliteCaptureSetup final : public CaptureSetup {
   std::vector<TableName> DisableLogging(const TablePattern& tables) override {
     Transaction removing(database_, Transaction::Mode::kWrite);
     std::vector<TableName> names;
-    std::map<std::string, Shape> shapes = LatestShapes(database_);
-    std::erase_if(shapes, [&](const auto& entry) {
-      return entry.second.state != Shape::State::kActive ||
-             !Matches(tables, ListedSourceTable(entry.first));
-    });
-    TriggerEditor triggers(database_, shapes.size() >= TriggerEditor::kFewestTablesInBulk);
-    for (const auto& [name, shape] : shapes) {
-      RetireShape(database_, shape, Shape::State::kDisabled, triggers);
-      names.push_back(ListedSourceTable(name).name);
+    for (const auto& [name, shape] : LatestShapes(database_)) {
+      const ListedTable table = ListedSourceTable(name);
+      if (shape.state == Shape::State::kActive && Matches(tables, table)) {
+        RetireShape(database_, shape, Shape::State::kDisabled);
+        names.push_back(table.name);
+      }
     }
-    triggers.Finish();
     DropLogIfUnused();
     removing.Commit();
     return names;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "base/stop.h"
 #include "connectors/sqlite/capture/trigger_sql.h"
@@ -15,8 +14,6 @@ namespace {
 
 // The application cannot write while a table is copied into the log.
 constexpr std::int64_t kMostRowsResentUnasked = 100'000;
-// Every connection reads the whole schema again after each, so a few long ones disturb the least.
-constexpr Milliseconds kLongestBulkWrite{150};
 
 std::string ShownName(const Finding& found) {
   return ToString(ListedSourceTable(found.table.name).name);
@@ -66,12 +63,11 @@ std::int64_t Installer::Review(const TableSelection& tables) {
 
 void Installer::RenewKnown(const TableSelection& tables) const {
   using enum Finding::Kind;
-  TriggerEditor triggers(database_);
   for (Finding& found : Survey(database_, tables)) {
     if (found.kind != kSound && found.kind != kNew && found.kind != kGone &&
         found.kind != kDisabled) {
       changes_.MakeRoomFor(found.table.columns.size());
-      Renew(found, triggers);
+      Renew(found);
     }
   }
 }
@@ -81,10 +77,9 @@ bool Installer::RenewOutdated() const {
   std::vector<Finding> findings = Survey(database_, all);
   std::erase_if(findings,
                 [](const Finding& found) { return found.kind != Finding::Kind::kOutdated; });
-  TriggerEditor triggers(database_);
   for (Finding& found : findings) {
     changes_.MakeRoomFor(found.table.columns.size());
-    Renew(found, triggers);
+    Renew(found);
   }
   return !findings.empty();
 }
@@ -94,30 +89,21 @@ std::int64_t Installer::MendAll(const TableSelection& tables) {
   std::vector<Finding> findings;
   std::size_t next = 0;
   std::int64_t version = -1;
-  bool in_bulk = false;
   do {
     if (next > 0) {
       Sleep(kRestBetweenWrites);
-      // After work in bulk this reads the whole schema, which is best done without the write lock.
-      database_.Execute("SELECT 1 FROM sqlite_schema LIMIT 1");
     }
     Transaction mending(database_, Transaction::Mode::kWrite);
     if (database_.SchemaVersion() != version) {
       findings = Survey(database_, tables);
       next = 0;
       changes_.MakeRoomFor(MostColumns(findings));
-      const auto needs_work = [&](const Finding& found) { return NeedsWork(found); };
-      in_bulk = std::cmp_greater_equal(std::ranges::count_if(findings, needs_work),
-                                       TriggerEditor::kFewestTablesInBulk);
     }
-    TriggerEditor triggers(database_, in_bulk);
-    for (const Deadline turn(in_bulk ? kLongestBulkWrite : kLongestWrite);
-         next < findings.size() && !turn.Passed(); ++next) {
+    for (const Deadline turn(kLongestWrite); next < findings.size() && !turn.Passed(); ++next) {
       if (NeedsWork(findings[next])) {
-        Mend(findings[next], triggers);
+        Mend(findings[next]);
       }
     }
-    triggers.Finish();
     version = database_.SchemaVersion();
     mending.Commit();
   } while (next < findings.size());
@@ -158,34 +144,34 @@ bool Installer::NeedsWork(const Finding& found) const {
   return found.kind != Finding::Kind::kDisabled || caller_ != Caller::kRunningExtract;
 }
 
-void Installer::Mend(Finding& found, TriggerEditor& triggers) const {
+void Installer::Mend(Finding& found) const {
   found.shape.lacks_rows = found.shape.lacks_rows && caller_ != Caller::kOperator;
   if (found.kind == Finding::Kind::kSound) {
     SaveShape(database_, found.shape);
   } else if (found.kind == Finding::Kind::kGone) {
-    RetireShape(database_, found.shape, Shape::State::kEnded, triggers);
+    RetireShape(database_, found.shape, Shape::State::kEnded);
     log_.Warning(fmt::format("Table {} has been dropped or renamed.", ShownName(found)));
   } else if (found.kind == Finding::Kind::kNew) {
-    Begin(found, triggers);
+    Begin(found);
   } else {
-    Renew(found, triggers);
+    Renew(found);
   }
 }
 
-void Installer::Begin(Finding& found, TriggerEditor& triggers) const {
+void Installer::Begin(Finding& found) const {
   changes_.AddMark();
   found.shape.complete_after = changes_.End().id;
   found.shape.lacks_rows = !IsAsked() && HasMoreRowsThan(database_, found.table, 0);
-  Install(found, triggers);
+  Install(found);
 }
 
-void Installer::Renew(Finding& found, TriggerEditor& triggers) const {
+void Installer::Renew(Finding& found) const {
   using enum Finding::Kind;
   Shape earlier = found.shape;
   const std::optional<std::int64_t> acknowledged = changes_.AcknowledgedByAll();
   if (!acknowledged) {
-    RetireShape(database_, earlier, Shape::State::kEnded, triggers);
-    Begin(found, triggers);
+    RetireShape(database_, earlier, Shape::State::kEnded);
+    Begin(found);
     return;
   }
   const std::int64_t since = sound_until_.value_or(*acknowledged);
@@ -195,8 +181,8 @@ void Installer::Renew(Finding& found, TriggerEditor& triggers) const {
   if (was_written && (found.kind == kUnsafe || found.kind == kRemade)) {
     earlier.void_after = since;
   }
-  RetireShape(database_, earlier, Shape::State::kEnded, triggers);
-  Install(found, triggers);
+  RetireShape(database_, earlier, Shape::State::kEnded);
+  Install(found);
   if (found.kind != kOutdated && found.kind != kUnsafe) {
     Resend(found, "has been rebuilt, or has been without its triggers");
   } else if (was_written && found.kind == kUnsafe) {
@@ -206,7 +192,7 @@ void Installer::Renew(Finding& found, TriggerEditor& triggers) const {
   }
 }
 
-void Installer::Install(Finding& found, TriggerEditor& triggers) const {
+void Installer::Install(Finding& found) const {
   Shape& shape = found.shape;
   shape.id = database_.QueryInteger("SELECT max(id) FROM trailgate_shape") + 1;
   shape.name = found.table.name;
@@ -214,7 +200,10 @@ void Installer::Install(Finding& found, TriggerEditor& triggers) const {
   shape.void_after = Shape::kNeverVoid;
   shape.columns = found.table.columns;
   SaveShape(database_, shape);
-  triggers.Make(shape.name, shape.id, TriggersFor(found.table, shape.id, found.returns));
+  for (const std::string& statement :
+       TriggersFor(found.table, shape.id, found.returns).statements) {
+    database_.Execute(statement);
+  }
 }
 
 void Installer::Resend(const Finding& found, std::string_view reason) const {

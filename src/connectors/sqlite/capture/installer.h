@@ -43,10 +43,10 @@ class Installer {
   void ReportProblems(const TableSelection& tables) const;
   void ReportGaps(const std::vector<Finding>& findings) const;
   [[nodiscard]] bool NeedsWork(const Finding& found) const;
-  void Mend(Finding& found, TriggerEditor& triggers) const;
-  void Begin(Finding& found, TriggerEditor& triggers) const;
-  void Renew(Finding& found, TriggerEditor& triggers) const;
-  void Install(Finding& found, TriggerEditor& triggers) const;
+  void Mend(Finding& found) const;
+  void Begin(Finding& found) const;
+  void Renew(Finding& found) const;
+  void Install(Finding& found) const;
   void Resend(const Finding& found, std::string_view reason) const;
   void SendAddedColumns(const Finding& found, const Shape& earlier, std::int64_t since) const;
 

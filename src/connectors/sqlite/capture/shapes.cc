@@ -1,6 +1,7 @@
 #include "connectors/sqlite/capture/shapes.h"
 
 #include "connectors/sqlite/capture/change_log.h"
+#include "connectors/sqlite/capture/trigger_sql.h"
 
 namespace trailgate::sqlite {
 
@@ -51,9 +52,10 @@ void SaveShape(const Database& database, const Shape& shape) {
   }
 }
 
-void RetireShape(const Database& database, Shape shape, Shape::State state,
-                 TriggerEditor& triggers) {
-  triggers.Drop(shape.id);
+void RetireShape(const Database& database, Shape shape, Shape::State state) {
+  for (const std::string_view role : kTriggerRoles) {
+    database.Execute("DROP TRIGGER IF EXISTS " + TriggerName(shape.id, role));
+  }
   shape.state = state;
   SaveShape(database, shape);
 }

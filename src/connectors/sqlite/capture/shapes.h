@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "connectors/sqlite/capture/source_table.h"
-#include "connectors/sqlite/capture/trigger_editor.h"
 
 namespace trailgate::sqlite {
 
@@ -38,7 +37,6 @@ struct Shape {
 void SaveShape(const Database& database, const Shape& shape);
 
 // Drops its triggers, and saves it in that state.
-void RetireShape(const Database& database, Shape shape, Shape::State state,
-                 TriggerEditor& triggers);
+void RetireShape(const Database& database, Shape shape, Shape::State state);
 
 }  // namespace trailgate::sqlite
