@@ -53,6 +53,24 @@ def test_mysql_stores_no_other_value_in_a_narrowed_column(
     assert mysql_target.column("SELECT id FROM things") == [1]
 
 
+@pytest.mark.parametrize("other_tables", [0, 9])
+def test_mysql_commits_nothing_under_a_new_trigger_that_would_repeat_the_sources_work(
+    source, mysql_target, running, other_tables
+):
+    others = [f"other{number}" for number in range(other_tables)]
+    for table in [*others, "notes"]:
+        for database in (source, mysql_target):
+            database.execute(f"CREATE TABLE {table} (id integer PRIMARY KEY)")
+    replicat = running(mysql_target, "integer", "integer")
+    mysql_target.execute(
+        "CREATE TRIGGER note AFTER INSERT ON things FOR EACH ROW INSERT INTO notes VALUES (NEW.id)"
+    )
+    source.execute("".join(f"INSERT INTO {table} VALUES (2);" for table in [*others, "things"]))
+
+    assert "would repeat the source's work" in replicat.failure()
+    assert mysql_target.count("notes") == 0
+
+
 def test_mariadb_is_watched_by_a_login_with_grants_only_on_columns(
     cleanup, source, mysql_target, running
 ):

@@ -59,3 +59,34 @@ def test_a_column_that_is_retyped_under_a_running_replicat_gets_the_same_numbers
 
     home.wait_until(lambda: target.count("counts") == 501, "the new rows")
     assert target.column("SELECT DISTINCT n FROM counts") == [7]
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        "CREATE TRIGGER note AFTER INSERT ON counts FOR EACH ROW EXECUTE FUNCTION note()",
+        "CREATE RULE note AS ON INSERT TO counts DO ALSO INSERT INTO notes VALUES (NEW.n)",
+    ],
+    ids=["trigger", "rule"],
+)
+def test_what_is_made_under_a_running_replicat_does_not_repeat_the_sources_work(
+    pipeline, source, target, ordinary_user, made
+):
+    owner = ordinary_user(target)
+    for database in (source, owner):
+        database.execute(
+            "CREATE TABLE counts (n integer PRIMARY KEY); CREATE TABLE notes (n integer);"
+            "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql"
+            " AS 'BEGIN INSERT INTO public.notes VALUES (NEW.n); RETURN NULL; END'"
+        )
+    pipeline.add_extract()
+    pipeline.add_replicat(target=owner)
+    replicat = pipeline.start()[1]
+    source.execute("INSERT INTO counts VALUES (1)")
+    pipeline.wait_until_equal()
+
+    pipeline.create(made)
+    source.execute("INSERT INTO counts VALUES (2)")
+
+    assert "would repeat the source's work" in replicat.failure()
+    assert target.count("notes") == 0

@@ -17,11 +17,12 @@ constexpr const char* kTypeCheckStatement = "trailgate_types";
 
 std::string AlteredTablesSql() {
   return fmt::format(R"(
-    SELECT FROM (SELECT pg_catalog.unnest($1::pg_catalog.text::pg_catalog.text[]) AS name,
-                        pg_catalog.unnest($2::pg_catalog.text::numeric[]) AS digest) AS described
+    SELECT FROM (SELECT pg_catalog.to_regclass(pg_catalog.unnest(
+                          $1::pg_catalog.text::pg_catalog.text[]))::pg_catalog.oid AS id,
+                        pg_catalog.unnest($2::pg_catalog.text::numeric[]) AS digest) AS wanted
     WHERE digest OPERATOR(pg_catalog.<>) (
       SELECT {} FROM pg_catalog.pg_attribute a
-      WHERE a.attrelid OPERATOR(pg_catalog.=) pg_catalog.to_regclass(name)::pg_catalog.oid
+      WHERE a.attrelid OPERATOR(pg_catalog.=) wanted.id
         AND a.attnum OPERATOR(pg_catalog.>) 0 AND NOT a.attisdropped))",
                      kTypesDigestSql);
 }

@@ -62,6 +62,7 @@ std::optional<Refusal> PlanWriter::Write(std::span<const std::string_view> openi
     }
   }
   WatchColumns();
+  WatchTriggers();
   if (!closing.empty() && packet_.size() + closing.size() < connection_.LargestStatement() / 2) {
     packet_ += closing;
     Expect({.count = Expectation::Count::kClosing});
@@ -73,6 +74,7 @@ std::optional<Refusal> PlanWriter::Write(std::span<const std::string_view> openi
 
 void PlanWriter::WriteRows(const RowStep& step, std::size_t index) {
   const WriteShape& shape = *step.shape;
+  triggers_.Add(*shape.table);
   const bool is_insert = shape.operation == Operation::kInsert;
   const Form form = step.row_count == 1 && !is_insert ? Form::kOneRow : FormFor(shape);
   // Escapes can double a text, and a CASE repeats its keys.
@@ -152,6 +154,7 @@ void PlanWriter::WriteSlice(const WriteShape& shape, Form form, std::span<const 
 // TRUNCATE would commit.
 void PlanWriter::Truncate(const TruncateStep& step, std::size_t index) {
   for (const TruncateStep::Part& part : step.parts) {
+    triggers_.Add(*part.table);
     std::string sql = "DELETE FROM " + Identifier(part.table->name);
     if (!part.partition.empty()) {
       SendPacket();
@@ -186,6 +189,14 @@ void PlanWriter::WatchColumns() {
       packet_ += query;
       Expect({index, Expectation::Count::kWatch});
     }
+  }
+}
+
+void PlanWriter::WatchTriggers() {
+  for (const std::string& query : triggers_.Queries()) {
+    MakeRoomFor(query.size());
+    packet_ += query;
+    Expect({.count = Expectation::Count::kTriggers});
   }
 }
 
@@ -244,6 +255,10 @@ void PlanWriter::Judge(const Expectation& expected, const Result& result) {
   }
   if (expected.count == kWatch) {
     JudgeColumns(AsMySqlTable(*std::get<RowStep>(plan_.steps[expected.step]).shape->table), result);
+    return;
+  }
+  if (expected.count == kTriggers) {
+    outdated_ = outdated_ ? outdated_ : triggers_.Judge(result);
     return;
   }
   if (expected.count == kClosing) {

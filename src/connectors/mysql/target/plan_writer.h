@@ -9,6 +9,7 @@
 #include "connectors/mysql/connection.h"
 #include "connectors/mysql/target/forms.h"
 #include "connectors/mysql/target/table.h"
+#include "connectors/mysql/target/trigger_watch.h"
 #include "db/write_plan.h"
 
 namespace trailgate::mysql {
@@ -38,6 +39,8 @@ class PlanWriter {
       kClosing,
       // The query of a ColumnWatch.
       kWatch,
+      // One of the TriggerWatch.
+      kTriggers,
       kAny,
       kExactly,
       kAtMost,
@@ -59,6 +62,7 @@ class PlanWriter {
                   Expectation expected);
   void Truncate(const TruncateStep& step, std::size_t index);
   void WatchColumns();
+  void WatchTriggers();
   void MakeRoomFor(std::size_t bytes);
   void Expect(Expectation expected);
   void Refuse(Refusal refusal, std::size_t step);
@@ -70,6 +74,7 @@ class PlanWriter {
 
   Connection& connection_;
   const WritePlan& plan_;
+  TriggerWatch triggers_;
   std::string packet_;
   std::vector<Expectation> building_;
   std::vector<Expectation> sent_;
