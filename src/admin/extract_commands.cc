@@ -2,16 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
+#include "admin/begin_capture.h"
 #include "admin/earlier_start.h"
 #include "admin/group_arguments.h"
 #include "admin/group_database.h"
 #include "admin/read_position.h"
-#include "copy/first_descriptions.h"
 #include "copy/left_out_columns.h"
-#include "copy/source_reference.h"
 #include "home/group_lock.h"
 #include "home/hold.h"
 #include "home/layout.h"
@@ -127,18 +125,6 @@ void UnregisterExtract(const Request& request) {
                   Describe(database.Address())));
 }
 
-// Before the starting position is taken, so that no row is older than they are.
-void SaveFirstDescriptions(const GroupSettings& settings, CaptureSetup& setup,
-                           const std::string& extract, Log& log) try {
-  FirstDescriptions descriptions(extract);
-  descriptions.Remove();
-  if (const TableSelection selection = SelectionOf(settings); !selection.ddl) {
-    descriptions.Add(setup.DescribeTables(selection), 0);
-  }
-} catch (const Error& error) {
-  WarnOf(error, "a table that is altered before the first start may go unnoticed", log);
-}
-
 void AddExtract(const Request& request) {
   std::optional<Hold> hold(Chore::kPurging);
   Group group = ParseNewExtract(request);
@@ -153,8 +139,9 @@ void AddExtract(const Request& request) {
   hold.reset();
   const GroupDatabase database(request, group);
   const std::unique_ptr<CaptureSetup> setup = database.OpenCaptureSetup();
+  const std::optional<GroupSettings>& settings = database.Settings();
   // Logging comes first, so that every change after the starting position is in the log.
-  if (const std::optional<GroupSettings>& settings = database.Settings()) {
+  if (settings) {
     try {
       setup->EnableLogging(SelectionOf(*settings));
     } catch (const Error& error) {
@@ -165,14 +152,8 @@ void AddExtract(const Request& request) {
     } catch (const Error& error) {
       WarnOf(error, "COLSEXCEPT notices no rename before the first start", request.reply);
     }
-    SaveFirstDescriptions(*settings, *setup, group.name, request.reply);
   }
-  group.begin = setup->Register(RegistrationName(group.name));
-  setup->StartNotes(GroupPath(kGroupFolder, group.name, kSourceNotesExtension));
-  if (const std::optional<GroupSettings>& settings = database.Settings();
-      settings && setup->TakesRaisedCsns()) {
-    group.begin.csn = std::max(group.begin.csn, HighestCsnWritten(*settings));
-  }
+  group.begin = BeginCapture(group.name, settings ? &*settings : nullptr, *setup, request.reply);
   SaveGroup(group);
   request.reply.Info("EXTRACT added.");
 }

@@ -69,6 +69,16 @@ def test_fails_if_it_is_stopped_before_it_has_caught_up(home, source, target):
     assert states(home) == {"EXT1": "STOPPED", "REP1": "STOPPED"}
 
 
+def test_notes_the_source_as_add_extract_does_before_extract_has_run(home, source, target):
+    slow_ledger(source)
+    # Adding the Replicat, which comes next, then fails.
+    (home.path / "dirpcs/REP1.lock").mkdir(parents=True)
+
+    start_sync(home, source, target, "--until-caught-up").expect_exit(1)
+
+    assert (home.path / "dirchk/EXT1.notes").exists()
+
+
 def test_survives_a_restart_of_the_source_during_the_load(home, target):
     with Server({"fsync": "off"}) as server, server.create_database("shop") as source:
         slow_ledger(source)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "admin/begin_capture.h"
 #include "admin/group_arguments.h"
 #include "admin/sync/stored_login.h"
 #include "base/random_id.h"
@@ -167,7 +168,7 @@ void AddExtractOf(DraftStage& extract, Log& log) {
     const GroupLock lock(group.name);
     RequireNameIsFree(group.name);
     LeftOutColumns(extract.stage.settings).SavePresentTables(*source);
-    group.begin = source->Register(RegistrationName(group.name));
+    group.begin = BeginCapture(group.name, &extract.stage.settings, *source, log);
     SaveGroup(group);
   }
 }
