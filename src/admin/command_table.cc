@@ -38,6 +38,8 @@ constexpr auto kInapplicableCommands = std::to_array<Command>({
     {"CONNECT", "", kNoServer},
     {"DISCONNECT", "", kNoServer},
     {"ADD DISTPATH", "", "a pump sends a trail: write ADD EXTRACT group, EXTTRAILSOURCE trail"},
+    {"ADD RECVPATH", "",
+     "a trail is sent, never fetched: add a pump with RMTHOST in the source's home"},
     {"MININGDBLOGIN", "", "there is no mining database; DBLOGIN names the source itself"},
 });
 

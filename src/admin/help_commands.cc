@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "home/layout.h"
 #include "params/parameter.h"
+#include "params/table_rule.h"
 
 namespace trailgate {
 namespace {
@@ -75,7 +76,9 @@ nlohmann::json DescribeParameter(const Parameter& parameter, const std::string& 
 void InfoParam(const Request& request) {
   const Token& name = request.arguments.TakeValue("the name of a parameter");
   request.arguments.ExpectEnd();
-  if (const Parameter* const parameter = FindParameter(name)) {
+  const Parameter* const found = FindParameter(name);
+  if (const std::optional<Parameter> parameter =
+          found != nullptr ? *found : DescribeTableOption(name)) {
     request.reply.Show("parameter", DescribeParameter(*parameter, UpperCase(name.text)));
     return;
   }

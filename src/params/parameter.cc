@@ -372,7 +372,7 @@ bool IsOneOf(const Token& token, std::string_view keywords) {
 }
 
 Error NotBuilt(std::string_view what, const Location& where) {
-  return {ErrorCode::kNotSupported, fmt::format("{} is not supported yet", what),
+  return {ErrorCode::kNotSupported, fmt::format("{} is not supported", what),
           "remove it, if the result is right without it", where};
 }
 

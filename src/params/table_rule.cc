@@ -150,6 +150,10 @@ struct Option {
   // Null for a word that only has to be present.
   void (*read)(const Clause& clause) = nullptr;
   Use use = Use::kRepeatedly;
+
+  [[nodiscard]] bool IsOnlyForMap() const {
+    return use == Use::kOnceInMap || use == Use::kRepeatedlyInMap;
+  }
 };
 
 constexpr auto kOptions = std::to_array<Option>({
@@ -221,8 +225,7 @@ Error UnknownOption(const Cursor& statement, const Token& keyword) {
 }
 
 void CheckUse(const Option& option, bool is_map, bool is_repeated, const Location& where) {
-  const bool only_in_map = option.use == Use::kOnceInMap || option.use == Use::kRepeatedlyInMap;
-  if (is_map ? option.use == Use::kOnceInTable : only_in_map) {
+  if (is_map ? option.use == Use::kOnceInTable : option.IsOnlyForMap()) {
     throw Error(ErrorCode::kInvalidInput,
                 fmt::format("{} has no meaning in {}", option.name, is_map ? "MAP" : "TABLE"),
                 is_map ? "move it to the Extract's TABLE; a MAP chooses columns with COLMAP"
@@ -290,6 +293,24 @@ void ReadTableRule(Cursor& statement, Draft& draft) {
 
 bool IsTableOption(const Token& token) {
   return FindOption(token) != nullptr;
+}
+
+std::optional<Parameter> DescribeTableOption(const Token& token) {
+  const Option* const option = FindOption(token);
+  if (option == nullptr) {
+    return std::nullopt;
+  }
+  Parameter described{option->name, kGroupFiles, Support::kBuilt, "An option of TABLE and MAP"};
+  if (option->use == Use::kOnceInTable) {
+    described = {option->name, kExtractFile, Support::kBuilt, "An option of TABLE"};
+  } else if (option->IsOnlyForMap()) {
+    described = {option->name, kReplicatFile, Support::kBuilt, "An option of MAP"};
+  }
+  if (option->read == RefuseWord || option->read == RefuseWithValue ||
+      option->read == RefuseWithBrackets) {
+    described.support = Support::kNotBuilt;
+  }
+  return described;
 }
 
 }  // namespace trailgate

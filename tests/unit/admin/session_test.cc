@@ -21,6 +21,7 @@ TEST_F(SessionTest, SuggestsTheNearestCommandAndGoesOn) {
 TEST_F(SessionTest, SaysWhatToDoInsteadOfACommandThatDoesNotApply) {
   EXPECT_THAT(Run("add distpath p"), HasSubstr("in:1:1: error: ADD DISTPATH does not apply"));
   EXPECT_THAT(Run("add distpath p"), HasSubstr("EXTTRAILSOURCE"));
+  EXPECT_THAT(Run("add recvpath p"), HasSubstr("add a pump with RMTHOST"));
 }
 
 TEST_F(SessionTest, RunsNothingAfterExit) {

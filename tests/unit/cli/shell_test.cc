@@ -142,6 +142,12 @@ TEST_F(ShellTest, LogsOnlyCommandsThatChangeSomething) {
   EXPECT_THAT(out_.str(), Not(ContainsRegex("HELP|hunter")));
 }
 
+TEST_F(ShellTest, InfoParamKnowsTheOptionsOfTableAndMap) {
+  EXPECT_TRUE(RunScript("INFO PARAMS FETCHCOLS\nINFO PARAMS tokens"));
+
+  EXPECT_THAT(out_.str(), ContainsRegex("FETCHCOLS.*: not built.*TOKENS.*: Extract\n.*: built"));
+}
+
 TEST_F(ShellTest, HelpFindsCommandsByAnyWord) {
   EXPECT_TRUE(RunScript("HELP rmttrail\nHELP ETROLLOVER\nHELP CONNECT\nINFO PARAM colmatch"));
 
