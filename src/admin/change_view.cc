@@ -21,12 +21,8 @@ void AddCell(const char* side, const Value& value, nlohmann::json& column) {
   }
   const std::optional<MarkedValue> marked = ReadMark(value.Text());
   const std::string_view text = marked ? marked->text : value.Text();
-  std::size_t length = text.size();
-  if (length > kMostValueBytesViewed) {
-    length = kMostValueBytesViewed;
-    while (length > 0 && IsContinuationByte(text[length])) {
-      --length;
-    }
+  const std::size_t length = CutToBytes(text, kMostValueBytesViewed).size();
+  if (length < text.size()) {
     column["cut"] = true;
   }
   column[side] = value.IsNull() ? nlohmann::json() : nlohmann::json(text.substr(0, length));

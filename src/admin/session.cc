@@ -72,8 +72,7 @@ CommandResult Session::Run(Cursor& statement, std::string_view text, std::string
     result.command = command.name;
     command.run({statement, state_, reply});
   } catch (const Error& error) {
-    const bool placed = !error.Where().file.empty();
-    result.error = placed ? error : Error(error.Code(), error.Cause(), error.Remedy(), where);
+    result.error = error.AtIfUnplaced(where);
   }
   // A typed command that failed may be so mistyped that its password would not be masked.
   if (effect == Effect::kChanges) {

@@ -50,7 +50,7 @@ void Applier::PrepareToAlter() {
   const std::uint64_t earlier = place.ordinal - 1;
   // Whatever becomes of the change, it must not take earlier transactions with it.
   if (transactions_ > 1 && earlier > 0) {
-    throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
+    throw Verdict::CommitBefore(place.transaction.csn);
   }
   if (transactions_ > 1 || batch_.Writer().Connection().Schemas().Commits()) {
     --transactions_;

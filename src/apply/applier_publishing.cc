@@ -38,7 +38,7 @@ void Applier::NoteUnpublished(const Ddl& ddl) {
   }
   // Whether readers have had its rows is known only of those that are committed.
   if (transactions_ > 1) {
-    throw Verdict({Verdict::Kind::kCommitEarlier, csn});
+    throw Verdict::CommitBefore(csn);
   }
   log_.Info(fmt::format("DDL at CSN {} makes no message: {}", csn, OnOneLine(ddl.statement)));
   const bool is_known = std::ranges::any_of(

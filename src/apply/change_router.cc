@@ -109,7 +109,7 @@ std::size_t ChangeRouter::Route(const TruncateRecord& truncate, const ChangeCont
       const bool passes = bound.map.PassesTruncate(table, place, batch_.Text());
       const Next next = Act(bound, change, starts_batch);
       if (next == Next::kCommitEarlier) {
-        throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
+        throw Verdict::CommitBefore(place.transaction.csn);
       }
       if (next == Next::kEndChange) {
         break;
@@ -176,7 +176,7 @@ bool ChangeRouter::ActOnDdl(std::span<const Event> events, const SourceChange& c
   bool goes_on = true;
   for (const Event& event : events) {
     if (!Perform(event, change, starts_batch)) {
-      throw Verdict({Verdict::Kind::kCommitEarlier, change.place.transaction.csn});
+      throw Verdict::CommitBefore(change.place.transaction.csn);
     }
     goes_on = goes_on && !StopsChange(*event.actions);
   }

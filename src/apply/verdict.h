@@ -49,6 +49,11 @@ class Verdict : public ChangeFailure {
       : Verdict(ChangeFailure(Error(ErrorCode::kRowRefused, "the transaction is passed over")),
                 terms) {}
 
+  // The transactions before this one must be committed first.
+  [[nodiscard]] static Verdict CommitBefore(Csn csn) {
+    return Verdict({Kind::kCommitEarlier, csn});
+  }
+
   // An abend, unless `rule` has a response for whole transactions.
   [[nodiscard]] static Verdict For(const ChangeFailure& failure, Csn csn, const ErrorRule* rule,
                                    std::uint64_t failed_change = 0) {

@@ -62,6 +62,14 @@ std::string ToString(const Location& where) {
   return fmt::format("{}:{}:{}", where.file, where.line, where.column);
 }
 
+Error Error::At(Location where) const {
+  return {code_, cause_, remedy_, std::move(where)};
+}
+
+Error Error::AtIfUnplaced(Location where) const {
+  return where_.file.empty() ? At(std::move(where)) : *this;
+}
+
 Error SystemError(std::string_view action, std::string_view object) {
   const int error_number = errno;
   const std::string reason = std::generic_category().message(error_number);

@@ -44,6 +44,10 @@ class Error : public std::exception {
   [[nodiscard]] const std::string& Cause() const { return cause_; }
   [[nodiscard]] const std::string& Remedy() const { return remedy_; }
   [[nodiscard]] const Location& Where() const { return where_; }
+  // The same error at another place.
+  [[nodiscard]] Error At(Location where) const;
+  // The same, unless it names a file already.
+  [[nodiscard]] Error AtIfUnplaced(Location where) const;
   // A lost connection or a stop, which says nothing about the work that it has cut short.
   [[nodiscard]] bool IsInterruption() const {
     return code_ == ErrorCode::kUnavailable || code_ == ErrorCode::kStopped;

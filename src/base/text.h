@@ -17,6 +17,14 @@ namespace trailgate {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
 }
 
+// As much of its start as fits in `most_bytes` without splitting a UTF-8 character.
+[[nodiscard]] constexpr std::string_view CutToBytes(std::string_view text, std::size_t most_bytes) {
+  while (most_bytes > 0 && most_bytes < text.size() && IsContinuationByte(text[most_bytes])) {
+    --most_bytes;
+  }
+  return text.substr(0, most_bytes);
+}
+
 [[nodiscard]] constexpr std::string_view WithoutLeadingSpaces(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(' '), text.size()));
 }

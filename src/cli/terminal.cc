@@ -1,17 +1,14 @@
 #include "cli/terminal.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
 
-#include <array>
-#include <cerrno>
 #include <csignal>
 #include <iostream>
 
+#include "base/spawn.h"
 #include "base/stop.h"
 
 namespace trailgate {
@@ -34,35 +31,6 @@ class HiddenTyping {
  private:
   termios before_ = {};
 };
-
-pid_t SpawnSystemShell(std::string script, std::string argument, int output_fd) {
-  sigset_t all;
-  sigfillset(&all);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigdefault(&attributes, &all);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, output_fd, STDOUT_FILENO);
-  if (!InputIsTerminal()) {
-    // The child must not eat the commands that follow in a pipe.
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  }
-  std::string name = "sh";
-  std::string option = "-c";
-  const std::array<char*, 6> words = {name.data(), option.data(), script.data(), name.data(),
-                                      argument.data()};
-  pid_t child = 0;
-  const int failure = posix_spawn(&child, "/bin/sh", &files, &attributes, words.data(), environ);
-  posix_spawn_file_actions_destroy(&files);
-  posix_spawnattr_destroy(&attributes);
-  if (failure != 0) {
-    errno = failure;
-    throw SystemError("run", "/bin/sh");
-  }
-  return child;
-}
 
 }  // namespace
 
@@ -96,7 +64,10 @@ std::string AskAtTerminal(const std::string& prompt, Echo echo) {
 }
 
 void RunWithSystemShell(const std::string& script, const std::string& argument, int output_fd) {
-  const pid_t child = SpawnSystemShell(script, argument, output_fd);
+  // The child must not eat the commands that follow in a pipe.
+  const pid_t child =
+      Spawn({"/bin/sh", "-c", script, "sh", argument},
+            {.output = output_fd, .keeps_input = InputIsTerminal(), .keeps_descriptors = true});
   int status = 0;
   if (waitpid(child, &status, 0) < 0) {
     throw SystemError("wait for", "/bin/sh");

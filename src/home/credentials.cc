@@ -73,8 +73,7 @@ DatabaseAddress Completed(DatabaseAddress address, const Variables& variables) {
       address.password = address.password.empty() ? credential.password : address.password;
     }
   } catch (const Error& error) {
-    const bool placed = !error.Where().file.empty();
-    throw Error(error.Code(), error.Cause(), error.Remedy(), placed ? error.Where() : where);
+    throw error.AtIfUnplaced(where);
   }
   return address;
 }

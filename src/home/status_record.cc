@@ -39,12 +39,7 @@ std::uint64_t SumOfRecord(std::string_view bytes) {
 }
 
 void StoreText(std::string_view text, std::span<char> field) {
-  std::size_t size = std::min(text.size(), field.size() - 1);
-  // Never inside a UTF-8 character.
-  while (size > 0 && size < text.size() && IsContinuationByte(text[size])) {
-    --size;
-  }
-  text.copy(field.data(), size);
+  std::ranges::copy(CutToBytes(text, field.size() - 1), field.begin());
 }
 
 std::string LoadText(std::span<const char> field) {

@@ -1,8 +1,6 @@
 #include "mapping/shell_action.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,10 +10,10 @@
 #include <cctype>
 #include <csignal>
 #include <cstdlib>
-#include <cstring>
 #include <vector>
 
 #include "base/file.h"
+#include "base/spawn.h"
 #include "base/stop.h"
 #include "base/text.h"
 
@@ -68,42 +66,6 @@ std::pair<std::string_view, std::size_t> LeadingVariable(std::string_view rest) 
     ++end;
   }
   return {rest.substr(1, end - 1), end};
-}
-
-// Returns the child's id, or minus the error's number. It leads a process group of its own.
-pid_t Spawn(std::string command, std::vector<std::string> variables, int output) {
-  std::vector<char*> environment;
-  environment.reserve(variables.size());
-  for (std::string& variable : variables) {
-    environment.push_back(variable.data());
-  }
-  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
-    environment.push_back(*inherited);
-  }
-  environment.push_back(nullptr);
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  sigset_t all_signals;
-  sigfillset(&all_signals);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigdefault(&attributes, &all_signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
-
-  std::string program = "/bin/sh";
-  std::string option = "-c";
-  const std::array<char*, 4> arguments = {program.data(), option.data(), command.data(), nullptr};
-  pid_t child = 0;
-  const int error = posix_spawn(&child, program.c_str(), &files, &attributes, arguments.data(),
-                                environment.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return error == 0 ? child : -error;
 }
 
 int WaitForExit(pid_t child) {
@@ -168,10 +130,15 @@ void RunShellAction(const EventActions::Shell& shell, std::span<const std::strin
   }
   // Unlike a pipe, this neither fills up nor breaks under a job that is left in the background.
   const Descriptor output(memfd_create("shell output", MFD_CLOEXEC));
-  const pid_t child = Spawn(ShellText(shell), std::move(variables), output.Get());
   const std::string name = fmt::format("The SHELL command at {}", ToString(where));
-  if (child < 0) {
-    log.Warning(fmt::format("{} could not start: {}.", name, std::strerror(-child)));
+  pid_t child = 0;
+  try {
+    child = Spawn({"/bin/sh", "-c", ShellText(shell)}, {.output = output.Get(),
+                                                        .joins_errors = true,
+                                                        .leads_process_group = true,
+                                                        .variables = std::move(variables)});
+  } catch (const Error& error) {
+    log.Warning(fmt::format("{} could not start: {}.", name, error.Cause()));
     return;
   }
   const int status = WaitForExit(child);

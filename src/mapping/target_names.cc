@@ -69,11 +69,7 @@ TablePattern TargetNameFor(const TableRule& rule, const TableName& source,
 }
 
 std::string WithSuffix(std::string_view name, std::string_view suffix, std::size_t longest) {
-  std::size_t kept = std::min(name.size(), longest - suffix.size());
-  while (kept > 0 && kept < name.size() && IsContinuationByte(name[kept])) {
-    --kept;
-  }
-  return fmt::format("{}{}", name.substr(0, kept), suffix);
+  return fmt::format("{}{}", CutToBytes(name, longest - suffix.size()), suffix);
 }
 
 std::optional<TableName> FindTable(const TablePattern& name, std::span<const ListedTable> tables,

@@ -255,7 +255,7 @@ void ReadInclude(Cursor& statement, Draft& draft) {
     RefuseCycle(file, draft);
     text = ReadWholeFile(file, kMaxTextBytes);
   } catch (const Error& error) {
-    throw Error(error.Code(), error.Cause(), error.Remedy(), path.where);
+    throw error.At(path.where);
   }
   draft.macros.CountText(kCostOfFile + text.size(), path.where);
   ReadParameterText(file, text + '\n', draft);

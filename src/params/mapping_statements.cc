@@ -157,8 +157,7 @@ void ReadDefinitionsFile(Cursor& statement, Draft& draft) {
     const Definitions tables = ReadDefinitions(file);
     all.insert(all.end(), tables.begin(), tables.end());
   } catch (const Error& error) {
-    const bool placed = !error.Where().file.empty();
-    throw Error(error.Code(), error.Cause(), error.Remedy(), placed ? error.Where() : path.where);
+    throw error.AtIfUnplaced(path.where);
   }
 }
 

@@ -64,8 +64,7 @@ class Inspection {
       if (causes_.insert(problem.Cause()).second) {
         // A line of a file that has not been written would tell the user nothing.
         const Location& where = problem.Where();
-        found_.problems.emplace_back(problem.Code(), problem.Cause(), problem.Remedy(),
-                                     PathExists(where.file) ? where : Location());
+        found_.problems.push_back(problem.At(PathExists(where.file) ? where : Location()));
       }
     }
   }

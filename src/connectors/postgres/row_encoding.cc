@@ -1,6 +1,7 @@
 #include "connectors/postgres/row_encoding.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "connectors/postgres/binary_values.h"
 #include "connectors/postgres/wire.h"
@@ -49,6 +50,15 @@ void AppendElement(std::string& array, std::string_view text) {
     array += byte;
   }
   array += "\",";
+}
+
+std::string ArrayOfTexts(const auto& items, auto text_of) {
+  std::string array = "{";
+  for (const auto& item : items) {
+    AppendElement(array, std::invoke(text_of, item));
+  }
+  array.back() = '}';
+  return array;
 }
 
 void SendPiece(Connection& connection, std::string& piece) {
@@ -230,21 +240,11 @@ Parameters EncodeArrays(const WritePlan& plan, const RowStep& rows,
 }
 
 std::string TextArrayOf(std::span<const Value* const> values) {
-  std::string array = "{";
-  for (const Value* const value : values) {
-    AppendElement(array, value->Text());
-  }
-  array.back() = '}';
-  return array;
+  return ArrayOfTexts(values, &Value::Text);
 }
 
 std::string TextArrayOf(std::span<const std::string> texts) {
-  std::string array = "{";
-  for (const std::string& text : texts) {
-    AppendElement(array, text);
-  }
-  array.back() = '}';
-  return array;
+  return ArrayOfTexts(texts, std::identity());
 }
 
 }  // namespace trailgate::postgres

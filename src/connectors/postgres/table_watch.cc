@@ -206,7 +206,7 @@ bool TableWatch::Capture(Publisher& publisher, const SourceTable& table, bool st
       throw;
     }
     if (starting && named && needed) {
-      throw Error(error.Code(), error.Cause(), error.Remedy(), placement.entry->pattern.where);
+      throw error.At(placement.entry->pattern.where);
     }
     if (needed) {
       Warn(fmt::format("Table {} is not captured: {}. Remedy: {}.", name, error.Cause(),

@@ -29,11 +29,7 @@ std::string IndexName(const TableDefinition& table, const TableDefinition::Index
 }
 
 std::string WithSuffix(std::string_view name, std::string_view suffix) {
-  std::size_t kept = std::min(name.size(), kLongestName - suffix.size());
-  while (kept > 0 && kept < name.size() && IsContinuationByte(name[kept])) {
-    --kept;
-  }
-  return std::string(name.substr(0, kept)).append(suffix);
+  return std::string(CutToBytes(name, kLongestName - suffix.size())).append(suffix);
 }
 
 std::string SpareName(std::string_view name, std::string_view table) {

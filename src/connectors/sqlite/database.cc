@@ -102,7 +102,7 @@ Database::Database(std::string path, const Location& where, Role role)
   try {
     Configure();
   } catch (const Error& error) {
-    throw Error(error.Code(), error.Cause(), error.Remedy(), where);
+    throw error.At(where);
   }
 }
 

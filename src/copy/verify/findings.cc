@@ -42,10 +42,7 @@ Example::Cell ShowCell(const Subject& subject, std::size_t place, Value expected
   std::string left;
   std::string right;
   if (same >= kMostValueBytes) {
-    same -= kMostValueBytes / 2;
-    while (same > 0 && IsContinuationByte(text[same])) {
-      --same;
-    }
+    same = CutToBytes(text, same - (kMostValueBytes / 2)).size();
     left = "..." + std::string(text.substr(same, 2 * kMostValueBytes));
     right = "..." + std::string(found.Text().substr(same, 2 * kMostValueBytes));
     expected = Value(left);

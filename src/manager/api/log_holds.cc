@@ -2,15 +2,14 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "base/file.h"
+#include "base/spawn.h"
 #include "base/stop.h"
 #include "home/group.h"
 #include "home/launch.h"
@@ -23,22 +22,8 @@ constexpr std::chrono::minutes kHoldLife{1};
 constexpr std::chrono::seconds kPatienceOfScrape{2};
 constexpr std::chrono::seconds kPatienceForSource{20};
 
-pid_t SpawnShell(std::string command, const Descriptor& output) {
-  std::array<std::string, 4> words = {ProgramPath(), "--home=.", "--json", "-c"};
-  const std::array<char*, 6> arguments = {words[0].data(), words[1].data(), words[2].data(),
-                                          words[3].data(), command.data(),  nullptr};
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  const absl::Cleanup release = [&] { posix_spawn_file_actions_destroy(&files); };
-  posix_spawn_file_actions_adddup2(&files, output.Get(), STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  pid_t pid = 0;
-  errno = posix_spawn(&pid, arguments[0], &files, nullptr, arguments.data(), environ);
-  if (errno != 0) {
-    throw SystemError("start", words[0]);
-  }
-  return pid;
+pid_t SpawnShell(const std::string& command, const Descriptor& output) {
+  return Spawn({ProgramPath(), "--home=.", "--json", "-c", command}, {.output = output.Get()});
 }
 
 // In a process of its own, since a group's SETENV must not reach Manager, nor what it launches.

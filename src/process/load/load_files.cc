@@ -24,7 +24,7 @@ void MakeLocalRoom(const GroupSettings::Trail& line, LoadOutput::Existing existi
     remote::RequireNoSender(line.path);
     MakeRoomForLoad(line.path, existing, extract.name);
   } catch (const Error& error) {
-    throw Error(error.Code(), error.Cause(), error.Remedy(), line.where);
+    throw error.At(line.where);
   }
 }
 

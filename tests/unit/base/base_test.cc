@@ -19,6 +19,19 @@ TEST(ErrorTest, ShowsPlaceCauseAndRemedy) {
   EXPECT_STREQ(Error(ErrorCode::kIo, "cause").what(), "error: cause");
 }
 
+TEST(ErrorTest, KeepsItsOwnPlaceOnlyIfAsked) {
+  const Error placed = Error(ErrorCode::kIo, "cause", "fix").AtIfUnplaced({"a.prm", 3});
+  EXPECT_STREQ(placed.AtIfUnplaced({"b.prm"}).what(), "a.prm:3: error: cause\n  remedy: fix");
+  EXPECT_EQ(placed.At({"b.prm"}).Where().file, "b.prm");
+}
+
+TEST(TextTest, CuttingSplitsNoCharacter) {
+  EXPECT_EQ(CutToBytes("a€", 3), "a");
+  EXPECT_EQ(CutToBytes("a€b", 4), "a€");
+  EXPECT_EQ(CutToBytes("€", 2), "");
+  EXPECT_EQ(CutToBytes("€", 9), "€");
+}
+
 TEST(SpellingTest, SuggestsOnlyWhatIsNear) {
   const std::array<std::string_view, 3> words = {"EXTTRAIL", "EXTRACT", "TABLE"};
   EXPECT_EQ(NearestSpelling("extrail", words), "EXTTRAIL");

@@ -71,11 +71,7 @@ class Lexer {
     }
     lexed_.shown += query_.text.substr(shown_until_);
     if (lexed_.shown.size() > kMostShownBytes) {
-      std::size_t end = kMostShownBytes;
-      while (end > 0 && IsContinuationByte(lexed_.shown[end])) {
-        --end;
-      }
-      lexed_.shown.resize(end);
+      lexed_.shown.resize(CutToBytes(lexed_.shown, kMostShownBytes).size());
       lexed_.shown += "...";
     }
     return std::move(lexed_);
