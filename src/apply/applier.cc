@@ -173,6 +173,7 @@ bool Applier::ReadAndPlan() {
   }
   setup_.monitor->Doing(Activity::kWorking, "");
   CheckTrailIdentity();
+  mapper_.DoubtListing();
   tracker_.HoldBackLastChange(input_);
   batch_.TakeInputFrom(input_.storage);
   for (std::size_t index = 0; index < input_.records.size(); ++index) {
@@ -221,6 +222,11 @@ void Applier::CheckTrailIdentity() {
 }
 
 void Applier::ForgetTarget() {
+  mapper_.DoubtListing();
+  ForgetDescriptions();
+}
+
+void Applier::ForgetDescriptions() {
   batch_.Plans().Reset(IsAlone());
   mapper_.Forget();
   paths_.Forget();

@@ -139,6 +139,8 @@ class Applier {
   [[nodiscard]] bool IsAlone() const { return caution_ && caution_->in_order; }
   void CheckTrailIdentity();
   void ForgetTarget();
+  // The same, but for a recent list of its tables, since thousands may have changed at once.
+  void ForgetDescriptions();
 
   // In applier_records.cc.
   void Take(const BeginRecord& begin);

@@ -13,12 +13,12 @@ void Applier::Meet(const TableSchema& source, bool empties) {
   const bool has_drifted = is_applied && drift_.HasDrifted(source, csn);
   // All that has the old description must be in before anyone alters the target.
   if (has_drifted && transactions_ > 1) {
-    throw Verdict({Verdict::Kind::kCommitEarlier, csn});
+    throw Verdict::CommitBefore(csn);
   }
   // Values must not be converted for a column's former type.
   if (has_drifted || mapper_.HasChanged(source)) {
     Send(false);
-    ForgetTarget();
+    ForgetDescriptions();
   }
   if (has_drifted) {
     FollowDrift(source, drift_.Judge(source, place, empties));
@@ -40,10 +40,10 @@ void Applier::Heed(const TableNotice& notice) {
   const ChangeContext& place = tracker_.Place();
   if (drift_.HasDrifted(notice, place.transaction.csn)) {
     if (transactions_ > 1) {
-      throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
+      throw Verdict::CommitBefore(place.transaction.csn);
     }
     Send(false);
-    ForgetTarget();
+    ForgetDescriptions();
     FollowDrift(*notice.table, drift_.Judge(notice, place));
   }
   drift_.Accept(notice, place);
@@ -61,7 +61,7 @@ void Applier::ReloadWithoutPartition(const TableSchema& source) {
     return;
   }
   if (transactions_ > 1) {
-    throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
+    throw Verdict::CommitBefore(place.transaction.csn);
   }
   Send(false);
   FollowDrift(source, steps);
@@ -77,7 +77,7 @@ void Applier::FollowDrift(const TableSchema& source, std::span<const DriftWatch:
     paths_.PrepareToFollow(source);
   }
   drift_.Follow(steps, tracker_.Place());
-  ForgetTarget();
+  ForgetDescriptions();
   commit_due_ = true;
 }
 

@@ -41,6 +41,7 @@ void Applier::Take(const BeginRecord& begin) {
   open_ = begin;
   last_schema_ = nullptr;
   tracker_.Place().trail_position = read_.position;
+  setup_.memory->effects.Begin(read_.position);
   ++transactions_;
 }
 
@@ -111,7 +112,7 @@ void Applier::Take(const RowRecord& row) {
   }
   std::optional<std::size_t> rows = router_.Route(row, place, transactions_ == 1);
   if (!rows && (place.ordinal > 1 || router_.HasActed())) {
-    throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
+    throw Verdict::CommitBefore(place.transaction.csn);
   }
   // Nothing of this transaction is in the batch yet, so the earlier ones can go without it.
   if (!rows) {
@@ -134,7 +135,7 @@ void Applier::TakeCascaded(const RowRecord& row) {
   ChangeContext& place = tracker_.Place();
   ++place.cascaded;
   if (!router_.Route(row, place, transactions_ == 1)) {
-    throw Verdict({Verdict::Kind::kCommitEarlier, place.transaction.csn});
+    throw Verdict::CommitBefore(place.transaction.csn);
   }
   if (batch_.Bytes() >= LongestPlanBytes()) {
     Send(false);

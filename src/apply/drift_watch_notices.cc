@@ -110,7 +110,7 @@ std::vector<DriftWatch::Comparison> DriftWatch::Compare(const TableNotice& notic
       continue;
     }
     // A table with no target is an error only once it has a row, in the trail or before it.
-    if (parts_.mapper.Publishes() || parts_.mapper.HasTarget(flow.pair.target)) {
+    if (parts_.mapper.Publishes() || parts_.mapper.HadTargetLately(flow.pair.target)) {
       comparisons.push_back(CompareOne(notice, flow));
     } else if (BringsRows(notice, flow)) {
       comparisons.push_back({.flow = flow,

@@ -22,12 +22,13 @@ void EventEffects::Perform(const Event& event, std::size_t number, const SourceC
     awaiting_.try_emplace(&actions, change.place.ordinal);
     awaited_ = change.place.transaction.csn;
   }
-  const std::tuple place(change.place.transaction.csn, change.place.ordinal, number);
+  const Transaction transaction(start_, change.place.transaction.csn);
+  const std::tuple place(transaction, change.place.ordinal, number);
   if (place <= performed_) {
     return;
   }
   if (actions.trace) {
-    StartTrace(*actions.trace, change.place.transaction.csn);
+    StartTrace(*actions.trace, transaction);
   }
   performed_ = place;
   if (actions.log != EventActions::LogLevel::kNone) {
@@ -44,14 +45,15 @@ void EventEffects::Perform(const Event& event, std::size_t number, const SourceC
 }
 
 void EventEffects::Trace(const SourceChange& change) {
-  const Csn csn = change.place.transaction.csn;
-  const std::tuple place(csn, change.place.ordinal);
+  const Transaction transaction(start_, change.place.transaction.csn);
+  const std::tuple place(transaction, change.place.ordinal);
   // The tables of one TRUNCATE share a place.
   if (place < traced_ || (place == traced_ && !change.is_truncate)) {
     return;
   }
   traced_ = place;
-  std::erase_if(traces_, [&](const auto& entry) { return entry.second.through < csn; });
+  std::erase_if(traces_,
+                [&](const auto& entry) { return entry.second.HasEndedBefore(transaction); });
   for (const auto& [name, trace] : traces_) {
     trace.file.Write(DescribeChange("Traced", change) + "\n");
   }
@@ -78,20 +80,22 @@ void EventEffects::AfterCommit() {
 }
 
 void EventEffects::ForgetAfter(Csn committed, std::uint64_t changes) {
-  if (awaited_ > committed) {
+  if (awaited_ != committed) {
     std::erase_if(awaiting_, [&](const auto& entry) { return entry.second > changes; });
   }
 }
 
-void EventEffects::StartTrace(const EventActions::Trace& trace, Csn csn) {
-  const Csn through = trace.one_transaction ? csn : UINT64_MAX;
+void EventEffects::StartTrace(const EventActions::Trace& trace, const Transaction& transaction) {
+  const auto only = trace.one_transaction ? std::optional(transaction) : std::nullopt;
   if (const auto open = traces_.find(trace.file);
-      open != traces_.end() && open->second.through >= csn) {
-    open->second.through = std::max(open->second.through, through);
+      open != traces_.end() && !open->second.HasEndedBefore(transaction)) {
+    if (!only) {
+      open->second.only.reset();
+    }
     return;
   }
   const int flags = O_WRONLY | O_CREAT | O_APPEND | (trace.purge ? O_TRUNC : 0);
-  traces_.insert_or_assign(trace.file, OpenTrace{File(trace.file, flags), through});
+  traces_.insert_or_assign(trace.file, OpenTrace{File(trace.file, flags), only});
 }
 
 bool NeedsEarlierCommits(const EventActions& actions) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
+#include <utility>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -17,6 +19,10 @@ namespace trailgate {
 class EventEffects {
  public:
   EventEffects(Monitor& monitor, Log& log) : monitor_(monitor), log_(log) {}
+
+  // Call before each transaction that is read from a trail, with the place where it starts there.
+  // That orders them, as a trail's CSNs start again when its source is replaced.
+  void Begin(const TrailPosition& start) { start_ = start; }
 
   // `number` counts the events of this change.
   void Perform(const Event& event, std::size_t number, const SourceChange& change);
@@ -34,18 +40,25 @@ class EventEffects {
   void ForgetAfter(Csn committed, std::uint64_t changes);
 
  private:
+  using Transaction = std::pair<TrailPosition, Csn>;
+
   struct OpenTrace {
     File file;
-    // The last transaction that it covers.
-    Csn through = 0;
+    // The only transaction that it covers, if it does not cover all.
+    std::optional<Transaction> only;
+
+    [[nodiscard]] bool HasEndedBefore(const Transaction& other) const {
+      return only && *only < other;
+    }
   };
 
-  void StartTrace(const EventActions::Trace& trace, Csn csn);
+  void StartTrace(const EventActions::Trace& trace, const Transaction& transaction);
 
   Monitor& monitor_;
   Log& log_;
-  std::tuple<Csn, std::uint64_t, std::size_t> performed_;
-  std::tuple<Csn, std::uint64_t> traced_;
+  TrailPosition start_;
+  std::tuple<Transaction, std::uint64_t, std::size_t> performed_;
+  std::tuple<Transaction, std::uint64_t> traced_;
   std::map<std::string, OpenTrace> traces_;
   // With the first change of the transaction `awaited_` that fired each.
   std::map<const EventActions*, std::uint64_t> awaiting_;

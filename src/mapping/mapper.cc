@@ -153,8 +153,17 @@ std::shared_ptr<const TargetTable> Mapper::TargetOf(const TableRule& rule,
 }
 
 bool Mapper::HasTarget(const TableName& name) {
-  SetListed(catalog_.ListTables());
-  return std::ranges::find(listed_, name, &ListedTable::name) != listed_.end();
+  DoubtListing();
+  return HadTargetLately(name);
+}
+
+bool Mapper::HadTargetLately(const TableName& name) {
+  if (!is_listing_recent_) {
+    SetListed(catalog_.ListTables());
+  }
+  const auto alike = namesakes_.find(LowerCase(name.name));
+  return alike != namesakes_.end() &&
+         std::ranges::count(alike->second, name, &ListedTable::name) != 0;
 }
 
 ListedTable Mapper::Listed(const TableName& name) const {
@@ -210,11 +219,14 @@ void Mapper::Forget() {
   layouts_.clear();
   targets_.clear();
   mirrors_.clear();
-  SetListed({});
+  if (!is_listing_recent_) {
+    SetListed({});
+  }
 }
 
 void Mapper::SetListed(std::vector<ListedTable> tables) {
   listed_ = std::move(tables);
+  is_listing_recent_ = !listed_.empty();
   partitions_.reset();
   namesakes_.clear();
   for (const ListedTable& table : listed_) {

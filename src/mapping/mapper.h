@@ -104,6 +104,10 @@ class Mapper {
                                                             const TableName& source);
 
   [[nodiscard]] bool HasTarget(const TableName& name);
+  // The same, by any listing made since DoubtListing(). Call that on reading more
+  // of the trail, so that no answer is older than the record that asks.
+  [[nodiscard]] bool HadTargetLately(const TableName& name);
+  void DoubtListing() { is_listing_recent_ = false; }
   // As the target lists it, or would once it is made.
   [[nodiscard]] ListedTable Listed(const TableName& name) const;
 
@@ -123,6 +127,7 @@ class Mapper {
   void OverrideCollisions(std::vector<CollisionOverride> overrides);
 
   // Drops what it knows of the target, which may have been altered. Layouts die with it.
+  // A listing that is not in doubt stays.
   void Forget();
 
  private:
@@ -164,6 +169,7 @@ class Mapper {
   std::vector<CollisionOverride> overrides_;
   std::function<std::set<TableName>()> fed_earlier_;
   std::vector<ListedTable> listed_;
+  bool is_listing_recent_ = false;
   // The same, by their names in lower case.
   std::map<std::string, std::vector<ListedTable>> namesakes_;
   // Of `listed_`, once it is asked for.

@@ -91,7 +91,9 @@ void CaptureLoop::RollOver() {
 
 void CaptureLoop::Take(const BeginRecord& begin) {
   transaction_ = begin;
-  const bool is_skipped = skip_.Covers(begin.csn, ReachedInTrail());
+  const TrailPosition start = ReachedInTrail();
+  effects_.Begin(start);
+  const bool is_skipped = skip_.Covers(begin.csn, start);
   for (TrailOutlet& outlet : outlets_) {
     outlet.Begin(begin, reached_.position);
     if (is_skipped) {

@@ -323,3 +323,19 @@ def test_a_mysql_table_that_is_replaced(mysql, mysql_source, mysql_target):
     assert "dropped and made again" in mysql.replicat_failure()
     mysql_target.execute("TRUNCATE t")
     mysql.replicate()
+
+
+def test_tables_that_change_at_once_do_not_each_have_the_target_listed(
+    pipeline, target, target_server
+):
+    names = [f"t{number}" for number in range(30)]
+    filled(pipeline, *names)
+    pipeline.create("".join(f"ALTER TABLE {name} ALTER n TYPE bigint;" for name in names))
+    pipeline.source.execute("".join(f"UPDATE {name} SET n = 1;" for name in names))
+    target.execute(f"ALTER DATABASE {target.name} SET log_statement = 'all'")
+    log = target_server.data_folder.with_name("log")
+    earlier = log.stat().st_size
+
+    pipeline.replicate()
+
+    assert 0 < log.read_bytes()[earlier:].count(b"AS parent_schema") < 10

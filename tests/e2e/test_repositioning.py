@@ -156,6 +156,22 @@ def two_sources(three_rows, cleanup):
     return three_rows
 
 
+@pytest.mark.parametrize("group", ["pump1", "rep1"])
+def test_events_go_on_where_csns_start_again(two_sources, group):
+    home = two_sources.home
+    event = "EVENTACTIONS (SHELL 'echo >> fired')"
+    if group == "pump1":
+        add_pump(home, f"TABLE public.items, {event};")
+    else:
+        two_sources.target.execute("TRUNCATE items")
+        two_sources.write_replicat(f"MAP public.items, TARGET public.items, {event};")
+        home.commands("ALTER rep1, EXTSEQNO 0, NOFILTERDUPTRANSACTIONS")
+
+    home.catch_up(group)
+
+    assert (home.path / "fired").read_text() == "\n" * 6
+
+
 def test_a_start_after_a_csn_of_the_new_source(two_sources):
     two_sources.target.execute("INSERT INTO items VALUES (5, 0)")
     [five] = logdump(two_sources.home, "--key", "5")
