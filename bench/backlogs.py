@@ -3,10 +3,13 @@
 from collections.abc import Callable
 
 from harness.database import Database, run_client
+from harness.mysql_database import MySqlDatabase
 from harness.server import postgres_program
 
 # Takes the source database, and the factor by which to multiply its sizes.
 Step = Callable[[Database, float], None]
+
+SYSBENCH_TABLES = 4
 
 
 def scaled(size: int, scale: float) -> int:
@@ -29,24 +32,33 @@ def run_half_of_pgbench(source: Database, scale: float) -> None:
     run_pgbench(source, scale / 2)
 
 
-def sysbench(command: str) -> Step:
-    def step(source: Database, scale: float) -> None:
-        run_client(
-            "sysbench",
-            "oltp_write_only",
-            "--db-driver=pgsql",
-            "--pgsql-host=127.0.0.1",
-            f"--pgsql-port={source.port}",
-            f"--pgsql-user={source.user}",
-            f"--pgsql-db={source.name}",
-            "--tables=4",
+def run_sysbench(command: str, database: Database | MySqlDatabase, *options: str) -> None:
+    driver = "mysql" if isinstance(database, MySqlDatabase) else "pgsql"
+    run_client(
+        "sysbench",
+        "oltp_write_only",
+        f"--db-driver={driver}",
+        f"--{driver}-host=127.0.0.1",
+        f"--{driver}-port={database.port}",
+        f"--{driver}-user={database.user}",
+        f"--{driver}-db={database.name}",
+        "--threads=2",
+        *options,
+        command,
+    )
+
+
+def sysbench(command: str) -> Callable[[Database | MySqlDatabase, float], None]:
+    def step(source: Database | MySqlDatabase, scale: float) -> None:
+        run_sysbench(
+            command,
+            source,
+            f"--tables={SYSBENCH_TABLES}",
             f"--table-size={scaled(250_000, scale)}",
             "--rand-type=uniform",
             "--rand-seed=1",
             f"--events={scaled(100_000, scale)}",
             "--time=0",
-            "--threads=2",
-            command,
         )
 
     return step

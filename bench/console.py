@@ -8,18 +8,9 @@ from bench.contenders import Lane, Trailgate
 from bench.figures import Result, Usage
 from harness.api import Client, sign_in
 from harness.console import Console
-from harness.home import Process
 
 # What the page of a group asks for, and how many seconds apart.
 POLLS = {"/flow": 2, "/groups/rep1/tables": 3, "/history?group=rep1": 5}
-
-
-def start_manager(console: Console) -> Process:
-    console.write_manager()
-    home = console.home
-    manager = home.start("mgr")
-    home.wait_until(lambda: "is running" in home.commands("INFO MGR"), "Manager to start")
-    return manager
 
 
 def poll(browser: Client, closed: threading.Event) -> None:
@@ -37,7 +28,7 @@ class ManagedTrailgate(Trailgate):
         self._watched = watched
 
     def catch_up(self) -> Result:
-        manager = start_manager(Console(self.home))
+        manager = Console(self.home).run_manager()
         browser = sign_in(self.home)
         closed = threading.Event()
         before = manager.cpu_seconds()

@@ -8,23 +8,24 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import cast
 
-from bench.backlogs import scaled
+from bench.backlogs import SYSBENCH_TABLES, scaled, sysbench
 from bench.contenders import FINISH_LINE, TIMEOUT_SECONDS
 from bench.figures import Figure, Result, summarise
 from bench.meters import stop_all
 from bench.race import SETTINGS
-from harness.database import Database, Row, SqliteDatabase, run_client
+from harness.database import Database, Row, SqliteDatabase
 from harness.home import Home
 from harness.lifetime import wait_until
 from harness.mysql_database import MySqlDatabase
 from harness.mysql_server import MySqlServer
-from harness.pipeline import TRAIL
+from harness.pipeline import Pipeline
 from harness.server import Server
 
 AnyDatabase = Database | MySqlDatabase | SqliteDatabase
 
-TABLES = [f"sbtest{number}" for number in range(1, 5)]
+TABLES = [f"sbtest{number}" for number in range(1, SYSBENCH_TABLES + 1)]
 CREATE_FINISH_LINE = f"CREATE TABLE {FINISH_LINE} (id integer PRIMARY KEY)"
 CROSS_FINISH_LINE = f"INSERT INTO {FINISH_LINE} VALUES (1)"
 
@@ -48,17 +49,9 @@ PRIMARY: Settings = {**DURABLE, "innodb-flush-log-at-trx-commit": "0"}
 
 
 def add_groups(home: Home, source: AnyDatabase, target: AnyDatabase) -> None:
-    home.write_parameters(
-        "ext1", "EXTRACT ext1", f"SOURCEDB {source.url}", f"EXTTRAIL {TRAIL}", "TABLE *;"
-    )
-    home.write_parameters("rep1", "REPLICAT rep1", f"TARGETDB {target.url}", "MAP *, TARGET *;")
-    home.commands(
-        f"DBLOGIN SOURCEDB {source.url}",
-        "ADD TRANDATA *",
-        "ADD EXTRACT ext1, TRANLOG, BEGIN NOW",
-        f"ADD EXTTRAIL {TRAIL}, EXTRACT ext1",
-        f"ADD REPLICAT rep1, EXTTRAIL {TRAIL}",
-    )
+    # Setting up takes only their URLs, which every engine has.
+    pipeline = Pipeline(home, cast(Database, source), cast(Database, target))
+    pipeline.add_groups("MAP *, TARGET *;", "TABLE *;", trandata="*")
 
 
 def has_finished(target: AnyDatabase) -> bool:
@@ -73,25 +66,6 @@ def time_trailgate(home: Home, target: AnyDatabase) -> Result:
     return Result(seconds, stop_all(processes))
 
 
-def sysbench(command: str, database: MySqlDatabase, scale: float) -> None:
-    options = {
-        "db-driver": "mysql",
-        "mysql-host": "127.0.0.1",
-        "mysql-port": database.port,
-        "mysql-user": database.user,
-        "mysql-db": database.name,
-        "tables": len(TABLES),
-        "table-size": scaled(250_000, scale),
-        "rand-type": "uniform",
-        "rand-seed": 1,
-        "events": scaled(100_000, scale),
-        "time": 0,
-        "threads": 2,
-    }
-    arguments = [f"--{name}={value}" for name, value in options.items()]
-    run_client("sysbench", "oltp_write_only", *arguments, command)
-
-
 def race_replica(scale: float, trailgate_first: bool) -> tuple[Result, Result]:
     """Returns the result of Trailgate, and of the replica. One server holds both copies."""
     with MySqlServer(PRIMARY) as primary, MySqlServer(REPLICA) as replica, Home() as home:
@@ -99,7 +73,7 @@ def race_replica(scale: float, trailgate_first: bool) -> tuple[Result, Result]:
             raise RuntimeError("this races MariaDB's replication: unset TRAILGATE_MYSQL_BIN")
         source = primary.create_database("sbtest")
         source.execute(CREATE_FINISH_LINE)
-        sysbench("prepare", source, scale)
+        sysbench("prepare")(source, scale)
         end = source.value("SELECT @@gtid_binlog_pos")
         replica.admin.execute(
             f"CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = {primary.port},"
@@ -117,7 +91,7 @@ def race_replica(scale: float, trailgate_first: bool) -> tuple[Result, Result]:
                 f"CREATE INDEX {index} ON {table} (k)"
             )
         add_groups(home, source, ours)
-        sysbench("run", source, scale)
+        sysbench("run")(source, scale)
         source.execute(CROSS_FINISH_LINE)
 
         def time_replica() -> Result:

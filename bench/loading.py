@@ -5,12 +5,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from bench.backlogs import scaled
+from bench.backlogs import run_sysbench, scaled
 from bench.figures import TRAILGATE, Figure, Result, describe
 from bench.jobs import MIRROR
 from bench.meters import time_command, time_program
 from bench.race import SETTINGS, check_target
-from harness.database import Database, run_client
+from harness.database import Database
 from harness.home import Home
 from harness.server import Server
 
@@ -22,19 +22,7 @@ INDEXES = "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public' ORDER BY 
 
 def prepare_tables(source: Database, tables: int, rows_each: int) -> None:
     """Each has a primary key and a second index."""
-    run_client(
-        "sysbench",
-        "oltp_write_only",
-        "--db-driver=pgsql",
-        "--pgsql-host=127.0.0.1",
-        f"--pgsql-port={source.port}",
-        f"--pgsql-user={source.user}",
-        f"--pgsql-db={source.name}",
-        f"--tables={tables}",
-        f"--table-size={rows_each}",
-        "--threads=2",
-        "prepare",
-    )
+    run_sysbench("prepare", source, f"--tables={tables}", f"--table-size={rows_each}")
     source.execute("VACUUM ANALYZE")
 
 

@@ -5,16 +5,16 @@ import time
 from collections.abc import Iterator
 
 from bench.backlogs import scaled
-from bench.console import start_manager
 from bench.figures import Figure, Result
 from bench.meters import stop_all, time_command, time_program
 from harness.api import Client, with_token
 from harness.console import Console
 from harness.home import Home
-from harness.pipeline import CAPTURE_ALL, MAP_ALL, TRAIL, Pipeline
+from harness.pipeline import MAP_ALL, TRAIL
 from harness.server import Server
+from harness.two_homes import TwoHomes
 
-PUMPED_TRAIL = "./dirdat/rt"
+IDLE_MANAGER = ("AUTORESTART ER *", "PURGEOLDEXTRACTS ./dirdat/*", "LAGCRITICALMINUTES 1")
 GROUPS = 100
 # For each path: what its answer has once for each running group.
 MARKS = {
@@ -79,7 +79,7 @@ def measure_api(runs: int, scale: float) -> Iterator[Figure]:
     with Home() as home:
         start_replicats(home, groups)
         console = Console(home)
-        manager = start_manager(console)
+        manager = console.run_manager()
         for run in range(runs):
             client = with_token(home, console.port, f"bench{run}")
             for _ in range(REQUESTS):
@@ -92,28 +92,17 @@ def measure_api(runs: int, scale: float) -> Iterator[Figure]:
         yield Figure(f"api, {path}", ours, "/healthz", bare, remark=f"{groups} groups")
 
 
-def add_pumped_pipeline(pipeline: Pipeline, far: Home) -> None:
-    console = Console(far)
-    console.write_manager("AUTORESTART ER *", "PURGEOLDEXTRACTS ./dirdat/*", "LAGCRITICALMINUTES 1")
-    pipeline.create("CREATE TABLE notes (id integer PRIMARY KEY)")
-    pipeline.add_extract()
-    route = [f"RMTHOST 127.0.0.1, MGRPORT {console.port}", f"RMTTRAIL {PUMPED_TRAIL}"]
-    pipeline.home.write_parameters("pump1", "EXTRACT pump1", *route, "PASSTHRU", CAPTURE_ALL)
-    pipeline.home.commands(
-        f"ADD EXTRACT pump1, EXTTRAILSOURCE {TRAIL}", f"ADD RMTTRAIL {PUMPED_TRAIL}, EXTRACT pump1"
-    )
-    far.write_parameters("rep1", "REPLICAT rep1", f"TARGETDB {pipeline.target.url}", MAP_ALL)
-    far.commands(f"ADD REPLICAT rep1, EXTTRAIL {PUMPED_TRAIL}")
-
-
 def measure_idle(runs: int, scale: float) -> Iterator[Figure]:
     seconds = max(3, 20 * runs * scale)
     with contextlib.ExitStack() as stack:
         source = stack.enter_context(Server()).create_database("source")
         target = stack.enter_context(Server()).create_database("target")
         near, far = stack.enter_context(Home()), stack.enter_context(Home())
-        pipeline = Pipeline(near, source, target)
-        add_pumped_pipeline(pipeline, far)
+        homes = TwoHomes(near, far, source, target)
+        homes.write_manager(*IDLE_MANAGER)
+        pipeline = homes.capture
+        pipeline.create("CREATE TABLE notes (id integer PRIMARY KEY)")
+        homes.add_groups()
         processes = {
             "Manager": far.start("mgr"),
             "Extract": near.start("ext1"),

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import urlencode
 
-from bench.console import start_manager
 from bench.figures import Figure, Result
 from bench.meters import stop_all, time_catch_up, time_program
 from bench.race import prepare_source, with_slots, write_backlog
@@ -22,7 +21,7 @@ TABLE = "public.orders"
 
 def time_row_history(home: Home, key: int) -> Result:
     console = Console(home)
-    manager = start_manager(console)
+    manager = console.run_manager()
     client = with_token(home, console.port, "bench", admin=True)
     path = f"/trail/rows?{urlencode({'trail': TRAIL, 'table': TABLE, 'key': key})}"
     began = time.monotonic()

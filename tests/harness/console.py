@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from harness.home import Home
+from harness.home import Home, Process
 from harness.server import free_port
 
 
@@ -14,6 +14,13 @@ class Row:
     state: str
     lag_seconds: int
     reason: str
+
+
+def start_listening(home: Home, port: int) -> Process:
+    """Starts Manager as a child process, and returns once it listens."""
+    manager = home.start("mgr")
+    home.wait_until(lambda: manager.listens_on(port), "Manager to listen")
+    return manager
 
 
 class Console:
@@ -27,6 +34,10 @@ class Console:
     def start_manager(self, *lines: str) -> None:
         self.write_manager(*lines)
         self.home.commands("START MANAGER")
+
+    def run_manager(self) -> Process:
+        self.write_manager()
+        return start_listening(self.home, self.port)
 
     def failure(self, command: str) -> str:
         return self.home.start_commands(command).expect_exit(1).stderr()

@@ -2,6 +2,7 @@
 
 import re
 
+from harness.console import start_listening
 from harness.database import Database
 from harness.home import Home, Process
 from harness.pipeline import CAPTURE_ALL, LOG_KEYS, MAP_ALL, Pipeline
@@ -27,7 +28,11 @@ class TwoHomes:
         self.port = free_port()
         self.capture = Pipeline(near, source, target)
         self.apply = Pipeline(far, source, target)
-        far.write_parameters("mgr", f"PORT {self.port}", f"LISTENADDRESS {address}")
+        self.write_manager()
+
+    def write_manager(self, *lines: str) -> None:
+        place = (f"PORT {self.port}", f"LISTENADDRESS {self.address}")
+        self.far.write_parameters("mgr", *place, *lines)
 
     def add_groups(
         self,
@@ -54,10 +59,7 @@ class TwoHomes:
         self.far.commands(f"ADD REPLICAT rep1, EXTTRAIL {REMOTE_TRAIL}")
 
     def start_manager(self) -> Process:
-        """Returns once it listens."""
-        manager = self.far.start("mgr")
-        self.far.wait_until(lambda: manager.listens_on(self.port), "Manager to listen")
-        return manager
+        return start_listening(self.far, self.port)
 
     def pair(self) -> str:
         """Returns the password that it took."""
