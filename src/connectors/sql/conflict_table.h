@@ -11,7 +11,6 @@ namespace trailgate::sql {
 
 // A table that has all of these is one of ours.
 inline constexpr std::string_view kConflictTableMarks = "('decided_by', 'source_csn', 'tied_at')";
-inline constexpr int kConflictTableMarkCount = 3;
 
 [[nodiscard]] TableName ConflictTableOf(const TableName& checkpoint_table);
 

@@ -27,7 +27,7 @@ constexpr std::size_t kPlansPerCommit = 3;
 void TakeMatchingRows(Statement& query, const WriteShape& shape, std::span<const Value> key,
                       const Target::RowTaker& take,
                       const std::function<Value(std::size_t, Storage&)>& read) {
-  const auto& table = dynamic_cast<const SqliteTable&>(*shape.table);
+  const SqliteTable& table = TableOf(shape);
   std::vector<SqlValue> values;
   values.reserve(key.size());
   for (const WrittenColumn& column : shape.match) {
@@ -122,7 +122,7 @@ class SqliteTarget final : public Target {
   void LockRows(const WriteShape& shape, std::span<const Value> keys,
                 std::span<const WrittenColumn> written, const RowTaker& take) override {
     Begin();
-    const auto& table = dynamic_cast<const SqliteTable&>(*shape.table);
+    const SqliteTable& table = TableOf(shape);
     std::vector<ValueForm> forms(table.columns.size());
     for (const WrittenColumn& column : written) {
       forms[column.index] = {column.supplied_as, table.affinities[column.index]};
@@ -177,15 +177,10 @@ class SqliteTarget final : public Target {
 
   void Commit(const CheckpointKey& key, const Checkpoint& expected,
               const Checkpoint& next) override {
-    try {
+    CommitAfter([&] {
       database_.Begin();
       checkpoints_.Advance(key, expected, next);
-      marks_.Leave();
-      database_.Execute("COMMIT");
-    } catch (const Error&) {
-      Rollback();
-      throw;
-    }
+    });
   }
 
   // A commit writes each page that has changed twice, however few of its rows have.
@@ -196,14 +191,7 @@ class SqliteTarget final : public Target {
   }
 
   void CommitLoads(const CheckpointKey& key, std::span<const TableLoad> loads) override {
-    try {
-      WriteLoads(key, {}, loads);
-      marks_.Leave();
-      database_.Execute("COMMIT");
-    } catch (const Error&) {
-      Rollback();
-      throw;
-    }
+    CommitAfter([&] { WriteLoads(key, {}, loads); });
   }
 
   void WriteLoads(const CheckpointKey& key, std::span<const TablePair> ended,
@@ -245,6 +233,17 @@ class SqliteTarget final : public Target {
     database_.Begin();
     marks_.CatchUpWithSchema();
     marks_.Enter();
+  }
+
+  void CommitAfter(const std::function<void()>& last_write) {
+    try {
+      last_write();
+      marks_.Leave();
+      database_.Execute("COMMIT");
+    } catch (const Error&) {
+      Rollback();
+      throw;
+    }
   }
 
   std::optional<Refusal> TryStep(const WritePlan& plan, const WriteStep& step) {
