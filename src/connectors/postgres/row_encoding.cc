@@ -79,8 +79,10 @@ bool WriteBinary(MessageWriter& out, const Value& value, BinaryWriter write) {
   return write(out, value.Text());
 }
 
-// Rows that are sorted by key have their text all over the plan's memory.
-void PrefetchText(const WritePlan& plan, const RowStep& step, std::size_t row) {
+// Rows that are sorted by key have their text all over the plan's memory. GCC drops a call that
+// only prefetches, unless it is inlined.
+[[gnu::always_inline]] inline void PrefetchText(const WritePlan& plan, const RowStep& step,
+                                                std::size_t row) {
   constexpr std::size_t kRowsAhead = 8;
   if (row + kRowsAhead < step.row_count) {
     const std::span<const Value> later = plan.Row(step, row + kRowsAhead);
