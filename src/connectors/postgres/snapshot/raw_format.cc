@@ -59,12 +59,4 @@ std::vector<std::string> LoggedColumnNames(const TableSchema& table) {
   return names;
 }
 
-std::string ColumnListSql(std::span<const std::string> columns) {
-  std::string sql;
-  for (const std::string& column : columns) {
-    sql.append(sql.empty() ? "" : ", ").append(Identifier(column));
-  }
-  return sql;
-}
-
 }  // namespace trailgate::postgres

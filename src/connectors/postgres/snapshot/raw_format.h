@@ -25,7 +25,4 @@ inline constexpr std::string_view kBinaryTrailer = "\377\377";
 
 [[nodiscard]] std::vector<std::string> LoggedColumnNames(const TableSchema& table);
 
-// Quoted, with commas between them.
-[[nodiscard]] std::string ColumnListSql(std::span<const std::string> columns);
-
 }  // namespace trailgate::postgres

@@ -8,6 +8,7 @@
 #include "connectors/postgres/snapshot/raw_format.h"
 #include "connectors/postgres/target_catalog.h"
 #include "connectors/postgres/writer_settings.h"
+#include "connectors/sql/links.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -78,7 +79,7 @@ class PostgresRawWriter : public RawWriter {
     }
     connection_.Execute("SET CONSTRAINTS ALL DEFERRED");
     copy_sql_ = fmt::format("COPY {} ({}) FROM STDIN (FORMAT {}, FREEZE {})", Identifier(table_),
-                            ColumnListSql(TargetColumnNames(table, columns)),
+                            sql::QuotedColumns(TargetColumnNames(table, columns)),
                             binary_ ? "binary" : "text", freezes);
     StartCopyIn();
   }

@@ -8,6 +8,7 @@
 #include "connectors/postgres/snapshot/checksums.h"
 #include "connectors/postgres/snapshot/parts.h"
 #include "connectors/postgres/snapshot/raw_format.h"
+#include "connectors/sql/links.h"
 
 namespace trailgate::postgres {
 namespace {
@@ -118,7 +119,7 @@ std::string PostgresSnapshotReader::ChecksumMethod() {
 std::vector<BucketSum> PostgresSnapshotReader::Checksums(const TableSchema& table,
                                                          const Buckets& buckets) try {
   const TableStorage stored = LockTableStorage(Idle(), table.table.name);
-  const std::string rows = SelectSql(stored, {}, ColumnListSql(LoggedColumnNames(table)));
+  const std::string rows = SelectSql(stored, {}, sql::QuotedColumns(LoggedColumnNames(table)));
   const Result result = connection_->Try(ChecksumsSql(table, buckets, rows));
   if (result.Failed()) {
     throw ReadError(*connection_, table.table.name, result);
@@ -175,7 +176,7 @@ void PostgresSnapshotReader::StartCopy(const TableRead& read, bool binary) {
   }
 
   // The plain form is a little faster.
-  const std::string columns = ColumnListSql(LoggedColumnNames(*read.table));
+  const std::string columns = sql::QuotedColumns(LoggedColumnNames(*read.table));
   const bool is_plain = read.part.empty() && chosen.predicate.empty() && !table.partitioned &&
                         !table.has_generated_columns && !columns.empty();
   const std::string rows = is_plain ? fmt::format("{} ({})", Identifier(table.name), columns)
