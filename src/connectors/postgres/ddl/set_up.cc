@@ -29,13 +29,25 @@ constexpr std::string_view kDropChangeTriggers = R"(
   DROP EVENT TRIGGER IF EXISTS trailgate_change_sql_drop;
   DROP EVENT TRIGGER IF EXISTS trailgate_change_table_rewrite;)";
 
+// A prepared transaction has no process. CREATE INDEX CONCURRENTLY outlasts its first transaction.
+// VACUUM takes the same lock as the mildest changes.
+constexpr std::string_view kOlderDdlSql = R"(
+  SELECT coalesce('process ' || l.pid, 'a prepared transaction') AS holder
+  FROM pg_locks l LEFT JOIN pg_stat_activity a USING (pid)
+  WHERE l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
+    AND (locktype = 'object' OR locktype = 'relation' AND mode IN (
+      'AccessExclusiveLock', 'ShareLock', 'ShareRowExclusiveLock', 'ShareUpdateExclusiveLock'))
+    AND coalesce(least(xact_start, query_start) <= $1::timestamptz, true)
+    AND coalesce(backend_type, '') NOT IN ('autovacuum worker', 'parallel worker')
+    AND NOT EXISTS (SELECT FROM pg_stat_progress_vacuum v WHERE v.pid = l.pid))";
+
 std::string SealSql() {
   return fmt::format(kSealSql, kInsertPublication, kAdminSchema, kEventTable);
 }
 
 std::string SealStateSql() {
   return fmt::format(R"(
-    SELECT seal = {} AS is_intact, seal ~ '^Trailgate logs' AS was_sealed,
+    SELECT seal, seal = {} AS is_intact, seal ~ '^Trailgate logs' AS was_sealed,
       EXISTS (SELECT FROM pg_replication_slots WHERE {}) AS has_readers
     FROM (SELECT (SELECT obj_description(oid, 'pg_publication') FROM pg_publication
                   WHERE pubname = '{}')) stored(seal))",
@@ -55,21 +67,29 @@ Error BrokenSeal() {
                       kPublication)};
 }
 
-// A transaction that was altering tables while the triggers were made has not been seen by them.
-void RememberOpenDdl(Connection& connection) {
-  const std::string lockers = R"(
-    SELECT array_agg(DISTINCT virtualtransaction) AS ids FROM pg_locks
-    WHERE mode IN ('AccessExclusiveLock', 'ShareLock', 'ShareRowExclusiveLock')
-      AND locktype = 'relation' AND pid <> pg_backend_pid()
-      AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))";
-  const std::string ids = connection.Execute(lockers).First().Text("ids");
+std::string StampSql(std::string_view value) {
+  return fmt::format(
+      "DO $body$ BEGIN EXECUTE format('COMMENT ON PUBLICATION {} IS %L', {}); END $body$",
+      kPublication, value);
+}
+
+// The triggers do not see a command that began before they were made.
+void AwaitOlderDdl(Connection& connection) {
+  const std::string now = connection.Execute("SELECT now()").First().Text("now");
   const Deadline deadline(kOpenDdlPatience);
-  while (!ids.empty() && !deadline.Passed() &&
-         !connection.Execute("SELECT FROM pg_locks WHERE virtualtransaction = ANY ($1)", {ids})
-              .Empty()) {
+  while (true) {
+    const Result holders = connection.Execute(std::string(kOlderDdlSql), {now});
+    if (holders.Empty()) {
+      return;
+    }
+    if (deadline.Passed()) {
+      throw Error(ErrorCode::kUnavailable,
+                  fmt::format("schema changes cannot be logged yet, as {} may be amid one",
+                              holders.First().Text("holder")),
+                  "try again once that transaction has ended");
+    }
     Sleep(Milliseconds(20));
   }
-  connection.Execute(RememberAllSql());
 }
 
 }  // namespace
@@ -102,14 +122,16 @@ bool SetUpDdl(Connection& connection) {
     return false;
   }
   CreateBookkeeping(connection);
-  const std::string seal = fmt::format(
-      "DO $body$ BEGIN EXECUTE format('COMMENT ON PUBLICATION {} IS %L', {}); END $body$",
-      kPublication, SealSql());
-  CreateUnless(connection, SealIsIntactSql(),
-               fmt::format("{}{}{}{}{}{}{}", kActAsFirstSuperuserSql, kDropChangeTriggers,
-                           CreateStoreSql(), CreateDescribersSql(connection.Version()),
-                           RememberAllSql(), CreateChangeTriggersSql(connection.Version()), seal));
-  RememberOpenDdl(connection);
+  // A set-up that ends before the seal is taken up again with the same triggers.
+  const std::string draft = "'Not yet: ' || " + SealSql();
+  CreateUnless(
+      connection,
+      fmt::format("SELECT FROM ({}) state WHERE is_intact OR seal = {}", SealStateSql(), draft),
+      fmt::format("{}{}{}{}{}{}{}", kActAsFirstSuperuserSql, kDropChangeTriggers, CreateStoreSql(),
+                  CreateDescribersSql(connection.Version()), RememberAllSql(),
+                  CreateChangeTriggersSql(connection.Version()), StampSql(draft)));
+  AwaitOlderDdl(connection);
+  CreateUnless(connection, SealIsIntactSql(), RememberAllSql() + StampSql(SealSql()));
   return true;
 }
 
