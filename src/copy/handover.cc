@@ -90,6 +90,40 @@ void CommitLoadsWhileSeated(const Group& replicat, const CheckpointKey& key,
   }
 }
 
+// A schema change that empties a table may put back the keys to it unchecked.
+std::vector<TablePair> UncheckedChildren(std::span<const TableLoad> parents, TableMaker& maker,
+                                         const Feed& feed, CaptureSetup& source, Target& target) {
+  std::vector<TableName> names;
+  for (const TableLoad& parent : parents) {
+    if (parent.is_for_ddl) {
+      std::ranges::move(maker.UncheckedChildrenOf(parent.pair.target), std::back_inserter(names));
+    }
+  }
+  if (names.empty()) {
+    return {};
+  }
+  std::vector<TablePair> children;
+  for (const TableFlow& flow : ListFlows(feed, source, target)) {
+    if (flow.is_plain && std::ranges::count(names, flow.target) != 0) {
+      children.push_back(flow.Pair());
+    }
+  }
+  return children;
+}
+
+// Adds to `loads` those that it lacks.
+void AskForForeignKeys(std::span<const TablePair> pairs, const TableLoads& stored,
+                       std::vector<TableLoad>& loads) {
+  for (const TablePair& pair : pairs) {
+    auto load = std::ranges::find(loads, pair, &TableLoad::pair);
+    if (load == loads.end()) {
+      const TableLoad first{.pair = pair, .state = TableLoad::State::kJoined, .may_empty = true};
+      load = loads.insert(load, RecordOf(pair, stored).value_or(first));
+    }
+    load->lacks_foreign_keys = true;
+  }
+}
+
 }  // namespace
 
 TableLoads ReadLoads(const Group& replicat, Target& target) {
@@ -190,7 +224,11 @@ void Handover::Join(CaptureSetup& source) {
   if (targets.empty()) {
     return;
   }
-  LoadMark(feed_, source.Facts().site).OpenMaker(pairs, log_)->RestoreWaivedChecks(targets);
+  std::unique_ptr<TableMaker> maker = LoadMark(feed_, source.Facts().site).OpenMaker(pairs, log_);
+  maker->RestoreWaivedChecks(targets);
+  const std::vector<TablePair> children =
+      UncheckedChildren(ReadyToJoin(), *maker, feed_, source, *target_);
+  maker.reset();
   const Csn read_until = source.CurrentCsn(SourceReference(feed_));
   for (int stretch = 0; stretch < kMostStretches; ++stretch) {
     const Deadline is_long(kShortStretch);
@@ -207,6 +245,7 @@ void Handover::Join(CaptureSetup& source) {
     load.is_for_ddl = false;
     load.read_until = std::max(read_until, load.csn);
   }
+  AskForForeignKeys(children, ReadLoads(feed_.replicat.group, *target_), loads);
   SaveAndShow(loads);
 }
 

@@ -55,6 +55,12 @@ class TableMaker {
   // Checks the rows against the keys that it has just added, while others may write to the tables.
   virtual void ValidateForeignKeys() {}
 
+  // The tables with a key to `parent` that their rows have not been checked against, and those that
+  // they are partitions of.
+  [[nodiscard]] virtual std::vector<TableName> UncheckedChildrenOf(const TableName& /*parent*/) {
+    return {};
+  }
+
   [[nodiscard]] virtual bool HasRows(const TableName& table) = 0;
 
   [[nodiscard]] virtual bool IsPartition(const TableName& /*table*/) { return false; }

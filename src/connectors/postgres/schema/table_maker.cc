@@ -85,6 +85,23 @@ class PostgresTableMaker final : public TableMaker {
     }
   }
 
+  std::vector<TableName> UncheckedChildrenOf(const TableName& parent) override {
+    const Result result = connection_.Execute(R"(
+      WITH RECURSIVE child(id) AS (
+        SELECT conrelid FROM pg_constraint WHERE confrelid = to_regclass($1) AND NOT convalidated
+        UNION
+        SELECT inhparent FROM child JOIN pg_inherits ON inhrelid = id
+        JOIN pg_class c ON c.oid = id AND c.relispartition)
+      SELECT nspname, relname FROM child JOIN pg_class c ON c.oid = id
+      JOIN pg_namespace n ON n.oid = c.relnamespace)",
+                                              {Identifier(parent)});
+    std::vector<TableName> children;
+    for (const ResultRow& row : result.Rows()) {
+      children.push_back({row.Text("nspname"), row.Text("relname")});
+    }
+    return children;
+  }
+
   bool HasRows(const TableName& table) override {
     return !connection_
                 .Execute(fmt::format("SELECT FROM {} LIMIT 1", OwnRowsSql(connection_, table)))
