@@ -6,8 +6,8 @@ import psycopg2
 import pytest
 
 from harness.database import run_client
-from harness.pipeline import MAP_ALL
-from harness.server import postgres_program
+from harness.pipeline import MAP_ALL, Pipeline
+from harness.server import Server, postgres_program
 from postgres_changes import GENERATED, IN_PLACE, REWRITING
 from schemas import dumped_schema
 from syncing import differing_tables, refusal, sync
@@ -184,6 +184,43 @@ def test_the_triggers_neither_queue_nor_fail_a_statement_nor_lose_it(pipeline, c
     assert "could not describe the change" in failure and "DROP TABLE items" in failure
 
 
+@pytest.mark.all_versions
+@pytest.mark.parametrize(
+    "change, is_prepared",
+    [
+        ("CREATE INDEX early ON plain (id)", True),
+        ("ALTER TABLE plain VALIDATE CONSTRAINT k", False),
+    ],
+    ids=["prepared", "weak_lock"],
+)
+def test_the_triggers_start_after_a_change_that_they_have_not_seen(
+    home, target, cleanup, new_database, change, is_prepared
+):
+    server = cleanup.enter_context(Server({"fsync": "off", "max_prepared_transactions": "1"}))
+    source = new_database(server)
+    pipeline = Pipeline(home, source, target)
+    pipeline.create(
+        f"""{ITEMS}; CREATE TABLE plain (id int);
+            ALTER TABLE plain ADD CONSTRAINT k FOREIGN KEY (id) REFERENCES items NOT VALID"""
+    )
+    pipeline.add_groups(capture="TABLE public.*;")
+    other = cleanup.enter_context(source.session())
+    other.execute(f"BEGIN; {change}" + ("; PREPARE TRANSACTION 'early'" if is_prepared else ""))
+    pipeline.write_extract(CAPTURE)
+
+    extract = home.start_catching_up("ext1")
+    looks = "pg_stat_activity WHERE query ~ 'pg_locks' AND pid <> pg_backend_pid()"
+    home.wait_until(lambda: source.count(looks) or not extract.is_running(), "the set-up")
+    has_waited = "captured from now on" not in home.report("ext1")
+    other.execute("COMMIT PREPARED 'early'" if is_prepared else "COMMIT")
+    extract.expect_exit(0)
+
+    target.execute(change)
+    source.execute("ALTER TABLE plain ADD later int")
+    pipeline.replicate()
+    assert has_waited and schema_of(target) == schema_of(source)
+
+
 def test_an_extract_stops_if_the_triggers_were_ever_off(pipeline, ordinary_user):
     home, source = pipeline.home, pipeline.source
     pipeline.create(ITEMS)
@@ -261,6 +298,71 @@ def test_a_foreign_key_is_the_same_after_its_parent_is_rewritten(
 
 
 @pytest.mark.all_versions
+def test_a_foreign_key_is_validated_again_once_its_parent_is_loaded(pipeline, source, target):
+    start_capturing(pipeline)
+    source.execute(
+        f"""{ITEMS}; CREATE TABLE child (a int REFERENCES items, b int);
+            INSERT INTO child VALUES (1, 1);
+            ALTER TABLE child ADD FOREIGN KEY (b) REFERENCES items NOT VALID"""
+    )
+    pipeline.catch_up()
+    pipeline.start()
+    source.execute("ALTER TABLE items ALTER n TYPE bigint USING n * 2")
+    pipeline.home.wait_until(lambda: "Loaded" in pipeline.home.report("rep1"), "the load")
+    unchecked = "SELECT conname FROM pg_constraint WHERE NOT convalidated"
+    pipeline.home.wait_until(lambda: target.column(unchecked) == ["child_b_fkey"], "the check")
+    assert schema_of(target) == schema_of(source)
+
+
+@pytest.mark.all_versions
+def test_not_null_of_an_older_source_reaches_the_same_heirs(
+    home, target, cleanup, new_database, monkeypatch
+):
+    since_version(target, 18)
+    with monkeypatch.context() as patch:
+        patch.delenv("TRAILGATE_POSTGRES_BIN", raising=False)
+        source = new_database(cleanup.enter_context(Server({"fsync": "off"})))
+    pipeline = Pipeline(home, source, target)
+    start_capturing(pipeline)
+    source.execute(
+        """CREATE TABLE cities (a int, b int, c int); CREATE TABLE capitals () INHERITS (cities);
+           INSERT INTO capitals VALUES (NULL, 1, 1);
+           ALTER TABLE ONLY cities ALTER a SET NOT NULL, ALTER c SET NOT NULL;
+           ALTER TABLE cities ALTER b SET NOT NULL;
+           ALTER TABLE cities ALTER c SET NOT NULL; ALTER TABLE cities ADD PRIMARY KEY (b, c)"""
+    )
+    pipeline.catch_up()
+    required = """SELECT relname || '.' || attname FROM pg_attribute JOIN pg_class c
+                  ON c.oid = attrelid WHERE attnotnull AND attname IN ('a', 'b', 'c') ORDER BY 1"""
+    assert target.column(required) == source.column(required)
+    assert target.count("capitals") == 1
+
+
+@pytest.mark.all_versions
+def test_a_later_not_null_keeps_its_name_and_its_reach(pipeline, source, target):
+    since_version(source, 18)
+    start_capturing(pipeline)
+    rules = """SELECT relname, conname, connoinherit, convalidated
+               FROM pg_constraint JOIN pg_class c ON c.oid = conrelid
+               WHERE relname IN ('cities', 'capitals') ORDER BY 1, 2"""
+    for step in (
+        """CREATE TABLE cities (a int, b int, c int, d int);
+           ALTER TABLE cities ADD CONSTRAINT has_a NOT NULL a NO INHERIT;
+           CREATE TABLE capitals () INHERITS (cities);
+           ALTER TABLE cities ADD CONSTRAINT has_b NOT NULL b;
+           ALTER TABLE cities ADD CONSTRAINT has_c NOT NULL c NOT VALID;
+           ALTER TABLE cities VALIDATE CONSTRAINT has_c;
+           ALTER TABLE cities ALTER d SET NOT NULL""",
+        """ALTER TABLE cities ALTER CONSTRAINT has_a INHERIT;
+           ALTER TABLE cities ALTER CONSTRAINT has_b NO INHERIT;
+           ALTER TABLE cities ALTER d DROP NOT NULL""",
+    ):
+        source.execute(step)
+        pipeline.catch_up()
+        assert target.query(rules) == source.query(rules)
+
+
+@pytest.mark.all_versions
 def test_not_null_reaches_no_heir_that_the_source_has_spared(pipeline, source, target):
     start_capturing(pipeline)
     source.execute(
@@ -271,6 +373,13 @@ def test_not_null_reaches_no_heir_that_the_source_has_spared(pipeline, source, t
     pipeline.catch_up()
     required = "SELECT attrelid::regclass::text FROM pg_attribute WHERE attnotnull AND attname = %s"
     assert target.column(required, "size") == ["cities"]
+
+    source.execute(
+        """ALTER TABLE cities ADD area int NOT NULL DEFAULT 0;
+           ALTER TABLE ONLY cities ALTER area DROP NOT NULL"""
+    )
+    pipeline.catch_up()
+    assert target.column(required, "area") == ["capitals"]
 
 
 @pytest.mark.all_versions

@@ -130,6 +130,23 @@ def test_keys_that_differ_in_case_and_foreign_keys_are_dependencies(
     assert overlapped >= 2 and refused == 0
 
 
+@pytest.mark.parametrize("rule", ["", "REPERROR (DEFAULT, DISCARD)", "HANDLECOLLISIONS"])
+def test_a_null_that_must_be_unique_passes_between_rows(pipeline, home, source, held_up, rule):
+    users = "CREATE TABLE users (id integer PRIMARY KEY, mail text UNIQUE NULLS NOT DISTINCT)"
+    pipeline.create(f"{NOTES}; {users}")
+    blocker = held_up(f"{rule}\n{MAP_ALL}", first="INSERT INTO users VALUES (1, NULL)")
+
+    source.execute(f"{note(1)}; DELETE FROM users")
+    source.execute(f"INSERT INTO users VALUES (2, NULL); {note(3)}")
+    source.execute(note(4))
+    home.wait_until(lambda: is_locked(pipeline.target, "notes WHERE id = 4"), "the last batch")
+    blocker.close()
+
+    pipeline.wait_until_equal()
+    stop_replicat(home)
+    assert figures(home)[1] == (0 if "REPERROR" in rule else 1)
+
+
 def test_a_unique_value_that_is_taken_too_early_is_written_again_in_turn(
     pipeline, home, source, target, held_up
 ):

@@ -129,7 +129,7 @@ class NeutralList {
                                      "sequence_name", "sequence_options", "storage",
                                      "compression",   "statistics",       "options"};
     const bool is_computed = now.columns.empty() && (IsRetyped(part) || part.Changes("not_null"));
-    if (is_computed || RenamesNotNull(part) ||
+    if (is_computed || RedefinesNotNull(part) ||
         std::ranges::any_of(kDetails, [&](const char* field) { return part.Changes(field); })) {
       LeaveOut({"the settings of column " + part.After().Text("attname")});
     }

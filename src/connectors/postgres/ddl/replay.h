@@ -35,6 +35,7 @@ class Replay {
     bool exists = false;
     // Its parent's change reaches it.
     bool is_inherited = false;
+    bool is_required = false;
     std::string sequence;
     bool is_sequence_used = false;
   };
@@ -46,6 +47,7 @@ class Replay {
   void AlterColumn(const CatalogPart& part);
   void AlterSequence(const CatalogPart& part, const CopyColumn& copy);
   void AlterNotNull(const CatalogPart& part);
+  void SetNotNull(const CatalogPart& part);
   // Keeps a statement from the table's heirs, but not from its partitions.
   [[nodiscard]] std::string_view Only() const;
   void SetDefault(const CatalogPart& part);

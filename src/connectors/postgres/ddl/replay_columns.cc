@@ -23,6 +23,9 @@ std::string ColumnAction(const CatalogPart& column, std::string_view action) {
 Replay::CopyColumn Replay::FindColumn(const std::string& name) {
   const Result result = target_.Execute(R"(
     SELECT attinhcount > 0 AS is_inherited, sequence,
+      attnotnull AND NOT EXISTS (
+        SELECT FROM pg_constraint WHERE conrelid = attrelid AND contype = 'n'
+          AND conkey[1] = attnum AND NOT convalidated) AS is_required,
       CASE WHEN has_sequence_privilege(sequence, 'SELECT')
            THEN pg_sequence_last_value(sequence::regclass) IS NULL END AS is_unused
     FROM pg_attribute, pg_get_serial_sequence(attrelid::regclass::text, attname) sequence
@@ -32,7 +35,8 @@ Replay::CopyColumn Replay::FindColumn(const std::string& name) {
     return {};
   }
   const ResultRow row = result.First();
-  return {true, row.Flag("is_inherited"), row.Text("sequence"), !row.Flag("is_unused")};
+  return {true, row.Flag("is_inherited"), row.Flag("is_required"), row.Text("sequence"),
+          !row.Flag("is_unused")};
 }
 
 StoredTable::Column Replay::ColumnOf(const CatalogPart& part) {
@@ -145,21 +149,50 @@ void Replay::AlterColumn(const CatalogPart& part) {
 }
 
 // From version 18 it is a constraint, with a name, and heirs have it unless it says otherwise.
-// Between older servers, only the heirs' own changes tell whether they do.
 void Replay::AlterNotNull(const CatalogPart& part) {
   const TableName& table = ddl_.table.name;
   const ResultRow now = part.After();
   const std::string old_name = part.Before().Text("not_null_name");
   const std::string name = now.Text("not_null_name");
-  if (part.Changes("not_null") && now.Flag("not_null")) {
-    const bool is_alone =
-        now.Flag("not_null_alone") || (name.empty() && target_.Version() < 180000);
-    statements_.push_back(fmt::format("ALTER TABLE {}{} {}", is_alone ? Only() : "",
-                                      Identifier(table), ColumnAction(part, "SET NOT NULL")));
+  if (RedefinesNotNull(part) && target_.Version() >= 180000 &&
+      FindConstraint(table, old_name) == false) {
+    if (part.Changes("not_null_alone")) {
+      Alter(table, fmt::format("ALTER CONSTRAINT {} {}INHERIT", Identifier(old_name),
+                               now.Flag("not_null_alone") ? "NO " : ""));
+    }
+    if (name != old_name) {
+      Alter(table,
+            fmt::format("RENAME CONSTRAINT {} TO {}", Identifier(old_name), Identifier(name)));
+    }
+  } else if (part.Changes("not_null") && now.Flag("not_null")) {
+    SetNotNull(part);
   } else if (part.Changes("not_null")) {
-    Alter(table, ColumnAction(part, "DROP NOT NULL"));
-  } else if (RenamesNotNull(part) && FindConstraint(table, old_name) == false) {
-    Alter(table, fmt::format("RENAME CONSTRAINT {} TO {}", Identifier(old_name), Identifier(name)));
+    statements_.push_back(fmt::format("ALTER TABLE {}{} {}", Only(), Identifier(table),
+                                      ColumnAction(part, "DROP NOT NULL")));
+  }
+}
+
+// Between older servers, only the heirs' own changes tell whether they have it.
+void Replay::SetNotNull(const CatalogPart& part) {
+  const TableName& table = ddl_.table.name;
+  const ResultRow now = part.After();
+  const std::string name = now.Text("not_null_name");
+  const bool is_constraint = target_.Version() >= 180000;
+  const bool is_alone = now.Flag("not_null_alone");
+  // Its parent's change may have reached it.
+  if (FindColumn(part.Before().Text("attname")).is_required) {
+    return;
+  }
+  // One that was NOT VALID has counted as a check, and has just been dropped.
+  const bool is_name_free =
+      name == part.Before().Text("not_null_name") || !FindConstraint(table, name).has_value();
+  if (is_constraint && !name.empty() && is_name_free) {
+    Alter(table, fmt::format("ADD CONSTRAINT {} NOT NULL {}{}", Identifier(name),
+                             Identifier(now.Text("attname")), is_alone ? " NO INHERIT" : ""));
+  } else {
+    statements_.push_back(fmt::format("ALTER TABLE {}{} {}",
+                                      is_alone || (name.empty() && !is_constraint) ? Only() : "",
+                                      Identifier(table), ColumnAction(part, "SET NOT NULL")));
   }
 }
 

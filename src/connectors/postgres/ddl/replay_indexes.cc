@@ -11,6 +11,24 @@
 #include "connectors/sql/object_names.h"
 
 namespace trailgate::postgres {
+namespace {
+
+// Version 18 takes no primary key on a column whose NOT NULL spares the heirs.
+std::string PassOnNotNullSql(const TableName& table, const std::string& columns) {
+  return "DO " + Literal(fmt::format(R"(
+    DECLARE k record;
+    BEGIN
+      FOR k IN SELECT conrelid::regclass AS owner, conname FROM pg_constraint
+               WHERE conrelid = {}::regclass AND contype = 'n' AND connoinherit
+                 AND {} = ANY (string_to_array({}, ' ')) LOOP
+        EXECUTE format('ALTER TABLE %s ALTER CONSTRAINT %I INHERIT', k.owner, k.conname);
+      END LOOP;
+    END)",
+                                     Literal(Identifier(table)),
+                                     ColumnNamesSql("conrelid", "conkey"), Literal(columns)));
+}
+
+}  // namespace
 
 // By the name that it was given; or, as its table may have been renamed since, by its definition.
 // The target's own indexes are to be left alone, so that is only if its name is a mapped one.
@@ -77,6 +95,10 @@ void Replay::AddIndex(const CatalogPart& part, const TableName& table) {
   std::string sql =
       IndexSql(index, table, FreeIndexName(table, part), part.After().Flag("indisvalid"));
   sql.pop_back();
+  if (part.After().Flag("indisprimary") && target_.Version() >= 180000 &&
+      change_.Facts().Integer("version") < 180000) {
+    statements_.push_back(PassOnNotNullSql(table, part.After().Text("columns")));
+  }
   if (!IsLeftOut(index.clause, sql)) {
     statements_.push_back(std::move(sql));
   }

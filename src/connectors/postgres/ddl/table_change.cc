@@ -124,6 +124,27 @@ std::vector<CatalogPart> PairedByName(PartsByKey& parts) {
   return paired;
 }
 
+// Before version 18, only the heirs' columns show that SET NOT NULL has spared them.
+void NoteSparedHeirs(const SchemaEvent& event, const PartsByOwner& owned, PartsByKey& parts) {
+  for (auto& [key, column] : parts) {
+    const ResultRow now = column.After();
+    if (!column.Changes("not_null") || !now.Flag("not_null") ||
+        !now.Text("not_null_name").empty()) {
+      continue;
+    }
+    const auto is_spared = [&](const CatalogPart* part) {
+      return part->kind == "column" && part->After().Text("attname") == now.Text("attname") &&
+             !part->After().Flag("not_null");
+    };
+    for (const CatalogPart* const link : event.All("parent")) {
+      if (link->id == column.owner && !link->after.empty() &&
+          std::ranges::any_of(owned.at(link->owner), is_spared)) {
+        column.after["not_null_alone"] = "t";
+      }
+    }
+  }
+}
+
 }  // namespace
 
 const CatalogPart& TableChange::Table() const {
@@ -204,6 +225,7 @@ std::vector<TableChange> SplitByTable(const SchemaEvent& event, const TableTree&
   changes.reserve(subjects.size());
   for (auto& [subject, parts] : subjects) {
     BorrowFromRoot(tree, owned, subject, parts);
+    NoteSparedHeirs(event, owned, parts);
     changes.push_back({{.facts = {{"subject", std::to_string(subject)},
                                   {"version", event.Facts().Text("version")}},
                         .parts = PairedByName(parts)}});
@@ -223,9 +245,9 @@ bool IsRetyped(const CatalogPart& column) {
          column.Changes("attcollation");
 }
 
-bool RenamesNotNull(const CatalogPart& column) {
-  return column.Changes("not_null_name") && column.Before().Flag("not_null") &&
-         column.After().Flag("not_null");
+bool RedefinesNotNull(const CatalogPart& column) {
+  return (column.Changes("not_null_name") || column.Changes("not_null_alone")) &&
+         column.Before().Flag("not_null") && column.After().Flag("not_null");
 }
 
 bool HasNewDefault(const CatalogPart& column) {

@@ -50,7 +50,8 @@ class TableTree {
 [[nodiscard]] const char* NameField(const CatalogPart& part);
 
 [[nodiscard]] bool IsRetyped(const CatalogPart& column);
-[[nodiscard]] bool RenamesNotNull(const CatalogPart& column);
+// It stays, with another name or for other heirs.
+[[nodiscard]] bool RedefinesNotNull(const CatalogPart& column);
 // Or its generation.
 [[nodiscard]] bool HasNewDefault(const CatalogPart& column);
 
