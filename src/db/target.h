@@ -203,6 +203,7 @@ class Target : public Catalog {
   virtual std::vector<PathNote> AddNotes(const CheckpointKey& key,
                                          std::span<const PathNote> notes) {
     std::vector<PathNote> held;
+    held.reserve(notes.size());
     for (const PathNote& note : notes) {
       held.push_back(AddNote(key, note));
     }

@@ -119,10 +119,10 @@ struct GroupSettings {
   std::chrono::seconds apply_delay{0};
   // GROUPTRANSOPS. Without it, transactions are merged for as long as more are waiting.
   std::optional<std::uint64_t> group_operations;
+  // For the report, if `fold` is false.
+  std::string why_no_fold = "NOBATCHSQL is set";
   // False after NOBATCHSQL: write one row at a time, in source order.
   bool fold = true;
-  // Why not, for the report.
-  std::string why_no_fold = "NOBATCHSQL is set";
   // MIN_ and MAX_APPLY_PARALLELISM. APPLY_PARALLELISM sets both.
   std::optional<std::uint32_t> fewest_workers;
   std::optional<std::uint32_t> most_workers;

@@ -85,7 +85,7 @@ std::optional<std::uint32_t> CatalogResolver::SettledVersion(const Relation& rel
                                                              const BeginRecord& transaction) const {
   const SourceTable* const table = watch_.Directory().Find(relation.id);
   if (table == nullptr || relation.logs_whole_rows ||
-      static_cast<std::int32_t>(table->altered_by - transaction.transaction_id) >= 0) {
+      IsXidAtOrPast(table->altered_by, transaction.transaction_id)) {
     return std::nullopt;
   }
   return table->altered_by;
@@ -167,9 +167,10 @@ std::optional<CatalogResolver::Carrier> CatalogResolver::SelectedAs(
 // altered the table.
 const SourceTable* CatalogResolver::FormerRoot(const SourceTable& table,
                                                const BeginRecord& transaction) const {
-  const auto distance = static_cast<std::int32_t>(table.altered_by - transaction.transaction_id);
-  return changes_ == nullptr && table.parent == 0 && distance >= 0 ? watch_.RecordedRoot(table.id)
-                                                                   : nullptr;
+  const bool is_altered_since = IsXidAtOrPast(table.altered_by, transaction.transaction_id);
+  return changes_ == nullptr && table.parent == 0 && is_altered_since
+             ? watch_.RecordedRoot(table.id)
+             : nullptr;
 }
 
 std::vector<TruncatedTable> CatalogResolver::ResolveTruncate(

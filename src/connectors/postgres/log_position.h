@@ -14,6 +14,11 @@ using Lsn = std::uint64_t;
 [[nodiscard]] Lsn ParseLsn(std::string_view text);
 [[nodiscard]] std::string FormatLsn(Lsn lsn);
 
+// Transaction ids wrap around.
+[[nodiscard]] inline bool IsXidAtOrPast(std::uint64_t xid, std::uint64_t other) {
+  return static_cast<std::int32_t>(static_cast<std::uint32_t>(xid - other)) >= 0;
+}
+
 // A point in one history of one cluster's log: every commit record that starts before `lsn` lies
 // behind it. A transaction's CSN is the start of its commit record.
 struct LogPosition {

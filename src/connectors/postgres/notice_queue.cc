@@ -18,11 +18,6 @@ namespace {
 // Only rows older than the saved look can prove that a table's new file is from VACUUM FULL.
 constexpr std::chrono::seconds kLongestUnsavedLook{10};
 
-// Ids wrap around.
-bool IsXidAtOrPast(std::uint64_t xid, std::uint32_t other) {
-  return static_cast<std::int32_t>(static_cast<std::uint32_t>(xid) - other) >= 0;
-}
-
 // The catalog keeps no trace of the transaction that did it.
 bool IsOfUnknownXid(const TableSign& sign) {
   return sign.kind == TableSign::Kind::kLostRows || sign.kind == TableSign::Kind::kMissedChanges;

@@ -54,6 +54,7 @@ std::vector<PathNote> PathStore::Add(std::span<const PathNote> notes) const {
     by_name.emplace(note.name, &note);
   }
   std::vector<PathNote> held;
+  held.reserve(notes.size());
   for (const PathNote& note : notes) {
     held.push_back(*by_name.try_emplace(note.name, &note).first->second);
   }

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <boost/endian/conversion.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -39,7 +37,7 @@ class MessageReader {
   template <typename Unsigned>
   Unsigned Integer() {
     Unsigned value = 0;
-    std::memcpy(&value, Bytes(sizeof(value)).data(), sizeof(value));
+    Bytes(sizeof(value)).copy(reinterpret_cast<char*>(&value), sizeof(value));
     return boost::endian::big_to_native(value);
   }
 
@@ -77,7 +75,7 @@ class MessageWriter {
     Bytes({reinterpret_cast<const char*>(&value), sizeof(value)});
   }
 
-  void Bytes(std::string_view bytes) { at_ = std::copy_n(bytes.data(), bytes.size(), at_); }
+  void Bytes(std::string_view bytes) { at_ += bytes.copy(at_, bytes.size()); }
 
  private:
   char* at_;

@@ -37,7 +37,8 @@ class TextArena {
   }
 
   [[nodiscard]] Value Copy(std::string_view text) {
-    return Finish(std::copy_n(text.data(), text.size(), Reserve(text.size())));
+    char* const out = Reserve(text.size());
+    return Finish(out + text.copy(out, text.size()));
   }
 
  private:
