@@ -24,6 +24,10 @@ bool IsFloat(LogicalType type) {
   return type == LogicalType::kFloat32 || type == LogicalType::kFloat64;
 }
 
+bool MayHaveFraction(LogicalType type) {
+  return type == LogicalType::kDecimal || type == LogicalType::kAny || IsFloat(type);
+}
+
 bool IsNumber(LogicalType type) {
   return type == LogicalType::kInteger || type == LogicalType::kDecimal || IsFloat(type);
 }
@@ -177,9 +181,7 @@ Conversion::Method Conversion::Choose(const ColumnType& from, const ColumnType& 
     case LogicalType::kBinary:
       return same ? unless(!to.padded || from == to, Method::kCheckBytes) : Method::kTextToBinary;
     case LogicalType::kInteger:
-      return unless(from.logical != LogicalType::kDecimal && from.logical != LogicalType::kAny &&
-                        !IsFloat(from.logical),
-                    Method::kWholeNumber);
+      return unless(!MayHaveFraction(from.logical), Method::kWholeNumber);
     case LogicalType::kDecimal:
       return unless(to.scale == ColumnType::kUnlimited || (same && from.scale <= to.scale),
                     Method::kCheckScale);
