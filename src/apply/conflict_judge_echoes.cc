@@ -24,8 +24,8 @@ void ConflictJudge::JudgeHazard(Hazard hazard) {
                  remedy + ", and have every update raise the rank");
   } else if (hazard == Hazard::kOvertaken) {
     Fail(
-        "another site's insert has found its key taken, and with three or more sites that insert "
-        "may have overtaken this change, so the sites might not agree",
+        "another site's change has had a conflict there, and with three or more sites that change "
+        "may have overtaken this one, so the sites might not agree",
         remedy);
   } else if (hazard == Hazard::kLostVersion) {
     JudgeLostVersion();
@@ -141,15 +141,15 @@ void ConflictJudge::RememberConflict() {
     RememberLostVersion();
     RememberParts();
     RememberFalls();
-    result_.memories.push_back(
-        MemoryOfKey(rules_, row_, row_.before.empty() ? row_.after : row_.before));
+    const std::span<const Value> image = row_.before.empty() ? row_.after : row_.before;
+    result_.memories.push_back(MemoryOfKey(rules_, row_, image));
+    if (result_.conflict && !given_.link.CanFollow()) {
+      result_.memories.push_back(MemoryOfEarlyChange(rules_, row_, image));
+    }
   }
   // A sum may well come back to where it was.
   if (result_.conflict && !given_.is_echo && !row_.before.empty() && !rules_.MergesRows()) {
     result_.memories.push_back(MemoryOfStart(rules_, row_.before));
-  }
-  if (result_.conflict == Conflict::kInsertRowExists && !given_.link.CanFollow()) {
-    result_.memories.push_back(MemoryOfEarlyInsert(rules_, row_, row_.after));
   }
   if (result_.outcome == Outcome::kRestored) {
     result_.forgets = rules_.VersionOf(ImageAfter(row_));

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <nlohmann/json.hpp>
+#include <ranges>
 #include <sstream>
 #include <utility>
 
@@ -55,19 +57,22 @@ std::uint64_t HashOfTie(std::string_view table, std::string_view key, std::strin
 
 }  // namespace
 
-std::size_t LogColumnNamed(const TargetTable& table, std::string_view name) {
-  return RequireColumn({std::string(name)}, NamesOf(table.columns), table.name, {});
-}
-
+// Each deleting transaction may call this for every recalled row, so it makes no stream.
 StoredMemories ParseMemories(std::string_view text) {
   StoredMemories stored;
-  std::istringstream words{std::string(text)};
-  std::uint64_t hash = 0;
-  while ((words >> std::ws).peek() != '-' && words >> hash) {
-    stored.memories.push_back(hash);
-  }
-  if (words.ignore() >> hash) {
-    stored.forgets = hash;
+  for (const auto part : std::views::split(text, ' ')) {
+    const std::string_view word(part.begin(), part.end());
+    const bool is_forgotten = word.starts_with('-');
+    std::uint64_t hash = 0;
+    if (std::from_chars(word.begin() + (is_forgotten ? 1 : 0), word.end(), hash).ec !=
+        std::errc()) {
+      continue;
+    }
+    if (is_forgotten) {
+      stored.forgets = hash;
+    } else {
+      stored.memories.push_back(hash);
+    }
   }
   return stored;
 }
@@ -78,7 +83,8 @@ void ConflictLog::Open(Target& target, const CheckpointKey& key) {
     return;
   }
   for (const ConflictColumn& column : kConflictColumns) {
-    const std::size_t index = LogColumnNamed(*shape.table, column.name);
+    const std::size_t index = RequireColumn({std::string(column.name)},
+                                            NamesOf(shape.table->columns), shape.table->name, {});
     const LogicalType type = shape.table->columns[index].type.logical;
     shape.assign.push_back({index, type == LogicalType::kOther ? LogicalType::kText : type});
   }
@@ -88,16 +94,17 @@ void ConflictLog::Open(Target& target, const CheckpointKey& key) {
   Keep();
 }
 
-// The row has kRecalledConflictColumns. Another Replicat's conflicts were with another site.
+// Another Replicat's conflicts were with another site.
 void ConflictLog::Recall(std::span<const Value> row) {
-  if (row[4].Text() != group_) {
+  const RecalledConflict entry(row);
+  if (entry.group != group_) {
     return;
   }
-  std::istringstream places{std::string(row[2].Text())};
+  std::istringstream places{std::string(entry.ties)};
   for (std::string place; std::getline(places, place);) {
-    Remember(HashOfTie(row[0].Text(), row[1].Text(), place));
+    Remember(HashOfTie(entry.table, entry.key, place));
   }
-  const StoredMemories stored = ParseMemories(row[3].Text());
+  const StoredMemories stored = ParseMemories(entry.memories);
   for (const std::uint64_t hash : stored.memories) {
     Remember(hash);
   }

@@ -14,6 +14,22 @@
 
 namespace trailgate {
 
+// A row of kRecalledConflictColumns.
+struct RecalledConflict {
+  explicit RecalledConflict(std::span<const Value> row)
+      : table(row[0].Text()),
+        key(row[1].Text()),
+        ties(row[2].Text()),
+        memories(row[3].Text()),
+        group(row[4].Text()) {}
+
+  std::string_view table;
+  std::string_view key;
+  std::string_view ties;
+  std::string_view memories;
+  std::string_view group;
+};
+
 // The target's table of conflicts, which is written with the rows that it is about. It also
 // remembers where rows have tied, and each judgement's memories.
 class ConflictLog {
@@ -64,8 +80,6 @@ class ConflictLog {
   std::deque<std::uint64_t> order_;
   std::vector<Edit> uncommitted_;
 };
-
-[[nodiscard]] std::size_t LogColumnNamed(const TargetTable& table, std::string_view name);
 
 // The column lost_version has an entry's memories, and after a minus sign one that it ends.
 struct StoredMemories {

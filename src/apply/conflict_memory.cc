@@ -66,7 +66,7 @@ Hazard HazardOf(const ConflictRules& rules, const MappedRow& row, bool is_echo,
   if ((frees_key ? !link.CanFollow() : link.is_mesh) && NeedsOrder(rules, row, link)) {
     return Hazard::kOrderMatters;
   }
-  if (frees_key && !is_echo && link.remembers(MemoryOfEarlyInsert(rules, row, row.before))) {
+  if (frees_key && !is_echo && link.remembers(MemoryOfEarlyChange(rules, row, row.before))) {
     return Hazard::kOvertaken;
   }
   // Without a rank, an update often goes back to an earlier version. That does harm only if a
@@ -181,7 +181,7 @@ std::uint64_t MemoryOfKey(const ConflictRules& rules, const MappedRow& row,
   return HashOfMemory(text);
 }
 
-std::uint64_t MemoryOfEarlyInsert(const ConflictRules& rules, const MappedRow& row,
+std::uint64_t MemoryOfEarlyChange(const ConflictRules& rules, const MappedRow& row,
                                   std::span<const Value> image) {
   return ~MemoryOfKey(rules, row, image);
 }

@@ -52,7 +52,7 @@ enum class Hazard : std::uint8_t {
   kKeyUsedAgain,
   // A row that has had a conflict is changed in a way whose order matters, and cannot be followed.
   kOrderMatters,
-  // It frees a key that another Replicat's insert has found taken, and may have had to come first.
+  // It frees a key at which another Replicat has had a conflict, and may have had to come first.
   kOvertaken,
 };
 
@@ -103,9 +103,9 @@ enum class Hazard : std::uint8_t {
 [[nodiscard]] std::uint64_t MemoryOfKey(const ConflictRules& rules, const MappedRow& row,
                                         std::span<const Value> image);
 
-// For an insert that has found that key taken, where it may have overtaken a delete. That delete
+// For a conflict at that key, where the change may have overtaken a delete. That delete
 // comes through another of the target's Replicats, so all of them heed this memory.
-[[nodiscard]] std::uint64_t MemoryOfEarlyInsert(const ConflictRules& rules, const MappedRow& row,
+[[nodiscard]] std::uint64_t MemoryOfEarlyChange(const ConflictRules& rules, const MappedRow& row,
                                                 std::span<const Value> image);
 
 // For an update that has fallen at one rank, and tied at that place. If the row rises again, the

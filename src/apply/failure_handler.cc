@@ -242,7 +242,7 @@ void FailureHandler::WritePlanned(Target& target) {
 
 void FailureHandler::Forget() {
   conflict_log_.Forget();
-  early_inserts_.Forget();
+  early_changes_.Forget();
   ways_back_.clear();
   journal_.clear();
   losses_.clear();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "apply/conflict_log.h"
-#include "apply/early_inserts.h"
+#include "apply/early_changes.h"
 #include "apply/planner.h"
 #include "apply/sifter.h"
 #include "apply/tally.h"
@@ -72,8 +72,8 @@ class FailureHandler {
   }
   void PlanEcho(BoundMap& bound, const SourceChange& change, const MappedRow& row);
 
-  // As EarlyInserts::TakeCheck().
-  [[nodiscard]] std::function<void(Target&)> TakeLastCheck() { return early_inserts_.TakeCheck(); }
+  // As EarlyChanges::TakeCheck().
+  [[nodiscard]] std::function<void(Target&)> TakeLastCheck() { return early_changes_.TakeCheck(); }
 
   // Call these between target transactions.
   void Heed(const Overtaken& overtaken) { conflict_log_.Adopt(overtaken.Memories()); }
@@ -181,7 +181,7 @@ class FailureHandler {
   std::vector<Entry> journal_;
   std::vector<Loss> losses_;
   ConflictLog conflict_log_;
-  EarlyInserts early_inserts_;
+  EarlyChanges early_changes_;
   std::function<WayBack(const TableName&)> way_back_seen_;
   // By source table, as of its last echo.
   std::map<TableName, std::string> shared_stances_;

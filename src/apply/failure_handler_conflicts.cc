@@ -47,7 +47,7 @@ void FailureHandler::ExpectConflicts(Target& target, const GroupSettings& settin
     conflict_log_.Open(target, key);
   }
   if (conflict_log_.IsOpen()) {
-    early_inserts_.Open(target, key, conflict_log_.Table());
+    early_changes_.Open(target, key, conflict_log_.Table());
   }
 }
 
@@ -75,11 +75,11 @@ bool FailureHandler::MeetsHazard(const ConflictRules& rules, const MappedRow& ro
 }
 
 void FailureHandler::NoteFreedKey(const ConflictRules& rules, const MappedRow& row) {
-  if (FreesKey(row) && (early_inserts_.HasOthers() ||
+  if (FreesKey(row) && (early_changes_.HasOthers() ||
                         way_back_seen_(rules.Scope().Source().table.name) == WayBack::kMesh)) {
-    const std::uint64_t memory = MemoryOfEarlyInsert(rules, row, row.before);
+    const std::uint64_t memory = MemoryOfEarlyChange(rules, row, row.before);
     if (!conflict_log_.Has(memory)) {
-      early_inserts_.Watch(memory);
+      early_changes_.Watch(memory);
     }
   }
 }

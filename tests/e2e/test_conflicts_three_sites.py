@@ -53,7 +53,21 @@ def test_a_delete_that_an_insert_of_its_key_has_overtaken_stops(request, home, s
     sites.carry("bc")
 
     for _ in range(2):
-        assert "that insert may have overtaken this change" in home.refusal("rac")
+        assert "that change may have overtaken this one" in home.refusal("rac")
+
+    assert sites["c"].query("SELECT id, version FROM stock") == [(0, 0)]
+
+
+def test_a_delete_that_an_update_of_the_next_row_has_overtaken_stops(sites, home):
+    sites.join(links=MESH, apply="IGNOREREPLICATES", stock=newest())
+    sites["a"].execute("DELETE FROM stock")
+    sites["a"].execute("INSERT INTO stock VALUES (0, -2, 0, 'ranks lower')")
+    sites.carry("ab")
+    sites["b"].execute("UPDATE stock SET version = -1")
+    sites.carry("bc")
+
+    for _ in range(2):
+        assert "that change may have overtaken this one" in home.refusal("rac")
 
     assert sites["c"].query("SELECT id, version FROM stock") == [(0, 0)]
 

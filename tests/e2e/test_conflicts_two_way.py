@@ -3,7 +3,10 @@
 import itertools
 import random
 
+import psycopg2.errors
+import pymysql
 import pytest
+from pymysql.constants import ER
 
 from conflicting import (
     ADD_UP,
@@ -34,27 +37,40 @@ def sites(request, fixtures, home):
     return WritingSites(home, a=a, b=b)
 
 
+def write_until_done(database, statement):
+    """As an application must, since it can deadlock with a Replicat."""
+    while True:
+        try:
+            return database.execute(statement)
+        except psycopg2.errors.DeadlockDetected:
+            pass
+        except pymysql.OperationalError as error:
+            if error.args[0] != ER.LOCK_DEADLOCK:
+                raise
+
+
 def write_at_random(database, rng, note):
     """Returns what it has added to the counters."""
     key, units, kind = rng.randrange(KEYS), rng.randint(-5, 9), rng.random()
     if kind < 0.4:
-        database.execute(
+        write_until_done(
+            database,
             f"UPDATE counters SET units = units + {units}, version = version + 1, note = '{note}'"
-            f" WHERE id = {key}"
+            f" WHERE id = {key}",
         )
         return units
     if kind < 0.8:
         change = f"version = version + 1, note = '{note}'"
-        database.execute(f"UPDATE stock SET {change} WHERE id = {key}")
+        write_until_done(database, f"UPDATE stock SET {change} WHERE id = {key}")
     elif kind < 0.87:
-        database.execute(f"DELETE FROM stock WHERE id = {key}")
+        write_until_done(database, f"DELETE FROM stock WHERE id = {key}")
     else:
         verb, ending = "INSERT", "ON CONFLICT DO NOTHING"
         if isinstance(database, MySqlDatabase):
             verb, ending = "INSERT IGNORE", ""
         # It ranks above every earlier version, as it would with a time.
         row = f"({key}, {note + 1}, {units}, '{note}')"
-        database.execute(f"{verb} INTO stock VALUES {row} {ending}")
+        write_until_done(database, f"{verb} INTO stock VALUES {row} {ending}")
     return 0
 
 

@@ -300,6 +300,10 @@ TEST_F(ConflictJudgeTest, AChangeThatOvertakesADeleteOrAFallStopsAMesh) {
   for (const unsigned seed : {6761, 9451}) {
     EXPECT_FALSE(RaceOnce(mesh, seed, ChurnBareRows, updates_win)) << seed;
   }
+  for (const std::string& rules : {updates_win, both_overwrite, deletes_win}) {
+    EXPECT_FALSE(RaceOnce(WithSteps(KnownAs(WayBack::kMesh, mesh), 5), 3506, InsertAnew, rules))
+        << rules;
+  }
   EXPECT_FALSE(RaceOnce(mesh, 6275, MostlyKeepVersion, updates_win));
   for (const unsigned seed : {461, 911}) {
     EXPECT_FALSE(

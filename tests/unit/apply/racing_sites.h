@@ -267,9 +267,7 @@ class RacingSites {
         storage);
     replicat.ties.insert(judgement.ties.begin(), judgement.ties.end());
     replicat.memories.insert(judgement.memories.begin(), judgement.memories.end());
-    if (judgement.conflict == Conflict::kInsertRowExists) {
-      Share(replicat, MemoryOfEarlyInsert(rules, row, ImageAfter(row)));
-    }
+    Share(replicat, MemoryOfEarlyChange(rules, row, ImageAfter(row)));
     if (judgement.forgets) {
       replicat.memories.erase(*judgement.forgets);
     }

@@ -10,9 +10,10 @@
 
 #include "db/target.h"
 
-// In a mesh, one site may delete a row and a second insert its key again. If the insert reaches a
-// third first, it meets the old row, and the delete then finds nothing amiss. The two come through
-// different Replicats, so the one that deletes looks in the table of conflicts for the other's.
+// In a mesh, a row may be deleted and its key inserted again. If that insert, or an update of the
+// new row, reaches a third site first, it meets the old row, and the delete then finds nothing
+// amiss. The two come through different Replicats, so the one that deletes looks in the table of
+// conflicts for the other's. It reads only the latest entries, as it does when it connects.
 //
 // It looks last of all: by then it has had the row's lock, and so that conflict is committed.
 namespace trailgate {
@@ -21,7 +22,7 @@ namespace trailgate {
 class Overtaken : public Error {
  public:
   explicit Overtaken(std::vector<std::uint64_t> memories)
-      : Error(ErrorCode::kRowRefused, "an insert may have overtaken a delete"),
+      : Error(ErrorCode::kRowRefused, "a change may have overtaken a delete"),
         memories_(std::move(memories)) {}
 
   [[nodiscard]] std::span<const std::uint64_t> Memories() const { return memories_; }
@@ -30,7 +31,7 @@ class Overtaken : public Error {
   std::vector<std::uint64_t> memories_;
 };
 
-class EarlyInserts {
+class EarlyChanges {
  public:
   // Call between transactions.
   void Open(Target& target, const CheckpointKey& key, std::shared_ptr<const TargetTable> conflicts);
@@ -38,7 +39,7 @@ class EarlyInserts {
   // Whether any other Replicat had come to this target by then.
   [[nodiscard]] bool HasOthers() const { return has_others_; }
 
-  // The MemoryOfEarlyInsert() of a key that the open transaction frees.
+  // The MemoryOfEarlyChange() of a key that the open transaction frees.
   void Watch(std::uint64_t memory) { watched_.push_back(memory); }
 
   // Throws Overtaken if another Replicat has stored one of those. Any thread may run it, on the
@@ -50,10 +51,8 @@ class EarlyInserts {
 
  private:
   struct Search {
-    WriteShape shape;
+    std::shared_ptr<const TargetTable> conflicts;
     std::string own_group;
-    std::size_t group_column = 0;
-    std::size_t memory_column = 0;
 
     void Check(Target& target, std::span<const std::uint64_t> watched) const;
   };
