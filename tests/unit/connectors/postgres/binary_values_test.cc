@@ -19,7 +19,7 @@ constexpr Oid kNumericId = 1700;
 // In hex, after its length. It has exactly the room that is promised, for ASan to guard.
 std::optional<std::string> BinaryFormOf(Oid type, std::string_view text) {
   std::vector<char> room(text.size() + kMostBinaryOverhead);
-  MessageWriter out(room.data());
+  MessageWriter out(room.data());  // NOLINT(misc-const-correctness): the writer moves it on
   if (!BinaryWriterFor(type)(out, text)) {
     return std::nullopt;
   }
