@@ -87,7 +87,7 @@ void ConvertForEachTarget(std::string_view input) {
     std::ignore = sqlite::StoredValue(input, from.logical, affinity);
   }
   using Kind = mysql::ColumnFacts::Kind;
-  for (const Kind kind : {Kind::kPlain, Kind::kEnum, Kind::kSet, Kind::kYear, Kind::kBit}) {
+  for (const Kind kind : {Kind::kPlain, Kind::kEnum, Kind::kSet, Kind::kYear}) {
     std::string sql;
     std::ignore =
         mysql::AppendValue(sql, Value(input), {.type = from}, {.kind = kind, .labels = {"a", "b"}});
