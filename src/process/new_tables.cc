@@ -48,7 +48,9 @@ void NewTables::Start(const SourcePosition& start, const std::function<Found()>&
   for (const TablePattern& pattern : group.captured) {
     earlier.entries.push_back({pattern});
   }
-  const Found found = start == BeginningOf(group) ? Found() : find();
+  // A first run has left nothing out, even where it takes over another group's trail.
+  const bool has_run = !group.captured.empty() && start != BeginningOf(group);
+  const Found found = has_run ? find() : Found();
   for (const std::shared_ptr<const TableSchema>& table : found.tables) {
     if (selection.Find(table->table) != nullptr && earlier.Find(table->table) == nullptr &&
         found.may_have_rows(*table)) {

@@ -106,10 +106,10 @@ def test_changes_that_mislead_no_reader_do_not_stop_it(home, source):
     assert reader_is_right(home, source)
 
 
-@pytest.mark.parametrize("options", ["INSERTALLRECORDS", "COLMAP (id = id, note = note)"])
+@pytest.mark.parametrize("options", ["INSERTALLRECORDS", "COLMAP (id = id, n = n)"])
 def test_nor_does_a_rewrite_stop_a_history_or_a_map_without_the_column(home, source, options):
     published(home, source, rules=f"MAP public.t, TARGET public.t, {options};")
-    source.execute(REWRITE)
+    source.execute("ALTER TABLE t ALTER note TYPE varchar(9) USING upper(note)")
     source.execute("INSERT INTO t VALUES (3)")
     home.catch_up("ext1", "rep1")
 

@@ -330,7 +330,8 @@ def test_tables_that_change_at_once_do_not_each_have_the_target_listed(
 ):
     names = [f"t{number}" for number in range(30)]
     filled(pipeline, *names)
-    pipeline.create("".join(f"ALTER TABLE {name} ALTER n TYPE bigint;" for name in names))
+    change = "ALTER note TYPE int USING length(note)"
+    pipeline.create("".join(f"ALTER TABLE {name} {change};" for name in names))
     pipeline.source.execute("".join(f"UPDATE {name} SET n = 1;" for name in names))
     target.execute(f"ALTER DATABASE {target.name} SET log_statement = 'all'")
     log = target_server.data_folder.with_name("log")

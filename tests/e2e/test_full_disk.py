@@ -77,8 +77,8 @@ def test_a_trail_that_fills_its_disk_while_the_peer_is_down_drains_once_it_is_ba
         write_ledger(source, transactions=25, rows_each=200, memo_bytes=1000)
         home.start("ext1")
         home.start("pump1")
-        home.wait_until(lambda: "No space left" in home.commands("INFO ext1"), "the disk to fill")
-        assert "the source must keep its log" in home.commands("INFO ext1")
+        paused = "No space left on device; capture is paused, so the source must keep its log"
+        home.wait_until(lambda: paused in home.commands("INFO ext1"), "the disk to fill")
         assert "Slot Restart LSN" in home.commands("INFO ext1, DETAIL")
 
         homes.start_manager()

@@ -55,6 +55,7 @@ def test_a_pump_that_is_added_again_sends_nothing_twice(chain, home, source, tar
 
     assert entries(target) == [1, 2, 3]
     assert warnings_about(home, "pump1", "NOFILTERDUPTRANSACTIONS")
+    assert not warnings_about(home, "pump1", "is new to this Extract")
 
 
 @pytest.mark.parametrize("reader", ["rep1", "pump2"])

@@ -39,11 +39,21 @@ def test_a_table_that_is_compacted_and_altered_between_two_looks_costs_no_load(h
     assert "loaded again" not in home.report("rep1")
 
 
+def test_the_servers_own_stamp_on_retyped_columns_is_not_copied(home, source, target):
+    source.execute(TABLE)
+    source.execute("ALTER TABLE t ALTER n TYPE bigint, ALTER name SET (n_distinct = 5)")
+
+    sync(home, source, target)
+
+    options = "SELECT unnest(attoptions) FROM pg_attribute WHERE attrelid = 't'::regclass"
+    assert target.query(options) == [("n_distinct=5",)]
+
+
 def test_other_changes_cost_no_load(home, owner, target):
     for change in (
         "VACUUM FULL t",
         "ALTER TABLE t ALTER n SET NOT NULL, ALTER name TYPE text",
-        f"ALTER TABLE t ALTER n TYPE bigint; {RENAME.format('a', 'z')}",
+        f"ALTER TABLE t ALTER late TYPE bigint; {RENAME.format('a', 'z')}",
     ):
         for database in (target, owner):
             database.execute(change)

@@ -13,9 +13,10 @@ namespace trailgate::postgres {
 namespace {
 
 // An SQL expression that lists the storage options in an array; NULL if there are none.
+// Newer servers keep pg_attver on retyped columns for themselves, and older ones refuse it.
 std::string StorageOptionsSql(std::string_view array, std::string_view prefix = "") {
   return fmt::format(R"((SELECT string_agg(format('{}%I=%L', option_name, option_value), ', ')
-                         FROM pg_options_to_table({})))",
+                         FROM pg_options_to_table({}) WHERE option_name <> 'pg_attver'))",
                      prefix, array);
 }
 
