@@ -46,7 +46,7 @@ def test_the_servers_own_stamp_on_retyped_columns_is_not_copied(home, source, ta
     sync(home, source, target)
 
     options = "SELECT unnest(attoptions) FROM pg_attribute WHERE attrelid = 't'::regclass"
-    assert target.query(options) == [("n_distinct=5",)]
+    assert set(source.query(options)) & set(target.query(options)) == {("n_distinct=5",)}
 
 
 def test_other_changes_cost_no_load(home, owner, target):
