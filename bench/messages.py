@@ -73,23 +73,20 @@ def open_topic(_home: Home, changes: int) -> Iterator[Output]:
                 consumer.kill()
 
 
-def time_publishing(home: Home, output: Output, before_last: int) -> tuple[Result, Result]:
-    """Until the target has acknowledged the last change, and until its readers have that too."""
+def time_publishing(home: Home, output: Output, before_last: int) -> Result:
     home.write_parameters("rep1", "REPLICAT rep1", f"TARGETDB {output.url}", *MAPS)
     home.commands(f"ADD REPLICAT rep1, EXTTRAIL {TRAIL}")
     state = home.path / "dirchk/REP1.sent"
 
-    def is_acknowledged() -> bool:
-        return state.exists() and json.loads(state.read_text())["csn"] > before_last
+    def is_done() -> bool:
+        is_sent = state.exists() and json.loads(state.read_text())["csn"] > before_last
+        return is_sent and output.has_arrived()
 
     began = time.monotonic()
     replicat = home.start("rep1")
     time_catch_up(home, "ext1")
-    home.wait_until(is_acknowledged, "the last change", TIMEOUT_SECONDS)
-    acknowledged = time.monotonic() - began
-    home.wait_until(output.has_arrived, "the readers", TIMEOUT_SECONDS)
-    read = Result(time.monotonic() - began)
-    return Result(acknowledged, stop_all({"Replicat": replicat})), read
+    home.wait_until(is_done, "the last change", TIMEOUT_SECONDS)
+    return Result(time.monotonic() - began, stop_all({"Replicat": replicat}))
 
 
 def write_marked_backlog(workload: Workload, source: Database, scale: float) -> int:
@@ -102,8 +99,8 @@ def write_marked_backlog(workload: Workload, source: Database, scale: float) -> 
 
 def compare(
     way: str, workload: Workload, open_output: OpenOutput, runs: int, scale: float
-) -> tuple[Figure, Figure]:
-    """As time_publishing(). Every run reads the same backlog, through a slot of its own."""
+) -> Figure:
+    """Every run reads the same backlog, through a slot of its own."""
     with contextlib.ExitStack() as stack:
         server = stack.enter_context(Server(with_slots(2 * runs)))
         source = prepare_source(workload, server, scale)
@@ -123,17 +120,12 @@ def compare(
                     together.append(time_publishing(home, output, before_last))
             shutil.rmtree(home.path / "dirdat")
     name = f"{way}, {workload.name}"
-    acknowledged, read = zip(*together)
-    return (
-        Figure(name, acknowledged, "Extract alone", alone, remark=f"{changes:,} changes"),
-        Figure(f"{name}, until read", read, "Extract alone", alone),
-    )
+    return Figure(name, together, "Extract alone", alone, remark=f"{changes:,} changes")
 
 
 def measure_kafka(runs: int, scale: float) -> Iterator[Figure]:
-    for workload in COUNTED:
-        yield from compare("to-kafka", workload, open_topic, runs, scale)
+    return (compare("to-kafka", workload, open_topic, runs, scale) for workload in COUNTED)
 
 
 def measure_files(runs: int, scale: float) -> Iterator[Figure]:
-    return (compare("to-files", workload, open_folder, runs, scale)[0] for workload in COUNTED)
+    return (compare("to-files", workload, open_folder, runs, scale) for workload in COUNTED)
