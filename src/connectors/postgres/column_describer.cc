@@ -41,12 +41,10 @@ void ColumnDescriber::ReadTypes(const Relation& relation) {
   if (ids.empty()) {
     return;
   }
-  const Result result =
-      connection_.ExecuteOften(fmt::format(R"(SELECT a.*, base.*
+  const Result result = connection_.ExecuteOften(fmt::format(R"(SELECT a.*, base.*
                      FROM unnest($1::oid[], $2::int[]) AS a(atttypid, atttypmod) {})",
-                                           kJoinBaseType),
-                               {fmt::format("{{{}}}", fmt::join(ids, ",")),
-                                fmt::format("{{{}}}", fmt::join(modifiers, ","))});
+                                                             kJoinBaseType),
+                                                 {ArrayOf(ids), ArrayOf(modifiers)});
   for (const ResultRow& row : result.Rows()) {
     const Oid id = row.Id("atttypid");
     ColumnType type = ReadColumnType(row, connection_);

@@ -185,18 +185,22 @@ void Decoder::DecodeRow(Operation operation, MessageReader& reader, RecordBatch&
   std::span<Value> before;
   std::span<Value> after;
   char image_kind = reader.Tag();
-  if (operation != Operation::kInsert && (image_kind == 'K' || image_kind == 'O')) {
+  const bool is_delete = operation == Operation::kDelete;
+  const bool has_old_row =
+      operation != Operation::kInsert && (image_kind == 'K' || image_kind == 'O');
+  if (has_old_row) {
     before = DecodeImage(reader, *schema, batch.storage);
     if (image_kind == 'K') {
       KeepOnlyKey(before, *schema);
     }
-    image_kind = operation == Operation::kDelete ? image_kind : reader.Tag();
   }
-  if (operation == Operation::kDelete ? image_kind != 'K' && image_kind != 'O'
-                                      : image_kind != 'N') {
+  if (has_old_row && !is_delete) {
+    image_kind = reader.Tag();
+  }
+  if (is_delete ? !has_old_row : image_kind != 'N') {
     throw Unexpected(fmt::format("a row image of unknown kind {:#x}", image_kind));
   }
-  if (operation != Operation::kDelete) {
+  if (!is_delete) {
     after = DecodeImage(reader, *schema, batch.storage);
     FillUnchanged(after, before);
   }

@@ -101,7 +101,7 @@ Result QueryEach(CatalogPath& catalog, const std::string& sql,
   return catalog.Execute(fmt::format(R"(SELECT wanted.id AS wanted_id, found.*
                                         FROM unnest($1::oid[]) AS wanted(id), LATERAL ({}) found)",
                                      sql),
-                         {fmt::format("{{{}}}", fmt::join(std::views::keys(tables), ","))});
+                         {ArrayOf(std::views::keys(tables))});
 }
 
 std::string MissingGrants(const Connection& connection, const ResultRow& row,
