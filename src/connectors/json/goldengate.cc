@@ -1,8 +1,10 @@
 #include <absl/time/time.h>
 #include <fmt/format.h>
 
+#include <utility>
 #include <vector>
 
+#include "base/digits.h"
 #include "connectors/json/envelope.h"
 #include "connectors/json/text.h"
 #include "model/marked_value.h"
@@ -12,28 +14,51 @@ namespace {
 
 constexpr std::size_t kInstantDecimals = 6;
 
-// Writes instants in UTC. Most lie in the same second as the one before.
-class InstantWriter {
+// Writes a message up to its position. Most have their instants in the same seconds as the one
+// before, so it keeps that text and fills in the rest.
+class HeadWriter {
  public:
-  // `pattern` is for the whole seconds, with any text that is to stand before them.
-  explicit InstantWriter(const char* pattern) : pattern_(pattern) {}
+  explicit HeadWriter(const TableName& table)
+      : opening_(fmt::format(R"({{"table":{},"op_type":")", String(FullName(table)))) {}
 
-  void Append(std::string& out, Timestamp instant) {
-    const auto second = std::chrono::floor<std::chrono::seconds>(instant);
-    if (second != second_ || text_.empty()) {
-      second_ = second;
-      text_ = absl::FormatTime(pattern_, absl::FromUnixSeconds(second.time_since_epoch().count()),
-                               absl::UTCTimeZone());
-      text_ += '.' + std::string(kInstantDecimals, '0');
+  void Append(std::string& out, char operation, Timestamp committed, Timestamp now) {
+    const Seconds seconds(std::chrono::floor<std::chrono::seconds>(committed),
+                          std::chrono::floor<std::chrono::seconds>(now));
+    if (seconds != seconds_ || text_.empty()) {
+      MakeText(seconds);
     }
+    const std::size_t start = out.size();
     out += text_;
-    WriteDigits(std::span(out).last(kInstantDecimals), (instant - second).count());
+    char* const head = &out[start];
+    head[opening_.size()] = operation;
+    WriteDigits(head + committed_at_, (committed - seconds.first).count(), kInstantDecimals);
+    WriteDigits(head + now_at_, (now - seconds.second).count(), kInstantDecimals);
   }
 
  private:
-  const char* pattern_;
-  std::chrono::sys_seconds second_;
+  using Seconds = std::pair<std::chrono::sys_seconds, std::chrono::sys_seconds>;
+
+  void MakeText(const Seconds& seconds) {
+    seconds_ = seconds;
+    text_ = opening_ + ' ';
+    committed_at_ = AddInstant(R"(","op_ts":"%E4Y-%m-%d %H:%M:%S.)", seconds.first);
+    now_at_ = AddInstant(R"(","current_ts":"%E4Y-%m-%dT%H:%M:%S.)", seconds.second);
+    text_ += R"(","pos":")";
+  }
+
+  // In UTC. Returns the place of its decimals.
+  std::size_t AddInstant(const char* pattern, std::chrono::sys_seconds second) {
+    text_ += absl::FormatTime(pattern, absl::FromUnixSeconds(second.time_since_epoch().count()),
+                              absl::UTCTimeZone());
+    text_.append(kInstantDecimals, '0');
+    return text_.size() - kInstantDecimals;
+  }
+
+  std::string opening_;
+  Seconds seconds_;
   std::string text_;
+  std::size_t committed_at_ = 0;
+  std::size_t now_at_ = 0;
 };
 
 std::string LabelOf(std::string_view name) {
@@ -43,9 +68,7 @@ std::string LabelOf(std::string_view name) {
 class GoldenGateEnvelope : public Envelope {
  public:
   GoldenGateEnvelope(const PublishedTable& table, const Format& format)
-      : quote_(format.quote),
-        has_tokens_(format.tokens || format.transactions),
-        opening_(fmt::format(R"({{"table":{},"op_type":")", String(FullName(table.name)))) {
+      : quote_(format.quote), has_tokens_(format.tokens || format.transactions), head_(table.name) {
     fields_.reserve(table.columns.size());
     for (const Column& column : table.columns) {
       fields_.push_back(
@@ -67,11 +90,9 @@ class GoldenGateEnvelope : public Envelope {
 
   void Append(std::string& out, const PublishedChange& change, std::string_view position) override {
     constexpr std::string_view kLetters = "TIUD";
-    out += opening_;
-    out += kLetters[change.operation ? static_cast<std::size_t>(*change.operation) : 0];
-    committed_.Append(out, change.transaction.commit_time);
-    formatted_.Append(out, Now());
-    out += R"(","pos":")";
+    const char letter =
+        kLetters[change.operation ? static_cast<std::size_t>(*change.operation) : 0];
+    head_.Append(out, letter, change.transaction.commit_time, Now());
     out += position;
     out += after_position_;
     if (has_tokens_) {
@@ -166,12 +187,10 @@ class GoldenGateEnvelope : public Envelope {
 
   Format::Quote quote_;
   bool has_tokens_;
-  std::string opening_;
+  HeadWriter head_;
   std::string after_position_ = "\"";
   std::vector<Field> fields_;
   std::vector<Field> tokens_;
-  InstantWriter committed_{R"(","op_ts":"%E4Y-%m-%d %H:%M:%S)"};
-  InstantWriter formatted_{R"(","current_ts":"%E4Y-%m-%dT%H:%M:%S)"};
 };
 
 }  // namespace

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <ranges>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -25,14 +23,6 @@ void AppendBinary(std::string& out, std::string_view text);
 
 void AppendInteger(std::string& out, std::int64_t number);
 void AppendUnsigned(std::string& out, std::uint64_t number);
-
-// Its last digits, with zeros before them if it has too few.
-inline void WriteDigits(std::span<char> into, std::uint64_t number) {
-  for (char& digit : std::views::reverse(into)) {
-    digit = static_cast<char>('0' + (number % 10));
-    number /= 10;
-  }
-}
 
 // Digit for digit; or as a string if JSON has no such number, as with NaN.
 void AppendNumber(std::string& out, std::string_view text);

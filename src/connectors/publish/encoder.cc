@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "connectors/json/text.h"
+#include "base/digits.h"
 
 namespace trailgate::publish {
 namespace {
@@ -62,15 +62,14 @@ void Encoder::AppendMessage(std::string& out, const PublishedChange& change) {
     throw RefusedChange(fmt::format("it makes more than {} messages for one table", kIdsPerChange),
                         "give some of its MAP statements another TARGET", "54000");
   }
-  const std::span<char> digits(position_);
   if (change.is_loaded) {
     // A load has no place in the trail.
-    digits.front() = '-';
-    json::WriteDigits(digits.subspan(1), (change.ordinal * kIdsPerChange) + part_ + 1);
+    position_.front() = '-';
+    WriteDigits(&position_[1], (change.ordinal * kIdsPerChange) + part_ + 1, position_.size() - 1);
   } else {
     const TrailPosition& start = change.trail_position;
-    json::WriteDigits(digits.first(10), start.sequence);
-    json::WriteDigits(digits.last(10), start.offset + (change.ordinal * kIdsPerChange) + part_);
+    char* const second_half = WriteDigits(position_.data(), start.sequence, 10);
+    WriteDigits(second_half, start.offset + (change.ordinal * kIdsPerChange) + part_, 10);
   }
   ++part_;
   envelope_->Append(out, change, Position());

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/digits.h"
 #include "base/file.h"
 #include "base/percent.h"
 #include "base/spelling.h"
@@ -23,6 +24,19 @@ TEST(ErrorTest, KeepsItsOwnPlaceOnlyIfAsked) {
   const Error placed = Error(ErrorCode::kIo, "cause", "fix").AtIfUnplaced({"a.prm", 3});
   EXPECT_STREQ(placed.AtIfUnplaced({"b.prm"}).what(), "a.prm:3: error: cause\n  remedy: fix");
   EXPECT_EQ(placed.At({"b.prm"}).Where().file, "b.prm");
+}
+
+TEST(DigitsTest, FillTheirWidthAndNoMore) {
+  const auto written = [](std::uint64_t number, std::size_t width) {
+    std::string text(width + 1, '.');
+    EXPECT_EQ(WriteDigits(text.data(), number, width), &text.back());
+    return text;
+  };
+  EXPECT_EQ(written(7, 0), ".");
+  EXPECT_EQ(written(7, 1), "7.");
+  EXPECT_EQ(written(709, 6), "000709.");
+  EXPECT_EQ(written(12345, 3), "345.");
+  EXPECT_EQ(written(UINT64_MAX, 21), "018446744073709551615.");
 }
 
 TEST(TextTest, CuttingSplitsNoCharacter) {

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/digits.h"
 #include "connectors/mysql/binlog/number_text.h"
 #include "connectors/mysql/binlog/time_text.h"
 

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/digits.h"
+
 namespace trailgate::mysql::binlog {
 namespace {
 

@@ -12,14 +12,6 @@ namespace trailgate::mysql::binlog {
 // Enough for any number, date or time.
 inline constexpr std::size_t kMostScalarBytes = 272;
 
-// With zeros in front up to `width` digits, and only the last of them if there are more.
-inline char* WriteDigits(char* out, std::uint64_t number, std::size_t width) {
-  for (std::size_t place = width; place-- > 0; number /= 10) {
-    out[place] = static_cast<char>('0' + (number % 10));
-  }
-  return out + width;
-}
-
 char* WriteReal(char* out, float number);
 char* WriteReal(char* out, double number);
 

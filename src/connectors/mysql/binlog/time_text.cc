@@ -5,6 +5,7 @@
 #include <chrono>
 #include <utility>
 
+#include "base/digits.h"
 #include "connectors/mysql/binlog/number_text.h"
 
 namespace trailgate::mysql::binlog {
