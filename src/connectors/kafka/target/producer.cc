@@ -8,7 +8,9 @@
 namespace trailgate::kafka {
 namespace {
 
-constexpr int kAnswerPollMs = 100;
+// Only failures are reported, which saves work on every message. So no answer ends a wait early.
+constexpr int kAnswerPollMs = 1;
+constexpr int kOutagePollMs = 100;
 // A shorter outage passes within the commit, and so repeats nothing.
 constexpr std::chrono::seconds kLongestSilence{30};
 // In the order of RecordHead::Header.
@@ -22,9 +24,10 @@ void* BytesOrNull(std::string_view bytes) {
 }  // namespace
 
 RecordProducer::RecordProducer(const Url& url)
-    : client_(url, {.defaults = {{"queue.buffering.max.kbytes", "32768"}, {"linger.ms", "20"}},
-                    .required = {{"enable.gapless.guarantee", "true"},
-                                 {"delivery.report.only.error", "false"}},
+    : client_(url, {.defaults = {{"queue.buffering.max.kbytes", "32768"},
+                                 {"linger.ms", "20"},
+                                 {"delivery.report.only.error", "true"}},
+                    .required = {{"enable.gapless.guarantee", "true"}},
                     .on_delivery = [this](const auto& message) { NoteOutcome(message); }}),
       most_bytes_(std::min(std::stoul(client_.Setting("message.max.bytes")),
                            std::stoul(client_.Setting("queue.buffering.max.kbytes")) * 1024)) {
@@ -101,7 +104,7 @@ void RecordProducer::Send() {
   for (const auto& [topic, partition] : std::exchange(to_send_, {})) {
     SendWaiting(*topic, partition);
   }
-  // Frees the messages that have arrived.
+  // Learns of failures.
   rd_kafka_poll(client_.Get(), 0);
   if (failure_) {
     CheckHealth();
@@ -141,15 +144,19 @@ void RecordProducer::SendWithHeader(const Topic& topic, int partition, const Top
   }
 }
 
-void RecordProducer::NoteSent(std::size_t count) {
-  if (unanswered_ == 0) {
+void RecordProducer::NoteSent(int count) {
+  if (std::exchange(is_flushed_, false)) {
     patience_.NoteProgress();
   }
-  unanswered_ += count;
+  sent_ += count;
+}
+
+int RecordProducer::PollMilliseconds() const {
+  return patience_.HasWaited(std::chrono::seconds(1)) ? kOutagePollMs : kAnswerPollMs;
 }
 
 void RecordProducer::WaitForRoom(const Topic& topic, rd_kafka_resp_err_t refusal) {
-  rd_kafka_poll(client_.Get(), kAnswerPollMs);
+  rd_kafka_poll(client_.Get(), PollMilliseconds());
   CheckHealth();
   if (refusal != RD_KAFKA_RESP_ERR__QUEUE_FULL) {
     failure_ = client_.Failure(refusal, "write to topic " + topic.name);
@@ -158,8 +165,9 @@ void RecordProducer::WaitForRoom(const Topic& topic, rd_kafka_resp_err_t refusal
 
 void RecordProducer::Flush() {
   Send();
-  while (unanswered_ > 0) {
-    rd_kafka_flush(client_.Get(), kAnswerPollMs);
+  while (!is_flushed_) {
+    // A message that has failed is outstanding until it has been reported.
+    is_flushed_ = rd_kafka_flush(client_.Get(), PollMilliseconds()) == RD_KAFKA_RESP_ERR_NO_ERROR;
     CheckHealth();
   }
   for (Partition* const partition : std::exchange(counted_, {})) {
@@ -174,8 +182,6 @@ void RecordProducer::ThrowIfFailed() const {
 }
 
 void RecordProducer::NoteOutcome(const rd_kafka_message_t& message) {
-  --unanswered_;
-  ++answered_;
   // The library drops the rest after a failure, and may report those first.
   const bool is_dropped = message.err == RD_KAFKA_RESP_ERR__PURGE_QUEUE ||
                           message.err == RD_KAFKA_RESP_ERR__PURGE_INFLIGHT;
@@ -197,11 +203,14 @@ void RecordProducer::NoteOutcome(const rd_kafka_message_t& message) {
 void RecordProducer::CheckHealth() try {
   // The message that has made the client fail says more than the client does.
   if (failure_ || rd_kafka_fatal_error(client_.Get(), nullptr, 0) != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    rd_kafka_flush(client_.Get(), kAnswerPollMs);
+    rd_kafka_flush(client_.Get(), kOutagePollMs);
   }
   ThrowIfFailed();
   client_.ThrowIfFailed();
-  if (std::exchange(answered_when_checked_, answered_) != answered_) {
+  // The length also counts the library's complaints about an outage, which come and go.
+  const std::int64_t answered = sent_ - rd_kafka_outq_len(client_.Get());
+  if (answered > answered_) {
+    answered_ = answered;
     patience_.NoteProgress();
   }
   patience_.ThrowIfStuckAtStop();

@@ -58,16 +58,18 @@ class RecordProducer {
   void KeepBatchSmall(const Topic& topic, Partition& partition, const TopicRecord& record);
   void SendWaiting(Topic& topic, int partition);
   void SendWithHeader(const Topic& topic, int partition, const TopicRecord& record);
-  void NoteSent(std::size_t count);
+  void NoteSent(int count);
+  [[nodiscard]] int PollMilliseconds() const;
   void WaitForRoom(const Topic& topic, rd_kafka_resp_err_t refusal);
   void ThrowIfFailed() const;
   void NoteOutcome(const rd_kafka_message_t& message);
   void CheckHealth();
 
   std::optional<Error> failure_;
-  std::uint64_t unanswered_ = 0;
-  std::uint64_t answered_ = 0;
-  std::uint64_t answered_when_checked_ = 0;
+  bool is_flushed_ = true;
+  std::int64_t sent_ = 0;
+  // When last checked.
+  std::int64_t answered_ = 0;
   publish::Patience patience_;
   Client client_;
   std::size_t most_bytes_;
