@@ -68,6 +68,8 @@ std::shared_ptr<const TableSchema> CatalogResolver::Resolve(const Relation& rela
   schema->identity = table->id;
   schema->logs_user = LogsUser(relation.id);
   schema->columns = columns_.Describe(relation, transaction.transaction_id);
+  has_met_composites_ |= std::ranges::any_of(
+      schema->columns, [](const Column& column) { return !column.type.fields.empty(); });
   schema->strand = strand_;
   schema->is_ordered = table->id == relation.id;
   if (!has_ddl) {

@@ -27,6 +27,9 @@ class CatalogResolver : public RelationResolver {
                                               const BeginRecord& transaction,
                                               Storage& storage) override;
 
+  // Whether any description so far has had a column with fields.
+  [[nodiscard]] bool HasMetComposites() const { return has_met_composites_; }
+
   // Tells the database from any other, whose tables' and columns' numbers mean something else.
   [[nodiscard]] static std::string StrandOf(Connection& connection);
 
@@ -65,6 +68,7 @@ class CatalogResolver : public RelationResolver {
   std::string strand_;
   std::map<Oid, Known> known_;
   bool has_seen_users_ = false;
+  bool has_met_composites_ = false;
 };
 
 }  // namespace trailgate::postgres

@@ -275,10 +275,17 @@ bool Connection::WaitForResult(Milliseconds timeout) const {
   return PQisBusy(Raw()) == 0;
 }
 
-void Connection::WaitForInput(Milliseconds timeout) const {
-  if (Wait(WaitFor::kInput, timeout)) {
+bool Connection::WaitForInput(Milliseconds timeout) const {
+  const bool has_input = Wait(WaitFor::kInput, timeout);
+  if (has_input) {
     Check(PQconsumeInput(Raw()));
   }
+  return has_input;
+}
+
+// libpq has no setting for it, and keeps the room that its longest message has needed.
+void Connection::EnlargeInputBuffer() {
+  Execute("SELECT pg_catalog.repeat(' ', 200000)");
 }
 
 bool Connection::Wait(WaitFor what, Milliseconds timeout) const {

@@ -90,7 +90,11 @@ class Connection {
 
   // Returns whether a result is ready.
   [[nodiscard]] bool WaitForResult(Milliseconds timeout) const;
-  void WaitForInput(Milliseconds timeout) const;
+  // Returns whether any has come.
+  bool WaitForInput(Milliseconds timeout) const;  // NOLINT(modernize-use-nodiscard)
+
+  // For a session that is to receive much, which then takes far fewer calls of the kernel.
+  void EnlargeInputBuffer();
 
   struct CopyData {
     // Empty if no whole message has been received.

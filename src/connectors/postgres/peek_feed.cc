@@ -6,6 +6,7 @@
 #include <array>
 #include <optional>
 
+#include "base/stop.h"
 #include "connectors/postgres/wire.h"
 
 namespace trailgate::postgres {
@@ -17,10 +18,15 @@ constexpr std::uint64_t kSmallestBacklog = 8 * kMegabyte;
 // slot's restart point, so later ones are long. They only double, or Replicat would run out of work
 // while the next is decoded.
 constexpr std::uint64_t kFirstStretch = 8 * kMegabyte;
-constexpr std::uint64_t kLongestStretch = 128 * kMegabyte;
+constexpr std::uint64_t kUsualStretch = 128 * kMegabyte;
+// Where restart points are far apart, a stretch is as long as what it repeats, up to this.
+constexpr std::uint64_t kLongestStretch = 512 * kMegabyte;
 // The server holds a whole peek before it sends any. No transaction in it is older than the
-// restart point, so this bounds its temporary files as well as the repeated decoding.
-constexpr std::uint64_t kLongestRepeat = 1024 * kMegabyte;
+// restart point, so this bounds its temporary files as well as the repeated decoding. A busy server
+// may write over half of it between two restart points, and the stream is slower still to repeat.
+constexpr std::uint64_t kLongestRepeat = 2048 * kMegabyte;
+// How far from the restart point to look for the end of a huge transaction.
+constexpr std::uint64_t kFurthestSeek = 1024 * kMegabyte;
 constexpr std::chrono::seconds kDecodingPatience{15};
 constexpr std::chrono::seconds kShortRest{1};
 constexpr std::chrono::seconds kLongRest{60};
@@ -61,6 +67,7 @@ PeekFeed::PeekFeed(const DatabaseAddress& address, Slot& slot, Lsn position, Lsn
       position_(position),
       confirmed_(confirmed),
       stretch_bytes_(kFirstStretch) {
+  connection_.EnlargeInputBuffer();
   connection_.Execute("SET work_mem = '192MB'");
   // A transaction that is spilt to files takes three times as long. The DBA's own limit stands.
   connection_.Execute(R"(SELECT set_config(name, '256MB', false) FROM pg_settings
@@ -114,18 +121,18 @@ void PeekFeed::StartPeek() {
     slot = slot_.CheckReaches(position_);
   }
   const std::uint64_t repeat = Distance(slot.restart, position_);
-  if (repeat > kLongestRepeat) {
+  if (repeat > (seeks_commit_ ? kFurthestSeek : kLongestRepeat)) {
     GiveUp(kShortRest);
     return;
   }
   const std::uint64_t length =
-      seeks_commit_ ? kLongestRepeat - repeat : std::max(stretch_bytes_, repeat / 2);
+      seeks_commit_ ? kFurthestSeek - repeat : std::clamp(repeat, stretch_bytes_, kLongestStretch);
   // A short remainder joins this stretch, and saves a peek.
   const std::uint64_t remainder = seeks_commit_ ? 0 : length / 2;
   is_last_stretch_ = Distance(position_, slot.log_end) <= length + remainder;
   stretch_end_ = is_last_stretch_ ? slot.log_end : position_ + length;
   has_much_left_ = Distance(stretch_end_, slot.log_end) > Distance(slot.restart, stretch_end_);
-  stretch_bytes_ = std::min(2 * stretch_bytes_, kLongestStretch);
+  stretch_bytes_ = std::min(2 * stretch_bytes_, kUsualStretch);
 
   const std::string sql = fmt::format(
       R"(COPY (SELECT data FROM pg_logical_slot_peek_binary_changes(
@@ -156,7 +163,11 @@ Feed::Item PeekFeed::Receive(Storage& storage) {
     if (state_ == State::kDecoding) {
       return {};
     }
-    connection_.WaitForInput(kDecodingPatience);
+    // A nap spares the server waking this reader for every few kilobytes.
+    if (!connection_.WaitForInput(Milliseconds(0))) {
+      Sleep(Milliseconds(1));
+      connection_.WaitForInput(kDecodingPatience);
+    }
     data = connection_.TakeCopyData(storage);
   }
   if (data.ended) {

@@ -74,7 +74,9 @@ class PostgresSource : public Source {
       }
       state = Fill(batch);
     }
-    RequirePresentFieldNames(connection_, batch);
+    if (resolver_.HasMetComposites()) {
+      RequirePresentFieldNames(connection_, batch);
+    }
     watch_.InsertNotices(batch, decoder_->Boundary());
     AddHeartbeat(batch);
     return state;

@@ -26,6 +26,7 @@ StreamFeed::StreamFeed(const DatabaseAddress& address, Slot& slot, Lsn position,
     : connection_(address, Connection::Purpose::kReplication),
       received_(position),
       confirmed_(confirmed) {
+  connection_.EnlargeInputBuffer();
   const Result result = connection_.Try(
       fmt::format("START_REPLICATION SLOT {} LOGICAL {} (proto_version '1', publication_names {})",
                   Identifier(slot.Name()), FormatLsn(position), Literal(PublicationNames())));
