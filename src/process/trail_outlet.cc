@@ -27,13 +27,6 @@ void TrailOutlet::Begin(const BeginRecord& begin, const SourcePosition& previous
   notices_.clear();
 }
 
-void TrailOutlet::Append(const Record& change) {
-  if (!std::exchange(in_transaction_, true)) {
-    trail_->Append(begin_);
-  }
-  trail_->Append(change);
-}
-
 void TrailOutlet::AppendNotice(const Ddl& notice) {
   if (wants_notices_) {
     Append(DdlRecord{&notices_.emplace_back(notice)});

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/ddl.h"
@@ -40,7 +41,12 @@ class TrailOutlet {
   [[nodiscard]] const TrailPosition& TransactionStart() const { return start_; }
 
   // A row, a truncate or a schema change.
-  void Append(const Record& change);
+  void Append(const auto& change) {
+    if (!std::exchange(in_transaction_, true)) {
+      trail_->Append(begin_);
+    }
+    trail_->Append(change);
+  }
   // A notice is about an earlier change than the transaction that carries it, so it stays whatever
   // becomes of that one's own changes.
   void AppendNotice(const Ddl& notice);

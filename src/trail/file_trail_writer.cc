@@ -33,6 +33,10 @@ class FileTrailWriter final : public TrailWriter {
     guard_.Run([&] { std::visit([this](const auto& typed) { Add(typed); }, record); });
   }
 
+  void Append(const RowRecord& row) override {
+    guard_.Run([&] { Add(row); });
+  }
+
   [[nodiscard]] TrailPosition Position() const override {
     if (NeedsNewFile()) {
       return {.sequence = next_.sequence};

@@ -28,6 +28,8 @@ class TrailWriter {
 
   // `record` is borrowed only for the call. Describes each table before its first row.
   virtual void Append(const Record& record) = 0;
+  // Making a Record of a row would take as long as encoding it.
+  virtual void Append(const RowRecord& row) = 0;
 
   // Between transactions: where the next one will start.
   [[nodiscard]] virtual TrailPosition Position() const = 0;
