@@ -30,6 +30,7 @@ void Mapper::CheckNamedTargets() {
       std::ignore = FindTarget(*rule.target);
     }
   };
+  DescribeTogether(NamedTargets());
   for (const TableRule& rule : settings_.rules) {
     if (rule.target && !IsInUse(*rule.target)) {
       continue;
@@ -41,10 +42,30 @@ void Mapper::CheckNamedTargets() {
   }
 }
 
-void Mapper::CheckAhead(const TableSchema& source) {
+// One that is missing or ambiguous is left out, so that faults are reported in the file's order.
+std::set<TableName> Mapper::NamedTargets() {
+  std::set<TableName> targets;
+  for (const TableRule& rule : settings_.rules) {
+    if (Publishes() || !rule.target || HasWildcard(*rule.target) || !IsInUse(*rule.target)) {
+      continue;
+    }
+    ListIfUnlisted();
+    const std::optional<TableName> target = FindListed(*rule.target, settings_.match_names_exactly);
+    if (target && !targets_.contains(*target)) {
+      targets.insert(*target);
+    }
+  }
+  return targets;
+}
+
+void Mapper::ListIfUnlisted() {
   if (listed_.empty()) {
     SetListed(catalog_.ListTables());
   }
+}
+
+void Mapper::CheckAhead(const TableSchema& source) {
+  ListIfUnlisted();
   bool has_work = false;
   for (const TableRule& rule : settings_.rules) {
     if (!settings_.exclusions.Admit(rule.source, source.table)) {
@@ -73,9 +94,7 @@ void Mapper::ReadAhead(const TableSchema& source, std::span<const Record> record
   if (Publishes() || read_ahead_.contains(&source)) {
     return;
   }
-  if (listed_.empty()) {
-    SetListed(catalog_.ListTables());
-  }
+  ListIfUnlisted();
   std::set<TableName> wanted;
   for (const Record& record : records) {
     const auto* const row = std::get_if<RowRecord>(&record);
@@ -83,10 +102,26 @@ void Mapper::ReadAhead(const TableSchema& source, std::span<const Record> record
       AddUndescribedTargets(row->schema->table, wanted);
     }
   }
-  if (wanted.size() < kFewestDescribedTogether) {
+  DescribeTogether(wanted);
+}
+
+void Mapper::ReadAhead(const Definitions& sources) {
+  if (Publishes()) {
     return;
   }
-  for (const auto& table : catalog_.DescribeTogether(std::vector(wanted.begin(), wanted.end()))) {
+  ListIfUnlisted();
+  std::set<TableName> wanted;
+  for (const auto& source : sources) {
+    AddUndescribedTargets(source->table, wanted);
+  }
+  DescribeTogether(wanted);
+}
+
+void Mapper::DescribeTogether(const std::set<TableName>& targets) {
+  if (targets.size() < kFewestDescribedTogether) {
+    return;
+  }
+  for (const auto& table : catalog_.DescribeTogether(std::vector(targets.begin(), targets.end()))) {
     targets_[table->name] = table;
   }
 }

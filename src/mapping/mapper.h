@@ -20,6 +20,7 @@
 #include "mapping/routing.h"
 #include "mapping/table_map.h"
 #include "mapping/transit.h"
+#include "params/definitions.h"
 
 namespace trailgate {
 
@@ -87,6 +88,7 @@ class Mapper {
   // Call when `source` is first met among `records`. The targets of all their new tables are then
   // described together.
   void ReadAhead(const TableSchema& source, std::span<const Record> records);
+  void ReadAhead(const Definitions& sources);
 
   // Every statement that fires for this table: those that only have events, then the others, each
   // in file order.
@@ -136,9 +138,12 @@ class Mapper {
     std::deque<BoundMap> maps;
   };
 
+  void ListIfUnlisted();
   void SetListed(std::vector<ListedTable> tables);
   [[nodiscard]] std::optional<TableName> FindListed(const TablePattern& name, bool exactly) const;
+  [[nodiscard]] std::set<TableName> NamedTargets();
   void AddUndescribedTargets(const ListedTable& source, std::set<TableName>& targets);
+  void DescribeTogether(const std::set<TableName>& targets);
   [[nodiscard]] std::deque<BoundMap> Resolve(const TableSchema& source);
   // Returns false if it does not fit, and need not yet.
   [[nodiscard]] bool Bind(const TableRule& rule, const TableSchema& source, Csn cut_off,

@@ -123,6 +123,7 @@ void ResolveReplicat(const GroupSettings& settings, ResolvedMappings& result) {
         "The source's tables are not known, so no columns are shown. Add its Extract and trail to "
         "this home, or name a definitions file with SOURCEDEFS.");
   }
+  Collect(result, [&] { mapper.ReadAhead(tables); });
   for (const auto& table : tables) {
     Collect(result, [&] {
       for (const BoundMap& bound : mapper.MapsFor(*table)) {
