@@ -17,7 +17,9 @@ namespace {
 using Response = ErrorRule::Response;
 
 constexpr std::size_t kCleanRowsToRelax = 200'000;
-constexpr std::size_t kMostCollisionsInPlan = 250;
+constexpr std::size_t kMostCollisions = 250;
+// Collisions make batches slow, and Pace then makes them small, so one alone may never have many.
+constexpr std::chrono::seconds kCountingTime{1};
 constexpr std::chrono::seconds kPreventionTime{10};
 constexpr std::chrono::seconds kTrustTime{5};
 
@@ -217,7 +219,10 @@ void FailureHandler::WritePlanned(Target& target) {
   // Exceptions are rows too, and make a second round.
   do {
     WritePlan plan = planner_.TakePlan();
-    collisions_ = 0;
+    if (recount_.Passed()) {
+      collisions_ = 0;
+      recount_ = Deadline(kCountingTime);
+    }
     // If rows have been held back, the plan has only a truncate that comes before them.
     sifter_.Write(target, plan, [&](std::span<const std::uint32_t> origins) {
       for (const std::uint32_t origin : origins) {
@@ -246,6 +251,7 @@ void FailureHandler::Forget() {
   ways_back_.clear();
   journal_.clear();
   losses_.clear();
+  recount_ = {};
   must_write_at_once_ = false;
   trusts_target_ = true;
   trust_end_ = Deadline(kTrustTime);
@@ -266,7 +272,7 @@ void FailureHandler::WriteAlone(Target& target, std::uint32_t origin, Storage& s
                                   ? CollisionOf(row, refusal->kind, entry.is_whole, storage)
                                   : Collision();
   if (entry.bound->handles_collisions && !collision.remedies.empty() && !prevents_collisions_ &&
-      ++collisions_ > kMostCollisionsInPlan) {
+      ++collisions_ > kMostCollisions) {
     throw ManyCollisions();
   }
   bool may_discard = collision.or_discard;

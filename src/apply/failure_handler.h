@@ -175,7 +175,9 @@ class FailureHandler {
   Deadline trust_end_;
   bool prevents_collisions_ = false;
   Deadline prevention_end_;
+  // Since the first plan that began after the last `recount_`.
   std::size_t collisions_ = 0;
+  Deadline recount_;
   Sifter sifter_;
   // An origin is one more than a place in this.
   std::vector<Entry> journal_;
