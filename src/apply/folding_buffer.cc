@@ -25,7 +25,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <numeric>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
@@ -67,16 +69,14 @@ class FoldingBuffer : public TableBuffer {
       TurnReplacementsIntoUpdates(plan);
     }
     const std::vector<std::uint32_t> order = InKeyOrder();
-    std::vector<MappedRow> rows;
-    rows.reserve(order.size());
     for (const Operation operation : {Operation::kDelete, Operation::kUpdate, Operation::kInsert}) {
-      rows.clear();
+      StepBuilder::Sets sets(steps_, plan);
       for (const std::uint32_t slot : order) {
         if (held_[slot].Has(operation)) {
-          rows.push_back(RowAt(slot, operation));
+          sets.Add(RowAt(slot, operation));
         }
       }
-      steps_.AddAsSets(rows, plan);
+      sets.Finish();
     }
   }
 
@@ -305,19 +305,20 @@ class FoldingBuffer : public TableBuffer {
 
   // Neighbouring keys share index pages. The order need not be the target's exactly.
   [[nodiscard]] std::vector<std::uint32_t> InKeyOrder() {
+    std::vector<std::uint32_t> order(held_.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (index_.HasOnlyRisen()) {
+      return order;
+    }
     std::vector<std::pair<std::uint64_t, std::uint32_t>> ranked;
     ranked.reserve(held_.size());
-    for (std::uint32_t slot = 0; slot < held_.size(); ++slot) {
+    for (const std::uint32_t slot : order) {
       ranked.emplace_back(Rank(Image(slot)), slot);
     }
     if (!std::ranges::is_sorted(ranked)) {
       std::ranges::sort(ranked);
     }
-    std::vector<std::uint32_t> order;
-    order.reserve(ranked.size());
-    for (const auto& [rank, slot] : ranked) {
-      order.push_back(slot);
-    }
+    std::ranges::copy(std::views::values(ranked), order.begin());
     return order;
   }
 

@@ -15,6 +15,8 @@ namespace {
 
 // Left by triggers, which may touch anything, and by TRUNCATE, which locks whole tables.
 constexpr Claim kAllTables = 0;
+// Takes the place of ShapeReach::found_by while a table has had nothing but inserts.
+constexpr Claim kNeverSought = 0;
 constexpr std::size_t kFewestClaimsToSweep = 4096;
 constexpr std::size_t kRowsReadAhead = 16;
 
@@ -133,6 +135,13 @@ class Footprints::Claims {
     return std::exchange(found_by, reach.found_by) != reach.found_by;
   }
 
+  // Its rows then leave no claims. The first write of another kind changes the key, and so waits
+  // for all of them.
+  bool HasOnlyGrown(const ShapeReach& reach) {
+    return reach.only_adds_rows &&
+           found_by_.try_emplace(reach.some_rows, kNeverSought).first->second == kNeverSought;
+  }
+
   void FindTurns(const WritePlan& plan, const RowStep& step, const ShapeReach& reach) {
     if (reach.extent == ShapeReach::Extent::kEverything) {
       turns_.assign(step.row_count, TakeAllTables());
@@ -143,6 +152,21 @@ class Footprints::Claims {
     for (const Claim claim : reach.awaited) {
       earliest = std::max(earliest, TurnAfter(claim));
     }
+    BatchNumber latest = earliest;
+    if (HasOnlyGrown(reach)) {
+      turns_.assign(step.row_count, earliest);
+    } else {
+      latest = FindEachRowsTurn(plan, step, reach, earliest);
+    }
+    Leave(reach.some_rows, latest);
+    for (const Claim claim : reach.left) {
+      Leave(claim, latest);
+    }
+  }
+
+  // Returns the latest.
+  BatchNumber FindEachRowsTurn(const WritePlan& plan, const RowStep& step, const ShapeReach& reach,
+                               BatchNumber earliest) {
     const bool takes_table = ChangesKey(reach) || reach.extent == ShapeReach::Extent::kTable;
     BatchNumber latest = earliest;
     turns_.clear();
@@ -162,10 +186,7 @@ class Footprints::Claims {
       latest = std::max(latest, turn);
       turns_.push_back(turn);
     }
-    Leave(reach.some_rows, latest);
-    for (const Claim claim : reach.left) {
-      Leave(claim, latest);
-    }
+    return latest;
   }
 
   [[nodiscard]] BatchNumber TurnAfterParents(std::span<const Value> row,

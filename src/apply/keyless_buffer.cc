@@ -52,14 +52,13 @@ class KeylessBuffer : public TableBuffer {
 
   void Flush(WritePlan& plan) override {
     for (const Operation operation : {Operation::kDelete, Operation::kUpdate, Operation::kInsert}) {
-      std::vector<MappedRow> rows;
+      StepBuilder::Sets sets(steps_, plan);
       for (const Held& held : held_) {
         if (held.operation == operation) {
-          rows.push_back({&layout_, operation, held.before, held.after});
-          rows.back().origin = held.origin;
+          sets.Add({&layout_, operation, held.before, held.after, IfMissing::kRefuse, held.origin});
         }
       }
-      steps_.AddAsSets(rows, plan);
+      sets.Finish();
     }
     held_.clear();
     written_.clear();

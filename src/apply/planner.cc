@@ -78,6 +78,8 @@ WritePlan Planner::PlanApart(std::span<const MappedRow> rows) {
 }
 
 WritePlan Planner::TakePlan() {
+  // Growing to this would copy every value again. What folding leaves unused is never touched.
+  plan_.values.reserve(row_bytes_ / kBytesPerValue);
   FlushAll();
   for (const auto& [layout, lane] : std::exchange(touched_, {})) {
     lane->is_touched = false;

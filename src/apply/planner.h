@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/node_hash_map.h>
+
 #include <map>
 #include <memory>
 #include <optional>
@@ -101,7 +103,7 @@ class Planner {
   std::size_t row_bytes_ = 0;
   bool lane_has_many_shapes_ = false;
   bool has_met_partition_ = false;
-  std::unordered_map<const RowLayout*, Lane> lanes_;
+  absl::node_hash_map<const RowLayout*, Lane> lanes_;
   // Lanes that have held changes for this plan, in the order that they were met.
   std::vector<Lane*> active_;
   // Every layout that this plan has rows of, and whether it can reach further than their tables.

@@ -83,6 +83,9 @@ class ReachFinder {
       AddForeignKeys();
     }
     AddPartitions();
+    reach_.only_adds_rows = IsInsert() && reach_.extent == ShapeReach::Extent::kRows &&
+                            !table_.has_live_foreign_keys && !table_.has_live_triggers &&
+                            shape_.computed.empty();
     return std::move(reach_);
   }
 

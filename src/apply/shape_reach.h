@@ -52,6 +52,8 @@ struct ShapeReach {
   enum class Extent : std::uint8_t { kRows, kTable, kEverything };
 
   Extent extent = Extent::kRows;
+  // Two such writes meet only if the target must refuse the later.
+  bool only_adds_rows = false;
   // For the report, if it is more than rows.
   std::string_view reason;
   // Every write to the table leaves the first. One that may touch any of its rows leaves both.

@@ -1,7 +1,5 @@
 #include "apply/step_builder.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 
 namespace trailgate {
@@ -140,21 +138,28 @@ void StepBuilder::AddInOrder(const MappedRow& row, bool join_inserts, WritePlan&
   AddRow(shape, row, plan);
 }
 
-void StepBuilder::AddAsSets(std::span<const MappedRow> rows, WritePlan& plan) {
-  std::vector<const Shape*> shapes;
-  absl::flat_hash_map<const Shape*, std::vector<const MappedRow*>> rows_by_shape;
-  for (const MappedRow& row : rows) {
-    const Shape* const shape = &ShapeOf(row);
-    std::vector<const MappedRow*>& alike = rows_by_shape[shape];
-    if (alike.empty()) {
-      shapes.push_back(shape);
-    }
-    alike.push_back(&row);
+void StepBuilder::Sets::Add(const MappedRow& row) {
+  const Shape& shape = steps_.ShapeOf(row);
+  if (first_ == nullptr) {
+    first_ = &shape;
+    StartStep(shape, plan_);
   }
-  for (const Shape* const shape : shapes) {
-    StartStep(*shape, plan);
-    for (const MappedRow* const row : rows_by_shape[shape]) {
-      AddRow(*shape, *row, plan);
+  if (&shape == first_) {
+    steps_.AddRow(shape, row, plan_);
+    return;
+  }
+  std::vector<MappedRow>& alike = waiting_[&shape];
+  if (alike.empty()) {
+    others_.push_back(&shape);
+  }
+  alike.push_back(row);
+}
+
+void StepBuilder::Sets::Finish() {
+  for (const Shape* const shape : others_) {
+    StartStep(*shape, plan_);
+    for (const MappedRow& row : waiting_[shape]) {
+      steps_.AddRow(*shape, row, plan_);
     }
   }
 }

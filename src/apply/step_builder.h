@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -20,8 +22,7 @@ class StepBuilder {
   // Adds a step for the row. An insert joins the last step, if allowed and of the same shape.
   void AddInOrder(const MappedRow& row, bool join_inserts, WritePlan& plan);
 
-  // Adds a step for each shape among rows that may be written in any order.
-  void AddAsSets(std::span<const MappedRow> rows, WritePlan& plan);
+  class Sets;
 
   [[nodiscard]] std::size_t ShapeCount() const { return shapes_.size(); }
 
@@ -54,6 +55,24 @@ class StepBuilder {
   std::string last_signature_;
   const Shape* last_shape_ = nullptr;
   std::unordered_map<std::string, Shape> shapes_;
+};
+
+// Adds a step for each shape among rows that may be written in any order. Nothing else may be added
+// to the plan, and the rows' images must last, until Finish().
+class StepBuilder::Sets {
+ public:
+  Sets(StepBuilder& steps, WritePlan& plan) : steps_(steps), plan_(plan) {}
+
+  void Add(const MappedRow& row);
+  void Finish();
+
+ private:
+  StepBuilder& steps_;
+  WritePlan& plan_;
+  // Most sets have one shape, so the rows of the first go straight into the plan.
+  const Shape* first_ = nullptr;
+  std::vector<const Shape*> others_;
+  absl::flat_hash_map<const Shape*, std::vector<MappedRow>> waiting_;
 };
 
 }  // namespace trailgate

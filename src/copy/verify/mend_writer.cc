@@ -79,15 +79,16 @@ MappedRow MendWriter::ToMapped(Row values) const {
 }
 
 std::optional<Refusal> MendWriter::TryRows(std::span<const KeptRow> rows) {
-  std::vector<MappedRow> keyed;
-  std::vector<MappedRow> others;
-  for (const KeptRow& kept : rows) {
-    const MappedRow row = ToMapped(kept.Values());
-    (row.layout == &by_key_ ? keyed : others).push_back(row);
-  }
   WritePlan plan;
-  key_steps_.AddAsSets(keyed, plan);
-  value_steps_.AddAsSets(others, plan);
+  for (const bool by_key : {true, false}) {
+    StepBuilder::Sets sets(by_key ? key_steps_ : value_steps_, plan);
+    for (const KeptRow& kept : rows) {
+      if (const MappedRow row = ToMapped(kept.Values()); (row.layout == &by_key_) == by_key) {
+        sets.Add(row);
+      }
+    }
+    sets.Finish();
+  }
   return target_.TryWrite(plan);
 }
 

@@ -101,10 +101,31 @@ TEST_F(FootprintTest, ARowWaitsOnlyForTheLastBatchThatTouchesIt) {
 
 TEST_F(FootprintTest, AUniqueValueTiesRowsWithinItsOwnIndex) {
   one->unique_keys.push_back({1});
-  Turns({Insert(one, "1", "a")});
+  Turns({Delete(one, "0"), Insert(one, "1", "a")});
 
   EXPECT_THAT(Turns({Update(one, "2", "a"), Delete(one, "2"), Insert(one, "a", "1")}),
               ElementsAre(1, 1, 0));
+}
+
+TEST_F(FootprintTest, ATablesFirstOtherWriteWaitsForAllItsInserts) {
+  Turns({Insert(one, "1"), Insert(two, "1")});
+  EXPECT_THAT(Turns({Insert(one, "2")}), ElementsAre(0));
+
+  EXPECT_THAT(Turns({Update(one, "1"), Delete(two, "1"), Insert(one, "3")}), ElementsAre(2, 1, 2));
+  EXPECT_THAT(Turns({Update(one, "2"), Insert(two, "1")}), ElementsAre(3, 3));
+
+  committed = 4;
+  Turns({Insert(one, "4")});
+  EXPECT_THAT(Turns({Update(one, "5"), Update(one, "4")}), ElementsAre(4, 5));
+}
+
+TEST_F(FootprintTest, InsertsThatFireTriggersKeepTheOrderOfTheirThreadRange) {
+  one->has_live_triggers = true;
+  const auto spread = std::make_shared<WriteShape>(*Insert(one, "").shape);
+  spread->spread_by = {{1}};
+  Turns({{spread, {"1", "a"}}});
+
+  EXPECT_THAT(Turns({{spread, {"2", "a"}}, {spread, {"3", "b"}}}), ElementsAre(1, 0));
 }
 
 TEST_F(FootprintTest, CautionOrdersWhatMayFreeAnUnknownValue) {
