@@ -1,6 +1,7 @@
 """PostgreSQL to Kafka and to files, against an Extract that has the machine to itself."""
 
 import contextlib
+import ctypes
 import json
 import os
 import shutil
@@ -28,6 +29,8 @@ CHANGES = {
 COUNTED = [workload for workload in WORKLOADS if workload.name in CHANGES]
 # The mock keeps about 5 MB of each, which is how far the consumer may fall behind.
 PARTITIONS = 24
+# M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX: one heap for all threads, which never shrinks.
+MALLOC_OPTIONS = {-1: 2**30, -3: 2**25, -8: 1}
 # A table without a key goes to one partition, where the consumer could not keep within that.
 MAPS = ["MAP public.pgbench_history, TARGET public.pgbench_history, KEYCOLS (aid);", MAP_ALL]
 
@@ -52,8 +55,19 @@ def open_folder(home: Home, changes: int) -> Iterator[Output]:
     shutil.rmtree(home.path / "out")
 
 
+def warm_heap() -> None:
+    """A broker that has run for a while has its memory. The mock, which runs in this process, would
+    have the kernel find each page of it during the race."""
+    libc = ctypes.CDLL("libc.so.6")
+    for option, value in MALLOC_OPTIONS.items():
+        libc.mallopt(option, value)
+    megabytes = [b"-" * 2**20 for _ in range(7 * PARTITIONS)]
+    del megabytes
+
+
 @contextlib.contextmanager
 def open_topic(_home: Home, changes: int) -> Iterator[Output]:
+    warm_heap()
     with Kafka() as kafka:
         topic = kafka.new_topic(PARTITIONS)
         command = ["kcat", "-F", os.devnull, "-b", kafka.brokers, "-C", "-q", "-t", topic]
