@@ -1,6 +1,7 @@
 #include "apply/step_builder.h"
 
 #include <algorithm>
+#include <span>
 
 namespace trailgate {
 

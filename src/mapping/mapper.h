@@ -88,6 +88,7 @@ class Mapper {
   // Call when `source` is first met among `records`. The targets of all their new tables are then
   // described together.
   void ReadAhead(const TableSchema& source, std::span<const Record> records);
+  // The same for tables that are all about to be met.
   void ReadAhead(const Definitions& sources);
 
   // Every statement that fires for this table: those that only have events, then the others, each

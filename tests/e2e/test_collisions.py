@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
+from conflicting import reported_counts
 from harness.pipeline import MAP_ALL
 from support import NOTES, discards
 
@@ -135,6 +136,22 @@ def test_a_backlog_that_collides_throughout_ends_equal(pipeline, source, target,
     pipeline.catch_up()
 
     assert copy.rows("notes") == source.rows("notes")
+
+
+def test_many_collisions_in_small_batches_are_prevented_too(pipeline, home, source, sqlite):
+    source.execute(NOTES)
+    sqlite.execute(NOTES)
+    pipeline.add_extract()
+    pipeline.add_replicat(f"HANDLECOLLISIONS\nGROUPTRANSOPS 200\n{MAP_ALL}", target=sqlite)
+    for first in range(0, 4000, 200):
+        numbers = f"generate_series({first}, {first + 199})"
+        source.execute(f"INSERT INTO notes SELECT n, 'new' FROM {numbers} AS n")
+    sqlite.execute("INSERT INTO notes VALUES " + ", ".join(f"({n}, 'old')" for n in range(4000)))
+
+    pipeline.catch_up()
+
+    assert sqlite.rows("notes") == source.rows("notes")
+    assert 200 <= reported_counts(home, "notes")["collisions"] < 4000
 
 
 def test_overridedups_overwrites_but_leaves_missing_rows_to_stop(pipeline, source, target):

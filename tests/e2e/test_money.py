@@ -63,6 +63,7 @@ def amounts_in(database):
         (YEN, "money", DOLLARS, "bigint"),
         (DINARS, "money", EUROS, "text"),
         (DINARS, "numeric", DINARS, "money"),
+        (EUROS, "numeric", EUROS, "money"),
     ],
 )
 def test_amounts_are_loaded_and_replicated_as_each_database_reads_them(

@@ -147,6 +147,41 @@ def test_a_null_that_must_be_unique_passes_between_rows(pipeline, home, source, 
     assert figures(home)[1] == (0 if "REPERROR" in rule else 1)
 
 
+def test_a_tables_first_update_waits_for_its_inserts(pipeline, home, source, target, held_up):
+    pipeline.create(f"{NOTES}; CREATE TABLE users (id integer PRIMARY KEY, mail text)")
+    blocker = held_up(f"HANDLECOLLISIONS\n{MAP_ALL}", first="INSERT INTO users VALUES (1, 'a')")
+
+    source.execute(f"{note(1)}; INSERT INTO users VALUES (2, 'b'), (3, 'c')")
+    source.execute("UPDATE users SET mail = 'd' WHERE id = 2; DELETE FROM users WHERE id = 3")
+    source.execute(note(4))
+    home.wait_until(lambda: is_locked(target, "notes WHERE id = 4"), "the last batch")
+    blocker.close()
+
+    pipeline.wait_until_equal()
+    stop_replicat(home)
+    assert figures(home)[1:] == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "rule, kept", [("HANDLECOLLISIONS", "second"), ("REPERROR (DEFAULT, DISCARD)", "first")]
+)
+def test_two_inserts_of_one_key_are_settled_in_the_sources_order(
+    pipeline, home, source, target, held_up, rule, kept
+):
+    pipeline.create(NOTES)
+    source.execute("CREATE TABLE users (id integer, mail text)")
+    target.execute("CREATE TABLE users (id integer PRIMARY KEY, mail text)")
+    blocker = held_up(f"{rule}\n{MAP_ALL}", first="INSERT INTO users VALUES (1, 'a')")
+
+    source.execute(f"{note(1)}; INSERT INTO users VALUES (2, 'first')")
+    source.execute(f"INSERT INTO users VALUES (2, 'second'); {note(4)}")
+    home.wait_until(lambda: is_locked(target, "notes WHERE id = 4"), "the later insert")
+    blocker.close()
+
+    home.wait_until(lambda: target.count("notes WHERE note = 'new'") == 2, "both batches")
+    assert target.column("SELECT mail FROM users ORDER BY id") == ["a", kept]
+
+
 def test_a_unique_value_that_is_taken_too_early_is_written_again_in_turn(
     pipeline, home, source, target, held_up
 ):

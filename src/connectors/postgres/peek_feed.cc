@@ -145,7 +145,7 @@ void PeekFeed::StartPeek() {
   state_ = State::kDecoding;
   copy_began_ = false;
   traffic_ = {};
-  decoding_deadline_ = Deadline(kDecodingPatience);
+  decoding_deadline_ = Deadline((repeat > kFurthestSeek ? 2 : 1) * kDecodingPatience);
 }
 
 Feed::Item PeekFeed::Receive(Storage& storage) {

@@ -8,7 +8,8 @@
 namespace trailgate::kafka {
 namespace {
 
-// Only failures are reported, which saves work on every message. So no answer ends a wait early.
+// Only failures are reported, which saves work on every message. As a success wakes no poll, polls
+// are short.
 constexpr int kAnswerPollMs = 1;
 constexpr int kOutagePollMs = 100;
 // A shorter outage passes within the commit, and so repeats nothing.
