@@ -53,10 +53,11 @@ struct Traffic {
     bytes += message.size();
   }
 
-  // The stream's cost for each message is then less than a peek's for each byte.
-  [[nodiscard]] bool HasLargeMessages() const {
-    constexpr std::size_t kLargeBytes = 1024;
-    return bytes > messages * kLargeBytes;
+  // The stream pays for each message. A peek pays for each byte, and for the log that it repeats.
+  [[nodiscard]] bool SuitsStream(std::uint64_t repeated_bytes) const {
+    constexpr std::uint64_t kLongRepeat = std::uint64_t{200} << 20;
+    const std::size_t largest_for_peek = repeated_bytes > kLongRepeat ? 256 : 1024;
+    return bytes > messages * largest_for_peek;
   }
 };
 

@@ -55,9 +55,11 @@ bool PeekFeed::AdvancesSafely(int server_version) {
          });
 }
 
-bool PeekFeed::Suits(int server_version, const SlotState& slot, Lsn position) {
+bool PeekFeed::Suits(int server_version, const SlotState& slot, Lsn position,
+                     const Traffic& recent) {
   const std::uint64_t repeat = Distance(slot.restart, position);
   return AdvancesSafely(server_version) && repeat <= kLongestRepeat &&
+         !recent.SuitsStream(repeat) &&
          Distance(position, slot.log_end) >= std::max(kSmallestBacklog, repeat / 4);
 }
 
@@ -121,7 +123,10 @@ void PeekFeed::StartPeek() {
     slot = slot_.CheckReaches(position_);
   }
   const std::uint64_t repeat = Distance(slot.restart, position_);
-  if (repeat > (seeks_commit_ ? kFurthestSeek : kLongestRepeat)) {
+  // The stream too must go over the log since the restart point, though only once.
+  const bool has_much_left = Distance(position_, slot.log_end) > repeat;
+  if (repeat > (seeks_commit_ ? kFurthestSeek : kLongestRepeat) ||
+      (has_much_left && traffic_.SuitsStream(repeat))) {
     GiveUp(kShortRest);
     return;
   }
@@ -131,7 +136,6 @@ void PeekFeed::StartPeek() {
   const std::uint64_t remainder = seeks_commit_ ? 0 : length / 2;
   is_last_stretch_ = Distance(position_, slot.log_end) <= length + remainder;
   stretch_end_ = is_last_stretch_ ? slot.log_end : position_ + length;
-  has_much_left_ = Distance(stretch_end_, slot.log_end) > Distance(slot.restart, stretch_end_);
   stretch_bytes_ = std::min(2 * stretch_bytes_, kUsualStretch);
 
   const std::string sql = fmt::format(
@@ -210,8 +214,7 @@ Feed::Item PeekFeed::FinishPeek() {
   position_ = std::max(position_, stretch_end_);
   if (is_last_stretch_) {
     state_ = State::kEnded;
-  } else if ((traffic_.messages == 0 && seeks_commit_) ||
-             (traffic_.HasLargeMessages() && has_much_left_)) {
+  } else if (traffic_.messages == 0 && seeks_commit_) {
     GiveUp(kShortRest);
   } else {
     // This may be the inside of a huge transaction, which every further peek would decode again.

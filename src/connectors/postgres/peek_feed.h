@@ -19,7 +19,8 @@ class PeekFeed : public Feed {
   [[nodiscard]] static bool AdvancesSafely(int server_version);
 
   // Whether a backlog is large enough, and decoding it cheap and safe enough, for this route.
-  [[nodiscard]] static bool Suits(int server_version, const SlotState& slot, Lsn position);
+  [[nodiscard]] static bool Suits(int server_version, const SlotState& slot, Lsn position,
+                                  const Traffic& recent);
 
   PeekFeed(const DatabaseAddress& address, Slot& slot, Lsn position, Lsn confirmed);
 
@@ -50,10 +51,8 @@ class PeekFeed : public Feed {
   // This stretch goes as far as is allowed, but ends with its first transaction.
   bool seeks_commit_ = false;
   bool copy_began_ = false;
-  // Of this stretch.
+  // Of this stretch, or between two, of the last.
   Traffic traffic_;
-  // The stream would have more to read after it than to go over again.
-  bool has_much_left_ = false;
   Deadline decoding_deadline_;
   std::chrono::seconds rest_{0};
 };

@@ -133,7 +133,7 @@ class PostgresSource : public Source {
 
   // One that sends little is no bottleneck, and may be deep in a huge transaction.
   [[nodiscard]] bool IsStreamTheLimit() const {
-    return since_check_.messages >= kBusyStreamMessages && !since_check_.HasLargeMessages();
+    return since_check_.messages >= kBusyStreamMessages;
   }
 
   void ChooseFeed() {
@@ -143,8 +143,9 @@ class PostgresSource : public Source {
       return;
     }
     const Lsn position = decoder_->Position();
-    const bool peek = may_switch && PeekFeed::Suits(connection_.Version(),
-                                                    slot_.CheckReaches(position), position);
+    const bool peek =
+        may_switch && PeekFeed::Suits(connection_.Version(), slot_.CheckReaches(position), position,
+                                      since_check_);
     if (may_switch) {
       next_backlog_check_ = Deadline(kBacklogCheckInterval);
       since_check_ = {};
